@@ -1,0 +1,106 @@
+import { A2AError, type A2AErrorReason } from './errors.js';
+import { isJsonObject, snakeCase } from './json.js';
+import type { JsonObject } from './model.js';
+
+/** How a peer's JSON is read. */
+export interface ReadRules {
+  /** The reason of the error that an unusable field raises. */
+  reason: A2AErrorReason;
+  /** Also look for each field under its snake_case name. */
+  snakeCase?: boolean;
+  /** Take a field or list item of the wrong type as absent. */
+  lenient?: boolean;
+}
+
+const isString = (value: unknown): value is string => typeof value === 'string';
+const isBoolean = (value: unknown): value is boolean => typeof value === 'boolean';
+const isInteger = (value: unknown): value is number => Number.isInteger(value);
+const isArray = (value: unknown): value is unknown[] => Array.isArray(value);
+
+/** Typed access to one object of a peer's JSON. `null` counts as absent; errors give the path. */
+export class Fields {
+  readonly raw: JsonObject;
+
+  constructor(
+    raw: unknown,
+    readonly path: string,
+    private readonly rules: ReadRules,
+  ) {
+    if (!isJsonObject(raw)) throw new A2AError(rules.reason, `${path} must be an object.`);
+    this.raw = raw;
+  }
+
+  get(name: string): unknown {
+    return this.raw[name] ?? (this.rules.snakeCase ? this.raw[snakeCase(name)] : null) ?? undefined;
+  }
+
+  has(name: string): boolean {
+    return this.get(name) !== undefined;
+  }
+
+  string(name: string): string | undefined {
+    return this.typed(name, isString, 'a string');
+  }
+
+  /** ProtoJSON does not tell an empty string from an absent one. */
+  nonEmptyString(name: string): string | undefined {
+    return this.string(name) || undefined;
+  }
+
+  requiredString(name: string): string {
+    return this.nonEmptyString(name) ?? this.fail(name, 'is required');
+  }
+
+  boolean(name: string): boolean | undefined {
+    return this.typed(name, isBoolean, 'a boolean');
+  }
+
+  integer(name: string): number | undefined {
+    return this.typed(name, isInteger, 'an integer');
+  }
+
+  /** A free-form object, untouched. */
+  json(name: string): JsonObject | undefined {
+    return this.typed(name, isJsonObject, 'an object');
+  }
+
+  strings(name: string): string[] | undefined {
+    const items = this.typed(name, isArray, 'an array');
+    if (items === undefined || items.every(isString)) return items;
+    return this.rules.lenient ? items.filter(isString) : this.fail(name, 'must hold only strings');
+  }
+
+  object<T>(name: string, read: (fields: Fields) => T): T | undefined {
+    const value = this.json(name);
+    return value && read(new Fields(value, `${this.path}.${name}`, this.rules));
+  }
+
+  requiredObject<T>(name: string, read: (fields: Fields) => T): T {
+    return this.object(name, read) ?? this.fail(name, 'is required');
+  }
+
+  objects<T>(name: string, read: (fields: Fields) => T): T[] | undefined {
+    const items = this.typed(name, isArray, 'an array');
+    return (this.rules.lenient ? items?.filter(isJsonObject) : items)?.map((item, index) =>
+      read(new Fields(item, `${this.path}.${name}[${index}]`, this.rules)),
+    );
+  }
+
+  /** Which one of these fields is set. */
+  oneOf<Name extends string>(names: readonly Name[]): Name {
+    const [name, second] = names.filter((candidate) => this.has(candidate));
+    if (name !== undefined && second === undefined) return name;
+    const message = `${this.path} must have exactly one of ${names.join(', ')}.`;
+    throw new A2AError(this.rules.reason, message);
+  }
+
+  fail(name: string, problem: string): never {
+    throw new A2AError(this.rules.reason, `${this.path}.${name} ${problem}.`);
+  }
+
+  private typed<T>(name: string, is: (value: unknown) => value is T, type: string): T | undefined {
+    const value = this.get(name);
+    if (value === undefined || is(value)) return value;
+    return this.rules.lenient ? undefined : this.fail(name, `must be ${type}`);
+  }
+}

@@ -1,0 +1,11 @@
+export type * from './card.js';
+export { decodeCard } from './cards/decode-card.js';
+export { A2AError, type A2AErrorOptions, type A2AErrorReason } from './errors.js';
+export { A2A_EXTENSIONS, type SuspensionData } from './extensions.js';
+export type * from './model.js';
+export type * from './operations.js';
+export { dataOf, textOf } from './parts.js';
+export { isPaused, isTerminal } from './task-state.js';
+export { v03 } from './v03/codec.js';
+export type * from './v03/types.js';
+export { v1 } from './v1/codec.js';
