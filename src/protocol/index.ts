@@ -1,5 +1,8 @@
 export type * from './card.js';
 export { decodeCard } from './cards/decode-card.js';
+export { CardSignatureError, type CardSignatureErrorCode } from './cards/card-signature-error.js';
+export { verifyCard } from './cards/verify-card.js';
+export type { VerificationKey, VerifySignatureOptions } from './cards/verify-options.js';
 export { A2AError, type A2AErrorOptions, type A2AErrorReason } from './errors.js';
 export { A2A_EXTENSIONS, type SuspensionData } from './extensions.js';
 export type * from './model.js';

@@ -54,10 +54,10 @@ function encodeScheme(scheme: SecurityScheme): V03SecurityScheme | undefined {
   } = scheme;
   if (apiKey) {
     const { location, ...rest } = apiKey;
-    return compact({ type: 'apiKey', in: location, ...rest });
+    return compact<V03SecurityScheme>({ type: 'apiKey', in: location, ...rest });
   }
-  if (http) return compact({ type: 'http', ...http });
-  if (oauth2) return compact({ type: 'oauth2', ...oauth2 });
-  if (openId) return compact({ type: 'openIdConnect', ...openId });
-  return mtls && compact({ type: 'mutualTLS', ...mtls });
+  if (http) return compact<V03SecurityScheme>({ type: 'http', ...http });
+  if (oauth2) return compact<V03SecurityScheme>({ type: 'oauth2', ...oauth2 });
+  if (openId) return compact<V03SecurityScheme>({ type: 'openIdConnect', ...openId });
+  return mtls && compact<V03SecurityScheme>({ type: 'mutualTLS', ...mtls });
 }
