@@ -7,6 +7,7 @@ import {
   importX509,
   type CryptoKey,
   type JWK,
+  type JWSHeaderParameters,
   type KeyObject,
 } from 'jose';
 import { CardSignatureError } from './card-signature-error.js';
@@ -19,10 +20,8 @@ import {
 } from './verify-options.js';
 
 /** What a signature's protected header says of its key. */
-export interface KeyHint {
+export interface KeyHint extends JWSHeaderParameters {
   alg: string;
-  kid?: string;
-  jku?: string;
 }
 
 export type PublicKey = JWK | CryptoKey | KeyObject;
