@@ -1,0 +1,88 @@
+import { isJsonObject, parseJson } from '../../protocol/json.js';
+import type { JsonObject } from '../../protocol/model.js';
+import { A2AClientError } from '../client-error.js';
+import { joinPath, type Settings } from '../settings.js';
+import { Exchange } from '../transport/exchange.js';
+import { throwIfError } from '../transport/read-error.js';
+import { withRetries } from '../transport/retry.js';
+
+const CARD_PATHS = ['.well-known/agent-card.json', '.well-known/agent.json', 'v1/card'];
+
+/** A card as served, unverified, with what HTTP says about keeping it. */
+export interface FetchedCard {
+  raw: JsonObject;
+  /** The address that was asked. */
+  url: URL;
+  /** The address that answered, after redirects. */
+  servedAt: URL;
+  fetchedAt: Date;
+  headers: Headers;
+}
+
+/** Finds the card, or revalidates the one found before. */
+export async function fetchCard(
+  settings: Settings,
+  cached: FetchedCard | undefined,
+  signal: AbortSignal | undefined,
+): Promise<FetchedCard> {
+  const candidates = addressesFor(settings.url);
+  const isCached = (url: URL): boolean => url.href === cached?.url.href;
+  for (const url of candidates.toSorted((a, b) => Number(isCached(b)) - Number(isCached(a)))) {
+    const card = await withRetries(settings, signal, () =>
+      fetchFrom(settings, url, isCached(url) ? cached : undefined, signal),
+    );
+    if (card) return card;
+  }
+  const tried = candidates.map(({ origin, pathname }) => origin + pathname).join(', ');
+  throw new A2AClientError('UNUSABLE_CARD', `No agent card was found at ${tried}.`);
+}
+
+/** Whether the card's headers allow its use without asking again. */
+export function isFresh({ headers, fetchedAt }: FetchedCard): boolean {
+  const control = headers.get('Cache-Control') ?? '';
+  if (/no-cache|no-store/i.test(control)) return false;
+  const maxAge = /\bmax-age="?(\d+)/i.exec(control)?.[1];
+  if (maxAge === undefined) return Date.now() < Date.parse(headers.get('Expires') ?? '');
+  const seconds = Number(maxAge) - Number(headers.get('Age'));
+  return Date.now() < fetchedAt.getTime() + seconds * 1000;
+}
+
+function addressesFor(url: URL): URL[] {
+  if (url.pathname.endsWith('.json')) return [url];
+  const below = CARD_PATHS.map((path) => joinPath(url, path));
+  return url.pathname === '/' ? below : [url, ...below];
+}
+
+async function fetchFrom(
+  settings: Settings,
+  url: URL,
+  cached: FetchedCard | undefined,
+  signal: AbortSignal | undefined,
+): Promise<FetchedCard | undefined> {
+  const etag = cached?.headers.get('ETag') ?? undefined;
+  const headers = {
+    Accept: 'application/json',
+    'A2A-Version': settings.protocolVersion === '0.3' ? '0.3' : '1.0',
+    'If-None-Match': etag,
+    'If-Modified-Since': etag ? undefined : (cached?.headers.get('Last-Modified') ?? undefined),
+  };
+  const request = { method: 'GET', url, headers } as const;
+  const exchange = await Exchange.open(settings, request, settings.timeoutMs, signal);
+  try {
+    const { response } = exchange;
+    const raw = parseJson(await exchange.text());
+    const fetchedAt = new Date();
+    if (response.status === 304 && cached) {
+      const kept = [...cached.headers].filter(([name]) => name !== 'age');
+      const merged = Object.fromEntries([...kept, ...response.headers]);
+      return { ...cached, fetchedAt, headers: new Headers(merged) };
+    }
+    if ([404, 405, 410].includes(response.status)) return undefined;
+    if (!response.ok) throwIfError(exchange, raw);
+    // A site that answers every path with its home page has no card here either.
+    if (!isJsonObject(raw) || typeof raw.name !== 'string' || !raw.name) return undefined;
+    return { raw, url, servedAt: exchange.url, fetchedAt, headers: response.headers };
+  } finally {
+    exchange.close();
+  }
+}

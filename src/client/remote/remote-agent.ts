@@ -1,0 +1,136 @@
+import type { AgentCard } from '../../protocol/card.js';
+import type { VerifySignatureOptions } from '../../protocol/index.js';
+import { Connector } from '../connector.js';
+import type { A2AClientOptions, CallOptions } from '../options.js';
+import { toSettings } from '../settings.js';
+import type { Connection } from '../transport/connection.js';
+import { eitherSignal } from '../transport/retry.js';
+import { readTurn } from './read-turn.js';
+import { toRemoteStream } from './remote-stream.js';
+import { toTool, type RemoteTool } from './remote-tool.js';
+import { RunMemory } from './run-memory.js';
+import { cancelTurn, resumeTurn, startTurn, type Turn } from './turns.js';
+import type {
+  RemoteCallOptions,
+  RemoteInput,
+  RemoteResult,
+  RemoteStream,
+  RemoteStreamEvent,
+} from './types.js';
+
+/** Options of {@link RemoteAgent.asTool}. */
+export interface RemoteToolOptions {
+  /** The tool's name. By default it is made from the card's. */
+  name?: string;
+  /** A skill's run. Each call then goes through `run.delegate`, and is durable. */
+  run?: { delegate(name: string, remote: RemoteAgent, input: string): Promise<RemoteResult> };
+}
+
+/**
+ * Any A2A agent, called like a function that may ask a question back.
+ *
+ * @example
+ * const booking = new RemoteAgent({ url: 'https://booking.example.com' });
+ * const { finishReason, handle } = await booking.generate('Book a flight to Paris');
+ * if (finishReason === 'suspended') await booking.resumeGenerate({ approved: true }, { handle });
+ */
+export class RemoteAgent {
+  private connector: Connector;
+  private runs = new RunMemory();
+
+  constructor(private readonly options: A2AClientOptions) {
+    this.connector = new Connector(toSettings(options));
+  }
+
+  /** The agent's card, verified, and cached as its HTTP headers allow. */
+  getAgentCard(options: CallOptions = {}): Promise<AgentCard> {
+    return this.connector.card(options.abortSignal);
+  }
+
+  /** A copy whose card must pass this policy as well as its own. The two share their run ids. */
+  withPolicy(verifySignature: VerifySignatureOptions): RemoteAgent {
+    const copy = new RemoteAgent(this.options);
+    copy.connector = this.connector.withPolicy(verifySignature);
+    copy.runs = this.runs;
+    return copy;
+  }
+
+  /** Starts a task and waits until it pauses or ends. Check the result's `finishReason`. */
+  generate(input: RemoteInput, options: RemoteCallOptions = {}): Promise<RemoteResult> {
+    return this.wait(options, (agent) => startTurn(agent, input, options, false));
+  }
+
+  /** Starts a task and streams its output. An agent that cannot stream gives it all at once. */
+  stream(input: RemoteInput, options: RemoteCallOptions = {}): Promise<RemoteStream> {
+    return this.watch(options, (agent) => startTurn(agent, input, options, true));
+  }
+
+  /**
+   * Answers a paused task with text or any JSON value, and waits until it pauses again or ends.
+   * With `undefined`, or if the question is no longer open, it only follows the task.
+   */
+  async resumeGenerate(answer: unknown, options: RemoteCallOptions): Promise<RemoteResult> {
+    const handle = this.runs.find(options);
+    return this.wait(options, (agent) => resumeTurn(agent, answer, handle, options, false));
+  }
+
+  /** Like `resumeGenerate`. It streams what follows the answer or, if it sends none, all output. */
+  async resumeStream(answer: unknown, options: RemoteCallOptions): Promise<RemoteStream> {
+    const handle = this.runs.find(options);
+    return this.watch(options, (agent) => resumeTurn(agent, answer, handle, options, true));
+  }
+
+  /** Cancels a task. One that has already ended throws `TASK_NOT_CANCELABLE`. */
+  async cancel(options: RemoteCallOptions): Promise<RemoteResult> {
+    const handle = this.runs.find(options);
+    return this.wait(options, (agent) => cancelTurn(agent, handle, options));
+  }
+
+  /**
+   * Describes the agent from its card, so that a model can call it.
+   *
+   * @example
+   * await generateText({ model, prompt, tools: { booking: await booking.asTool({ run }) } });
+   */
+  async asTool({ name, run }: RemoteToolOptions = {}): Promise<RemoteTool> {
+    return toTool(await this.getAgentCard(), name, (message, stepName, abortSignal) =>
+      run ? run.delegate(stepName(), this, message) : this.generate(message, { abortSignal }),
+    );
+  }
+
+  private async wait(
+    options: RemoteCallOptions,
+    begin: (agent: Connection) => Turn,
+  ): Promise<RemoteResult> {
+    return this.read(begin(await this.connector.connect(options.abortSignal)), options);
+  }
+
+  private async watch(
+    options: RemoteCallOptions,
+    begin: (agent: Connection) => Turn,
+  ): Promise<RemoteStream> {
+    const abandoned = new AbortController();
+    const agent = await this.connector.connect(eitherSignal(options.abortSignal, abandoned.signal));
+    return toRemoteStream(
+      (emit) => this.read(begin(agent), options, emit),
+      () => abandoned.abort(),
+    );
+  }
+
+  private async read(
+    turn: Turn,
+    options: RemoteCallOptions,
+    onEvent?: (event: RemoteStreamEvent) => void,
+  ): Promise<RemoteResult> {
+    const { runId = crypto.randomUUID() } = options;
+    const result = await readTurn(turn, runId, {
+      onEvent,
+      onTask: async (handle) => {
+        this.runs.set(runId, handle);
+        await options.onTask?.(handle);
+      },
+    });
+    this.runs.set(runId, result.handle);
+    return result;
+  }
+}

@@ -1,0 +1,59 @@
+import { A2AError, ERROR_KINDS, type A2AErrorReason } from '../../protocol/errors.js';
+import { isJsonObject } from '../../protocol/json.js';
+import type { JsonObject } from '../../protocol/model.js';
+import { A2AClientError } from '../client-error.js';
+import type { Exchange } from './exchange.js';
+
+const REASONS = Object.keys(ERROR_KINDS) as A2AErrorReason[];
+const KEPT_HEADERS = ['Retry-After', 'WWW-Authenticate'];
+const BY_STATUS: Record<number, A2AErrorReason> = {
+  401: 'UNAUTHENTICATED',
+  403: 'PERMISSION_DENIED',
+  413: 'BODY_TOO_LARGE',
+  429: 'TOO_MANY_REQUESTS',
+  503: 'UNAVAILABLE',
+};
+
+/** Throws the error that a reply or an event holds, in either binding's form or as a bare status. */
+export function throwIfError(exchange: Exchange, body: unknown): void {
+  const { ok, status } = exchange.response;
+  const envelope = isJsonObject(body) ? body : {};
+  if (ok && !envelope.error) return;
+
+  const error = isJsonObject(envelope.error) ? envelope.error : envelope;
+  const data = error.data ?? error.details;
+  const code = typeof error.code === 'number' && error.code < 0 ? error.code : undefined;
+  const reason = reasonOf(error, data, status) ?? (ok || code ? 'INTERNAL_ERROR' : undefined);
+  const said = [error.message, envelope.error].find((text) => typeof text === 'string');
+  const answered = `${exchange.address} answered HTTP ${status}`;
+  const headers = keptHeaders(exchange.response.headers);
+
+  if (!reason) {
+    const message = said ? `${answered}: ${said}` : `${answered}.`;
+    throw new A2AClientError('HTTP_ERROR', message, { status, headers });
+  }
+  let message = said || `${answered} (${reason}).`;
+  if (exchange.withheldCredentials && (status === 401 || status === 403)) {
+    message += ` Your headers were not sent to ${exchange.url.origin}, which is not the card's origin: add it to "allowedOrigins" if you trust it.`;
+  }
+  throw new A2AError(reason, message, { code, status, data, headers });
+}
+
+function reasonOf(error: JsonObject, data: unknown, status: number): A2AErrorReason | undefined {
+  const named = [data].flat().flatMap((detail) => (isJsonObject(detail) ? [detail.reason] : []));
+  // HTTP+JSON repeats the status as the code, which is all that an error event has.
+  const httpStatus = status === 200 ? Number(error.code) : status;
+  return (
+    REASONS.find((reason) => named.includes(reason)) ??
+    BY_STATUS[httpStatus] ??
+    // -32000 is any server's own error, so it alone says nothing.
+    REASONS.find((reason) => error.code !== -32000 && ERROR_KINDS[reason][0] === error.code) ??
+    (error.status === 'INVALID_ARGUMENT' ? 'INVALID_PARAMS' : undefined)
+  );
+}
+
+function keptHeaders(headers: Headers): Record<string, string> {
+  return Object.fromEntries(
+    KEPT_HEADERS.filter((name) => headers.has(name)).map((name) => [name, headers.get(name) ?? '']),
+  );
+}

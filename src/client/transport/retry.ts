@@ -1,0 +1,88 @@
+import { A2AError, type A2AErrorReason } from '../../protocol/errors.js';
+import { A2AClientError } from '../client-error.js';
+import type { Settings } from '../settings.js';
+
+/** A longer `Retry-After` is the application's to schedule, so its error is thrown instead. */
+const LONGEST_RETRY_AFTER_MS = 60_000;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export function hasReason(error: unknown, ...reasons: A2AErrorReason[]): error is A2AError {
+  return error instanceof A2AError && reasons.includes(error.reason);
+}
+
+/** Whether the agent does not offer the operation, at least for this task. */
+export function isUnsupported(error: unknown): boolean {
+  if (error instanceof A2AClientError) return [404, 405, 501].includes(error.status ?? 0);
+  return hasReason(error, 'METHOD_NOT_FOUND', 'UNSUPPORTED_OPERATION');
+}
+
+/** Whether the same request may succeed later. */
+export function isTransient(error: unknown): boolean {
+  if (hasReason(error, 'UNAVAILABLE', 'TOO_MANY_REQUESTS')) return true;
+  if (hasReason(error, 'INTERNAL_ERROR')) return isTransientStatus(error.status);
+  if (!(error instanceof A2AClientError)) return false;
+  return ['NETWORK_ERROR', 'STREAM_ENDED'].includes(error.code) || isTransientStatus(error.status);
+}
+
+export async function withRetries<T>(
+  settings: Settings,
+  signal: AbortSignal | undefined,
+  attempt: () => Promise<T>,
+): Promise<T> {
+  for (let failures = 0; ; failures++) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (failures >= settings.retries || !isTransient(error)) throw error;
+      await backOff(settings, failures, signal, error);
+    }
+  }
+}
+
+/** Waits before the next attempt, for at least as long as the last one's error asks. */
+export async function backOff(
+  { backoffMs, maxBackoffMs }: Settings,
+  earlierWaits: number,
+  signal: AbortSignal | undefined,
+  error?: unknown,
+): Promise<void> {
+  const asked = retryAfterMs(error);
+  if (asked > Math.max(LONGEST_RETRY_AFTER_MS, maxBackoffMs)) throw error;
+  const ceiling = Math.min(maxBackoffMs, backoffMs * 2 ** Math.min(earlierWaits, 30));
+  await sleep(asked + ceiling * (0.5 + Math.random() / 2), signal);
+}
+
+/** A `setTimeout` for which `Infinity` is not "at once". Returns the function that clears it. */
+export function startTimer(ms: number, onTime: () => void): () => void {
+  const timer = setTimeout(onTime, Math.min(ms, LONGEST_TIMER_MS));
+  return () => clearTimeout(timer);
+}
+
+export function eitherSignal(a?: AbortSignal, b?: AbortSignal): AbortSignal | undefined {
+  return a && b ? AbortSignal.any([a, b]) : (a ?? b);
+}
+
+function isTransientStatus(status = 0): boolean {
+  return status === 408 || status === 429 || status >= 500;
+}
+
+function retryAfterMs(error: unknown): number {
+  if (!(error instanceof A2AError || error instanceof A2AClientError)) return 0;
+  const value = error.headers?.['Retry-After'] ?? '0';
+  const ms = Number.isNaN(Number(value)) ? Date.parse(value) - Date.now() : Number(value) * 1000;
+  return ms > 0 ? ms : 0;
+}
+
+async function sleep(ms: number, signal: AbortSignal | undefined): Promise<void> {
+  signal?.throwIfAborted();
+  await new Promise<void>((resolve) => {
+    const wake = (): void => {
+      clear();
+      signal?.removeEventListener('abort', wake);
+      resolve();
+    };
+    const clear = startTimer(ms, wake);
+    signal?.addEventListener('abort', wake);
+  });
+  signal?.throwIfAborted();
+}
