@@ -1,4 +1,3 @@
-// oxlint-disable-next-line no-restricted-imports -- This is protocol/cards, not the server's cards.
 import { decodeCard } from '../cards/decode-card.js';
 import * as decode from './decode.js';
 import { encodeCard } from './encode-card.js';

@@ -1,0 +1,5 @@
+import { CreateTables1798156800000 } from './1798156800000-create-tables.js';
+import type { SqlMigration } from './sql-migration.js';
+
+/** Oldest first. A released migration is never edited. */
+export const MIGRATIONS: (new () => SqlMigration)[] = [CreateTables1798156800000];

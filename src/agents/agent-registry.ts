@@ -1,0 +1,57 @@
+import { Injectable } from '@nestjs/common';
+import { A2AConfig } from '../common/config.js';
+import { A2AError } from '../protocol/errors.js';
+import { AgentExplorer } from './agent-explorer.js';
+import { checkAgents } from './check-agents.js';
+import type { AgentDefinition, SkillDefinition } from './definitions.js';
+
+/** The agents that this replica has code for. */
+@Injectable()
+export class AgentRegistry {
+  private byId = new Map<string, AgentDefinition>();
+
+  constructor(
+    private readonly explorer: AgentExplorer,
+    private readonly config: A2AConfig,
+  ) {}
+
+  /** Call it once every provider has been made. */
+  load(): void {
+    const agents = this.explorer.explore();
+    checkAgents(agents, this.config.options);
+    this.byId = new Map(agents.map((agent) => [agent.id, agent]));
+  }
+
+  get agents(): AgentDefinition[] {
+    return [...this.byId.values()];
+  }
+
+  get skills(): { agent: string; skill: string }[] {
+    return this.agents.flatMap(({ id: agent, skills }) =>
+      [...skills.keys()].map((skill) => ({ agent, skill })),
+    );
+  }
+
+  find(id: string): AgentDefinition | undefined {
+    return this.byId.get(id);
+  }
+
+  /** The agent of this id or, with none, the default one. */
+  get(id?: string): AgentDefinition {
+    const agent = id === undefined ? this.defaultAgent() : this.find(id);
+    if (agent) return agent;
+    throw new A2AError(
+      'AGENT_NOT_FOUND',
+      id === undefined ? 'No agent is the default one.' : 'There is no agent of that id.',
+    );
+  }
+
+  findSkill({ agent, skill }: { agent: string; skill: string }): SkillDefinition | undefined {
+    return this.find(agent)?.skills.get(skill);
+  }
+
+  private defaultAgent(): AgentDefinition | undefined {
+    const { agents } = this;
+    return agents.length === 1 ? agents[0] : agents.find(({ options }) => options.default);
+  }
+}

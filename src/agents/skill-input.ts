@@ -1,0 +1,51 @@
+import { A2AError } from '../protocol/errors.js';
+import type { Message, Part } from '../protocol/model.js';
+import { textOf } from '../protocol/parts.js';
+import type { A2AAgentOptions } from './agent.decorator.js';
+import type { SkillDefinition } from './definitions.js';
+import { checkReadings, readingsOf } from './schema.js';
+
+/** The value for a skill's `@Input()`. Throws -32602 if the message does not fit its schema. */
+export async function readInput(
+  { id, input }: SkillDefinition,
+  message: Message,
+): Promise<unknown> {
+  if (input === 'any') return undefined;
+  if (input === 'text') return textOf(message.parts, '\n');
+  const checked = await checkReadings(input, readingsOf(message.parts));
+  if ('value' in checked) return checked.value;
+  throw new A2AError('INVALID_PARAMS', `Invalid input for the skill "${id}": ${checked.problem}.`);
+}
+
+/** Throws -32005 for a part outside the input modes, if the skill or its agent declared any. */
+export function checkInputModes(
+  agent: A2AAgentOptions,
+  skill: SkillDefinition,
+  message: Message,
+): void {
+  const modes = skill.options.inputModes ?? agent.defaultInputModes ?? agent.inputModes;
+  if (!modes) return;
+  const index = message.parts.findIndex((part) => !modes.some((mode) => matches(mode, part)));
+  if (index < 0) return;
+  throw new A2AError(
+    'CONTENT_TYPE_NOT_SUPPORTED',
+    `The media type of message.parts[${index}] is not supported. This skill takes ${modes.join(', ')}.`,
+  );
+}
+
+function matches(mode: string, part: Part): boolean {
+  const wanted = essence(mode);
+  const type = essence(part.mediaType ?? impliedType(part));
+  if (wanted === '*/*' || wanted === type) return true;
+  // `text` is a common spelling of `text/*`.
+  return wanted.replace(/\/\*$/, '') === type.split('/')[0];
+}
+
+function impliedType({ text, data }: Part): string {
+  if (text !== undefined) return 'text/plain';
+  return data === undefined ? 'application/octet-stream' : 'application/json';
+}
+
+function essence(mediaType: string): string {
+  return (mediaType.split(';')[0] ?? '').trim().toLowerCase();
+}

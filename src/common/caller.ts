@@ -1,0 +1,49 @@
+import { createHash } from 'node:crypto';
+import type { AgentCard } from '../protocol/card.js';
+import { A2AError } from '../protocol/errors.js';
+import type { JsonObject } from '../protocol/model.js';
+
+/** Who made a request. It is stored with the task, so it must be JSON and hold no token. */
+export interface Caller {
+  id: string;
+  scopes: string[];
+  /** With `id`, the `iss` claim and the tenant claim decide which tasks are this caller's. */
+  claims: JsonObject;
+  /** The caller's verified card, where the agent demands signed callers. */
+  card?: AgentCard;
+}
+
+/** A {@link Caller} as the app's own code may give it. */
+export type CallerInput = Pick<Caller, 'id'> & Partial<Pick<Caller, 'scopes' | 'claims'>>;
+
+export function toCaller({ id, scopes = [], claims = {} }: CallerInput): Caller {
+  return { id, scopes, claims };
+}
+
+/** The key by which a caller's tasks are told from those of a namesake elsewhere. */
+export function ownerOf({ id, claims }: Caller, tenantClaims: readonly string[]): string {
+  const tenants = tenantClaims.map((name) => claims[name]).filter((value) => value != null);
+  const identity = JSON.stringify([id, claims.iss ?? null, ...tenants]);
+  return createHash('sha256').update(identity).digest('base64url').slice(0, 22);
+}
+
+export function hasScopes(caller: Caller, scopes: readonly string[]): boolean {
+  return scopes.every((scope) => caller.scopes.includes(scope));
+}
+
+/** Throws a 403 that names the scopes, unless the caller has them all. */
+export function requireScopes(caller: Caller, scopes: readonly string[]): void {
+  if (hasScopes(caller, scopes)) return;
+  const list = scopes.join(' ');
+  throw new A2AError('PERMISSION_DENIED', `insufficient_scope: this needs the scopes "${list}".`, {
+    headers: { 'WWW-Authenticate': `Bearer error="insufficient_scope", scope="${list}"` },
+  });
+}
+
+/** Whether this is a list of scopes as RFC 6749 spells them, which makes it safe in a header. */
+export function isScopeList(value: unknown): value is string[] {
+  return (
+    Array.isArray(value) &&
+    value.every((scope) => typeof scope === 'string' && /^[!#-[\]-~]+$/.test(scope))
+  );
+}

@@ -1,0 +1,140 @@
+import type { CanActivate, Type } from '@nestjs/common';
+import type { JWK, JWTPayload } from 'jose';
+import type { DataSource } from 'typeorm';
+import type { VerifySignatureOptions } from '../protocol/cards/verify-card.js';
+import type { CallerInput } from './caller.js';
+import type { SigningKey } from './signing-key.js';
+
+/**
+ * Where tasks are kept: a Postgres server, or PGlite in a folder (in memory with `'memory://'`).
+ * A `DataSource` only lends its connection settings; the module opens a pool of its own.
+ */
+export type DatabaseOptions =
+  { url: string | undefined; poolSize?: number } | { embedded: string } | DataSource;
+
+/** How bearer JWTs are verified. Give exactly one of `jwksUri`, `publicKey` and `secret`. */
+export interface JwtOptions {
+  issuer: string | string[];
+  audience: string | string[];
+  jwksUri?: string;
+  /** A PEM or a JWK. */
+  publicKey?: string | JWK;
+  secret?: string;
+  /** Default: the HMAC algorithms with `secret`, else the asymmetric ones. */
+  algorithms?: string[];
+  /** Default 5. */
+  clockToleranceSeconds?: number;
+  /** Default: the id is `sub`, and the scopes are `scope` or `scp`. */
+  toCaller?(claims: JWTPayload): CallerInput | undefined | Promise<CallerInput | undefined>;
+}
+
+/** How callers are identified. With `'none'` all of them are one caller, `anonymous`. */
+export type AuthOptions =
+  | 'none'
+  | { jwt: JwtOptions }
+  | { verify(token: string): CallerInput | undefined | Promise<CallerInput | undefined> }
+  | {
+      /** The app's own guard, such as Passport's `AuthGuard('jwt')`. */
+      guard: Type<CanActivate> | CanActivate;
+      /** Maps the `request.user` that the guard set. */
+      toCaller(user: unknown): CallerInput | undefined | Promise<CallerInput | undefined>;
+    };
+
+/** How this app's cards are signed. */
+export interface SigningOptions {
+  /** Every key signs; list the old and the new one while rotating. */
+  keys: SigningKey[];
+  /** With `'optional'`, no keys means unsigned cards. Default `'required'`. */
+  policy?: 'required' | 'optional';
+  /** Also sign the partial forms that `@a2a-js/sdk` verifies. Default true. */
+  lossySignatures?: boolean;
+}
+
+/** How webhooks are delivered. */
+export interface PushOptions {
+  /** Private hosts that may be called all the same: names, addresses or CIDR ranges. */
+  allowHosts?: string[];
+  /** For one try. Default 10,000. */
+  timeoutMs?: number;
+  /** How long a delivery is retried before it is dead. Default one day. */
+  retryForMs?: number;
+}
+
+/** Who may use the admin routes. */
+export interface AdminOptions {
+  scope: string;
+  /** A scope that may look but not act. */
+  readScope?: string;
+}
+
+/** How this replica runs skills. */
+export interface RunOptions {
+  /** Runs at once on this replica; with 0 it only serves HTTP. Default 256. */
+  concurrency?: number;
+  /** How long a silent replica keeps its runs. Default 10,000. */
+  leaseMs?: number;
+  /** Tries of a run whose replica keeps dying. Default 3. */
+  maxAttempts?: number;
+  /** Submitted tasks, over all replicas, past which a send gets 503. Default 10,000. */
+  maxBacklog?: number;
+  /** How long shutdown waits before it hands runs over. Default 10,000. */
+  shutdownGraceMs?: number;
+}
+
+/** When finished tasks are deleted. */
+export interface RetentionOptions {
+  /** The time since a task ended. */
+  maxAgeMs: number;
+}
+
+/** The most that a caller or a skill may ask of the server. */
+export interface Limits {
+  /** Of a request's body. Default 10 MiB. */
+  bodyBytes: number;
+  /** Nested arrays and objects in a request. Default 64. */
+  jsonDepth: number;
+  /** In one message. Default 1,000. */
+  parts: number;
+  /** Characters in an id. Default 256. */
+  idLength: number;
+  /** On one task. Default 20. */
+  pushConfigs: number;
+  /** All that a task's skill stores: artifacts, step results and statuses. Default 64 MiB. */
+  outputBytes: number;
+  /** Open on one replica. Default 1,000, or 10,000 under `auth: 'none'`. */
+  streamsPerCaller: number;
+  /** The latest tasks that `run.conversation()` reads. Default 200. */
+  conversationTasks: number;
+}
+
+/** The options of `A2AModule.forRoot`. */
+export interface A2AOptions {
+  database: DatabaseOptions;
+  auth: AuthOptions;
+  /** The Postgres schema that holds every table. Default `'a2a'`. */
+  schema?: string;
+  /** Run migrations at start-up. Default true. */
+  migrate?: boolean;
+  /** The app's root as callers reach it. Default: taken from each request. */
+  publicUrl?: string;
+  /** Goes between the app's global prefix and the routes. */
+  prefix?: string;
+  /** Give a repeated send the task that the first one made. Default true. */
+  deduplicate?: boolean;
+  /** Refuse an answer that does not name its question. Default false. */
+  requireSuspensionId?: boolean;
+  /** Claims that name a caller's tenant. Default `tid`, `tenant`, `tenant_id`, `tenantId`, `org_id`. */
+  tenantClaims?: string[];
+  /** Encrypts stored credentials. Of several keys the first encrypts and any decrypts. */
+  encryptionKey?: string | string[];
+  signing?: SigningOptions;
+  /** The keys that the cards of remote agents and of signed callers must be signed with. */
+  trust?: VerifySignatureOptions;
+  push?: PushOptions;
+  /** Without it there are no admin routes. */
+  admin?: AdminOptions;
+  runs?: RunOptions;
+  /** Without it nothing is deleted. */
+  retention?: RetentionOptions;
+  limits?: Partial<Limits>;
+}

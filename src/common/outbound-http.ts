@@ -1,0 +1,46 @@
+import http, { type IncomingMessage } from 'node:http';
+import https from 'node:https';
+import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { AddressRules } from './address-rules.js';
+import { A2AConfig } from './config.js';
+
+export interface OutboundRequest {
+  headers: Record<string, string>;
+  /** With a body the request is a POST. */
+  body?: string;
+  signal: AbortSignal;
+}
+
+/** Calls URLs that callers chose, under the address rules. It follows no redirect. */
+@Injectable()
+export class OutboundHttp implements OnApplicationShutdown {
+  readonly rules: AddressRules;
+  private readonly plain: http.Agent;
+  private readonly secure: https.Agent;
+
+  constructor(config: A2AConfig) {
+    this.rules = new AddressRules(config.push.allowHosts);
+    const options = { keepAlive: true, timeout: 4000, lookup: this.rules.lookup };
+    this.plain = new http.Agent(options);
+    this.secure = new https.Agent(options);
+  }
+
+  request(text: string, { headers, body, signal }: OutboundRequest): Promise<IncomingMessage> {
+    return new Promise((resolve, reject) => {
+      const refusal = this.rules.refusal(text);
+      if (refusal) throw new Error(`The URL ${refusal}.`);
+      const url = new URL(text);
+      const [client, agent] = url.protocol === 'https:' ? [https, this.secure] : [http, this.plain];
+      const method = body === undefined ? 'GET' : 'POST';
+      client
+        .request(url, { method, headers, agent, signal }, resolve)
+        .on('error', reject)
+        .end(body);
+    });
+  }
+
+  onApplicationShutdown(): void {
+    this.plain.destroy();
+    this.secure.destroy();
+  }
+}

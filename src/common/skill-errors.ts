@@ -1,0 +1,29 @@
+/** Throw it from a skill to end the task as `rejected`. The caller sees the message. */
+export class TaskRejectedError extends Error {
+  override readonly name: string = 'TaskRejectedError';
+}
+
+/** Throw it from a skill to end the task as `failed`. The caller sees the message. */
+export class TaskFailedError extends Error {
+  override readonly name: string = 'TaskFailedError';
+}
+
+/** Thrown by `suspend` when nobody answered within `expiresInMs`. Uncaught, it fails the task. */
+export class SuspensionExpiredError extends TaskFailedError {
+  override readonly name: string = 'SuspensionExpiredError';
+}
+
+/** Why a run was stopped from outside. */
+export type AbortCause = 'canceled' | 'timeout' | 'lease-lost' | 'shutdown';
+
+/** The `reason` of `run.signal`, and what the run's methods throw once it has aborted. */
+export class RunAbortedError extends Error {
+  override readonly name: string = 'RunAbortedError';
+
+  constructor(
+    /** After `lease-lost` and `shutdown` the task goes on elsewhere: undo nothing. */
+    readonly code: AbortCause,
+  ) {
+    super(`The run was stopped: ${code}.`);
+  }
+}

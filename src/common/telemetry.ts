@@ -1,0 +1,65 @@
+import {
+  context,
+  isSpanContextValid,
+  metrics,
+  propagation,
+  ROOT_CONTEXT,
+  SpanStatusCode,
+  trace,
+  type Attributes,
+  type Context,
+  type Meter,
+  type Span,
+  type SpanKind,
+} from '@opentelemetry/api';
+
+const SCOPE = 'nest-a2a';
+
+/** A trace's position as W3C headers, in which form it is stored with a task. */
+export type TraceCarrier = Record<string, string>;
+
+export interface SpanOptions {
+  attributes?: Attributes;
+  kind?: SpanKind;
+  /** Default: the active context. */
+  parent?: Context;
+}
+
+/** Runs `work` in a span. A failure is recorded by its class alone: messages may hold content. */
+export async function inSpan<T>(
+  name: string,
+  { parent = context.active(), ...options }: SpanOptions,
+  work: (span: Span) => Promise<T>,
+): Promise<T> {
+  const span = trace.getTracer(SCOPE).startSpan(name, options, parent);
+  if (!isSpanContextValid(span.spanContext())) return work(span);
+  try {
+    return await context.with(trace.setSpan(parent, span), work, undefined, span);
+  } catch (error) {
+    span.setStatus({ code: SpanStatusCode.ERROR });
+    if (error instanceof Error) span.setAttribute('error.type', error.name);
+    throw error;
+  } finally {
+    span.end();
+  }
+}
+
+/** Where the active trace stands, or `undefined` if there is none. */
+export function currentTrace(): TraceCarrier | undefined {
+  const span = trace.getActiveSpan();
+  if (!span) return undefined;
+  const carrier: TraceCarrier = {};
+  // From the span alone, so that a caller's baggage is neither stored nor sent to a webhook.
+  propagation.inject(trace.setSpan(ROOT_CONTEXT, span), carrier);
+  return carrier;
+}
+
+/** The context that continues a stored trace, or that of a request's headers. */
+export function contextOf(carrier: object | undefined): Context {
+  return carrier ? propagation.extract(ROOT_CONTEXT, carrier) : ROOT_CONTEXT;
+}
+
+/** Call it at start-up, not at import: a meter made before the SDK starts stays silent. */
+export function meter(): Meter {
+  return metrics.getMeter(SCOPE);
+}

@@ -1,0 +1,103 @@
+import { getMetadataStorage, validateSync } from 'class-validator';
+import { A2AError } from '../errors.js';
+import { isJsonObject, snakeCase } from '../json.js';
+import type { JsonObject } from '../model.js';
+
+export type Dto<T extends object = object> = new () => T;
+
+export interface RequestLimits {
+  parts: number;
+  idLength: number;
+}
+
+/** What a field is beyond its class-validator rules. */
+export interface FieldTraits {
+  /** The DTO of the object, or of each object in the array. */
+  nested?: Dto;
+  /** Its length may not pass this limit. */
+  limit?: keyof RequestLimits;
+  /** The names of an enum, by number. */
+  enumNames?: readonly string[];
+  /** An empty string is how protobuf spells "not set". */
+  emptyIsUnset?: boolean;
+  /** `null` is a value of this field. In any other it means "not set". */
+  nullable?: boolean;
+}
+
+interface Field extends FieldTraits {
+  name: string;
+  alias: string;
+}
+
+const TRAITS = Symbol('traits');
+const fieldCache = new Map<Dto, Field[]>();
+
+export function Traits(traits: FieldTraits): PropertyDecorator {
+  return (target, name) => Reflect.defineMetadata(TRAITS, traits, target, name);
+}
+
+/**
+ * Checks a request's params against a DTO, and gives a plain object of the fields that it declares.
+ * It stands in for `plainToInstance`, which is slow on free-form JSON and throws on some of it.
+ */
+export function readDto<T extends object>(
+  dto: Dto<T>,
+  raw: unknown,
+  limits: RequestLimits,
+  path = '',
+): T {
+  if (!isJsonObject(raw)) throw invalidParams(path || 'params', 'must be an object');
+  const prefix = path && `${path}.`;
+  const fields = fieldsOf(dto);
+  const values: JsonObject = {};
+  for (const field of fields) {
+    const value = valueOf(field, raw);
+    if (value === undefined) continue;
+    const { length } = Object(value) as { length?: unknown };
+    if (field.limit && typeof length === 'number' && length > limits[field.limit]) {
+      const limit = `${limits[field.limit]} (limits.${field.limit})`;
+      throw invalidParams(prefix + field.name, `is longer than the limit of ${limit}`);
+    }
+    values[field.name] = value;
+  }
+
+  const [error] = validateSync(Object.assign(new dto(), values), { stopAtFirstError: true });
+  if (error) {
+    const [message = ''] = Object.values(error.constraints ?? {});
+    throw invalidParams(prefix + error.property, message.replace(`${error.property} `, ''));
+  }
+
+  for (const { name, nested } of fields) {
+    const value = values[name];
+    if (!nested || value === undefined) continue;
+    values[name] = Array.isArray(value)
+      ? value.map((item, index) => readDto(nested, item, limits, `${prefix}${name}[${index}]`))
+      : readDto(nested, value, limits, prefix + name);
+  }
+  return values as T;
+}
+
+export function invalidParams(field: string, problem: string): A2AError {
+  return new A2AError('INVALID_PARAMS', `Invalid params: ${field} ${problem}.`);
+}
+
+function valueOf(field: Field, raw: JsonObject): unknown {
+  const value = raw[field.name] === undefined ? raw[field.alias] : raw[field.name];
+  if (value === null) return field.nullable ? null : undefined;
+  if (value === '' && field.emptyIsUnset) return undefined;
+  return (typeof value === 'number' && field.enumNames?.[value]) || value;
+}
+
+function fieldsOf(dto: Dto): Field[] {
+  let fields = fieldCache.get(dto);
+  if (!fields) {
+    const rules = getMetadataStorage().getTargetValidationMetadatas(dto, '', true, false);
+    fields = [...new Set(rules.map((rule) => rule.propertyName))].map((name) => ({
+      ...(Reflect.getMetadata(TRAITS, dto.prototype as object, name) as FieldTraits | undefined),
+      name,
+      alias: snakeCase(name),
+    }));
+    fieldCache.set(dto, fields);
+  }
+  return fields;
+}

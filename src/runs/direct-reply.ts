@@ -1,0 +1,105 @@
+import { randomUUID } from 'node:crypto';
+import type { SkillDefinition } from '../agents/definitions.js';
+import { deferred } from '../common/deferred.js';
+import { RunAbortedError, TaskFailedError } from '../common/skill-errors.js';
+import type { ArtifactInput, ConversationTurn, SkillRun } from '../common/skill-run.js';
+import { A2AError } from '../protocol/errors.js';
+import type { Message, Part } from '../protocol/model.js';
+import type { Owner } from '../store/task-row.js';
+import { BaseRun, type Opening } from './base-run.js';
+import { forEachChunk, isChunks } from './chunks.js';
+import { partOf, toArtifact } from './output.js';
+import type { RunServices } from './run-services.js';
+import { isForCaller, toStoredError } from './stored-error.js';
+
+/** Runs a `reply: 'message'` skill. There is no task, and nothing is written. */
+export async function replyDirectly(
+  skill: SkillDefinition,
+  request: Opening & { input: unknown; owner: Owner },
+  services: RunServices,
+): Promise<Message> {
+  const { owner, caller, message, input } = request;
+  const aborter = new AbortController();
+  const run = new DirectRun(request, aborter.signal, (contextId) =>
+    services.conversation(owner, { contextId }),
+  );
+  const { timeoutMs } = skill.options;
+  const timeout = deferred<never>();
+  const timer =
+    timeoutMs &&
+    setTimeout(() => {
+      timeout.reject(new TaskFailedError(`The skill timed out after ${timeoutMs} ms.`));
+      aborter.abort(new RunAbortedError('timeout'));
+    }, timeoutMs);
+  try {
+    const result = skill.handler({ caller, user: caller, message, input, run, headers: {} });
+    const parts = await Promise.race([run.partsWith(result, services), timeout.promise]);
+    return { messageId: randomUUID(), role: 'ROLE_AGENT', contextId: run.contextId, parts };
+  } catch (thrown) {
+    const error = toStoredError(thrown);
+    // 400, so that a client does not take the skill's refusal for a fault that a retry may cure.
+    throw isForCaller(error)
+      ? new A2AError('INTERNAL_ERROR', error.message, { status: 400 })
+      : thrown;
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+class DirectRun extends BaseRun implements SkillRun {
+  readonly taskId: string = '';
+  readonly contextId: string = this.message.contextId ?? randomUUID();
+  readonly attempt: number = 1;
+  private readonly parts: Part[] = [];
+
+  constructor(
+    opening: Opening,
+    readonly signal: AbortSignal,
+    private readonly turnsIn: (contextId: string) => Promise<ConversationTurn[]>,
+  ) {
+    super(opening);
+  }
+
+  readonly step = needsTask('step');
+  readonly suspend = needsTask('suspend');
+  readonly requireAuth = needsTask('requireAuth');
+  readonly stream = needsTask('stream');
+
+  conversation(): Promise<ConversationTurn[]> {
+    return this.turnsIn(this.contextId);
+  }
+
+  async progress(): Promise<void> {}
+
+  async artifact(artifact: ArtifactInput): Promise<void> {
+    this.parts.push(...toArtifact(artifact).parts);
+  }
+
+  /** The reply: the parts of any artifacts, then the result, with a stream gathered into one text. */
+  async partsWith(pending: Promise<unknown>, { config }: RunServices): Promise<Part[]> {
+    let bytes = 0;
+    const count = (text: string): string => {
+      if ((bytes += Buffer.byteLength(text)) <= config.limits.outputBytes) return text;
+      throw new TaskFailedError(
+        `The skill's output is larger than the limit of ${config.limits.outputBytes} bytes (limits.outputBytes).`,
+      );
+    };
+    let result = await pending;
+    if (isChunks(result)) {
+      let text = '';
+      await forEachChunk(result, this.signal, (chunk) => void (text += count(chunk)));
+      result = text;
+      bytes = 0;
+    }
+    const parts = this.parts.concat(partOf(result) ?? []);
+    count(JSON.stringify(parts));
+    return parts.length > 0 ? parts : [{ text: '' }];
+  }
+}
+
+function needsTask(method: string): () => Promise<never> {
+  return () =>
+    Promise.reject(
+      new Error(`run.${method}() needs a task. Remove "reply: 'message'" from the skill.`),
+    );
+}

@@ -1,0 +1,131 @@
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { deferred, type Deferred } from '../common/deferred.js';
+import { TaskFailedError } from '../common/skill-errors.js';
+import { isUnavailable } from '../common/unavailable.js';
+import { encode, type Encoded, type LogEntry } from '../store/log-entry.js';
+import type { TaskRow } from '../store/task-row.js';
+import type { TaskWriter } from '../store/task-writer.js';
+
+/** A producer that is this far ahead of the database waits for it. */
+const CONGESTED_CHARS = 256 * 1024;
+const RETRY_MS = 250;
+
+export interface JournalOptions {
+  writer: TaskWriter;
+  /** What the task's earlier runs stored, and the most that all may store. */
+  usedBytes: number;
+  maxBytes: number;
+  /** The fence refused a write, or the write failed for good. Nothing more will be written. */
+  onLost(error?: unknown): void;
+}
+
+/**
+ * A run's writes, in order and under its lease. What is added while a write is in flight goes in
+ * the next, and a write waits out a database that is away.
+ */
+export class Journal {
+  private pending: Encoded[] = [];
+  private pendingChars = 0;
+  private next: Deferred<boolean> | undefined;
+  private writing = false;
+  private closed = false;
+  private lost = false;
+  private usedBytes: number;
+
+  constructor(
+    private task: TaskRow,
+    private readonly options: JournalOptions,
+  ) {
+    this.usedBytes = options.usedBytes;
+  }
+
+  get congested(): boolean {
+    return this.pendingChars > CONGESTED_CHARS;
+  }
+
+  /** Resolves to whether the entry was committed. Throws if it is not JSON, or is past the limit. */
+  add(entry: LogEntry): Promise<boolean> {
+    return this.closed ? Promise.resolve(false) : this.push([this.measure(entry)], true);
+  }
+
+  /** Encodes an entry of the skill's, and counts it against the task's limit. */
+  measure(entry: LogEntry): Encoded {
+    const encoded = encode(entry);
+    const usedBytes = this.usedBytes + Buffer.byteLength(encoded.body);
+    if (usedBytes > this.options.maxBytes) {
+      throw new TaskFailedError(
+        `The skill's output is larger than the limit of ${this.options.maxBytes} bytes (limits.outputBytes).`,
+      );
+    }
+    this.usedBytes = usedBytes;
+    return encoded;
+  }
+
+  /** Marks an artifact's latest chunk as its last, unless that has already been written. */
+  markLastChunk(key: string): void {
+    const index = this.pending.findLastIndex(
+      ({ entry }) => entry.kind === 'artifact' && entry.key === key,
+    );
+    const entry = this.pending[index]?.entry;
+    if (entry?.kind === 'artifact') this.pending[index] = encode({ ...entry, lastChunk: true });
+  }
+
+  /** Writes the run's last entries, and gives up the lease in the same statement. */
+  close(entries: Encoded[]): Promise<boolean> {
+    if (this.closed) return Promise.resolve(false);
+    this.closed = true;
+    return this.push(entries, false);
+  }
+
+  /** Drops whatever has not been written. */
+  abandon(): void {
+    this.closed = this.lost = true;
+    this.next?.resolve(false);
+    this.next = undefined;
+  }
+
+  private push(entries: Encoded[], gather: boolean): Promise<boolean> {
+    for (const encoded of entries) {
+      this.pending.push(encoded);
+      this.pendingChars += encoded.body.length;
+    }
+    const { promise } = (this.next ??= deferred());
+    if (!this.writing) void this.drain(gather);
+    return promise;
+  }
+
+  private async drain(gather: boolean): Promise<void> {
+    this.writing = true;
+    if (gather) await nextTurn();
+    while (this.next) {
+      const { next, pending } = this;
+      this.next = undefined;
+      this.pending = [];
+      this.pendingChars = 0;
+      next.resolve(await this.write(pending, this.closed ? null : this.task.lease));
+    }
+    this.writing = false;
+  }
+
+  /** A retry cannot write twice: if the first try did commit, the fence refuses the second. */
+  private async write(entries: Encoded[], holder: string | null): Promise<boolean> {
+    while (!this.lost) {
+      try {
+        const task = await this.options.writer.append({ task: this.task, entries, holder });
+        if (!task) return this.lose();
+        this.task = task;
+        return true;
+      } catch (error) {
+        if (!isUnavailable(error)) return this.lose(error);
+        await sleep(RETRY_MS);
+      }
+    }
+    return false;
+  }
+
+  private lose(error?: unknown): false {
+    this.abandon();
+    this.options.onLost(error);
+    return false;
+  }
+}

@@ -1,0 +1,58 @@
+import { Injectable } from '@nestjs/common';
+import { A2AConfig } from '../common/config.js';
+import { Loop } from '../common/loop.js';
+import { LeaseRepository } from '../store/lease.repository.js';
+import { Runner } from './runner.js';
+
+/** How often leases are renewed and swept: several times within each. */
+export function leaseTickMs({ runs }: A2AConfig): number {
+  return Math.min(1000, runs.leaseMs / 5);
+}
+
+/** Renews this replica's leases, and stops the runs whose leases it has lost. */
+@Injectable()
+export class LeaseKeeper {
+  private readonly renewer: Loop;
+  /** Apart from the renewer, which may be stuck on a silent connection. */
+  private readonly watchdog: Loop;
+  private failingSince: number | undefined;
+
+  constructor(
+    private readonly runner: Runner,
+    private readonly leases: LeaseRepository,
+    private readonly config: A2AConfig,
+  ) {
+    this.renewer = new Loop('A2ALeases', leaseTickMs(config), () => this.renew());
+    this.watchdog = new Loop('A2ALeases', leaseTickMs(config), async () => this.giveUpIfCutOff());
+  }
+
+  start(): void {
+    this.renewer.start();
+    this.watchdog.start();
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all([this.renewer.stop(), this.watchdog.stop()]);
+  }
+
+  private async renew(): Promise<void> {
+    const held = [...this.runner.executions.values()];
+    if (held.length === 0) return void (this.failingSince = undefined);
+    this.failingSince ??= performance.now();
+    const lost = await this.leases.renew(held.map(({ task }) => task));
+    this.failingSince = undefined;
+    for (const { lease, state } of lost) {
+      const isCanceled = state === null || state === 'TASK_STATE_CANCELED';
+      this.runner.executions.get(lease)?.dispossess(isCanceled ? 'canceled' : 'lease-lost');
+    }
+  }
+
+  /**
+   * After a whole lease with no renewal, another replica may be running these tasks. If instead the
+   * database was away for everyone, the hand-over passes the fence later and costs no attempt.
+   */
+  private giveUpIfCutOff(): void {
+    if (performance.now() - (this.failingSince ?? Infinity) < this.config.runs.leaseMs) return;
+    for (const execution of this.runner.executions.values()) execution.handOver('lease-lost');
+  }
+}

@@ -1,0 +1,115 @@
+import { randomUUID } from 'node:crypto';
+import { derivedId } from '../common/ids.js';
+import type { ArtifactInput, TextChunks } from '../common/skill-run.js';
+import type { Artifact, Part } from '../protocol/model.js';
+import { v1 } from '../protocol/v1/codec.js';
+import type { ArtifactEntry } from '../store/log-entry.js';
+import { forEachChunk } from './chunks.js';
+import type { RunParts } from './run-parts.js';
+import { statusSaying } from './status.js';
+import { asStored } from './steps.js';
+
+/** The key of the artifact that a skill returns. */
+export const RESULT_KEY = 'result';
+
+/** A skill's return value as a part, or `undefined` if it returned nothing. */
+export function partOf(value: unknown): Part | undefined {
+  if (typeof value === 'string') return { text: value };
+  const data = asStored(value);
+  return data == null ? undefined : { data };
+}
+
+/** A checked copy of a skill's artifact, with only the protocol's fields. */
+export function toArtifact(input: ArtifactInput): Artifact {
+  const artifact = v1.decodeArtifact(
+    asStored({ ...input, artifactId: input.artifactId ?? randomUUID() }),
+  );
+  if (artifact.parts.length === 0) throw new TypeError('An artifact needs at least one part.');
+  return artifact;
+}
+
+/** Writes a run's statuses and artifacts, but for those that an earlier run already committed. */
+export class Output {
+  private readonly occurrences = new Map<string, number>();
+
+  constructor(private readonly run: RunParts) {}
+
+  async progress(text: string): Promise<void> {
+    const { control, journal, replay, task } = this.run;
+    if (control.isOver) return control.halt();
+    const key = this.keyOf('progress', text);
+    if (replay.progressKeys.has(key) || this.isBeforePause()) return;
+    const status = statusSaying(task, 'TASK_STATE_WORKING', { text: String(text) });
+    await control.committed(journal.add({ kind: 'progress', status, key }));
+  }
+
+  async artifact(input: ArtifactInput): Promise<void> {
+    const { control, journal, replay } = this.run;
+    if (control.isOver) return control.halt();
+    const artifact = toArtifact(input);
+    const name = input.artifactId ?? input.name;
+    const key = this.keyOf('artifact', name ?? artifact.parts);
+    if (replay.artifacts.has(key) || (name === undefined && this.isBeforePause())) return;
+    await control.committed(journal.add({ kind: 'artifact', key, artifact, lastChunk: true }));
+  }
+
+  result(value: unknown): ArtifactEntry | undefined {
+    const part = partOf(value);
+    if (!part) return undefined;
+    const artifactId = this.run.replay.artifacts.get(RESULT_KEY)?.artifactId ?? randomUUID();
+    const artifact = { artifactId, parts: [part] };
+    return { kind: 'artifact', key: RESULT_KEY, artifact, lastChunk: true };
+  }
+
+  /**
+   * Streams text into one artifact, and resolves to all of it. After a pause, text that repeats
+   * what was committed is passed over. After a crash, or if it differs, the artifact starts again.
+   */
+  async stream(key: string, name: string | undefined, source: TextChunks): Promise<string> {
+    const { control, journal, replay } = this.run;
+    const past = replay.artifacts.get(key);
+    const artifactId = past?.artifactId ?? randomUUID();
+    let known = past?.intact ? past.text : '';
+    let text = '';
+    const emit = (chunk: string, append: boolean): Promise<void> | undefined => {
+      const parts = [{ text: chunk }];
+      const artifact = append || !name ? { artifactId, parts } : { artifactId, name, parts };
+      const write = journal.add({ kind: 'artifact', key, artifact, append });
+      return journal.congested ? control.committed(write) : undefined;
+    };
+
+    try {
+      await forEachChunk(source, control.signal, (chunk) => {
+        if (control.isOver) return control.halt();
+        const before = text.length;
+        text += chunk;
+        if (!known) return emit(chunk, before > 0);
+        const overlap = known.slice(before, before + chunk.length);
+        const repeats = chunk.startsWith(overlap);
+        if (repeats && overlap.length === chunk.length) return undefined;
+        known = '';
+        return repeats ? emit(chunk.slice(overlap.length), true) : emit(text, false);
+      });
+    } finally {
+      // For a step's retry, which starts the artifact again under the same id.
+      if (text) replay.artifacts.set(key, { artifactId, text, intact: false });
+    }
+    // This run's text stopped short of what callers were shown.
+    if (known ? text !== known : past && !text) await emit(text, false);
+    journal.markLastChunk(key);
+    return text;
+  }
+
+  /** Calls have no name, and parallel ones change order, so they are told apart by what they say. */
+  private keyOf(kind: string, identity: unknown): string {
+    const key = derivedId(kind, this.run.control.scope, identity);
+    const occurrence = (this.occurrences.get(key) ?? 0) + 1;
+    this.occurrences.set(key, occurrence);
+    return `${key}#${occurrence}`;
+  }
+
+  /** Until it reaches the answered question a run only repeats itself, even if in other words. */
+  private isBeforePause(): boolean {
+    return this.run.replay.awaited !== undefined && this.run.control.scope === '';
+  }
+}

@@ -1,0 +1,12 @@
+import type { TaskRow } from '../store/task-row.js';
+import type { Journal } from './journal.js';
+import type { Replay } from './replay.js';
+import type { RunControl } from './run-control.js';
+
+/** What the steps, the questions and the output of one run share. */
+export interface RunParts {
+  task: TaskRow;
+  replay: Replay;
+  journal: Journal;
+  control: RunControl;
+}

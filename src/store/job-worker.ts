@@ -1,0 +1,80 @@
+import { Logger } from '@nestjs/common';
+import type { Job } from 'pg-boss';
+import { Loop } from '../common/loop.js';
+import { isUnavailable } from '../common/unavailable.js';
+import type { Hints } from './hints.js';
+import type { JobQueue, QUEUES } from './job-queue.js';
+
+const POLL_MS = 500;
+const BATCH_SIZE = 32;
+
+export interface JobWorkerOptions {
+  queue: keyof typeof QUEUES;
+  /** Jobs in progress on this replica. */
+  concurrency: number;
+}
+
+/**
+ * Works a queue with each job on its own. pg-boss's `work` waits for a whole batch, so one slow job
+ * would hold up the rest. A job group that already fills a batch gets no more until it catches up.
+ */
+export abstract class JobWorker<Data> {
+  private readonly logger = new Logger('A2AJobs');
+  private readonly loop = new Loop('A2AJobs', POLL_MS, () => this.fetch());
+  private readonly active = new Map<Job<Data>, Promise<void>>();
+  private readonly stopping = new AbortController();
+
+  constructor(
+    private readonly jobs: JobQueue,
+    hints: Hints,
+    private readonly options: JobWorkerOptions,
+  ) {
+    hints.on('queued', (queue) => {
+      if (queue === options.queue) this.loop.wake();
+    });
+  }
+
+  /** A job is tried again, with back-off, if this throws or resolves to `'retry'`. */
+  protected abstract handle(data: Data, stopping: AbortSignal): Promise<'done' | 'retry'>;
+
+  start(): void {
+    this.loop.start();
+  }
+
+  async stop(): Promise<void> {
+    await this.loop.stop();
+    this.stopping.abort();
+    await Promise.all(this.active.values());
+  }
+
+  private async fetch(): Promise<void> {
+    const { queue, concurrency } = this.options;
+    const batchSize = Math.min(BATCH_SIZE, concurrency - this.active.size);
+    if (batchSize <= 0) return;
+    const ignoreGroups = this.busyGroups();
+    const jobs = await this.jobs.boss.fetch<Data>(queue, { batchSize, ignoreGroups });
+    for (const job of jobs) this.active.set(job, this.work(job));
+    if (jobs.length === batchSize) this.loop.wake();
+  }
+
+  private async work(job: Job<Data>): Promise<void> {
+    const { queue } = this.options;
+    const outcome = await this.handle(job.data, this.stopping.signal).catch((error: unknown) => {
+      if (!isUnavailable(error)) this.logger.error(error);
+      return 'retry';
+    });
+    const { boss } = this.jobs;
+    // If this fails the job expires, and is tried again.
+    await (outcome === 'done' ? boss.deleteJob(queue, job) : boss.fail(queue, job)).catch(() => {});
+    this.active.delete(job);
+    this.loop.wake();
+  }
+
+  private busyGroups(): string[] {
+    const counts = new Map<string, number>();
+    for (const { groupId } of this.active.keys()) {
+      if (groupId) counts.set(groupId, (counts.get(groupId) ?? 0) + 1);
+    }
+    return [...counts].filter(([, count]) => count >= BATCH_SIZE).map(([group]) => group);
+  }
+}

@@ -1,0 +1,165 @@
+import { Injectable } from '@nestjs/common';
+import { isUuid } from '../common/ids.js';
+import { Database, type Sql, type Transaction } from './database.js';
+import type { LogEntry, LoggedEvent } from './log-entry.js';
+import {
+  Params,
+  TASK_COLUMNS,
+  type Owner,
+  type Scope,
+  type StoredTask,
+  type TaskRow,
+} from './task-row.js';
+
+/** How much of a log to read: all of it, what callers see, or that without the artifacts. */
+export type LogView = 'whole' | 'visible' | 'messages';
+
+const VIEWS: Record<LogView, string> = {
+  whole: 'true',
+  visible: "e.kind <> 'step'",
+  messages: "e.kind NOT IN ('step', 'artifact')",
+};
+
+const PAGE_EVENTS = 2000;
+const PAGE_BYTES = 256 * 1024;
+
+/** A task's log as one JSON array, in the same statement as the row at the alias `t`. */
+export function logColumn(schema: string, view: LogView, condition = 'true'): string {
+  return `(SELECT '[' || coalesce(string_agg(e.body, ',' ORDER BY e.seq), '') || ']'
+    FROM ${schema}.event e WHERE e.task_id = t.id AND ${VIEWS[view]} AND ${condition}) AS log`;
+}
+
+export function parseLog<Row extends { log: string }>(
+  row: Row,
+): Omit<Row, 'log'> & { log: LogEntry[] } {
+  return { ...row, log: JSON.parse(row.log) as LogEntry[] };
+}
+
+type RawTask = TaskRow & { log: string };
+
+/** Reads single tasks and their logs. A task outside the given scope is not found. */
+@Injectable()
+export class TaskReader {
+  private readonly s: string;
+
+  constructor(private readonly database: Database) {
+    this.s = database.schema;
+  }
+
+  async find(
+    scope: Scope,
+    id: string,
+    view: LogView,
+    sql: Sql = this.database,
+  ): Promise<StoredTask | undefined> {
+    const row = await this.select<RawTask>(sql, scope, id, `, ${logColumn(this.s, view)}`);
+    return row && parseLog(row);
+  }
+
+  findRow(scope: Scope, id: string): Promise<TaskRow | undefined> {
+    return this.select(this.database, scope, id);
+  }
+
+  /** Holds the task still until the transaction ends. */
+  lock(tx: Transaction, scope: Scope, id: string): Promise<TaskRow | undefined> {
+    return this.select(tx, scope, id, '', 'FOR NO KEY UPDATE');
+  }
+
+  async withLogs(sql: Sql, tasks: TaskRow[]): Promise<StoredTask[]> {
+    const rows = await sql.query<RawTask>(
+      `SELECT ${TASK_COLUMNS}, ${logColumn(this.s, 'whole')} FROM ${this.s}.task t
+       WHERE t.id = ANY($1) ORDER BY t.id`,
+      [tasks.map(({ id }) => id)],
+    );
+    return rows.map(parseLog);
+  }
+
+  async findDuplicate(owner: Owner, dedupKey: string): Promise<StoredTask | undefined> {
+    const params = new Params();
+    const [row] = await this.database.query<RawTask>(
+      `SELECT ${TASK_COLUMNS}, ${logColumn(this.s, 'visible')} FROM ${this.s}.task t
+       WHERE t.dedup_key = ${params.add(dedupKey)} AND ${params.within(owner)}`,
+      params.values,
+    );
+    return row && parseLog(row);
+  }
+
+  /** The task with the log that callers could see at an earlier event. */
+  async findAt(id: string, seq: number): Promise<StoredTask | undefined> {
+    const [row] = await this.database.query<RawTask>(
+      `SELECT ${TASK_COLUMNS}, ${logColumn(this.s, 'visible', 'e.seq <= $2')}
+       FROM ${this.s}.task t WHERE t.id = $1`,
+      [id, seq],
+    );
+    return row && parseLog(row);
+  }
+
+  /** The next events after `seq`: at least one if there is any, and otherwise a bounded size. */
+  async eventsAfter(id: string, seq: number): Promise<LoggedEvent[]> {
+    const rows = await this.database.query<{ seq: number; body: string }>(
+      `SELECT seq, body FROM (
+         SELECT seq, body, sum(octet_length(body)) OVER (ORDER BY seq) - octet_length(body) AS before
+         FROM ${this.s}.event WHERE task_id = $1 AND seq > $2 AND seq <= $2 + ${PAGE_EVENTS}
+       ) page WHERE before < ${PAGE_BYTES} ORDER BY seq`,
+      [id, seq],
+    );
+    return rows.map((row) => ({
+      seq: row.seq,
+      entry: JSON.parse(row.body) as LogEntry,
+      size: row.body.length,
+    }));
+  }
+
+  /** The logs of a context's latest tasks, oldest first, as they stood when `taskId` was made. */
+  async logsBefore(
+    owner: Owner,
+    { contextId, taskId }: { contextId: string; taskId?: string },
+    limit: number,
+  ): Promise<LogEntry[][]> {
+    const params = new Params();
+    const made = `coalesce((SELECT created_at FROM ${this.s}.task WHERE id = ${params.add(taskId ?? null)}), now())`;
+    const rows = await this.database.query<{ log: string }>(
+      `SELECT ${logColumn(this.s, 'visible', `e.at < ${made}`)} FROM ${this.s}.task t
+       WHERE t.context_id = ${params.add(contextId)} AND ${params.within(owner)}
+         AND t.created_at < ${made}
+       ORDER BY t.created_at DESC, t.id DESC LIMIT ${params.add(limit)}`,
+      params.values,
+    );
+    return rows.reverse().map((row) => parseLog(row).log);
+  }
+
+  /** Asks writers to send hints for a task, and gives its latest event's number. */
+  async watch(id: string): Promise<number | undefined> {
+    await this.database.query(
+      `UPDATE ${this.s}.task SET watched = true WHERE id = $1 AND NOT watched`,
+      [id],
+    );
+    return (await this.findRow('all', id))?.seq;
+  }
+
+  /** Of the tasks given with a known `seq`, those that have grown, or are gone (`seq` is null). */
+  changedSince(known: Map<string, number>): Promise<{ id: string; seq: number | null }[]> {
+    return this.database.query(
+      `SELECT k.id, t.seq FROM unnest($1::uuid[], $2::int[]) AS k(id, seq)
+       LEFT JOIN ${this.s}.task t USING (id) WHERE t.seq IS DISTINCT FROM k.seq`,
+      [[...known.keys()], [...known.values()]],
+    );
+  }
+
+  private async select<Row>(
+    sql: Sql,
+    scope: Scope,
+    id: string,
+    moreColumns = '',
+    locking = '',
+  ): Promise<Row | undefined> {
+    if (!isUuid(id)) return undefined;
+    const params = new Params();
+    const [row] = await sql.query<Row>(
+      `SELECT ${TASK_COLUMNS}${moreColumns} FROM ${this.s}.task t
+       WHERE t.id = ${params.add(id)} AND ${params.within(scope)} ${locking}`,
+      params.values,
+    );
+    return row;
+  }
+}
