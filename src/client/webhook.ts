@@ -32,7 +32,8 @@ export function readNotification(
     throw new A2AError('UNAUTHENTICATED', 'The notification token is missing or wrong.');
   }
 
-  const text = ArrayBuffer.isView(body) ? new TextDecoder().decode(body as Uint8Array) : body;
+  const isBytes = ArrayBuffer.isView(body) || body instanceof ArrayBuffer;
+  const text = isBytes ? new TextDecoder().decode(body as Uint8Array) : body;
   const json = typeof text === 'string' ? parseJson(text) : text;
   if (!isJsonObject(json)) {
     const hint = 'Make sure that the body parser also accepts application/a2a+json.';

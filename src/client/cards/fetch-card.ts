@@ -65,6 +65,8 @@ async function fetchFrom(
     'A2A-Version': settings.protocolVersion === '0.3' ? '0.3' : '1.0',
     'If-None-Match': etag,
     'If-Modified-Since': etag ? undefined : (cached?.headers.get('Last-Modified') ?? undefined),
+    // fetch would add `no-cache` to a conditional request, and Express then never answers 304.
+    'Cache-Control': cached && 'max-age=0',
   };
   const request = { method: 'GET', url, headers } as const;
   const exchange = await Exchange.open(settings, request, settings.timeoutMs, signal);

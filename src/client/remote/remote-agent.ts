@@ -126,11 +126,11 @@ export class RemoteAgent {
     const result = await readTurn(turn, runId, {
       onEvent,
       onTask: async (handle) => {
-        this.runs.set(runId, handle);
+        this.runs.set(runId, handle, true);
         await options.onTask?.(handle);
       },
     });
-    this.runs.set(runId, result.handle);
+    this.runs.set(runId, result.handle, result.finishReason === 'suspended');
     return result;
   }
 }

@@ -4,7 +4,7 @@ import { isPaused } from '../../protocol/task-state.js';
 import { A2AClientError } from '../client-error.js';
 import { TaskFollower } from '../streams/task-follower.js';
 import type { Connection } from '../transport/connection.js';
-import { hasReason, isUnsupported } from '../transport/retry.js';
+import { hasReason, isUnsupported, unlessUnsupported } from '../transport/retry.js';
 import { handleOf } from './result.js';
 import type { RemoteCallOptions, RemoteHandle, RemoteInput } from './types.js';
 
@@ -22,7 +22,9 @@ export async function* startTurn(
 ): Turn {
   const contextId = options.contextId ?? options.handle?.contextId;
   const message = compact({ ...messageOf(partsOf(input), options), contextId });
-  yield* deliver(agent, message, streams, options.onTask ? 'immediate' : 'blocking');
+  // A blocking send tells the task's id only at its end: too late to cancel it or to re-attach.
+  const needsId = options.onTask !== undefined || options.runId !== undefined;
+  yield* deliver(agent, message, streams, needsId ? 'immediate' : 'blocking');
 }
 
 export async function* resumeTurn(
@@ -33,13 +35,16 @@ export async function* resumeTurn(
   streams: boolean,
 ): Turn {
   const read = (): Promise<Task> => agent.getTask({ id: handle.taskId });
-  const before = await read();
-  if (answer === undefined || !awaitsAnswer(before, handle, options.messageId)) {
+  if (answer === undefined) return yield* new TaskFollower(agent).from(await read());
+
+  // An agent that cannot show a task can still take its answer.
+  const before = await read().catch(unlessUnsupported);
+  if (before && !awaitsAnswer(before, handle, options.messageId)) {
     return yield* new TaskFollower(agent).from(before);
   }
-  yield { before };
+  if (before) yield { before };
 
-  const { suspensionId } = handleOf(before);
+  const { suspensionId } = before ? handleOf(before) : handle;
   const metadata = suspensionId ? { ...options.metadata, suspensionId } : options.metadata;
   const parts = [typeof answer === 'string' ? { text: answer } : { data: answer }];
   const message = compact({
@@ -51,7 +56,7 @@ export async function* resumeTurn(
     // Never an immediate reply: on some servers that is the old pause, which looks like a new one.
     yield* deliver(agent, message, streams || options.onTask !== undefined, 'blocking');
   } catch (error) {
-    if (!mayHaveMovedOn(error)) throw error;
+    if (!before || !mayHaveMovedOn(error)) throw error;
     const now = await read();
     if (awaitsAnswer(now, handleOf(before), message.messageId)) throw error;
     yield* new TaskFollower(agent).from(now);

@@ -5,7 +5,13 @@ import type { SendMessageRequest } from '../../protocol/operations.js';
 import { isPaused, isSettled, isTerminal } from '../../protocol/task-state.js';
 import { A2AClientError } from '../client-error.js';
 import type { Connection, Frame } from '../transport/connection.js';
-import { backOff, isTransient, isUnsupported, withRetries } from '../transport/retry.js';
+import {
+  backOff,
+  isTransient,
+  isUnsupported,
+  unlessUnsupported,
+  withRetries,
+} from '../transport/retry.js';
 import { TaskView } from './task-view.js';
 
 /** A connection that lasted this long was healthy, even if a proxy then cut it for its silence. */
@@ -23,7 +29,6 @@ export class TaskFollower {
   private lastEventId?: string;
   private polling: boolean;
   private done = false;
-  private eventCount = 0;
 
   constructor(
     private readonly connection: Connection,
@@ -47,7 +52,7 @@ export class TaskFollower {
         yield (last = this.take(frame));
         if (!last.artifactUpdate && this.isOver()) return;
       }
-      if (this.isOver()) return;
+      if (last.task && this.isOver()) return;
       if (last.message) return yield* this.confirm();
     } catch (error) {
       if (!isDrop(error)) throw error;
@@ -60,19 +65,20 @@ export class TaskFollower {
   /** Yields this snapshot, and follows the task from there. */
   async *from(task: Task): Events {
     yield this.take({ event: { task } });
-    if (!this.isOver()) yield* this.follow(task.id);
+    if (!this.isOver()) yield* this.follow(task.id, 'poll');
   }
 
-  async *follow(id: string): Events {
+  /** `lastResort` is for an agent that is up, but whose subscriptions keep closing with no news. */
+  async *follow(id: string, lastResort: 'poll' | 'throw' = 'throw'): Events {
     const { settings, signal } = this.connection;
     let failures = 0;
     let quietPolls = 0;
     for (;;) {
-      const { eventCount, polling } = this;
+      const before = this.view.fingerprint();
       const startedAt = Date.now();
       let cause: unknown;
       try {
-        yield* polling ? this.poll(id) : this.subscribe(id);
+        yield* this.polling ? this.poll(id) : this.subscribe(id);
       } catch (error) {
         if (this.view.id && isUnsupported(error)) throw endedEarly(id, error);
         if (!isDrop(error)) throw error;
@@ -80,15 +86,17 @@ export class TaskFollower {
       }
       if (this.done) return;
 
-      if (this.eventCount > eventCount) failures = quietPolls = 0;
+      if (this.view.fingerprint() !== before) failures = quietPolls = 0;
+      this.polling ||= lastResort === 'poll' && failures >= settings.reconnects;
       if (this.polling && !cause) {
         failures = 0;
         await backOff(settings, quietPolls++, signal);
         continue;
       }
       if (!cause && Date.now() - startedAt > HEALTHY_MS) failures = 0;
-      if (failures >= settings.reconnects)
-        throw this.view.id ? endedEarly(id, cause) : (cause ?? endedEarly(id));
+      if (failures >= settings.reconnects) {
+        throw !this.view.id && cause ? cause : endedEarly(id, cause);
+      }
       await backOff(settings, failures++, signal, cause);
     }
   }
@@ -108,12 +116,17 @@ export class TaskFollower {
     const isExact = !this.view.id || (isReplay && this.replaysExactly());
     let isAligned = isReplay || !this.view.id;
     let isEmpty = true;
+    let hasOpened = false;
+    const frames = this.connection.stream(
+      'SubscribeToTask',
+      { id },
+      {
+        lastEventId: this.lastEventId,
+        onOpen: () => (hasOpened = true),
+      },
+    );
     try {
-      for await (const frame of this.connection.stream(
-        'SubscribeToTask',
-        { id },
-        this.lastEventId,
-      )) {
+      for await (const frame of frames) {
         const { task, statusUpdate, artifactUpdate } = frame.event;
         isEmpty = false;
         if (task) {
@@ -132,7 +145,7 @@ export class TaskFollower {
         if (this.done) return;
       }
     } catch (error) {
-      if (!isEmpty && isDrop(error)) return;
+      if (hasOpened && isDrop(error)) return;
       // A finished task refuses a subscription in the same words as an agent that offers none.
       if (!isUnsupported(error)) throw error;
       this.polling = true;
@@ -151,10 +164,7 @@ export class TaskFollower {
    * subscription's snapshot and its first update, and can end a task's stream with a message.
    */
   private async *confirm(expectedState?: string): Events {
-    const task = await this.connection.getTask({ id: this.view.id ?? '' }).catch((error) => {
-      if (isUnsupported(error)) return undefined;
-      throw error;
-    });
+    const task = await this.connection.getTask({ id: this.view.id ?? '' }).catch(unlessUnsupported);
     if (!task || task.status.state !== (expectedState ?? task.status.state)) return;
     yield* this.catchUp(task);
     this.done = this.isOver();
@@ -168,7 +178,6 @@ export class TaskFollower {
   private take({ event, id }: Frame): StreamResponse {
     this.view.apply(event);
     this.lastEventId = asHeader(id);
-    this.eventCount++;
     return event;
   }
 

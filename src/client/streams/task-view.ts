@@ -20,6 +20,12 @@ export class TaskView {
     return { ...this.head, artifacts };
   }
 
+  /** Differs only once the task has moved on: a repeat of old events leaves it the same. */
+  fingerprint(): string {
+    const { state, message } = this.status ?? {};
+    return JSON.stringify([state, message?.parts, [...this.artifacts.values()]]);
+  }
+
   apply({ task, statusUpdate, artifactUpdate }: StreamResponse): void {
     if (task) {
       this.head = task;

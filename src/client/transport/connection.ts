@@ -62,8 +62,12 @@ export class Connection {
     });
   }
 
-  /** The events of one HTTP request, with no retry. */
-  async *stream(operation: Operation, params: object, lastEventId?: string): AsyncGenerator<Frame> {
+  /** The events of one HTTP request, with no retry. `onOpen` tells that the agent began a stream. */
+  async *stream(
+    operation: Operation,
+    params: object,
+    { lastEventId, onOpen }: { lastEventId?: string; onOpen?: () => void } = {},
+  ): AsyncGenerator<Frame> {
     const headers = { Accept: 'text/event-stream', 'Last-Event-ID': lastEventId };
     const exchange = await this.open(operation, params, headers);
     const decode = (text: string): StreamResponse =>
@@ -74,6 +78,7 @@ export class Connection {
         yield { event: decode(await exchange.text()) };
         return;
       }
+      onOpen?.();
       for await (const { data, id, event } of readEvents(exchange, this.settings)) {
         this.signal?.throwIfAborted();
         if (data && data !== '[DONE]' && event !== 'ping') yield { event: decode(data), id };

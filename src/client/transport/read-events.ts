@@ -16,18 +16,21 @@ export async function* readEvents(
     onError: ({ type }) => (overflowed ||= type === 'max-buffer-size-exceeded'),
   });
 
-  // Until the first event there is no task to reconnect to, so silence is waited out.
-  let idleMs: number | undefined;
-  exchange.limitTime(undefined);
+  exchange.limitTime(idleTimeoutMs);
   for await (const chunk of exchange.chunks()) {
+    // The time that the reader takes over an event is not the agent's silence.
     exchange.limitTime(undefined);
     parser.feed(decoder.decode(chunk, { stream: true }));
     for (const event of parsed.splice(0)) {
-      if (event.data.length > maxResponseBytes) throw exchange.tooLarge('An event');
-      idleMs = idleTimeoutMs;
+      if (exceeds(event.data, maxResponseBytes)) throw exchange.tooLarge('An event');
       yield event;
     }
     if (overflowed) throw exchange.tooLarge('An event');
-    exchange.limitTime(idleMs);
+    exchange.limitTime(idleTimeoutMs);
   }
+}
+
+/** A UTF-16 unit takes at most three bytes, so most events need no encoding to be measured. */
+function exceeds(text: string, maxBytes: number): boolean {
+  return text.length * 3 > maxBytes && new TextEncoder().encode(text).length > maxBytes;
 }

@@ -16,6 +16,11 @@ export function isUnsupported(error: unknown): boolean {
   return hasReason(error, 'METHOD_NOT_FOUND', 'UNSUPPORTED_OPERATION');
 }
 
+/** For a `catch`: gives `undefined` where the agent does not offer the operation. */
+export function unlessUnsupported(error: unknown): undefined {
+  if (!isUnsupported(error)) throw error;
+}
+
 /** Whether the same request may succeed later. */
 export function isTransient(error: unknown): boolean {
   if (hasReason(error, 'UNAVAILABLE', 'TOO_MANY_REQUESTS')) return true;
