@@ -111,9 +111,7 @@ export class A2AClient {
     options: CallOptions = {},
   ): Promise<TaskPushNotificationConfig> {
     const agent = await this.connector.connect(options.abortSignal);
-    const params = agent.wire.encodePushConfig(config);
-    const result = await agent.call('CreateTaskPushNotificationConfig', params);
-    return agent.wire.decodePushConfig(result);
+    return agent.setPushConfig(config);
   }
 
   /** Reads one of a task's webhooks. */

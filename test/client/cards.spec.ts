@@ -3,7 +3,8 @@ import { A2AClient, CardSignatureError, type A2AClientOptions } from 'nest-a2a/c
 import { CardSigner } from '../../src/cards/card-signer.js';
 import { bearerCard, makeKey } from '../support/signing.js';
 import { say } from './support/helpers.js';
-import { CARD, GET_CARD, message, mockAgent, type Call } from './support/mock-agent.js';
+import { CARD, GET_CARD, mockAgent, type Call } from './support/mock-agent.js';
+import { message } from './support/replies.js';
 
 const serveCard = (call: Call) => call.json(CARD);
 const reply = (call: Call) => call.result({ message: message('Hi') });
@@ -153,7 +154,7 @@ describe('verifySignature', () => {
 
   it('lets a signed card through, for one call or for the client', async () => {
     const agent = await serve(await sign(bearerCard([], '/rpc')));
-    const keyProvider = jest.fn((_: object) => key.publicPem);
+    const keyProvider = jest.fn<(header: object) => string>(() => key.publicPem);
     const verifySignature = { algorithms: ['ES256'], keyProvider, required: true };
     expect((await agent.client().getAgentCard({ verifySignature })).name).toBe('Booking ✈');
     expect(keyProvider).toHaveBeenCalledWith(expect.objectContaining({ kid: 'ES256' }));

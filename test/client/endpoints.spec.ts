@@ -1,7 +1,8 @@
 import { describe, expect, it } from '@jest/globals';
 import { A2AClient, type A2AClientOptions } from 'nest-a2a/client';
 import { say } from './support/helpers.js';
-import { CARD, GET_CARD, message, mockAgent, on, type Call } from './support/mock-agent.js';
+import { CARD, GET_CARD, mockAgent, on, type Call } from './support/mock-agent.js';
+import { message } from './support/replies.js';
 
 const reply = (call: Call) => call.result({ message: message('Hi') });
 

@@ -1,17 +1,17 @@
 import { describe, expect, it } from '@jest/globals';
 import { collect, until } from './support/helpers.js';
+import { mockAgent } from './support/mock-agent.js';
 import {
   artifact,
   chunk,
   DONE,
   HANDLE,
   message,
-  mockAgent,
   status,
   task,
   update,
   WORKING,
-} from './support/mock-agent.js';
+} from './support/replies.js';
 
 const SCHEMA = { type: 'object', required: ['approved'] };
 const NO_STREAMS = { capabilities: {} };

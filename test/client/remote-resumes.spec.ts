@@ -1,17 +1,8 @@
 import { describe, expect, it } from '@jest/globals';
 import { RemoteAgent } from 'nest-a2a/client';
 import { collect } from './support/helpers.js';
-import {
-  CARD,
-  chunk,
-  DONE,
-  HANDLE,
-  mockAgent,
-  status,
-  task,
-  WORKING,
-  type Call,
-} from './support/mock-agent.js';
+import { CARD, mockAgent, type Call } from './support/mock-agent.js';
+import { chunk, DONE, HANDLE, status, task, WORKING } from './support/replies.js';
 
 const asking = (suspensionId: string, text?: string, fields?: object) =>
   task(status('INPUT_REQUIRED', 'Sure?', { suspensionId }), text, fields);

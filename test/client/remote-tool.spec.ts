@@ -2,7 +2,8 @@ import { expect, it, jest } from '@jest/globals';
 import { generateText } from 'ai';
 import { MockLanguageModelV4 } from 'ai/test';
 import type { RemoteAgent, RemoteTool } from 'nest-a2a/client';
-import { mockAgent, status, task } from './support/mock-agent.js';
+import { mockAgent } from './support/mock-agent.js';
+import { status, task } from './support/replies.js';
 
 const described = {
   name: '24/7 Météo desk',

@@ -2,16 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, describe, expect, it, jest } from '@jest/globals';
 import { A2AClient, A2AClientError } from 'nest-a2a/client';
 import { collect, lastState, say, textIn, until } from './support/helpers.js';
-import {
-  CARD,
-  chunk,
-  DONE,
-  GET_CARD,
-  mockAgent,
-  task,
-  WORKING,
-  type Call,
-} from './support/mock-agent.js';
+import { CARD, GET_CARD, mockAgent, type Call } from './support/mock-agent.js';
+import { chunk, DONE, task, WORKING } from './support/replies.js';
 
 const succeed = (call: Call) => call.result({ task: task('COMPLETED') });
 

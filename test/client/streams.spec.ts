@@ -4,7 +4,8 @@ import * as fc from 'fast-check';
 import type { StreamResponse } from 'nest-a2a/client';
 import { A2A_EXTENSIONS } from 'nest-a2a/protocol';
 import { collect, lastState, say, textIn, until } from './support/helpers.js';
-import { chunk, DONE, mockAgent, task, update, WORKING, type Call } from './support/mock-agent.js';
+import { mockAgent, type Call } from './support/mock-agent.js';
+import { chunk, DONE, task, update, WORKING } from './support/replies.js';
 
 type Mock = Awaited<ReturnType<typeof mockAgent>>;
 

@@ -8,6 +8,7 @@ import type {
   GetTaskRequest,
   SendMessageRequest,
   SendMessageResponse,
+  TaskPushNotificationConfig,
 } from '../../protocol/operations.js';
 import type { RequestHeaders } from '../options.js';
 import type { Settings } from '../settings.js';
@@ -48,6 +49,11 @@ export class Connection {
 
   async cancelTask(request: CancelTaskRequest): Promise<Task> {
     return this.wire.decodeTask(await this.call('CancelTask', request));
+  }
+
+  async setPushConfig(config: TaskPushNotificationConfig): Promise<TaskPushNotificationConfig> {
+    const params = this.wire.encodePushConfig(config);
+    return this.wire.decodePushConfig(await this.call('CreateTaskPushNotificationConfig', params));
   }
 
   /** The undecoded result of an operation with one reply, after any retries. */
