@@ -9,12 +9,12 @@ import {
   type DiscoveryService,
 } from '@nestjs/core';
 import { isObservable, type Observable } from 'rxjs';
+import { wrapMethod, type Method } from '../common/wrap-method.js';
 import type { Handler } from './definitions.js';
 import type { SkillRequest } from './param.decorators.js';
 
 export type ProviderWrapper = ReturnType<DiscoveryService['getProviders']>[number];
 
-type Method = (...args: unknown[]) => unknown;
 type Instance = Record<string, Method>;
 
 /** Nest would wait for an Observable's last value. In this box it passes through whole. */
@@ -42,7 +42,7 @@ export class HandlerFactory {
     const build = (instance: Instance, contextId?: ContextId): Method =>
       this.creator.create(
         instance,
-        boxing(instance[method] as Method),
+        wrapMethod(instance[method] as Method, box),
         method,
         ROUTE_ARGS_METADATA,
         NO_BUILT_IN_PARAMS,
@@ -83,13 +83,7 @@ function isShared(provider: ProviderWrapper): boolean {
   return provider.isDependencyTreeStatic() && !provider.isTransient;
 }
 
-/** The wrapper inherits from the method, and so has its name and its decorators' metadata. */
-function boxing(method: Method): Method {
-  const box = (result: unknown): unknown => (isObservable(result) ? new Boxed(result) : result);
-  function wrapper(this: unknown, ...args: unknown[]): unknown {
-    const result = method.apply(this, args);
-    return result instanceof Promise ? result.then(box) : box(result);
-  }
-  Object.defineProperty(wrapper, 'name', { value: method.name });
-  return Object.setPrototypeOf(wrapper, method) as Method;
+function box(result: unknown): unknown {
+  if (result instanceof Promise) return result.then(box);
+  return isObservable(result) ? new Boxed(result) : result;
 }

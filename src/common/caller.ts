@@ -2,6 +2,10 @@ import { createHash } from 'node:crypto';
 import type { AgentCard } from '../protocol/card.js';
 import { A2AError } from '../protocol/errors.js';
 import type { JsonObject } from '../protocol/model.js';
+import { isStorable } from '../protocol/validation/rules.js';
+
+/** An index entry, of which the id is a part, has room for about 2,700 bytes. */
+const MAX_ID_LENGTH = 512;
 
 /** Who made a request. It is stored with the task, so it must be JSON and hold no token. */
 export interface Caller {
@@ -17,6 +21,14 @@ export interface Caller {
 export type CallerInput = Pick<Caller, 'id'> & Partial<Pick<Caller, 'scopes' | 'claims'>>;
 
 export function toCaller({ id, scopes = [], claims = {} }: CallerInput): Caller {
+  if (typeof id !== 'string' || id === '' || id.length > MAX_ID_LENGTH || !isStorable(id)) {
+    throw new A2AError(
+      'UNAUTHENTICATED',
+      `The caller's id must be text of 1 to ${MAX_ID_LENGTH} characters.`,
+    );
+  }
+  // On a string, `includes` would take part of one scope for another.
+  if (!Array.isArray(scopes)) throw new TypeError('A caller\'s "scopes" must be an array.');
   return { id, scopes, claims };
 }
 

@@ -4,7 +4,15 @@ import type { A2AOptions, Limits, PushOptions, RunOptions } from './options.js';
 
 const MiB = 1024 * 1024;
 
+/** The token of the options as the app gave them. */
+export const A2A_OPTIONS = Symbol('A2A_OPTIONS');
+
 export const DEFAULT_SCHEMA = 'a2a';
+
+/** What pg-boss allows, in the one letter case that means the same quoted and unquoted. */
+export const SCHEMA_NAME = /^(?!pg_)[a-z_][a-z\d_]{0,49}$/;
+export const SCHEMA_NAME_RULE =
+  'up to 50 lower-case letters, digits and "_", and not start with a digit or "pg_"';
 
 export const DEFAULT_LIMITS: Limits = {
   bodyBytes: 10 * MiB,
@@ -23,6 +31,7 @@ export class A2AConfig {
   /** Empty, or with a slash before and none after. */
   readonly prefix: string;
   readonly publicUrl: string | undefined;
+  readonly deduplicate: boolean;
   readonly limits: Limits;
   readonly runs: Required<RunOptions>;
   readonly push: Required<PushOptions>;
@@ -40,6 +49,7 @@ export class A2AConfig {
       'tenantId',
       'org_id',
     ];
+    this.deduplicate = options.deduplicate ?? true;
     this.limits = {
       ...DEFAULT_LIMITS,
       ...(options.auth === 'none' && { streamsPerCaller: 10_000 }),
@@ -61,10 +71,11 @@ export class A2AConfig {
     };
   }
 
-  ownerOf(caller: Caller): string {
+  /** Whose tasks a caller of this agent has. */
+  ownerOf(agent: string, caller: Caller): { agent: string; callerId: string; owner: string } {
     let owner = this.owners.get(caller);
     if (!owner) this.owners.set(caller, (owner = ownerOf(caller, this.tenantClaims)));
-    return owner;
+    return { agent, callerId: caller.id, owner };
   }
 }
 

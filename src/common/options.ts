@@ -107,7 +107,13 @@ export interface Limits {
   conversationTasks: number;
 }
 
-/** The options of `A2AModule.forRoot`. */
+/** The cards and keys, the agents' operations, the admin API, and the console's page. */
+export type RouteGroup = 'cards' | 'protocol' | 'admin' | 'console';
+
+/** The host's decorators, such as its `@Public()`, for all our routes or for some groups of them. */
+export type RouteDecorators = MethodDecorator[] | Partial<Record<RouteGroup, MethodDecorator[]>>;
+
+/** The module's settings. */
 export interface A2AOptions {
   database: DatabaseOptions;
   auth: AuthOptions;

@@ -8,7 +8,9 @@ export interface OutboundRequest {
   headers: Record<string, string>;
   /** With a body the request is a POST. */
   body?: string;
-  signal: AbortSignal;
+  /** For the whole exchange, the reply's body included. */
+  timeoutMs: number;
+  signal?: AbortSignal;
 }
 
 /** Calls URLs that callers chose, under the address rules. It follows no redirect. */
@@ -25,17 +27,22 @@ export class OutboundHttp implements OnApplicationShutdown {
     this.secure = new https.Agent(options);
   }
 
-  request(text: string, { headers, body, signal }: OutboundRequest): Promise<IncomingMessage> {
+  request(
+    text: string,
+    { headers, body, timeoutMs, signal }: OutboundRequest,
+  ): Promise<IncomingMessage> {
     return new Promise((resolve, reject) => {
       const refusal = this.rules.refusal(text);
       if (refusal) throw new Error(`The URL ${refusal}.`);
       const url = new URL(text);
       const [client, agent] = url.protocol === 'https:' ? [https, this.secure] : [http, this.plain];
       const method = body === undefined ? 'GET' : 'POST';
-      client
-        .request(url, { method, headers, agent, signal }, resolve)
-        .on('error', reject)
-        .end(body);
+      const request = client.request(url, { method, headers, agent, signal }, resolve);
+      const giveUp = (): void =>
+        void request.destroy(new Error(`No reply within ${timeoutMs} ms.`));
+      const timer = setTimeout(giveUp, timeoutMs);
+      request.on('error', reject).on('close', () => clearTimeout(timer));
+      request.end(body);
     });
   }
 

@@ -54,7 +54,12 @@ export function currentTrace(): TraceCarrier | undefined {
   return carrier;
 }
 
-/** The context that continues a stored trace, or that of a request's headers. */
+/** The active context if the host's instrumentation has begun a trace, else that of the headers. */
+export function requestContext(headers: object): Context {
+  return trace.getActiveSpan() ? context.active() : propagation.extract(context.active(), headers);
+}
+
+/** The context that continues a stored trace. */
 export function contextOf(carrier: object | undefined): Context {
   return carrier ? propagation.extract(ROOT_CONTEXT, carrier) : ROOT_CONTEXT;
 }

@@ -48,6 +48,11 @@ export class Execution {
     this.output = new Output({ task, replay, journal, control });
   }
 
+  /** The number of the latest event that it has written or read. */
+  get seq(): number {
+    return this.journal.seq;
+  }
+
   /** Resolves to the state that it left the task in, or `undefined` if that is not its to say. */
   async run(): Promise<TaskState | undefined> {
     const { timeoutMs } = this.skill.options;

@@ -39,6 +39,11 @@ export class Journal {
     this.usedBytes = options.usedBytes;
   }
 
+  /** The number of the latest event that it knows to be committed. */
+  get seq(): number {
+    return this.task.seq;
+  }
+
   get congested(): boolean {
     return this.pendingChars > CONGESTED_CHARS;
   }

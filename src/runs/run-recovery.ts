@@ -54,7 +54,7 @@ export class RunRecovery {
       this.holdOff = 3;
       throw error;
     });
-    if (this.holdOff > 0) return void this.holdOff--;
+    if (this.holdOff-- > 0) return;
     await this.requeueExpired();
     await this.failOrphans();
   }

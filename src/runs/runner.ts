@@ -61,6 +61,10 @@ export class Runner {
     });
   }
 
+  get isOpen(): boolean {
+    return this.phase === 'open';
+  }
+
   open(): void {
     this.phase = 'open';
   }

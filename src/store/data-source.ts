@@ -25,8 +25,8 @@ export function connectionSettings(
   return { url, host: hostname, port, username, password, database: name, ssl, extra, poolSize };
 }
 
-export function createDataSource(schema: string, settings: Partial<PostgresOptions>): DataSource {
-  return new DataSource({
+export function connect(schema: string, settings: Partial<PostgresOptions>): Promise<DataSource> {
+  const dataSource = new DataSource({
     type: 'postgres',
     driver: pg,
     applicationName: 'nest-a2a',
@@ -38,4 +38,15 @@ export function createDataSource(schema: string, settings: Partial<PostgresOptio
     migrationsTableName: 'migration',
     ...settings,
   });
+  return dataSource.initialize().catch((cause: unknown) => {
+    throw new Error(`Cannot connect to Postgres (${describe(cause)}). Check "database".`, {
+      cause,
+    });
+  });
+}
+
+/** A refused connection to a name with several addresses has a code, and no message. */
+export function describe(error: unknown): string {
+  const { message, code } = error as { message?: string; code?: string };
+  return message || code || 'unknown error';
 }

@@ -3,7 +3,7 @@ import type pg from 'pg';
 import type { DataSource, EntityManager } from 'typeorm';
 import { A2AConfig } from '../common/config.js';
 import { isUnavailable, unavailable } from '../common/unavailable.js';
-import { connectionSettings, createDataSource, type PostgresOptions } from './data-source.js';
+import { connect, connectionSettings, describe, type PostgresOptions } from './data-source.js';
 import { openEmbedded, type EmbeddedDatabase } from './embedded.js';
 import { assertMigrated, runMigrations } from './migrator.js';
 
@@ -51,14 +51,14 @@ export class Database implements Sql {
     const { schema, options } = this.config;
     const settings = await this.settings();
     // On a connection without the query time-out: a migration, or the wait for one, may be long.
-    const migrator = await connect(createDataSource(schema, settings));
+    const migrator = await connect(schema, settings);
     try {
       await (options.migrate === false ? assertMigrated : runMigrations)(migrator, schema);
     } finally {
       await migrator.destroy();
     }
     const extra: unknown = { query_timeout: QUERY_TIMEOUT_MS, keepAlive: true, ...settings.extra };
-    this.dataSource = await connect(createDataSource(schema, { ...settings, extra }));
+    this.dataSource = await connect(schema, { ...settings, extra });
   }
 
   async close(): Promise<void> {
@@ -70,6 +70,10 @@ export class Database implements Sql {
 
   query<Row>(text: string, values?: unknown[]): Promise<Row[]> {
     return this.guard(async () => rowsOf<Row>(await this.pool.query(text, values)));
+  }
+
+  async ping(): Promise<void> {
+    await this.query('SELECT 1');
   }
 
   orm<T>(work: (manager: EntityManager) => Promise<T>): Promise<T> {
@@ -132,14 +136,6 @@ export class Database implements Sql {
   }
 }
 
-function connect(dataSource: DataSource): Promise<DataSource> {
-  return dataSource.initialize().catch((cause: unknown) => {
-    throw new Error(`Cannot connect to Postgres (${describe(cause)}). Check "database".`, {
-      cause,
-    });
-  });
-}
-
 /** A script of several statements has a result for each. */
 function rowsOf<Row>(result: pg.QueryResult | pg.QueryResult[]): Row[] {
   return Array.isArray(result) ? result.flatMap(({ rows }) => rows) : result.rows;
@@ -151,9 +147,4 @@ function isOutage(error: unknown): boolean {
   // A socket's error; or SQLSTATE: connection, resources, shutdown, read-only, idle transaction.
   if (code) return /^(E[A-Z_]+$|08|53|57P|25006|25P03)/.test(code);
   return /connection|timeout|not queryable|pool after calling end|already released/i.test(message);
-}
-
-function describe(error: unknown): string {
-  const { message, code } = error as { message?: string; code?: string };
-  return message || code || 'unknown error';
 }

@@ -52,7 +52,7 @@ export class JobQueue {
       schema,
       createSchema: false,
       migrate: options.migrate !== false,
-      schedule: options.retention !== undefined,
+      schedule: false,
       superviseIntervalSeconds: 2,
       monitorIntervalSeconds: 2,
       // A rebuild could outlast the pool's query time-out, and finished jobs are deleted at once.

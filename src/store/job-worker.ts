@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { Logger } from '@nestjs/common';
 import type { Job } from 'pg-boss';
 import { Loop } from '../common/loop.js';
@@ -29,6 +30,7 @@ export abstract class JobWorker<Data> {
     hints: Hints,
     private readonly options: JobWorkerOptions,
   ) {
+    setMaxListeners(0, this.stopping.signal);
     hints.on('queued', (queue) => {
       if (queue === options.queue) this.loop.wake();
     });

@@ -1,6 +1,7 @@
-import { getConstructionPlans } from 'pg-boss';
+import { getConstructionPlans, PgBoss } from 'pg-boss';
 import { MigrationExecutor, type DataSource } from 'typeorm';
 import { MIGRATIONS } from '../../migrations/index.js';
+import { connect, connectionSettings } from './data-source.js';
 
 /** Applies pending migrations in one transaction, under a lock, and returns their names. */
 export async function runMigrations(dataSource: DataSource, schema: string): Promise<string[]> {
@@ -19,6 +20,16 @@ export async function runMigrations(dataSource: DataSource, schema: string): Pro
   } finally {
     await runner.release();
   }
+}
+
+/** Brings our tables and the job queue's up to date, with no app running. */
+export async function migrateApart(url: string, schema: string): Promise<string[]> {
+  const dataSource = await connect(schema, connectionSettings({ url }));
+  const applied = await runMigrations(dataSource, schema).finally(() => dataSource.destroy());
+  const idle = { supervise: false, schedule: false, registerInstance: false };
+  const boss = new PgBoss({ connectionString: url.trim(), schema, createSchema: false, ...idle });
+  await boss.start().finally(() => boss.stop({ graceful: false }));
+  return applied;
 }
 
 export async function assertMigrated(dataSource: DataSource, schema: string): Promise<void> {

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { SecretBox } from '../common/secret-box.js';
 import type { ProtocolVersion } from '../protocol/model.js';
 import type { TaskPushNotificationConfig } from '../protocol/operations.js';
-import { Database, type Sql, type Transaction } from './database.js';
+import { Database, type Transaction } from './database.js';
 import { PushConfigEntity, type PushConfigRow } from './entities.js';
 import { markAttached, type TaskRow } from './task-row.js';
 
@@ -31,11 +31,21 @@ export class PushConfigRepository {
   }
 
   /** In order of registration. */
-  async list(task: TaskRow, sql: Sql = this.database): Promise<StoredPushConfig[]> {
-    const rows = await sql.orm((orm) =>
+  async list(task: TaskRow): Promise<StoredPushConfig[]> {
+    const rows = await this.database.orm((orm) =>
       orm.find(PushConfigEntity, { where: { taskId: task.id }, order: { position: 'ASC' } }),
     );
     return Promise.all(rows.map((row) => this.open(row)));
+  }
+
+  async find(task: TaskRow, id: string): Promise<StoredPushConfig | undefined> {
+    const where = { taskId: task.id, id };
+    const row = await this.database.orm((orm) => orm.findOneBy(PushConfigEntity, where));
+    return row ? this.open(row) : undefined;
+  }
+
+  count(tx: Transaction, task: TaskRow): Promise<number> {
+    return tx.orm((orm) => orm.countBy(PushConfigEntity, { taskId: task.id }));
   }
 
   /** Its deliveries go with it. */

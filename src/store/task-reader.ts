@@ -128,21 +128,22 @@ export class TaskReader {
     return rows.reverse().map((row) => parseLog(row).log);
   }
 
-  /** Asks writers to send hints for a task, and gives its latest event's number. */
-  async watch(id: string): Promise<number | undefined> {
+  /** Asks the task's writers to send hints. */
+  async watch(id: string): Promise<void> {
     await this.database.query(
       `UPDATE ${this.s}.task SET watched = true WHERE id = $1 AND NOT watched`,
       [id],
     );
-    return (await this.findRow('all', id))?.seq;
   }
 
   /** Of the tasks given with a known `seq`, those that have grown, or are gone (`seq` is null). */
-  changedSince(known: Map<string, number>): Promise<{ id: string; seq: number | null }[]> {
+  changedSince(
+    known: { id: string; seq: number }[],
+  ): Promise<{ id: string; seq: number | null }[]> {
     return this.database.query(
       `SELECT k.id, t.seq FROM unnest($1::uuid[], $2::int[]) AS k(id, seq)
        LEFT JOIN ${this.s}.task t USING (id) WHERE t.seq IS DISTINCT FROM k.seq`,
-      [[...known.keys()], [...known.values()]],
+      [known.map(({ id }) => id), known.map(({ seq }) => seq)],
     );
   }
 

@@ -19,7 +19,7 @@ import {
 } from './task-statements.js';
 
 /** More work that must commit with a write, or not at all. It gets the task as written. */
-export type Companion = (tx: Transaction, task: TaskRow) => Promise<void>;
+export type Companion = (tx: Transaction, task: TaskRow) => Promise<unknown>;
 
 export type CommitListener = (task: TaskRow, events: LoggedEvent[]) => void;
 

@@ -30,14 +30,15 @@ export interface RequestReaders {
 
 const v1Readers: RequestReaders = {
   send(params, limits) {
-    const { configuration, ...request } = readDto(V1.SendMessageDto, params, limits);
+    const request = readDto(V1.SendMessageDto, params, limits) as SendMessageRequest;
     for (const [index, part] of request.message.parts.entries()) {
       requireOneOf(part, ['text', 'raw', 'url', 'data'], `message.parts[${index}]`);
     }
-    if (!configuration) return request;
-    const inline = configuration.taskPushNotificationConfig;
-    const taskPushNotificationConfig = inline && toPushConfig(inline);
-    return { ...request, configuration: { ...configuration, taskPushNotificationConfig } };
+    const { configuration: given } = request;
+    if (given?.taskPushNotificationConfig) {
+      given.taskPushNotificationConfig = toPushConfig(given.taskPushNotificationConfig);
+    }
+    return request;
   },
   getTask: (params, limits) => readDto(V1.GetTaskDto, params, limits),
   listTasks: (params, limits) => readDto(V1.ListTasksDto, params, limits),

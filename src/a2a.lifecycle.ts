@@ -1,0 +1,72 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import {
+  Injectable,
+  type BeforeApplicationShutdown,
+  type OnApplicationBootstrap,
+  type OnApplicationShutdown,
+  type OnModuleInit,
+} from '@nestjs/common';
+import { AgentRegistry } from './agents/agent-registry.js';
+import { Authenticator } from './auth/authenticator.js';
+import { CardService } from './cards/card.service.js';
+import { SseStreams } from './http/sse.js';
+import { Background } from './runs/background.js';
+import { Database } from './store/database.js';
+import { Hints } from './store/hints.js';
+import { JobQueue } from './store/job-queue.js';
+import { EventFeed } from './tasks/event-feed.js';
+
+/** Starts and stops the module's parts, in order. */
+@Injectable()
+export class A2ALifecycle
+  implements OnModuleInit, OnApplicationBootstrap, BeforeApplicationShutdown, OnApplicationShutdown
+{
+  constructor(
+    private readonly registry: AgentRegistry,
+    private readonly authenticator: Authenticator,
+    private readonly cards: CardService,
+    private readonly database: Database,
+    private readonly jobs: JobQueue,
+    private readonly hints: Hints,
+    private readonly background: Background,
+    private readonly feed: EventFeed,
+    private readonly streams: SseStreams,
+  ) {}
+
+  /** All that may be wrong with the app's own code is found before anything is opened. */
+  async onModuleInit(): Promise<void> {
+    this.registry.load();
+    await this.authenticator.load();
+    await this.cards.loadKeys();
+    try {
+      await this.database.open();
+      await this.jobs.start(this.registry.skills);
+    } catch (error) {
+      await this.onApplicationShutdown();
+      throw error;
+    }
+  }
+
+  /** No skill runs until every module that it may depend on has been initialised. */
+  async onApplicationBootstrap(): Promise<void> {
+    this.hints.start();
+    this.feed.start();
+    this.streams.start();
+    await this.background.start();
+  }
+
+  /** While the HTTP server is still open, which would wait for the streams for ever. */
+  async beforeApplicationShutdown(): Promise<void> {
+    await this.background.stop();
+    await this.feed.stop();
+    // The readers that were just dismissed write their last words.
+    await nextTurn();
+    await this.streams.stop();
+  }
+
+  async onApplicationShutdown(): Promise<void> {
+    await this.hints.stop();
+    await this.jobs.stop();
+    await this.database.close();
+  }
+}

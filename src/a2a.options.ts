@@ -1,0 +1,176 @@
+import type { ModuleMetadata, FactoryProvider, Type } from '@nestjs/common';
+import { AddressRules } from './common/address-rules.js';
+import { isScopeList } from './common/caller.js';
+import { DEFAULT_LIMITS, SCHEMA_NAME, SCHEMA_NAME_RULE } from './common/config.js';
+import * as is from './common/option-rules.js';
+import type { A2AOptions, RouteDecorators } from './common/options.js';
+import { checkVerifyOptions, isHttpUrl } from './protocol/cards/verify-options.js';
+import { isJsonObject } from './protocol/json.js';
+
+/** What Nest needs before any provider exists, so that a factory cannot give it. */
+export interface A2AStaticOptions {
+  /**
+   * @example
+   * routeDecorators: [Public()]
+   */
+  routeDecorators?: RouteDecorators;
+}
+
+/** The options of `A2AModule.forRoot`. */
+export interface A2AModuleOptions extends A2AOptions, A2AStaticOptions {}
+
+/** A provider that gives `A2AModule.forRootAsync` its options. */
+export interface A2AOptionsFactory {
+  createA2AOptions(): A2AOptions | Promise<A2AOptions>;
+}
+
+/** The options of `A2AModule.forRootAsync`. Give one of `useFactory`, `useClass` and `useExisting`. */
+export interface A2AModuleAsyncOptions extends A2AStaticOptions, Pick<ModuleMetadata, 'imports'> {
+  useFactory?: FactoryProvider<A2AOptions>['useFactory'];
+  inject?: FactoryProvider['inject'];
+  useClass?: Type<A2AOptionsFactory>;
+  useExisting?: Type<A2AOptionsFactory>;
+}
+
+const DAY_MS = 24 * 3600_000;
+
+const httpUrl = is.rule(
+  'an absolute http or https URL',
+  (value) => typeof value === 'string' && isHttpUrl(value),
+);
+const scope = is.rule('one word with no quotes', (value) => isScopeList([value]));
+
+const postgresUrl = is.rule(
+  'a URL such as postgres://user:password@localhost/app (is its environment variable set?)',
+  (value) => typeof value === 'string' && /^\s*(postgres(ql)?:\/\/|socket:|\/)/i.test(value),
+);
+
+const database: is.Rule = (value, path) => {
+  if (isJsonObject(value) && isJsonObject(value.options)) {
+    return is.oneOf('postgres')(value.options.type, `the type of the DataSource in ${path}`);
+  }
+  const shapes = {
+    url: is.shape({ url: postgresUrl }, { poolSize: is.integer(1) }),
+    embedded: is.shape({ embedded: is.text }),
+  };
+  return is.variant("{ url }, { embedded: 'folder' } or a DataSource", shapes)(value, path);
+};
+
+const jwt = is.all(
+  is.shape(
+    { issuer: is.oneOrMore(is.text), audience: is.oneOrMore(is.text) },
+    {
+      jwksUri: httpUrl,
+      publicKey: is.anything,
+      secret: is.text,
+      algorithms: is.listOf(is.text),
+      clockToleranceSeconds: is.integer(0),
+      toCaller: is.func,
+    },
+  ),
+  is.exactlyOneOf('jwksUri', 'publicKey', 'secret'),
+);
+
+const auth: is.Rule = (value, path) =>
+  value === 'none'
+    ? undefined
+    : is.variant("'none', { jwt }, { verify } or { guard, toCaller }", {
+        jwt: is.shape({ jwt }),
+        verify: is.shape({ verify: is.func }),
+        guard: is.shape({ guard: is.rule('a guard or its class', Boolean), toCaller: is.func }),
+      })(value, path);
+
+const allowedHost = is.rule(
+  'a host name, an address or a CIDR range, with no scheme or port',
+  (host) => {
+    try {
+      return Boolean(new AddressRules([host as string]));
+    } catch {
+      return false;
+    }
+  },
+);
+
+const OPTIONS = is.shape(
+  { database, auth },
+  {
+    schema: is.rule(
+      SCHEMA_NAME_RULE,
+      (value) => typeof value === 'string' && SCHEMA_NAME.test(value),
+    ),
+    migrate: is.flag,
+    publicUrl: is.all(
+      httpUrl,
+      is.rule('a URL with no query or fragment', (url) => !/[?#]/.test(String(url))),
+    ),
+    prefix: is.rule(
+      "a plain path such as 'agents'",
+      (value) => typeof value === 'string' && /^\s*[\w.~/-]*\s*$/.test(value),
+    ),
+    deduplicate: is.flag,
+    requireSuspensionId: is.flag,
+    tenantClaims: is.listOf(is.text),
+    encryptionKey: is.oneOrMore(
+      is.rule(
+        'a secret of at least 32 characters, such as `openssl rand -base64 32` prints',
+        (value) => typeof value === 'string' && value.trim().length >= 32,
+      ),
+    ),
+    signing: is.shape(
+      {},
+      {
+        keys: is.listOf(is.anything),
+        policy: is.oneOf('required', 'optional'),
+        lossySignatures: is.flag,
+      },
+    ),
+    trust: is.rule('an object', isJsonObject),
+    push: is.shape(
+      {},
+      {
+        allowHosts: is.listOf(allowedHost),
+        timeoutMs: is.integer(1, 600_000),
+        retryForMs: is.integer(0, 365 * DAY_MS),
+      },
+    ),
+    admin: is.shape({ scope }, { readScope: scope }),
+    runs: is.shape(
+      {},
+      {
+        concurrency: is.integer(0),
+        leaseMs: is.integer(100, DAY_MS),
+        maxAttempts: is.integer(1),
+        maxBacklog: is.integer(0),
+        shutdownGraceMs: is.integer(0, DAY_MS),
+      },
+    ),
+    retention: is.shape({ maxAgeMs: is.integer(0, 36_500 * DAY_MS) }),
+    limits: is.shape(
+      {},
+      {
+        ...Object.fromEntries(Object.keys(DEFAULT_LIMITS).map((name) => [name, is.integer(1)])),
+        // An id is part of an index entry, and deep JSON overflows the stack of JSON.stringify.
+        idLength: is.integer(36, 800),
+        jsonDepth: is.integer(1, 1000),
+      },
+    ),
+  },
+);
+
+/** Throws an error that names the option and its fix. */
+export function checkOptions(options: A2AOptions): A2AOptions {
+  const problem = OPTIONS(options, '') ?? conflictIn(options);
+  if (problem) throw new Error(`A2AModule: ${problem}.`);
+  if (options.trust) checkVerifyOptions(options.trust, 'trust');
+  return options;
+}
+
+function conflictIn({ admin, auth, signing, publicUrl }: A2AOptions): string | undefined {
+  if (admin && auth === 'none') {
+    return `"admin" cannot be combined with "auth: 'none'". Configure "auth", or remove "admin"`;
+  }
+  if (signing?.keys?.length && !publicUrl) {
+    return '"signing" needs "publicUrl", since a URL taken from a request is never signed';
+  }
+  return undefined;
+}

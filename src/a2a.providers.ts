@@ -1,0 +1,78 @@
+import type { Provider } from '@nestjs/common';
+import { AgentExplorer } from './agents/agent-explorer.js';
+import { AgentRegistry } from './agents/agent-registry.js';
+import { HandlerFactory } from './agents/handler-factory.js';
+import { Authenticator } from './auth/authenticator.js';
+import { CallerCards } from './auth/caller-cards.js';
+import { CardService } from './cards/card.service.js';
+import { OutboundHttp } from './common/outbound-http.js';
+import { RoutePaths } from './common/route-paths.js';
+import { SecretBox } from './common/secret-box.js';
+import { BodyReader } from './http/body-reader.js';
+import { Operations } from './http/operations.js';
+import { ProtocolHandler } from './http/protocol-handler.js';
+import { SseStreams } from './http/sse.js';
+import { WebhookSender } from './push/webhook-sender.js';
+import { Webhooks } from './push/webhooks.js';
+import { Background } from './runs/background.js';
+import { LeaseKeeper } from './runs/lease-keeper.js';
+import { RunDispatcher } from './runs/run-dispatcher.js';
+import { RunMetrics } from './runs/run-metrics.js';
+import { RunRecovery } from './runs/run-recovery.js';
+import { RunServices } from './runs/run-services.js';
+import { Runner } from './runs/runner.js';
+import { SuspensionDeadlines } from './runs/suspension-deadlines.js';
+import { CredentialRepository } from './store/credential.repository.js';
+import { Database } from './store/database.js';
+import { DeliveryRepository } from './store/delivery.repository.js';
+import { Hints } from './store/hints.js';
+import { Housekeeping } from './store/housekeeping.js';
+import { JobQueue } from './store/job-queue.js';
+import { LeaseRepository } from './store/lease.repository.js';
+import { PushConfigRepository } from './store/push-config.repository.js';
+import { TaskCounts } from './store/task-counts.js';
+import { TaskReader } from './store/task-reader.js';
+import { TaskSearch } from './store/task-search.js';
+import { TaskWriter } from './store/task-writer.js';
+import { EventFeed } from './tasks/event-feed.js';
+import { PushConfigService } from './tasks/push-config.service.js';
+import { TaskAnswers } from './tasks/task-answers.js';
+import { TaskCanceler } from './tasks/task-canceler.js';
+import { TaskStarter } from './tasks/task-starter.js';
+import { TaskWatcher } from './tasks/task-watcher.js';
+import { TaskService } from './tasks/task.service.js';
+
+/** The module's private providers, a folder at a time, from the bottom up. */
+export const PROVIDERS: Provider[] = [
+  [OutboundHttp, RoutePaths, SecretBox],
+  [
+    CredentialRepository,
+    Database,
+    DeliveryRepository,
+    Hints,
+    Housekeeping,
+    JobQueue,
+    LeaseRepository,
+    PushConfigRepository,
+    TaskCounts,
+    TaskReader,
+    TaskSearch,
+    TaskWriter,
+  ],
+  [AgentExplorer, AgentRegistry, HandlerFactory],
+  [
+    Background,
+    LeaseKeeper,
+    RunDispatcher,
+    RunMetrics,
+    RunRecovery,
+    RunServices,
+    Runner,
+    SuspensionDeadlines,
+  ],
+  [WebhookSender, Webhooks],
+  [EventFeed, PushConfigService, TaskAnswers, TaskCanceler, TaskStarter, TaskWatcher, TaskService],
+  [CardService],
+  [Authenticator, CallerCards],
+  [BodyReader, Operations, ProtocolHandler, SseStreams],
+].flat();

@@ -1,0 +1,83 @@
+import { Injectable } from '@nestjs/common';
+import getRawBody from 'raw-body';
+import { A2AConfig } from '../common/config.js';
+import { OutboundHttp } from '../common/outbound-http.js';
+import { unavailable } from '../common/unavailable.js';
+import type { AgentCard } from '../protocol/card.js';
+import { CardSignatureError, verifyCard } from '../protocol/cards/verify-card.js';
+import { A2AError } from '../protocol/errors.js';
+import { parseJson } from '../protocol/json.js';
+
+const MAX_CARD_BYTES = 256 * 1024;
+const TIMEOUT_MS = 5000;
+const MAX_CACHED = 256;
+const VERIFIED_FOR_MS = 300_000;
+const REFUSED_FOR_MS = 1000;
+
+interface Cached {
+  card: Promise<AgentCard>;
+  until: number;
+}
+
+/** The cards of signed callers: fetched under the address rules, verified by `trust`, and cached. */
+@Injectable()
+export class CallerCards {
+  private readonly cache = new Map<string, Cached>();
+
+  constructor(
+    private readonly http: OutboundHttp,
+    private readonly config: A2AConfig,
+  ) {}
+
+  /** Throws a 403 unless a trusted key has signed the card at this URL. */
+  verified(url: string): Promise<AgentCard> {
+    const known = this.cache.get(url);
+    if (known && known.until > Date.now()) return known.card;
+    const entry = { card: this.load(url), until: Date.now() + VERIFIED_FOR_MS };
+    entry.card.catch(() => (entry.until = Date.now() + REFUSED_FOR_MS));
+    this.cache.delete(url);
+    this.cache.set(url, entry);
+    const [oldest = ''] = this.cache.keys();
+    if (this.cache.size > MAX_CACHED) this.cache.delete(oldest);
+    return entry.card;
+  }
+
+  private async load(url: string): Promise<AgentCard> {
+    const refusal = this.http.rules.refusal(url);
+    if (refusal) throw untrustedCaller(`its card's URL ${refusal}`);
+    const raw = await this.fetch(url).catch((error: { type?: string }) => {
+      // No more than this, or a caller could use the reply to probe the network.
+      throw untrustedCaller(
+        error.type === 'entity.too.large'
+          ? `its card is larger than the limit of ${MAX_CARD_BYTES} bytes`
+          : 'its card could not be fetched',
+      );
+    });
+    try {
+      return (await verifyCard(raw, { ...this.config.options.trust, required: true })).card;
+    } catch (error) {
+      if (error instanceof CardSignatureError && error.code === 'CARD_KEYS_UNAVAILABLE') {
+        throw unavailable(
+          'The keys that verify cards cannot be fetched. Try again shortly.',
+          error,
+        );
+      }
+      throw untrustedCaller('its card is not signed by a trusted key');
+    }
+  }
+
+  private async fetch(url: string): Promise<unknown> {
+    const headers = { Accept: 'application/json', 'A2A-Version': '1.0' };
+    const response = await this.http.request(url, { headers, timeoutMs: TIMEOUT_MS });
+    try {
+      if (response.statusCode !== 200) throw new Error(`HTTP ${response.statusCode}`);
+      return parseJson(await getRawBody(response, { limit: MAX_CARD_BYTES, encoding: true }));
+    } finally {
+      response.destroy();
+    }
+  }
+}
+
+export function untrustedCaller(why: string): A2AError {
+  return new A2AError('PERMISSION_DENIED', `This agent takes only signed callers, and ${why}.`);
+}

@@ -1,0 +1,14 @@
+import { Injectable, type CanActivate, type ExecutionContext } from '@nestjs/common';
+import type { HttpRequest } from '../common/http-request.js';
+import { Authenticator } from './authenticator.js';
+
+/** Puts the caller on the request, or answers 401. The body has not been read yet. */
+@Injectable()
+export class CallerGuard implements CanActivate {
+  constructor(private readonly authenticator: Authenticator) {}
+
+  async canActivate(context: ExecutionContext): Promise<boolean> {
+    context.getArgByIndex<HttpRequest>(0).a2aCaller = await this.authenticator.identify(context);
+    return true;
+  }
+}

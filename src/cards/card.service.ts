@@ -1,0 +1,90 @@
+import { createHash } from 'node:crypto';
+import { Injectable, RequestMethod } from '@nestjs/common';
+import type { JSONWebKeySet } from 'jose';
+import type { AgentDefinition } from '../agents/definitions.js';
+import { hasScopes, type Caller } from '../common/caller.js';
+import { A2AConfig } from '../common/config.js';
+import type { HttpRequest } from '../common/http-request.js';
+import { RoutePaths } from '../common/route-paths.js';
+import { A2AError } from '../protocol/errors.js';
+import type { ProtocolVersion } from '../protocol/model.js';
+import { v03 } from '../protocol/v03/codec.js';
+import { buildCard } from './build-card.js';
+import { CardSigner } from './card-signer.js';
+
+export interface ServedCard {
+  card: object;
+  /** The same on every replica with the same card and keys, though their signatures differ. */
+  etag: string;
+}
+
+export interface CardRequest {
+  version: ProtocolVersion;
+  /** Gives the card its URLs, unless `publicUrl` is set. */
+  request: Pick<HttpRequest, 'protocol' | 'host'>;
+  /** Asks for the extended card, with the further skills that this caller may use. */
+  caller?: Caller;
+}
+
+/** Builds and signs each card once. */
+@Injectable()
+export class CardService {
+  private readonly cache = new Map<string, Promise<ServedCard>>();
+  private signer: CardSigner | undefined;
+
+  constructor(
+    private readonly paths: RoutePaths,
+    private readonly config: A2AConfig,
+  ) {}
+
+  /** Whether cards are signed, or else may go unsigned. */
+  get meetsPolicy(): boolean {
+    const { signing } = this.config.options;
+    return this.signer !== undefined || !signing || signing.policy === 'optional';
+  }
+
+  /** The public keys; none if cards are not signed. */
+  get jwks(): JSONWebKeySet {
+    return this.signer?.jwks ?? { keys: [] };
+  }
+
+  /** Rejects, naming the option, if a key is unusable or the policy needs one. */
+  async loadKeys(): Promise<void> {
+    const { keys = [], lossySignatures = true } = this.config.options.signing ?? {};
+    if (keys.length === 0 && this.meetsPolicy) return;
+    this.signer = await CardSigner.create(keys, { lossySignatures });
+  }
+
+  cardOf(agent: AgentDefinition, { version, request, caller }: CardRequest): Promise<ServedCard> {
+    const skills = [...agent.skills.values()].filter(
+      ({ options }) =>
+        !options.extendedCardOnly || (caller && hasScopes(caller, options.scopes ?? [])),
+    );
+    const { publicUrl, options } = this.config;
+    const make = (root: string): Promise<ServedCard> => {
+      const urlOf = (route: string): string =>
+        `${root}${this.paths.before(route, RequestMethod.POST)}/a2a/${agent.id}`;
+      const [rpcUrl, restUrl] = [urlOf('/a2a/:agent'), urlOf('/a2a/:agent/:action')];
+      const card = buildCard(agent, skills, { rpcUrl, restUrl, auth: options.auth });
+      return this.serve(version === '0.3' ? v03.encodeCard(card) : card);
+    };
+    // Not cached, since a caller chooses the host. Nor signed: `signing` needs `publicUrl`.
+    if (!publicUrl) return make(originOf(request));
+    const key = [version, agent.id, ...skills.map(({ id }) => id)].join(' ');
+    let served = this.cache.get(key);
+    if (!served) this.cache.set(key, (served = make(publicUrl)));
+    return served;
+  }
+
+  private async serve(card: object): Promise<ServedCard> {
+    const content = JSON.stringify([card, this.jwks, this.config.options.signing?.lossySignatures]);
+    const etag = `W/"${createHash('sha256').update(content).digest('base64url')}"`;
+    return { card: (await this.signer?.sign(card)) ?? card, etag };
+  }
+}
+
+function originOf({ protocol, host }: CardRequest['request']): string {
+  const url = `${protocol}://${host}`;
+  if (host && /^https?$/i.test(protocol) && URL.canParse(url)) return new URL(url).origin;
+  throw new A2AError('INVALID_REQUEST', "The request's Host and protocol do not make a URL.");
+}

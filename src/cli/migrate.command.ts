@@ -1,0 +1,20 @@
+import { parseArgs } from 'node:util';
+import { DEFAULT_SCHEMA, SCHEMA_NAME, SCHEMA_NAME_RULE } from '../common/config.js';
+import { migrateApart, migrationScript } from '../store/migrator.js';
+
+export async function migrate(args: string[]): Promise<void> {
+  const { values } = parseArgs({
+    args,
+    options: { url: { type: 'string' }, schema: { type: 'string' }, sql: { type: 'boolean' } },
+  });
+  const { url = process.env.DATABASE_URL, schema = DEFAULT_SCHEMA } = values;
+  if (!SCHEMA_NAME.test(schema)) throw new Error(`--schema must be ${SCHEMA_NAME_RULE}.`);
+  if (values.sql) return void process.stdout.write(migrationScript(schema));
+  if (!url?.trim()) throw new Error('Name the database with --url or DATABASE_URL.');
+  const applied = await migrateApart(url, schema);
+  const lines = [
+    ...applied.map((name) => `Applied ${name}.`),
+    `The schema "${schema}" is up to date.`,
+  ];
+  process.stdout.write(`${lines.join('\n')}\n`);
+}

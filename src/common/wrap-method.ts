@@ -1,0 +1,13 @@
+export type Method = (...args: unknown[]) => unknown;
+
+/**
+ * A wrapper that inherits from the method, and so has its name and its decorators' metadata.
+ * Decorating the wrapper leaves the method as it is.
+ */
+export function wrapMethod(method: Method, after = (result: unknown): unknown => result): Method {
+  function wrapper(this: unknown, ...args: unknown[]): unknown {
+    return after(method.apply(this, args));
+  }
+  Object.defineProperty(wrapper, 'name', { value: method.name });
+  return Object.setPrototypeOf(wrapper, method) as Method;
+}

@@ -1,0 +1,51 @@
+import { HttpException, Logger } from '@nestjs/common';
+import { A2AError, ERROR_KINDS, type A2AErrorReason } from '../protocol/errors.js';
+import { toStoredError } from '../runs/stored-error.js';
+
+const logger = new Logger('A2AHttp');
+
+const REASONS_BY_STATUS: Record<number, A2AErrorReason> = {
+  401: 'UNAUTHENTICATED',
+  403: 'PERMISSION_DENIED',
+  413: 'BODY_TOO_LARGE',
+  429: 'TOO_MANY_REQUESTS',
+  503: 'UNAVAILABLE',
+};
+
+/** JSON-RPC errors that keep their HTTP status, since HTTP's own tools must act on them. */
+const TRANSPORT_REASONS = new Set([...Object.values(REASONS_BY_STATUS), 'AGENT_NOT_FOUND']);
+
+/** What the caller may know of an error. Any other is logged, and shown as an internal one. */
+export function publicError(error: unknown): A2AError {
+  if (error instanceof A2AError) return error;
+  const { message, stack } = toStoredError(error);
+  const status = error instanceof HttpException ? error.getStatus() : 500;
+  const reason = REASONS_BY_STATUS[status] ?? (status < 500 ? 'INVALID_REQUEST' : undefined);
+  if (!reason) {
+    logger.error('A request failed.', stack ?? message);
+    return new A2AError('INTERNAL_ERROR', 'Internal error.');
+  }
+  const headers = status === 401 ? { 'WWW-Authenticate': 'Bearer' } : undefined;
+  return new A2AError(reason, message, { status, headers });
+}
+
+export function keepsStatus({ reason }: A2AError): boolean {
+  return TRANSPORT_REASONS.has(reason);
+}
+
+/** The `error` of a JSON-RPC reply. */
+export function rpcError(error: A2AError): object {
+  return { code: error.code, message: error.message, data: detailsOf(error) };
+}
+
+/** The `error` of an HTTP+JSON reply: a `google.rpc.Status`. */
+export function statusError(error: A2AError): object {
+  const { status: code, reason, message } = error;
+  return { code, status: ERROR_KINDS[reason][2], message, details: detailsOf(error) };
+}
+
+function detailsOf({ reason }: A2AError): object[] {
+  return [
+    { '@type': 'type.googleapis.com/google.rpc.ErrorInfo', reason, domain: 'a2a-protocol.org' },
+  ];
+}

@@ -1,0 +1,32 @@
+import type { HttpResponse } from '../common/http-request.js';
+
+export type ReplyHeaders = Record<string, string>;
+
+/** Sends a body as it is, past the host's serializers and with the headers that it has set. */
+export function reply(
+  response: HttpResponse,
+  status: number,
+  headers: ReplyHeaders,
+  body?: string,
+): void {
+  if ('raw' in response) return void response.code(status).headers(headers).send(body);
+  response.statusCode = status;
+  for (const name in headers) response.setHeader(name, headers[name] as string);
+  // Spelled out, so that compression can tell that a short reply is not worth it.
+  if (body !== undefined) response.setHeader('Content-Length', Buffer.byteLength(body));
+  response.end(body);
+}
+
+export function replyJson(
+  response: HttpResponse,
+  status: number,
+  value: unknown,
+  headers?: ReplyHeaders,
+): void {
+  reply(
+    response,
+    status,
+    { 'Content-Type': 'application/json', ...headers },
+    JSON.stringify(value),
+  );
+}

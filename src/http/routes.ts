@@ -1,0 +1,66 @@
+import { Controller, VERSION_NEUTRAL, type Type } from '@nestjs/common';
+import { PATH_METADATA } from '@nestjs/common/constants.js';
+import type { A2AConfig } from '../common/config.js';
+import type { RouteDecorators, RouteGroup } from '../common/options.js';
+import { wrapMethod, type Method } from '../common/wrap-method.js';
+import { A2ACardController, A2ARootCardController } from './card.controller.js';
+import { A2AController } from './protocol.controller.js';
+
+/** A controller, and where it goes once the options are known. */
+export interface RouteSet {
+  controller: Type;
+  group: RouteGroup;
+  /** `undefined` leaves its routes out. */
+  path(config: A2AConfig): string | undefined;
+}
+
+export const PROTOCOL_ROUTES: RouteSet[] = [
+  { controller: A2ARootCardController, group: 'cards', path: () => '/' },
+  { controller: A2ACardController, group: 'cards', path: ({ prefix }) => `${prefix}/.well-known` },
+  { controller: A2AController, group: 'protocol', path: ({ prefix }) => `${prefix}/a2a` },
+];
+
+/**
+ * One app's controllers. Nest keeps paths and decorators on the class, so each app gets subclasses
+ * of its own, and two in one process do not interfere.
+ */
+export class AppRoutes {
+  private readonly sets: RouteSet[];
+
+  constructor(sets: RouteSet[], decorators: RouteDecorators = []) {
+    this.sets = sets.map((set) => {
+      const own = Array.isArray(decorators) ? decorators : decorators[set.group];
+      return { ...set, controller: subclass(set.controller, own ?? []) };
+    });
+  }
+
+  get controllers(): Type[] {
+    return this.sets.map(({ controller }) => controller);
+  }
+
+  /** Nest reads the paths when the app starts, which is after async options have resolved. */
+  mount(config: A2AConfig): void {
+    for (const set of this.sets) {
+      Controller({ path: set.path(config) ?? [], version: VERSION_NEUTRAL })(set.controller);
+    }
+  }
+}
+
+function subclass(Base: Type<object>, decorators: MethodDecorator[]): Type {
+  const Sub = Object.defineProperty(class extends Base {}, 'name', { value: Base.name });
+  Controller()(Sub);
+  const base = Base.prototype as Record<string, Method>;
+  for (const name of Object.getOwnPropertyNames(base)) {
+    const method = base[name] as Method;
+    if (name === 'constructor' || !Reflect.hasMetadata(PATH_METADATA, method)) continue;
+    let descriptor: PropertyDescriptor = {
+      value: wrapMethod(method),
+      writable: true,
+      configurable: true,
+    };
+    for (const decorate of decorators)
+      descriptor = decorate(Sub.prototype, name, descriptor) ?? descriptor;
+    Object.defineProperty(Sub.prototype, name, descriptor);
+  }
+  return Sub;
+}

@@ -1,0 +1,108 @@
+import type { ServerResponse } from 'node:http';
+import { Injectable } from '@nestjs/common';
+import { A2AConfig } from '../common/config.js';
+import { rawResponse, type HttpResponse } from '../common/http-request.js';
+import { Loop } from '../common/loop.js';
+import { A2AError } from '../protocol/errors.js';
+import type { ReplyHeaders } from './reply.js';
+
+const PING_MS = 15_000;
+
+/** One newline only: some clients throw on a comment that is followed by a blank line. */
+const PING = ': ping\n';
+
+const HEADERS = {
+  'Content-Type': 'text/event-stream',
+  // `no-transform` keeps compression from holding events back.
+  'Cache-Control': 'no-cache, no-transform',
+  'X-Accel-Buffering': 'no',
+};
+
+/** What a stream sends. */
+export interface SseSource {
+  /** The next whole frames, in pieces, or `undefined` at the end. */
+  next(): Promise<(string | Buffer)[] | undefined>;
+  /** The data of the error event that ends a stream whose `next` threw. */
+  failure(error: unknown): object;
+  close(): void;
+}
+
+/** This replica's open event streams. */
+@Injectable()
+export class SseStreams {
+  private readonly open = new Set<ServerResponse>();
+  private readonly counts = new Map<string, number>();
+  private readonly pinger = new Loop('A2AHttp', PING_MS, async () => {
+    for (const raw of this.open) if (!raw.writableNeedDrain && !raw.writableEnded) raw.write(PING);
+  });
+
+  constructor(private readonly config: A2AConfig) {}
+
+  start(): void {
+    this.pinger.start();
+  }
+
+  /** Cuts the streams that are still open, whose readers have stalled: the server waits for them. */
+  async stop(): Promise<void> {
+    await this.pinger.stop();
+    for (const raw of this.open) raw.destroy();
+  }
+
+  /** Counts a stream against its caller until the response closes. Throws a 429 past the limit. */
+  admit(owner: string, response: HttpResponse): void {
+    const limit = this.config.limits.streamsPerCaller;
+    const count = this.counts.get(owner) ?? 0;
+    if (count >= limit) {
+      throw new A2AError(
+        'TOO_MANY_REQUESTS',
+        `You are at the limit of ${limit} open streams (limits.streamsPerCaller).`,
+        { headers: { 'Retry-After': '1' } },
+      );
+    }
+    this.counts.set(owner, count + 1);
+    onClose(response, () => {
+      const left = (this.counts.get(owner) ?? 1) - 1;
+      if (left > 0) this.counts.set(owner, left);
+      else this.counts.delete(owner);
+    });
+  }
+
+  /** Takes the response over, and sends the source as fast as the reader takes it. */
+  send(response: HttpResponse, source: SseSource, headers?: ReplyHeaders): void {
+    const raw = rawResponse(response);
+    const hosts = 'raw' in response ? (response.hijack(), response.getHeaders()) : {};
+    raw.writeHead(200, { ...hosts, ...headers, ...HEADERS }).flushHeaders();
+    this.open.add(raw);
+    onClose(raw, () => {
+      this.open.delete(raw);
+      source.close();
+    });
+    void pump(raw, source);
+  }
+}
+
+/** Calls the listener once the response is over or its caller has gone, at once if it already is. */
+export function onClose(response: HttpResponse, listener: () => void): void {
+  const raw = rawResponse(response);
+  if (raw.closed) listener();
+  else raw.once('close', listener);
+}
+
+async function pump(raw: ServerResponse, source: SseSource): Promise<void> {
+  try {
+    while (await writeNext(raw, source)) {
+      // A closed response never drains; nothing refers to this wait then, and it is collected.
+      if (raw.writableNeedDrain) await new Promise((resolve) => raw.once('drain', resolve));
+    }
+    raw.end();
+  } catch (error) {
+    raw.end(`event: error\ndata: ${JSON.stringify(source.failure(error))}\n\n`);
+  }
+}
+
+/** A function of its own, so that what it wrote is garbage while the reader stalls. */
+async function writeNext(raw: ServerResponse, source: SseSource): Promise<boolean> {
+  const pieces = await source.next();
+  for (const piece of pieces ?? []) raw.write(piece);
+  return pieces !== undefined;
+}

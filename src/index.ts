@@ -1,0 +1,30 @@
+export { A2AModule } from './a2a.module.js';
+export type {
+  A2AModuleAsyncOptions,
+  A2AModuleOptions,
+  A2AOptionsFactory,
+  A2AStaticOptions,
+} from './a2a.options.js';
+export { A2AHealthIndicator, type A2AHealth } from './admin/health.indicator.js';
+export { A2AAgent, type A2AAgentOptions } from './agents/agent.decorator.js';
+export { Input, Run, type SkillRequest } from './agents/param.decorators.js';
+export {
+  Skill,
+  SkillRouter,
+  type ApprovalOptions,
+  type SkillOptions,
+} from './agents/skill.decorator.js';
+export { CardSigningGuard } from './auth/card-signing.guard.js';
+export type { Caller, CallerInput } from './common/caller.js';
+export type * from './common/options.js';
+export type { SigningKey } from './common/signing-key.js';
+export * from './common/skill-errors.js';
+export type * from './common/skill-run.js';
+export { A2AError } from './protocol/errors.js';
+export type { Artifact, Message, Part, Task, TaskState, TaskStatus } from './protocol/model.js';
+export {
+  A2ATasksService,
+  type AnswerTaskOptions,
+  type MessageContent,
+  type StartTaskOptions,
+} from './tasks/a2a-tasks.service.js';

@@ -1,0 +1,98 @@
+import { Injectable, Logger } from '@nestjs/common';
+import { SpanKind } from '@opentelemetry/api';
+import { A2AConfig } from '../common/config.js';
+import { OutboundHttp } from '../common/outbound-http.js';
+import { contextOf, currentTrace, inSpan, meter } from '../common/telemetry.js';
+import { isUnavailable } from '../common/unavailable.js';
+import { v03 } from '../protocol/v03/codec.js';
+import { DeliveryRepository, type DeliveryJob } from '../store/delivery.repository.js';
+import type { DeliveryRow } from '../store/entities.js';
+import { Hints } from '../store/hints.js';
+import { JobQueue } from '../store/job-queue.js';
+import { JobWorker } from '../store/job-worker.js';
+import { openingOf } from '../store/log-entry.js';
+import { PushConfigRepository, type StoredPushConfig } from '../store/push-config.repository.js';
+import { TaskReader } from '../store/task-reader.js';
+import type { StoredTask } from '../store/task-row.js';
+import { snapshotOf } from '../store/task-snapshot.js';
+
+/** Sends the webhooks that are owed, and records each try. */
+@Injectable()
+export class WebhookSender extends JobWorker<DeliveryJob> {
+  private readonly attempts = meter().createCounter('a2a.webhook.attempts', {
+    unit: '{attempt}',
+    description: 'Tries to deliver a webhook, by the state that they left it in.',
+  });
+
+  constructor(
+    jobs: JobQueue,
+    hints: Hints,
+    private readonly deliveries: DeliveryRepository,
+    private readonly configs: PushConfigRepository,
+    private readonly reader: TaskReader,
+    private readonly http: OutboundHttp,
+    private readonly config: A2AConfig,
+  ) {
+    super(jobs, hints, { queue: 'deliveries', concurrency: 512 });
+  }
+
+  protected async handle(
+    { deliveryId }: DeliveryJob,
+    stopping: AbortSignal,
+  ): Promise<'done' | 'retry'> {
+    const delivery = await this.deliveries.find(deliveryId);
+    if (delivery?.state !== 'pending') return 'done';
+    const task = await this.reader.findAt(delivery.taskId, delivery.seq);
+    if (!task) return 'done';
+    const span = {
+      kind: SpanKind.CLIENT,
+      parent: contextOf(openingOf(task.log).trace),
+      attributes: { 'a2a.task.id': task.id, 'a2a.delivery.id': deliveryId },
+    };
+    let failure: string | undefined;
+    try {
+      await inSpan('a2a.webhook', span, () => this.post(delivery, task, stopping));
+    } catch (error) {
+      if (stopping.aborted || isUnavailable(error)) return 'retry';
+      const { message, code } = error as NodeJS.ErrnoException;
+      failure = message || code || 'The request failed.';
+    }
+    const state = await this.deliveries.recordAttempt(deliveryId, failure);
+    if (state) this.attempts.add(1, { 'a2a.agent': task.agent, 'a2a.delivery.state': state });
+    if (state === 'dead') {
+      new Logger('A2AWebhooks').warn(`The delivery ${deliveryId} of task ${task.id} is dead.`);
+    }
+    return state === 'pending' ? 'retry' : 'done';
+  }
+
+  private async post(
+    delivery: DeliveryRow,
+    task: StoredTask,
+    stopping: AbortSignal,
+  ): Promise<void> {
+    const webhook = await this.configs.find(task, delivery.configId);
+    if (!webhook) return;
+    const snapshot = snapshotOf(task);
+    const response = await this.http.request(webhook.config.url, {
+      headers: { ...currentTrace(), ...headersOf(webhook), 'X-A2A-Delivery-Id': delivery.id },
+      body: JSON.stringify(
+        webhook.version === '0.3' ? v03.encodeTask(snapshot) : { task: snapshot },
+      ),
+      timeoutMs: this.config.push.timeoutMs,
+      signal: stopping,
+    });
+    const status = response.on('error', () => {}).resume().statusCode ?? 0;
+    if (status >= 200 && status < 300) return;
+    const isRedirect = status >= 300 && status < 400;
+    throw new Error(`HTTP ${status}${isRedirect ? ': redirects are not followed' : ''}`);
+  }
+}
+
+function headersOf({ config, version }: StoredPushConfig): Record<string, string> {
+  const { token, authentication: auth } = config;
+  return {
+    'Content-Type': version === '0.3' ? 'application/json' : 'application/a2a+json',
+    ...(token && { 'X-A2A-Notification-Token': token }),
+    ...(auth?.credentials && { Authorization: `${auth.scheme} ${auth.credentials}` }),
+  };
+}

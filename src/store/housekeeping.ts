@@ -1,0 +1,55 @@
+import { Injectable } from '@nestjs/common';
+import { A2AConfig } from '../common/config.js';
+import { Loop } from '../common/loop.js';
+import { TERMINAL_STATES } from '../protocol/task-state.js';
+import { Database } from './database.js';
+import { TaskCounts } from './task-counts.js';
+
+const MINUTE_MS = 60_000;
+const BATCH_SIZE = 500;
+
+/** Keeps the counters compact, and applies `retention`. Any number of replicas may do so at once. */
+@Injectable()
+export class Housekeeping {
+  private readonly loop: Loop;
+  private readonly maxAgeMs: number | undefined;
+
+  constructor(
+    private readonly database: Database,
+    private readonly counts: TaskCounts,
+    { options }: A2AConfig,
+  ) {
+    this.maxAgeMs = options.retention?.maxAgeMs;
+    const intervalMs = Math.min(MINUTE_MS, Math.max(250, this.maxAgeMs ?? MINUTE_MS));
+    this.loop = new Loop('A2AHousekeeping', intervalMs, () => this.tidy());
+  }
+
+  start(): void {
+    this.loop.start();
+  }
+
+  stop(): Promise<void> {
+    return this.loop.stop();
+  }
+
+  private async tidy(): Promise<void> {
+    if (this.maxAgeMs !== undefined && (await this.deleteExpired()) === BATCH_SIZE)
+      this.loop.wake();
+    await this.counts.merge();
+  }
+
+  /** A task stays until its webhooks have been delivered or are dead. All its rows go with it. */
+  private async deleteExpired(): Promise<number> {
+    const s = this.database.schema;
+    const deleted = await this.database.query(
+      `DELETE FROM ${s}.task WHERE id = ANY(ARRAY(
+         SELECT id FROM ${s}.task t
+         WHERE state = ANY($1) AND updated_at < now() - $2 * interval '1 ms'
+           AND NOT EXISTS (SELECT FROM ${s}.delivery WHERE task_id = t.id AND state = 'pending')
+         LIMIT ${BATCH_SIZE} FOR UPDATE SKIP LOCKED))
+       RETURNING id`,
+      [TERMINAL_STATES, this.maxAgeMs],
+    );
+    return deleted.length;
+  }
+}

@@ -1,0 +1,139 @@
+import { Injectable } from '@nestjs/common';
+import { AgentRegistry } from '../agents/agent-registry.js';
+import { requireScopes, toCaller, type CallerInput } from '../common/caller.js';
+import { A2AConfig } from '../common/config.js';
+import { A2AError } from '../protocol/errors.js';
+import type { JsonObject, Part, Task } from '../protocol/model.js';
+import type { SendMessageRequest, SendMessageResponse } from '../protocol/operations.js';
+import { REQUEST_READERS } from '../protocol/validation/request-readers.js';
+import { asStored } from '../runs/steps.js';
+import { TaskReader } from '../store/task-reader.js';
+import { snapshotOf } from '../store/task-snapshot.js';
+import { found } from './call.js';
+import { TaskAnswers } from './task-answers.js';
+import { TaskCanceler } from './task-canceler.js';
+import { TaskWatcher } from './task-watcher.js';
+import { TaskService } from './task.service.js';
+import { userMessage } from './user-message.js';
+
+/** What a message says: text, JSON for a data part, or the parts themselves. */
+export type MessageContent = { text: string } | { data: unknown } | { parts: Part[] };
+
+/** A task that the app starts itself. */
+export type StartTaskOptions = MessageContent & {
+  /** Default: the default agent. */
+  agent?: string;
+  /** Default: as for any message. */
+  skill?: string;
+  /** Who owns the task. Default: `app`, with every scope that the agent and its skills ask for. */
+  caller?: CallerInput;
+  contextId?: string;
+  /** The same id and content give the same task. Default: a new one. */
+  messageId?: string;
+  metadata?: JsonObject;
+};
+
+/** An answer that the app gives for a person. */
+export type AnswerTaskOptions = MessageContent & {
+  /** The question that the person saw. If the task has moved on, the answer is refused. */
+  suspensionId?: string;
+  /** What the skill gets as `run.answeredBy`. Default: `app`. */
+  by?: CallerInput;
+};
+
+const APP_ID = 'app';
+
+/**
+ * Tasks for the app's own code. It sees every caller's and needs no approver's scopes, so decide
+ * who may act before you call it. Its methods throw an `A2AError`.
+ *
+ * @example
+ * await tasks.answer(taskId, { data: { approved: true }, suspensionId, by: { id: slackUser } });
+ */
+@Injectable()
+export class A2ATasksService {
+  /** @internal */
+  constructor(
+    private readonly tasks: TaskService,
+    private readonly answers: TaskAnswers,
+    private readonly canceler: TaskCanceler,
+    private readonly watcher: TaskWatcher,
+    private readonly reader: TaskReader,
+    private readonly registry: AgentRegistry,
+    private readonly config: A2AConfig,
+  ) {}
+
+  /** Resolves as soon as the task is stored. For a `reply: 'message'` skill use `send`. */
+  async start(options: StartTaskOptions): Promise<Task> {
+    const { task } = await this.deliver(options, true);
+    if (task) return task;
+    throw new A2AError('UNSUPPORTED_OPERATION', 'The skill replied with no task. Use send().');
+  }
+
+  /** As `start`, but resolves to the task once it pauses or ends, or to a direct reply. */
+  send(options: StartTaskOptions): Promise<SendMessageResponse> {
+    return this.deliver(options, false);
+  }
+
+  /** The task as it stands. */
+  async get(id: string): Promise<Task> {
+    return snapshotOf(found(await this.reader.find('all', id, 'visible')));
+  }
+
+  /** The task, once it has paused or ended. */
+  async wait(id: string, { signal }: { signal?: AbortSignal } = {}): Promise<Task> {
+    const task = found(await this.reader.find('all', id, 'visible'));
+    signal?.throwIfAborted();
+    let giveUp = (): void => {};
+    const onAbort = (): void => giveUp();
+    signal?.addEventListener('abort', onAbort);
+    const result = await this.watcher
+      .settled(task, { onHangUp: (stop) => (giveUp = stop) })
+      .finally(() => signal?.removeEventListener('abort', onAbort));
+    signal?.throwIfAborted();
+    return result;
+  }
+
+  /** Resolves once the skill has taken the answer. Throws if it is invalid, or came too late. */
+  async answer(id: string, options: AnswerTaskOptions): Promise<Task> {
+    const { suspensionId, by = { id: APP_ID } } = options;
+    const message = userMessage(partsOf(options));
+    const { parts } = this.readSend({ message }).message;
+    return this.answers.fromOperator(id, { parts, suspensionId, by: toCaller(by) });
+  }
+
+  /** Throws if the task has already ended. */
+  cancel(id: string): Promise<Task> {
+    return this.canceler.cancel('all', id);
+  }
+
+  private async deliver(
+    options: StartTaskOptions,
+    returnImmediately: boolean,
+  ): Promise<SendMessageResponse> {
+    const { skill: skillId, contextId, messageId, metadata } = options;
+    const agent = this.registry.get(options.agent);
+    const scopes = [agent, ...agent.skills.values()].flatMap((one) => one.options.scopes ?? []);
+    const caller = toCaller(options.caller ?? { id: APP_ID, scopes });
+    requireScopes(caller, agent.options.scopes ?? []);
+    const request = this.readSend({
+      message: userMessage(partsOf(options), { contextId, messageId, metadata }),
+      configuration: { returnImmediately },
+      metadata: { skillId },
+    });
+    const owner = this.config.ownerOf(agent.id, caller);
+    const extensions =
+      agent.options.extensions?.flatMap((one) => (one.required ? one.uri : [])) ?? [];
+    return this.tasks.send({ agent, caller, owner, version: '1.0', extensions }, request);
+  }
+
+  /** What the app gives passes the same checks as what a caller sends. */
+  private readSend(request: object): SendMessageRequest {
+    return REQUEST_READERS['1.0'].send(asStored(request), this.config.limits);
+  }
+}
+
+function partsOf(content: MessageContent): Part[] {
+  if ('parts' in content) return content.parts;
+  return ['text' in content ? { text: content.text } : { data: content.data }];
+}

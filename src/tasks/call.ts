@@ -1,0 +1,23 @@
+import type { AgentDefinition } from '../agents/definitions.js';
+import type { Caller } from '../common/caller.js';
+import { A2AError } from '../protocol/errors.js';
+import type { ProtocolVersion } from '../protocol/model.js';
+import type { Owner } from '../store/task-row.js';
+
+/** What an operation knows of its request, whatever the binding. */
+export interface Call {
+  agent: AgentDefinition;
+  caller: Caller;
+  owner: Owner;
+  version: ProtocolVersion;
+  /** The agent's extensions that the request asked for. */
+  extensions: string[];
+  lastEventId?: string;
+  /** Calls the listener if the caller hangs up. */
+  onHangUp?: (listener: () => void) => void;
+}
+
+export function found<T>(task: T | undefined): T {
+  if (task) return task;
+  throw new A2AError('TASK_NOT_FOUND', 'Task not found.');
+}

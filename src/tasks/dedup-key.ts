@@ -1,0 +1,24 @@
+import { derivedId } from '../common/ids.js';
+import { isJsonObject } from '../protocol/json.js';
+import type { Message } from '../protocol/model.js';
+import type { Owner } from '../store/task-row.js';
+
+/**
+ * What makes two sends the same. It is stored, so its inputs and their order are part of the format.
+ * `content` is left out for credentials, which a hash would open to guessing.
+ */
+export function dedupKeyOf(
+  { agent, owner }: Owner,
+  { messageId, taskId, contextId }: Message,
+  content?: unknown,
+): string {
+  return derivedId(agent, owner, messageId, taskId, contextId, canonical(content));
+}
+
+/** The same for JSON that differs only in the order of its keys. */
+function canonical(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(canonical);
+  if (!isJsonObject(value)) return value;
+  const keys = Object.keys(value).filter((key) => value[key] !== undefined);
+  return { keys: keys.sort(), values: keys.map((key) => canonical(value[key])) };
+}

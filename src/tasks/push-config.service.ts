@@ -1,0 +1,101 @@
+import { randomUUID } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { derivedId } from '../common/ids.js';
+import { A2AError } from '../protocol/errors.js';
+import type {
+  ListTaskPushNotificationConfigsRequest,
+  ListTaskPushNotificationConfigsResponse,
+  TaskPushNotificationConfig,
+  TaskPushNotificationConfigRef,
+} from '../protocol/operations.js';
+import { invalidParams } from '../protocol/validation/read-dto.js';
+import { Webhooks, type Webhook } from '../push/webhooks.js';
+import { Database } from '../store/database.js';
+import { PushConfigRepository } from '../store/push-config.repository.js';
+import { TaskReader } from '../store/task-reader.js';
+import type { Companion } from '../store/task-writer.js';
+import { found, type Call } from './call.js';
+
+type Config = TaskPushNotificationConfig;
+
+/** The protocol's operations on webhook configs. */
+@Injectable()
+export class PushConfigService {
+  constructor(
+    private readonly database: Database,
+    private readonly reader: TaskReader,
+    private readonly configs: PushConfigRepository,
+    private readonly webhooks: Webhooks,
+  ) {}
+
+  create(call: Call, config: Config & { taskId: string }): Promise<Config> {
+    return this.add(call, config.taskId, this.check(call, config, randomUUID()));
+  }
+
+  /** Checks a config that came with a send, and gives the work that stores it with the message. */
+  inline(call: Call, config: Config): Companion {
+    const webhook = this.checkInline(call, config);
+    return (tx, task) => this.webhooks.register(tx, task, webhook);
+  }
+
+  /** For a repeated send, whose first copy may have come without the config. */
+  async addIfNew(call: Call, taskId: string, config: Config): Promise<void> {
+    const webhook = this.checkInline(call, config);
+    const known = await this.all(call, taskId);
+    if (!known.some(({ id }) => id === webhook.config.id)) await this.add(call, taskId, webhook);
+  }
+
+  /** With no id, the task's first. */
+  async get(call: Call, { taskId, id }: { taskId: string; id?: string }): Promise<Config> {
+    const config = (await this.all(call, taskId)).find((one) => id === undefined || one.id === id);
+    if (config) return config;
+    throw new A2AError('TASK_NOT_FOUND', 'The task has no such push notification config.');
+  }
+
+  async list(
+    call: Call,
+    { taskId, pageSize, pageToken = '0' }: ListTaskPushNotificationConfigsRequest,
+  ): Promise<ListTaskPushNotificationConfigsResponse> {
+    const all = await this.all(call, taskId);
+    if (!/^\d+$/.test(pageToken))
+      throw invalidParams('pageToken', 'is not one that this server gave');
+    const end = Number(pageToken) + (pageSize || all.length);
+    const configs = all.slice(Number(pageToken), end);
+    return end < all.length ? { configs, nextPageToken: String(end) } : { configs };
+  }
+
+  delete(call: Call, { taskId, id }: TaskPushNotificationConfigRef): Promise<void> {
+    requirePush(call);
+    return this.database.transaction(async (tx) => {
+      await this.configs.delete(tx, found(await this.reader.lock(tx, call.owner, taskId)), id);
+    });
+  }
+
+  private add({ owner }: Call, taskId: string, webhook: Webhook): Promise<Config> {
+    return this.database.transaction(async (tx) =>
+      this.webhooks.register(tx, found(await this.reader.lock(tx, owner, taskId)), webhook),
+    );
+  }
+
+  private async all(call: Call, taskId: string): Promise<Config[]> {
+    requirePush(call);
+    const stored = await this.configs.list(found(await this.reader.findRow(call.owner, taskId)));
+    return stored.map(({ config }) => config);
+  }
+
+  /** A config that comes with each message of a task is still one config. */
+  private checkInline(call: Call, config: Config): Webhook {
+    return this.check(call, config, derivedId(config.url));
+  }
+
+  private check(call: Call, config: Config, defaultId: string): Webhook {
+    requirePush(call);
+    this.webhooks.checkUrl(config.url);
+    return { version: call.version, config: { ...config, id: config.id ?? defaultId } };
+  }
+}
+
+function requirePush({ agent }: Call): void {
+  if (agent.options.capabilities?.pushNotifications !== false) return;
+  throw new A2AError('PUSH_NOTIFICATION_NOT_SUPPORTED', 'This agent sends no push notifications.');
+}

@@ -1,0 +1,84 @@
+import { randomUUID } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { chooseSkill } from '../agents/choose-skill.js';
+import { checkInputModes, readInput } from '../agents/skill-input.js';
+import { requireScopes } from '../common/caller.js';
+import { A2AConfig } from '../common/config.js';
+import { timeOrderedId } from '../common/ids.js';
+import { currentTrace } from '../common/telemetry.js';
+import { isUnavailable, unavailable } from '../common/unavailable.js';
+import type { Message } from '../protocol/model.js';
+import type { SendMessageRequest } from '../protocol/operations.js';
+import { replyDirectly } from '../runs/direct-reply.js';
+import { RunServices } from '../runs/run-services.js';
+import { Runner, type TaskDraft } from '../runs/runner.js';
+import { TaskReader } from '../store/task-reader.js';
+import type { StoredTask } from '../store/task-row.js';
+import type { Companion } from '../store/task-writer.js';
+import type { Call } from './call.js';
+import { dedupKeyOf } from './dedup-key.js';
+
+/** A message that was taken: as a task, which an earlier copy of it may have made or answered. */
+export interface Admitted {
+  task: StoredTask;
+  isDuplicate: boolean;
+}
+
+/** Takes a message that names no task. */
+@Injectable()
+export class TaskStarter {
+  constructor(
+    private readonly runner: Runner,
+    private readonly reader: TaskReader,
+    private readonly services: RunServices,
+    private readonly config: A2AConfig,
+  ) {}
+
+  async start(
+    call: Call,
+    request: SendMessageRequest,
+    companion?: Companion,
+  ): Promise<Admitted | { message: Message }> {
+    const { agent, caller, owner } = call;
+    const { message } = request;
+    const skill = await chooseSkill(agent, request, caller);
+    requireScopes(caller, skill.options.scopes ?? []);
+    checkInputModes(agent.options, skill, message);
+    const input = await readInput(skill, message);
+    const extensions = call.extensions.length > 0 ? call.extensions : undefined;
+    if (skill.options.reply === 'message') {
+      const opening = { message, caller, extensions, input, owner };
+      return { message: await replyDirectly(skill, opening, this.services) };
+    }
+
+    const id = timeOrderedId();
+    const contextId = message.contextId ?? randomUUID();
+    const content = [message.parts, message.metadata, request.metadata?.skillId];
+    const draft: TaskDraft = {
+      row: { ...owner, id, contextId, skill: skill.id },
+      opening: {
+        message: { ...message, taskId: id, contextId },
+        caller,
+        extensions,
+        trace: currentTrace(),
+      },
+      dedupKey: this.config.deduplicate ? dedupKeyOf(owner, message, content) : null,
+    };
+    return this.admit(draft, companion);
+  }
+
+  private async admit(draft: TaskDraft, companion?: Companion): Promise<Admitted> {
+    let refusal: unknown;
+    try {
+      const task = await this.runner.create(draft, companion);
+      if (task) return { task, isDuplicate: false };
+    } catch (error) {
+      // A full backlog must not turn away the retry of a send that is already in it.
+      if (!isUnavailable(error) || (error as Error).cause) throw error;
+      refusal = error;
+    }
+    const first = draft.dedupKey && (await this.reader.findDuplicate(draft.row, draft.dedupKey));
+    if (first) return { task: first, isDuplicate: true };
+    throw refusal ?? unavailable('The task that this message repeats was just deleted.');
+  }
+}

@@ -1,0 +1,137 @@
+import { Injectable } from '@nestjs/common';
+import { A2AError } from '../protocol/errors.js';
+import type { Message, Task } from '../protocol/model.js';
+import type {
+  GetTaskRequest,
+  ListTasksRequest,
+  ListTasksResponse,
+  SendMessageRequest,
+  SendMessageResponse,
+} from '../protocol/operations.js';
+import { isSettled, isTerminal } from '../protocol/task-state.js';
+import { invalidParams } from '../protocol/validation/read-dto.js';
+import { TaskReader } from '../store/task-reader.js';
+import { TaskSearch, type TaskFilter } from '../store/task-search.js';
+import { snapshotOf } from '../store/task-snapshot.js';
+import { found, type Call } from './call.js';
+import { PushConfigService } from './push-config.service.js';
+import { TaskAnswers } from './task-answers.js';
+import { TaskCanceler } from './task-canceler.js';
+import { TaskStarter, type Admitted } from './task-starter.js';
+import { TaskStream } from './task-stream.js';
+import { TaskWatcher } from './task-watcher.js';
+
+const DEFAULT_PAGE_SIZE = 50;
+
+/** The protocol's operations on tasks, once for every version and binding. */
+@Injectable()
+export class TaskService {
+  constructor(
+    private readonly starter: TaskStarter,
+    private readonly answers: TaskAnswers,
+    private readonly canceler: TaskCanceler,
+    private readonly watcher: TaskWatcher,
+    private readonly pushConfigs: PushConfigService,
+    private readonly reader: TaskReader,
+    private readonly search: TaskSearch,
+  ) {}
+
+  async send(call: Call, request: SendMessageRequest): Promise<SendMessageResponse> {
+    const admitted = await this.admit(call, request);
+    if ('message' in admitted) return admitted;
+    const { historyLength, returnImmediately } = request.configuration ?? {};
+    if (returnImmediately) return { task: snapshotOf(admitted.task, historyLength) };
+    const { onHangUp } = call;
+    return { task: await this.watcher.settled(admitted.task, { historyLength, onHangUp }) };
+  }
+
+  async stream(call: Call, request: SendMessageRequest): Promise<TaskStream> {
+    requireStreaming(call);
+    const admitted = await this.admit(call, request);
+    if ('message' in admitted) return new TaskStream([{ seq: 0, response: admitted, final: true }]);
+    return this.watcher.stream(admitted.task, isSettled, request.configuration?.historyLength);
+  }
+
+  async subscribe(call: Call, id: string): Promise<TaskStream> {
+    requireStreaming(call);
+    const { owner, version, lastEventId } = call;
+    const closesAt = version === '0.3' ? isSettled : isTerminal;
+    if (lastEventId) {
+      const task = found(await this.reader.findRow(owner, id));
+      if (!/^\d+$/.test(lastEventId) || Number(lastEventId) > task.seq) {
+        throw invalidParams('Last-Event-ID', "is not the id of one of this task's events");
+      }
+      return this.watcher.replay(task, Number(lastEventId), closesAt);
+    }
+    const task = found(await this.reader.find(owner, id, 'visible'));
+    if (version === '1.0' && isTerminal(task.state)) {
+      throw new A2AError(
+        'UNSUPPORTED_OPERATION',
+        `The task has ended (${task.state}). Get it instead.`,
+      );
+    }
+    return this.watcher.stream(task, closesAt);
+  }
+
+  async get({ owner }: Call, { id, historyLength }: GetTaskRequest): Promise<Task> {
+    return snapshotOf(found(await this.reader.find(owner, id, 'visible')), historyLength);
+  }
+
+  async list({ owner }: Call, request: ListTasksRequest): Promise<ListTasksResponse> {
+    const { status, statusTimestampAfter: after, pageSize = DEFAULT_PAGE_SIZE } = request;
+    const filter: TaskFilter = {
+      contextId: request.contextId,
+      states: status && status !== 'TASK_STATE_UNSPECIFIED' ? [status] : undefined,
+      updatedFrom: after ? new Date(after) : undefined,
+    };
+    const view = request.includeArtifacts ? 'visible' : 'messages';
+    const page = await this.search.page(owner, filter, {
+      size: pageSize,
+      cursor: request.pageToken,
+      view,
+    });
+    return {
+      tasks: page.tasks.map((task) => snapshotOf(task, request.historyLength)),
+      nextPageToken: page.nextCursor ?? '',
+      pageSize,
+      totalSize: await this.search.total(owner, filter),
+    };
+  }
+
+  cancel({ owner }: Call, id: string): Promise<Task> {
+    return this.canceler.cancel(owner, id);
+  }
+
+  private async admit(
+    call: Call,
+    request: SendMessageRequest,
+  ): Promise<Admitted | { message: Message }> {
+    requireExtensions(call);
+    const { message, configuration } = request;
+    const webhook = configuration?.taskPushNotificationConfig;
+    const register = webhook && this.pushConfigs.inline(call, webhook);
+    const admitted = message.taskId
+      ? await this.answers.fromCaller(call, message, register)
+      : await this.starter.start(call, request, register);
+    if (webhook && 'task' in admitted && admitted.isDuplicate) {
+      await this.pushConfigs.addIfNew(call, admitted.task.id, webhook);
+    }
+    return admitted;
+  }
+}
+
+function requireStreaming({ agent }: Call): void {
+  if (agent.options.capabilities?.streaming !== false) return;
+  throw new A2AError('UNSUPPORTED_OPERATION', 'This agent does not stream.');
+}
+
+function requireExtensions({ agent, extensions }: Call): void {
+  const missing = agent.options.extensions?.find(
+    ({ uri, required }) => required && !extensions.includes(uri),
+  );
+  if (!missing) return;
+  throw new A2AError(
+    'EXTENSION_SUPPORT_REQUIRED',
+    `This agent requires the extension ${missing.uri}. Name it in the A2A-Extensions header.`,
+  );
+}
