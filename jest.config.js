@@ -2,6 +2,10 @@ export default {
   roots: ['src', 'test'],
   testRegex: 'spec\\.ts$',
   testTimeout: 30_000,
+  // The suites mostly wait for Postgres and for child processes.
+  maxWorkers: 3,
+  globalSetup: '<rootDir>/test/support/global-setup.js',
+  globalTeardown: '<rootDir>/test/support/global-teardown.js',
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': ['ts-jest', { useESM: true, tsconfig: 'test/tsconfig.json' }] },
   moduleNameMapper: {
