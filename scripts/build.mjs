@@ -1,0 +1,7 @@
+// Builds the package into an empty `dist`, so that no output of a deleted source is published.
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { root, tsc } from './tsc.mjs';
+
+rmSync(join(root, 'dist'), { recursive: true, force: true });
+tsc('-p', 'tsconfig.build.json');

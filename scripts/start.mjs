@@ -1,0 +1,9 @@
+// Installs and builds what is out of date, then becomes the demo, so that signals reach it.
+// package.json starts this with `exec`, since dash would not pass npm's signals on. Windows has no
+// `exec`, and takes the command after `||`.
+import './install.mjs';
+import { tsc } from './tsc.mjs';
+
+console.log('Building the demo.');
+tsc('--build', 'tsconfig.demo.json');
+await import(new URL('../dist/examples/main.js', import.meta.url).href);
