@@ -120,8 +120,7 @@ export class A2AClient {
     options: CallOptions = {},
   ): Promise<TaskPushNotificationConfig> {
     const agent = await this.connector.connect(options.abortSignal);
-    const params = agent.wire.encodePushConfigQuery(ref);
-    return agent.wire.decodePushConfig(await agent.call('GetTaskPushNotificationConfig', params));
+    return agent.getPushConfig(ref);
   }
 
   /** Reads a task's webhooks. */

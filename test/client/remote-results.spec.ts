@@ -1,5 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
-import { collect, until } from './support/helpers.js';
+import { until } from '../support/until.js';
+import { collect } from './support/helpers.js';
 import { mockAgent } from './support/mock-agent.js';
 import {
   artifact,

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, describe, expect, it, jest } from '@jest/globals';
 import { A2AClient, A2AClientError } from 'nest-a2a/client';
-import { collect, lastState, say, textIn, until } from './support/helpers.js';
+import { until } from '../support/until.js';
+import { collect, lastState, say, textIn } from './support/helpers.js';
 import { CARD, GET_CARD, mockAgent, type Call } from './support/mock-agent.js';
 import { chunk, DONE, task, WORKING } from './support/replies.js';
 

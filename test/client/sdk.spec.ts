@@ -8,9 +8,10 @@ import {
   type StreamResponse,
 } from 'nest-a2a/client';
 import { buffer } from 'node:stream/consumers';
-import { collect, gate, lastState, listen, QUICK, say, textIn, until } from './support/helpers.js';
+import { until } from '../support/until.js';
+import { collect, gate, hold, lastState, listen, QUICK, say, textIn } from './support/helpers.js';
 import { startProxy } from './support/proxy.js';
-import { hold, QUESTION, startSdkV03, startSdkV1 } from './support/sdk-servers.js';
+import { QUESTION, startSdkV03, startSdkV1 } from './support/sdk-servers.js';
 
 const IMMEDIATELY = { configuration: { returnImmediately: true } };
 
@@ -34,7 +35,7 @@ describe.each([
 
   beforeAll(async () => {
     server = await start();
-    proxy = await startProxy(server.url);
+    proxy = await startProxy(() => server.url);
     options = { url: server.url, binding, ...QUICK };
     client = new A2AClient(options);
     remote = new RemoteAgent(options);

@@ -3,7 +3,8 @@ import { afterEach, describe, expect, it, jest } from '@jest/globals';
 import * as fc from 'fast-check';
 import type { StreamResponse } from 'nest-a2a/client';
 import { A2A_EXTENSIONS } from 'nest-a2a/protocol';
-import { collect, lastState, say, textIn, until } from './support/helpers.js';
+import { until } from '../support/until.js';
+import { collect, lastState, say, textIn } from './support/helpers.js';
 import { mockAgent, type Call } from './support/mock-agent.js';
 import { chunk, DONE, task, update, WORKING } from './support/replies.js';
 

@@ -9,6 +9,7 @@ import type {
   SendMessageRequest,
   SendMessageResponse,
   TaskPushNotificationConfig,
+  TaskPushNotificationConfigRef,
 } from '../../protocol/operations.js';
 import type { RequestHeaders } from '../options.js';
 import type { Settings } from '../settings.js';
@@ -54,6 +55,11 @@ export class Connection {
   async setPushConfig(config: TaskPushNotificationConfig): Promise<TaskPushNotificationConfig> {
     const params = this.wire.encodePushConfig(config);
     return this.wire.decodePushConfig(await this.call('CreateTaskPushNotificationConfig', params));
+  }
+
+  async getPushConfig(ref: TaskPushNotificationConfigRef): Promise<TaskPushNotificationConfig> {
+    const params = this.wire.encodePushConfigQuery(ref);
+    return this.wire.decodePushConfig(await this.call('GetTaskPushNotificationConfig', params));
   }
 
   /** The undecoded result of an operation with one reply, after any retries. */

@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import { createServer, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { SendMessageRequest, StreamResponse } from 'nest-a2a/client';
 
 /** Client options under which retries and reconnects take milliseconds. */
@@ -43,17 +42,12 @@ export function lastState(events: StreamResponse[]): string | undefined {
   return (last?.task ?? last?.statusUpdate)?.status.state;
 }
 
-export async function until(condition: () => unknown): Promise<void> {
-  const deadline = performance.now() + 10_000;
-  while (!(await condition())) {
-    if (performance.now() > deadline) throw new Error(`Never true: ${String(condition)}`);
-    await sleep(5);
-  }
-}
-
 /** Holds a test agent at a point until the test lets it go on. */
 export function gate() {
   let open!: () => void;
   const opened = new Promise<void>((resolve) => (open = resolve));
   return { open, opened };
 }
+
+/** Where a test agent's task `slow` waits, half way through its text. */
+export const hold = { current: gate() };

@@ -2,13 +2,13 @@ import { request as forward, type IncomingHttpHeaders, type ServerResponse } fro
 import { listen } from './helpers.js';
 
 /** A proxy to a loopback server, which can cut the connections that pass through it. */
-export async function startProxy(target: string) {
+export async function startProxy(target: () => string) {
   const open = new Set<ServerResponse>();
   const seen: IncomingHttpHeaders[] = [];
   const server = await listen((request, response) => {
     const { method, headers } = request;
     seen.push(headers);
-    const upstream = forward(target + request.url, { method, headers, agent: false }, (reply) => {
+    const upstream = forward(target() + request.url, { method, headers, agent: false }, (reply) => {
       response.writeHead(reply.statusCode ?? 502, reply.headers).flushHeaders();
       reply.pipe(response);
     });

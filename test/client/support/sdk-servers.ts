@@ -4,7 +4,7 @@ import * as express1 from '@a2a-js/sdk/server/express';
 import * as server03 from 'a2a-sdk-v03/server';
 import * as express03 from 'a2a-sdk-v03/server/express';
 import express from 'express';
-import { gate, listen } from './helpers.js';
+import { hold, listen } from './helpers.js';
 
 /** What the test agent does to its task, which each SDK spells in its own way. */
 interface Output {
@@ -15,9 +15,6 @@ interface Output {
 }
 
 export const QUESTION = { suspendPayload: { fare: 120 }, resumeSchema: { type: 'object' } };
-
-/** Where the task `slow` waits, between its second and third chunks. */
-export const hold = { current: gate() };
 
 async function behave(said: unknown, isAnswer: boolean, output: Output) {
   if (said === 'hello') return output.reply('Hello back.');
