@@ -21,6 +21,9 @@ import { A2AConfig, A2A_OPTIONS } from './common/config.js';
 import type { A2AOptions } from './common/options.js';
 import { RoutePaths } from './common/route-paths.js';
 import { AppRoutes, PROTOCOL_ROUTES } from './http/routes.js';
+import { RemoteRegistry } from './remotes/remote-registry.js';
+import { A2ARemoteModule } from './remotes/remote.module.js';
+import type { RemoteModuleAsyncOptions, RemoteModuleOptions } from './remotes/remote.options.js';
 import { A2ATasksService } from './tasks/a2a-tasks.service.js';
 
 const EXPORTED = [A2ATasksService, A2AHealthIndicator];
@@ -44,6 +47,21 @@ export class A2AModule implements NestModule {
   /** With options that come from other providers, such as a `ConfigService`. */
   static forRootAsync(options: A2AModuleAsyncOptions): DynamicModule {
     return define(options, asyncOptionsProviders(options));
+  }
+
+  /**
+   * Declares a remote agent, for `@InjectRemoteAgent(name)` in any module.
+   *
+   * @example
+   * A2AModule.forRemote({ name: 'booking', url: 'https://booking.example.com' })
+   */
+  static forRemote({ name, ...options }: RemoteModuleOptions): DynamicModule {
+    return A2ARemoteModule.register({ name, useFactory: () => options });
+  }
+
+  /** As `forRemote`, with options that come from other providers. */
+  static forRemoteAsync(options: RemoteModuleAsyncOptions): DynamicModule {
+    return A2ARemoteModule.register(options);
   }
 
   /** Nest calls it once the host has set its prefix, and before it mounts the routes. */
@@ -79,7 +97,8 @@ function define(
       ...EXPORTED,
       A2ALifecycle,
     ],
-    exports: EXPORTED,
+    // The registry is for `forRemote`, whose modules are not this one.
+    exports: [...EXPORTED, RemoteRegistry],
   };
 }
 

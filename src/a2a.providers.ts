@@ -15,6 +15,8 @@ import { SseStreams } from './http/sse.js';
 import { WebhookSender } from './push/webhook-sender.js';
 import { Webhooks } from './push/webhooks.js';
 import { Background } from './runs/background.js';
+import { DelegationCanceler } from './runs/delegation-canceler.js';
+import { RemoteRegistry } from './remotes/remote-registry.js';
 import { LeaseKeeper } from './runs/lease-keeper.js';
 import { RunDispatcher } from './runs/run-dispatcher.js';
 import { RunMetrics } from './runs/run-metrics.js';
@@ -59,9 +61,11 @@ export const PROVIDERS: Provider[] = [
     TaskSearch,
     TaskWriter,
   ],
+  [RemoteRegistry],
   [AgentExplorer, AgentRegistry, HandlerFactory],
   [
     Background,
+    DelegationCanceler,
     LeaseKeeper,
     RunDispatcher,
     RunMetrics,

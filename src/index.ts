@@ -22,6 +22,8 @@ export * from './common/skill-errors.js';
 export type * from './common/skill-run.js';
 export { A2AError } from './protocol/errors.js';
 export type { Artifact, Message, Part, Task, TaskState, TaskStatus } from './protocol/model.js';
+export { getRemoteAgentToken, InjectRemoteAgent } from './remotes/remote.module.js';
+export type * from './remotes/remote.options.js';
 export {
   A2ATasksService,
   type AnswerTaskOptions,

@@ -1,6 +1,8 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import type { Observable } from 'rxjs';
-import type { Artifact, Message, Part } from '../protocol/model.js';
+import type { RemoteAgent } from '../client/remote/remote-agent.js';
+import type { RemoteInput, RemoteResult } from '../client/remote/types.js';
+import type { Artifact, JsonObject, Message, Part } from '../protocol/model.js';
 import type { Caller } from './caller.js';
 
 /** A class-validator DTO class, or a Standard Schema such as one of Zod, Valibot or ArkType. */
@@ -46,6 +48,18 @@ export interface SuspendOptions<T = unknown> {
   expiresInMs?: number;
   /** The requester needs these scopes to answer. An operator does not. */
   approverScopes?: string[];
+}
+
+/** How a run delegates. `approverScopes` and `expiresInMs` apply to each question passed up. */
+export interface DelegateOptions extends Pick<SuspendOptions, 'approverScopes' | 'expiresInMs'> {
+  /** Streams the remote agent's text into an artifact of this task, under the delegation's name. */
+  stream?: boolean;
+  /** The remote skill's id, sent as `metadata.skillId`. */
+  skill?: string;
+  /** The remote conversation to go on with. */
+  contextId?: string;
+  /** The opening message's. */
+  metadata?: JsonObject;
 }
 
 /** An artifact as a skill gives it. Without an `artifactId` it gets a new one. */
@@ -123,4 +137,18 @@ export interface SkillRun {
     name: string,
     chunks: (context: StepContext) => TextChunks | PromiseLike<TextChunks>,
   ): Promise<string>;
+
+  /**
+   * Has a remote agent do a task, durably: its questions pause this task, and the answers are passed
+   * down. It resolves once that task has ended, in whatever way, so check `finishReason`.
+   *
+   * @example
+   * const { finishReason, data } = await run.delegate('book', this.booking, { to: 'Paris' });
+   */
+  delegate(
+    name: string,
+    remote: RemoteAgent,
+    input: RemoteInput,
+    options?: DelegateOptions,
+  ): Promise<RemoteResult>;
 }

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { A2AConfig } from '../common/config.js';
 import { WebhookSender } from '../push/webhook-sender.js';
 import { Housekeeping } from '../store/housekeeping.js';
+import { DelegationCanceler } from './delegation-canceler.js';
 import { LeaseKeeper } from './lease-keeper.js';
 import { RunDispatcher } from './run-dispatcher.js';
 import { RunRecovery } from './run-recovery.js';
@@ -28,11 +29,12 @@ export class Background {
     leases: LeaseKeeper,
     recovery: RunRecovery,
     webhooks: WebhookSender,
+    cancellations: DelegationCanceler,
     housekeeping: Housekeeping,
     config: A2AConfig,
   ) {
     const works = config.runs.concurrency > 0;
-    this.takers = works ? [dispatcher, deadlines] : [];
+    this.takers = works ? [dispatcher, deadlines, cancellations] : [];
     this.keepers = works ? [leases, recovery, webhooks, housekeeping] : [recovery, housekeeping];
   }
 

@@ -32,8 +32,13 @@ export async function replyDirectly(
       aborter.abort(new RunAbortedError('timeout'));
     }, timeoutMs);
   try {
-    const result = skill.handler({ caller, user: caller, message, input, run, headers: {} });
-    const parts = await Promise.race([run.partsWith(result, services), timeout.promise]);
+    const reply = services.remotes.onBehalfOf(caller, () =>
+      run.partsWith(
+        skill.handler({ caller, user: caller, message, input, run, headers: {} }),
+        services,
+      ),
+    );
+    const parts = await Promise.race([reply, timeout.promise]);
     return { messageId: randomUUID(), role: 'ROLE_AGENT', contextId: run.contextId, parts };
   } catch (thrown) {
     const error = toStoredError(thrown);
@@ -64,6 +69,7 @@ class DirectRun extends BaseRun implements SkillRun {
   readonly suspend = needsTask('suspend');
   readonly requireAuth = needsTask('requireAuth');
   readonly stream = needsTask('stream');
+  readonly delegate = needsTask('delegate');
 
   conversation(): Promise<ConversationTurn[]> {
     return this.turnsIn(this.contextId);

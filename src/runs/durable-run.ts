@@ -1,7 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { RemoteAgent } from '../client/remote/remote-agent.js';
+import type { RemoteInput, RemoteResult } from '../client/remote/types.js';
 import type {
   ArtifactInput,
   ConversationTurn,
+  DelegateOptions,
   SkillRun,
   StepContext,
   StepOptions,
@@ -11,6 +14,7 @@ import type {
 } from '../common/skill-run.js';
 import { isUnavailable } from '../common/unavailable.js';
 import { BaseRun, type Opening } from './base-run.js';
+import { Delegation } from './delegation.js';
 import type { Output } from './output.js';
 import { Questions } from './questions.js';
 import type { RunParts } from './run-parts.js';
@@ -94,9 +98,28 @@ export class DurableRun extends BaseRun implements SkillRun {
   ): Promise<string> {
     const key = `stream:${name}`;
     await this.#steps.once(name, async (context) => {
-      await this.#output.stream(key, name, await chunks(context));
+      await this.#output.stream({ key, name }, await chunks(context));
       return { streamed: key };
     });
     return this.#parts.replay.artifacts.get(key)?.text ?? '';
+  }
+
+  async delegate(
+    name: string,
+    given: RemoteAgent,
+    input: RemoteInput,
+    options: DelegateOptions = {},
+  ): Promise<RemoteResult> {
+    const { remotes } = this.#services;
+    const remote = remotes.trusted(given);
+    this.#parts.onDelegate?.(name, remote);
+    const parts = {
+      ...this.#parts,
+      steps: this.#steps,
+      questions: this.#questions,
+      output: this.#output,
+      remotes,
+    };
+    return new Delegation(parts, name, remote, options).perform(input);
   }
 }

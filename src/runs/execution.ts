@@ -1,6 +1,8 @@
 import { Logger } from '@nestjs/common';
 import type { SkillDefinition } from '../agents/definitions.js';
 import { readInput } from '../agents/skill-input.js';
+import type { RemoteAgent } from '../client/remote/remote-agent.js';
+import { deferred } from '../common/deferred.js';
 import { TaskFailedError, type AbortCause } from '../common/skill-errors.js';
 import type { Message, TaskState } from '../protocol/model.js';
 import { encode, openingOf, statusOf, type Encoded, type LogEntry } from '../store/log-entry.js';
@@ -12,12 +14,14 @@ import { Journal } from './journal.js';
 import { Output, RESULT_KEY } from './output.js';
 import { Replay } from './replay.js';
 import { RunControl, type Outcome } from './run-control.js';
+import type { RunParts } from './run-parts.js';
 import type { RunServices } from './run-services.js';
 import { failureEntry, statusNow, statusSaying } from './status.js';
 import { asStored } from './steps.js';
 import { isForCaller, toStoredError } from './stored-error.js';
 
 const GENERIC_FAILURE = 'The agent failed with an internal error.';
+const FIND_REMOTE_MS = 3000;
 
 const logger = new Logger('A2ARun');
 
@@ -39,10 +43,10 @@ export class Execution {
       writer: services.writer,
       usedBytes: outputBytes(task.log),
       maxBytes: services.config.limits.outputBytes,
-      onLost: (error) => {
+      onLost: async (error) => {
         if (error)
           logger.error(`Task ${task.id} could not be written.`, toStoredError(error).stack);
-        control.abort('lease-lost');
+        control.abort(await services.whyLost(task));
       },
     }));
     this.output = new Output({ task, replay, journal, control });
@@ -57,7 +61,7 @@ export class Execution {
   async run(): Promise<TaskState | undefined> {
     const { timeoutMs } = this.skill.options;
     const timer = timeoutMs && setTimeout(() => this.control.abort('timeout'), timeoutMs);
-    this.invoke().then(
+    this.invokeAsCaller().then(
       (value) => this.control.returned(value),
       (error: unknown) => this.control.threw(error),
     );
@@ -85,7 +89,25 @@ export class Execution {
     if (!this.control.isOver) this.abandon(cause);
   }
 
-  private async invoke(): Promise<unknown> {
+  /** Replays an ended task's skill as far as a delegation, with no step performed and no write. */
+  async findRemote(wanted: string): Promise<RemoteAgent | undefined> {
+    const found = deferred<RemoteAgent | undefined>();
+    const giveUp = (): void => found.resolve(undefined);
+    const timer = setTimeout(giveUp, FIND_REMOTE_MS);
+    this.journal.abandon();
+    this.invokeAsCaller((name, remote) => {
+      if (name === wanted) found.resolve(remote);
+    }).then(giveUp, giveUp);
+    return found.promise.finally(() => clearTimeout(timer));
+  }
+
+  private invokeAsCaller(onDelegate?: RunParts['onDelegate']): Promise<unknown> {
+    return this.services.remotes.onBehalfOf(openingOf(this.task.log).caller, () =>
+      this.invoke(onDelegate),
+    );
+  }
+
+  private async invoke(onDelegate: RunParts['onDelegate']): Promise<unknown> {
     const { task, skill, replay, journal, control, output } = this;
     if (control.isOver) return undefined;
     this.checkAttempts();
@@ -93,7 +115,7 @@ export class Execution {
     const { caller } = opening;
     // A copy, since the reply to a blocking send shares the original.
     const message = asStored(opening.message) as Message;
-    const parts = { task, replay, journal, control };
+    const parts = { task, replay, journal, control, onDelegate };
     const run = new DurableRun({ ...opening, message }, parts, output, this.services);
     const input = await readInput(skill, message).catch((error: Error) => {
       throw new TaskFailedError(error.message);
@@ -101,7 +123,7 @@ export class Execution {
     if (skill.options.requireApproval) await askApproval(run, skill, input);
     const result = await skill.handler({ caller, user: caller, message, input, run, headers: {} });
     if (!isChunks(result)) return result;
-    await output.stream(RESULT_KEY, undefined, result);
+    await output.stream({ key: RESULT_KEY }, result);
     return undefined;
   }
 

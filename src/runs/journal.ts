@@ -16,7 +16,7 @@ export interface JournalOptions {
   usedBytes: number;
   maxBytes: number;
   /** The fence refused a write, or the write failed for good. Nothing more will be written. */
-  onLost(error?: unknown): void;
+  onLost(error?: unknown): Promise<void>;
 }
 
 /**
@@ -117,7 +117,7 @@ export class Journal {
     while (!this.lost) {
       try {
         const task = await this.options.writer.append({ task: this.task, entries, holder });
-        if (!task) return this.lose();
+        if (!task) return await this.lose();
         this.task = task;
         return true;
       } catch (error) {
@@ -128,9 +128,11 @@ export class Journal {
     return false;
   }
 
-  private lose(error?: unknown): false {
+  /** The run hears why before any of its writes does. */
+  private async lose(error?: unknown): Promise<false> {
+    this.lost = true;
+    await this.options.onLost(error);
     this.abandon();
-    this.options.onLost(error);
     return false;
   }
 }

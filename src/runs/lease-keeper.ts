@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { A2AConfig } from '../common/config.js';
 import { Loop } from '../common/loop.js';
 import { LeaseRepository } from '../store/lease.repository.js';
+import { causeOfLoss } from './run-services.js';
 import { Runner } from './runner.js';
 
 /** How often leases are renewed and swept: several times within each. */
@@ -42,8 +43,7 @@ export class LeaseKeeper {
     const lost = await this.leases.renew(held.map(({ task }) => task));
     this.failingSince = undefined;
     for (const { lease, state } of lost) {
-      const isCanceled = state === null || state === 'TASK_STATE_CANCELED';
-      this.runner.executions.get(lease)?.dispossess(isCanceled ? 'canceled' : 'lease-lost');
+      this.runner.executions.get(lease)?.dispossess(causeOfLoss(state));
     }
   }
 

@@ -12,6 +12,13 @@ import { asStored } from './steps.js';
 /** The key of the artifact that a skill returns. */
 export const RESULT_KEY = 'result';
 
+export interface StreamTarget {
+  key: string;
+  name?: string;
+  /** More may be streamed into the artifact later, so no chunk is marked as its last. */
+  staysOpen?: boolean;
+}
+
 /** A skill's return value as a part, or `undefined` if it returned nothing. */
 export function partOf(value: unknown): Part | undefined {
   if (typeof value === 'string') return { text: value };
@@ -65,7 +72,7 @@ export class Output {
    * Streams text into one artifact, and resolves to all of it. After a pause, text that repeats
    * what was committed is passed over. After a crash, or if it differs, the artifact starts again.
    */
-  async stream(key: string, name: string | undefined, source: TextChunks): Promise<string> {
+  async stream({ key, name, staysOpen }: StreamTarget, source: TextChunks): Promise<string> {
     const { control, journal, replay } = this.run;
     const past = replay.artifacts.get(key);
     const artifactId = past?.artifactId ?? randomUUID();
@@ -96,7 +103,7 @@ export class Output {
     }
     // This run's text stopped short of what callers were shown.
     if (known ? text !== known : past && !text) await emit(text, false);
-    journal.markLastChunk(key);
+    if (!staysOpen) journal.markLastChunk(key);
     return text;
   }
 

@@ -1,5 +1,12 @@
+import type { RemoteResult } from '../client/remote/types.js';
 import { textOf } from '../protocol/parts.js';
-import type { AnsweredEntry, LogEntry, StepEntry, Suspension } from '../store/log-entry.js';
+import type {
+  AnsweredEntry,
+  DelegatedEntry,
+  LogEntry,
+  StepEntry,
+  Suspension,
+} from '../store/log-entry.js';
 
 export interface PastQuestion {
   suspension: Suspension;
@@ -21,6 +28,7 @@ export class Replay {
   readonly questions = new Map<string, PastQuestion>();
   /** By key. */
   readonly artifacts = new Map<string, PastArtifact>();
+  readonly delegations = new Map<string, DelegatedEntry>();
   readonly progressKeys = new Set<string>();
   /** Since the task was started, answered or retried. */
   interruptions: ('crash' | 'handover')[] = [];
@@ -39,6 +47,15 @@ export class Replay {
     return this.lastAsked?.answer && !this.lastAsked.accepted ? this.lastAsked : undefined;
   }
 
+  /** Those whose remote task has not been seen to end. */
+  get openDelegations(): DelegatedEntry[] {
+    const ended = [...this.steps.values()].flatMap(({ value }) => {
+      const { finishReason = 'suspended', handle } = Object(value) as Partial<RemoteResult>;
+      return finishReason === 'suspended' ? [] : [handle?.taskId];
+    });
+    return [...this.delegations.values()].filter(({ handle }) => !ended.includes(handle.taskId));
+  }
+
   private apply(entry: LogEntry): void {
     switch (entry.kind) {
       case 'step':
@@ -52,6 +69,9 @@ export class Replay {
         this.artifacts.set(entry.key, { artifactId, text: before + textOf(parts), intact: false });
         break;
       }
+      case 'delegated':
+        this.delegations.set(entry.name, entry);
+        break;
       case 'progress':
         this.progressKeys.add(entry.key);
         break;

@@ -1,3 +1,4 @@
+import type { RemoteAgent } from '../client/remote/remote-agent.js';
 import type { TaskRow } from '../store/task-row.js';
 import type { Journal } from './journal.js';
 import type { Replay } from './replay.js';
@@ -9,4 +10,6 @@ export interface RunParts {
   replay: Replay;
   journal: Journal;
   control: RunControl;
+  /** Set on a run that performs no step, and only shows which remote agents it delegates to. */
+  onDelegate?: (name: string, remote: RemoteAgent) => void;
 }

@@ -1,9 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { A2AConfig } from '../common/config.js';
+import type { AbortCause } from '../common/skill-errors.js';
 import type { ConversationTurn } from '../common/skill-run.js';
+import type { TaskState } from '../protocol/model.js';
+import { RemoteRegistry } from '../remotes/remote-registry.js';
 import { CredentialRepository } from '../store/credential.repository.js';
 import { TaskReader } from '../store/task-reader.js';
-import type { Owner } from '../store/task-row.js';
+import type { Owner, TaskRow } from '../store/task-row.js';
 import { TaskWriter } from '../store/task-writer.js';
 import { turnsOf } from './conversation.js';
 
@@ -14,8 +17,17 @@ export class RunServices {
     readonly config: A2AConfig,
     readonly writer: TaskWriter,
     readonly credentials: CredentialRepository,
+    readonly remotes: RemoteRegistry,
     private readonly reader: TaskReader,
   ) {}
+
+  /** Why a run's lease is gone, as far as the database will say. */
+  async whyLost({ id }: TaskRow): Promise<AbortCause> {
+    return this.reader.findRow('all', id).then(
+      (task) => causeOfLoss(task?.state ?? null),
+      () => 'lease-lost',
+    );
+  }
 
   async conversation(
     owner: Owner,
@@ -24,4 +36,9 @@ export class RunServices {
     const logs = await this.reader.logsBefore(owner, at, this.config.limits.conversationTasks);
     return logs.flatMap(turnsOf);
   }
+}
+
+/** `null` is the state of a deleted task. */
+export function causeOfLoss(state: TaskState | null): AbortCause {
+  return state === null || state === 'TASK_STATE_CANCELED' ? 'canceled' : 'lease-lost';
 }

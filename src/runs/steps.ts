@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { never } from '../common/deferred.js';
 import { derivedId } from '../common/ids.js';
 import { TaskFailedError, TaskRejectedError } from '../common/skill-errors.js';
 import type { StepContext, StepOptions } from '../common/skill-run.js';
@@ -10,6 +11,7 @@ import { fromStoredError, toStoredError } from './stored-error.js';
 const MAX_BACKOFF_MS = 30_000;
 
 type StepResult = Pick<StepEntry, 'value' | 'streamed'>;
+type Options = StepOptions & { retryIf?: (error: unknown) => boolean };
 type Work = (context: StepContext) => Promise<StepResult>;
 
 /** The value as it will come back from the log. Throws if it is not JSON. */
@@ -22,10 +24,11 @@ export function asStored(value: unknown): unknown {
 export class Steps {
   constructor(private readonly run: RunParts) {}
 
-  async once(name: string, work: Work, options: StepOptions = {}): Promise<StepResult> {
+  async once(name: string, work: Work, options: Options = {}): Promise<StepResult> {
     const { control, replay, task } = this.run;
     if (control.isOver) return control.halt();
     control.claim(name);
+    if (this.run.onDelegate && !replay.steps.has(name)) return never();
     const attributes = { 'a2a.task.id': task.id, 'a2a.step': name };
     const step =
       replay.steps.get(name) ??
@@ -37,9 +40,9 @@ export class Steps {
     return step;
   }
 
-  private async perform(name: string, work: Work, options: StepOptions): Promise<StepEntry> {
+  private async perform(name: string, work: Work, options: Options): Promise<StepEntry> {
     const { control, journal, replay, task } = this.run;
-    const { retries = 0, backoffMs = 200 } = options;
+    const { retries = 0, backoffMs = 200, retryIf = isWorthRetrying } = options;
     const context = { idempotencyKey: derivedId(task.id, name), signal: control.signal };
     for (let tries = 1; ; tries++) {
       let step: StepEntry;
@@ -53,7 +56,7 @@ export class Steps {
       } catch (error) {
         if (control.isOver) return control.halt();
         // A result that cannot be stored is no reason to repeat the work.
-        if (!worked && tries <= retries && !isFinal(error)) {
+        if (!worked && tries <= retries && retryIf(error)) {
           await this.backOff(Math.min(backoffMs * 2 ** (tries - 1), MAX_BACKOFF_MS));
           continue;
         }
@@ -77,6 +80,6 @@ export class Steps {
   }
 }
 
-function isFinal(error: unknown): boolean {
-  return error instanceof TaskRejectedError || error instanceof TaskFailedError;
+function isWorthRetrying(error: unknown): boolean {
+  return !(error instanceof TaskRejectedError || error instanceof TaskFailedError);
 }

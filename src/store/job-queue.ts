@@ -23,6 +23,8 @@ export const QUEUES = {
   deliveries: { ...PERSISTENT, policy: 'key_strict_fifo' },
   /** Suspensions that expire. */
   deadlines: PERSISTENT,
+  /** Canceled tasks that may have delegated. */
+  cancellations: PERSISTENT,
 } satisfies Record<string, Omit<Queue, 'name'>>;
 
 export interface SkillRef {

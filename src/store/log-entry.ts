@@ -70,6 +70,14 @@ export interface StepEntry {
   tries: number;
 }
 
+export interface DelegatedEntry {
+  kind: 'delegated';
+  name: string;
+  /** The remote agent's name, if `forRemote` declared it. */
+  remote?: string;
+  handle: { taskId: string; contextId: string };
+}
+
 /** One event of a task. Callers see the statuses and the artifacts; the rest is for replay. */
 export type LogEntry =
   | OpenedEntry
@@ -77,6 +85,7 @@ export type LogEntry =
   | SuspendedEntry
   | ArtifactEntry
   | StepEntry
+  | DelegatedEntry
   | { kind: 'progress'; status: TaskStatus; key: string }
   /** The skill reached the answered question, and the answer passed its schema. */
   | { kind: 'accepted'; name: string }

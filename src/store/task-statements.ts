@@ -24,7 +24,7 @@ export interface Applied {
   id: string;
   /** Another replica may be following the log. */
   watched: boolean;
-  /** It has webhook configs or credentials, so a pause or an end means more than an event. */
+  /** It has webhooks, credentials or delegations, so a pause or an end means more than an event. */
   attached: boolean;
 }
 

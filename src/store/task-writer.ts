@@ -9,7 +9,7 @@ import { DeliveryRepository } from './delivery.repository.js';
 import { Hints } from './hints.js';
 import { JobQueue, runQueueOf } from './job-queue.js';
 import type { Encoded, LoggedEvent, Suspension } from './log-entry.js';
-import type { TaskRow } from './task-row.js';
+import { markAttached, type TaskRow } from './task-row.js';
 import {
   lastStatus,
   TaskStatements,
@@ -77,7 +77,7 @@ export class TaskWriter {
   /** Resolves to the task as changed, or to `undefined` if the fence refused the change. */
   async append(change: TaskChange, companion?: Companion): Promise<TaskRow | undefined> {
     const task = rowAfter(change);
-    if (!companion && !isQueued(task) && !deadlineOf(change)) {
+    if (!companion && !isQueued(task) && !deadlineOf(change) && !delegates(change)) {
       const applied = await this.appends.add(change);
       if (applied) return this.announce(change, task, applied);
       if (!isSettled(task.state)) return undefined;
@@ -98,7 +98,7 @@ export class TaskWriter {
       const applied = results[index];
       if (!applied) continue;
       const task = rowAfter(change);
-      await this.followUp(tx, task, applied, deadlineOf(change));
+      await this.followUp(tx, task, change, applied.attached);
       tx.afterCommit(() => this.announce(change, task, applied));
       changed.push(task);
     }
@@ -108,12 +108,17 @@ export class TaskWriter {
   private async followUp(
     tx: Transaction,
     task: TaskRow,
-    { attached }: Applied,
-    deadline: Suspension | undefined,
+    change: TaskChange,
+    attached: boolean,
   ): Promise<void> {
+    if (delegates(change)) await markAttached(tx, this.database.schema, task.id);
     if (isQueued(task)) await this.enqueue(tx, task);
     if (attached && isSettled(task.state)) await this.deliveries.enqueue(tx, task);
     if (attached && isTerminal(task.state)) await this.credentials.erase(tx, task.id);
+    if (attached && task.state === 'TASK_STATE_CANCELED') {
+      await this.jobs.send(tx, 'cancellations', { taskId: task.id });
+    }
+    const deadline = deadlineOf(change);
     if (deadline) {
       const job: DeadlineJob = { taskId: task.id, suspensionId: deadline.id };
       await this.jobs.send(tx, 'deadlines', job, { startAfter: deadline.expiresAt });
@@ -150,6 +155,10 @@ function isQueued({ lease, state }: TaskRow): boolean {
 function deadlineOf({ entries }: TaskChange): Suspension | undefined {
   const entry = entries.at(-1)?.entry;
   return entry?.kind === 'suspended' && entry.suspension.expiresAt ? entry.suspension : undefined;
+}
+
+function delegates({ entries }: TaskChange): boolean {
+  return entries.some(({ entry }) => entry.kind === 'delegated');
 }
 
 function weightOf(entries: Encoded[]): number {

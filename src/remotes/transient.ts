@@ -1,0 +1,13 @@
+import { A2AClientError } from '../client/client-error.js';
+import { CardSignatureError } from '../protocol/cards/card-signature-error.js';
+import { A2AError } from '../protocol/errors.js';
+
+/** Whether a call to a remote agent failed in a way that time may cure. */
+export function isTransient(error: unknown): boolean {
+  if (error instanceof CardSignatureError) return error.code === 'CARD_KEYS_UNAVAILABLE';
+  if (error instanceof A2AError) return ['UNAVAILABLE', 'TOO_MANY_REQUESTS'].includes(error.reason);
+  if (!(error instanceof A2AClientError)) return false;
+  return (
+    ['NETWORK_ERROR', 'TIMEOUT', 'STREAM_ENDED'].includes(error.code) || (error.status ?? 0) >= 500
+  );
+}
