@@ -1,0 +1,9 @@
+# The demo, for docker-compose.yml.
+FROM node:24-slim
+WORKDIR /app
+COPY package.json package-lock.json .npmrc ./
+RUN npm ci --ignore-scripts
+COPY . .
+RUN npx tsc --build tsconfig.demo.json
+USER node
+CMD ["node", "dist/examples/main.js"]

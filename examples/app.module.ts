@@ -1,0 +1,37 @@
+import { Module, type DynamicModule } from '@nestjs/common';
+import { gateway } from 'ai';
+import { A2AModule } from 'nest-a2a';
+import { AssistantAgent, MODEL } from './assistant/assistant.agent.js';
+import { BookingAgent } from './booking/booking.agent.js';
+import { FlightsService } from './booking/flights.service.js';
+import { aiModel, database, origin, prefix } from './settings.js';
+import { ADMIN_SCOPE, jwt, tokenFor } from './tokens.js';
+import { TravelAgent } from './travel/travel.agent.js';
+import { WeatherAgent } from './weather/weather.agent.js';
+
+/** One of this app's own agents, called over HTTP as any other would be, in the caller's name. */
+function remote(agent: string): DynamicModule {
+  return A2AModule.forRemote({
+    name: agent,
+    url: `${origin}${prefix}/.well-known/${agent}/agent-card.json`,
+    headers: async ({ caller }) => ({
+      Authorization: caller && `Bearer ${await tokenFor(caller.id)}`,
+    }),
+  });
+}
+
+@Module({
+  imports: [
+    A2AModule.forRoot({ database, auth: { jwt }, admin: { scope: ADMIN_SCOPE } }),
+    remote('weather'),
+    remote('booking'),
+  ],
+  providers: [
+    WeatherAgent,
+    BookingAgent,
+    FlightsService,
+    TravelAgent,
+    ...(aiModel ? [AssistantAgent, { provide: MODEL, useValue: gateway(aiModel) }] : []),
+  ],
+})
+export class AppModule {}
