@@ -1,0 +1,22 @@
+// A test as a user would write it. Only the installed apps' own Jest runs it.
+import { expect, it } from '@jest/globals';
+import { Test } from '@nestjs/testing';
+import { AgentTester } from 'nest-a2a/testing';
+import { BookingAgent } from '../../../examples/booking/booking.agent.js';
+import { FlightsService } from '../../../examples/booking/flights.service.js';
+
+it('books a flight after a restart', async () => {
+  const tester = await AgentTester.start((a2a) =>
+    Test.createTestingModule({
+      imports: [a2a],
+      providers: [BookingAgent, FlightsService],
+    }).compile(),
+  );
+  try {
+    const paused = await tester.send({ to: 'Paris' });
+    await tester.restart();
+    expect((await tester.answer(paused, { approved: true })).data).toMatchObject({ to: 'Paris' });
+  } finally {
+    await tester.close();
+  }
+}, 120_000);

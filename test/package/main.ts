@@ -1,0 +1,62 @@
+// Checks the package as users get it: packed, and from the latest commit by a git URL.
+import { spawnSync } from 'node:child_process';
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { Postgres } from '../support/postgres.js';
+import { CONSUMERS, manifestOf, TSCONFIG, type Consumer } from './consumers.js';
+
+const APP_SOURCES = ['examples/booking', 'examples/cities.ts', 'test/package/consumer'];
+
+const root = process.cwd();
+const folder = mkdtempSync(join(tmpdir(), 'nest-a2a-package-'));
+// `npm run` exports this repository's settings, which a user's npm would not have.
+const env = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !/^npm_config_(include|local_prefix)$/.test(name)),
+);
+
+function run(cwd: string, command: string, ...args: string[]): void {
+  const { status } = spawnSync(command, args, { cwd, env, stdio: 'inherit', timeout: 900_000 });
+  if (status !== 0) throw new Error(`"${command} ${args.join(' ')}" failed in ${cwd}.`);
+}
+
+function pack(): string {
+  run(root, 'npm', 'pack', '--loglevel=error', '--pack-destination', folder);
+  const tarball = join(folder, readdirSync(folder)[0] ?? '');
+  run(root, 'npx', '--no', '--', 'publint', 'run', tarball, '--strict');
+  // CommonJS apps load the one ESM build with Node's require(esm), which the apps below prove.
+  run(root, 'npx', '--no', '--', 'attw', tarball, '--ignore-rules', 'cjs-resolves-to-esm');
+  return tarball;
+}
+
+function tryOut(consumer: Consumer, source: string, spec: string, url: string): void {
+  console.log(`\n${consumer.name}, from ${source}`);
+  const name = `${consumer.name}_${source}`.replace('-', '_');
+  const app = join(folder, name);
+  mkdirSync(app);
+  for (const path of APP_SOURCES) cpSync(join(root, path), join(app, path), { recursive: true });
+  writeFileSync(join(app, 'package.json'), JSON.stringify(manifestOf(consumer)));
+  writeFileSync(join(app, 'tsconfig.json'), JSON.stringify(TSCONFIG));
+  const node = (...args: string[]): void => run(app, process.execPath, ...args);
+  const tsc = 'node_modules/typescript/bin/tsc';
+
+  run(app, 'npm', 'install', spec, '--no-audit', '--no-fund', '--loglevel=error');
+  node(tsc);
+  for (const flags of consumer.otherCompilerFlags) node(tsc, '--noEmit', ...flags);
+  run(app, 'npx', '--no', '--', 'nest-a2a', 'migrate', '--url', url, '--schema', name);
+  node('dist/test/package/consumer/main.js', JSON.stringify({ url }), name);
+  node(...consumer.nodeFlagsForJest, 'node_modules/jest/bin/jest.js');
+}
+
+const postgres = await Postgres.create({ fsync: 'off' });
+try {
+  const sources = { pack: pack(), git: `git+${pathToFileURL(root).href}` };
+  for (const [source, spec] of Object.entries(sources)) {
+    for (const consumer of CONSUMERS) tryOut(consumer, source, spec, postgres.url);
+  }
+  console.log('\nThe package passed every check.');
+} finally {
+  await postgres.destroy();
+  if (!process.argv.includes('--keep')) rmSync(folder, { recursive: true, force: true });
+}
