@@ -1,8 +1,10 @@
 import { Injectable, type Type } from '@nestjs/common';
+import { CUSTOM_ROUTE_ARGS_METADATA, ROUTE_ARGS_METADATA } from '@nestjs/common/constants.js';
 import { DiscoveryService, MetadataScanner } from '@nestjs/core';
+import type { ProviderWrapper } from './adopt-enhancers.js';
 import { AGENT_METADATA, type A2AAgentOptions } from './agent.decorator.js';
 import type { AgentDefinition, SkillDefinition } from './definitions.js';
-import { HandlerFactory, type ProviderWrapper } from './handler-factory.js';
+import { HandlerFactory } from './handler-factory.js';
 import { INPUT_METADATA, type InputMetadata } from './param.decorators.js';
 import { isSchema } from './schema.js';
 import { ROUTER_METADATA, SKILL_METADATA, type SkillOptions } from './skill.decorator.js';
@@ -24,7 +26,25 @@ export class AgentExplorer {
       // One class that several modules provide is still one agent.
       if (options && !found.has(type)) found.set(type, this.define(provider, type, options));
     }
+    this.refuseStrays(found);
     return [...found.values()];
+  }
+
+  /** Skills that would otherwise be left out in silence. */
+  private refuseStrays(agents: Map<Type, unknown>): void {
+    const classes = [...this.discovery.getProviders(), ...this.discovery.getControllers()];
+    for (const type of classes.map(classOf)) {
+      const prototype = type?.prototype as Record<string, object> | undefined;
+      if (!type || !prototype || agents.has(type)) continue;
+      if (Reflect.hasMetadata(AGENT_METADATA, type)) {
+        throw new Error(`${type.name} is an agent. List it in "providers", not "controllers".`);
+      }
+      const isSkill = (name: string): boolean =>
+        Reflect.hasMetadata(SKILL_METADATA, prototype[name] as object);
+      if (this.scanner.getAllMethodNames(prototype).some(isSkill)) {
+        throw new Error(`${type.name} has skills. Add @A2AAgent({ id, name, description }) to it.`);
+      }
+    }
   }
 
   private define(provider: ProviderWrapper, type: Type, options: A2AAgentOptions): AgentDefinition {
@@ -43,8 +63,9 @@ export class AgentExplorer {
       if (skills.has(id)) {
         throw new Error(`${type.name} has two skills with the id "${id}". Give one another "id".`);
       }
+      checkParameters(type, method);
       const input = inputOf(type, method);
-      const handler = this.handlers.skill(provider, method);
+      const handler = this.handlers.skill(provider, type, method);
       skills.set(id, { id, agentId: agent.id, options: skill, input, handler });
     }
     const all = [...skills.values()];
@@ -65,6 +86,22 @@ function classOf({
   const made = (instance as object | null | undefined)?.constructor;
   const type: unknown = metatype && !inject ? metatype : (made ?? token);
   return typeof type === 'function' ? (type as Type) : undefined;
+}
+
+/** A bare parameter, or one of HTTP's such as `@Body()`, would get something it does not expect. */
+function checkParameters(type: Type, method: string): void {
+  const params = Object.entries<{ index: number }>(
+    Reflect.getMetadata(ROUTE_ARGS_METADATA, type, method) ?? {},
+  );
+  const filled = params.filter(([key]) => key.includes(CUSTOM_ROUTE_ARGS_METADATA));
+  const { length } = (type.prototype as Record<string, () => unknown>)[method] as () => unknown;
+  for (let position = 0; position < length; position++) {
+    if (filled.some(([, { index }]) => index === position)) continue;
+    throw new Error(
+      `Parameter ${position + 1} of ${type.name}.${method} gets no value. Give it @Input(), @Run() ` +
+        'or a decorator made with createParamDecorator.',
+    );
+  }
 }
 
 function inputOf(type: Type, method: string): SkillDefinition['input'] {

@@ -45,7 +45,7 @@ export interface A2AAgentOptions {
  */
 export function A2AAgent(options: A2AAgentOptions): ClassDecorator {
   return (target) => {
-    SetMetadata(AGENT_METADATA, options)(target);
+    SetMetadata(AGENT_METADATA, { ...options })(target);
     // Leaves the scope of an `@Injectable({ scope })` on the same class as it is.
     if (!Reflect.hasOwnMetadata(SCOPE_OPTIONS_METADATA, target)) Injectable()(target);
   };

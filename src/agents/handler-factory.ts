@@ -1,19 +1,16 @@
-import { Injectable } from '@nestjs/common';
+import { Injectable, type OnApplicationBootstrap, type Type } from '@nestjs/common';
 import { ROUTE_ARGS_METADATA } from '@nestjs/common/constants.js';
 import {
   ContextIdFactory,
   ExternalContextCreator,
-  ModuleRef,
   ModulesContainer,
   type ContextId,
-  type DiscoveryService,
 } from '@nestjs/core';
 import { isObservable, type Observable } from 'rxjs';
 import { wrapMethod, type Method } from '../common/wrap-method.js';
+import { adoptEnhancers, moduleRefOf, type ProviderWrapper } from './adopt-enhancers.js';
 import type { Handler } from './definitions.js';
-import type { SkillRequest } from './param.decorators.js';
-
-export type ProviderWrapper = ReturnType<DiscoveryService['getProviders']>[number];
+import { RUN_PARAM, type SkillRequest } from './param.decorators.js';
 
 type Instance = Record<string, Method>;
 
@@ -25,22 +22,23 @@ class Boxed {
 const NO_BUILT_IN_PARAMS = { exchangeKeyForValue: (): undefined => undefined };
 const ENHANCERS = { guards: true, interceptors: true, filters: false };
 
-/** Makes Nest handlers of agents' methods. All that leans on Nest's internals is in this file. */
+/** Makes Nest handlers of agents' methods. With `adoptEnhancers`, it leans on Nest's internals. */
 @Injectable()
-export class HandlerFactory {
-  private readonly creator: ExternalContextCreator;
+export class HandlerFactory implements OnApplicationBootstrap {
+  /** Settles once the enhancers of every skill so far have been made, one after another. */
+  private adopted: Promise<void> = Promise.resolve();
 
-  constructor(
-    private readonly moduleRef: ModuleRef,
-    modules: ModulesContainer,
-  ) {
-    // A container with no ApplicationConfig, so that the host's global HTTP enhancers stay out.
-    this.creator = ExternalContextCreator.fromContainer({ getModules: () => modules } as never);
+  constructor(private readonly modules: ModulesContainer) {}
+
+  /** An enhancer that cannot be made stops start-up. */
+  onApplicationBootstrap(): Promise<void> {
+    return this.adopted;
   }
 
-  skill(provider: ProviderWrapper, method: string): Handler {
+  skill(provider: ProviderWrapper, agent: Type, method: string): Handler {
+    const creator = this.creatorFor(provider);
     const build = (instance: Instance, contextId?: ContextId): Method =>
-      this.creator.create(
+      creator.create(
         instance,
         wrapMethod(instance[method] as Method, box),
         method,
@@ -51,10 +49,18 @@ export class HandlerFactory {
         ENHANCERS,
         'a2a',
       );
-    const shared = isShared(provider) ? build(provider.instance as Instance) : undefined;
+    this.adopted = this.adopted.then(() => adoptEnhancers(provider, agent, method));
+    // Not unhandled: `onApplicationBootstrap` reports it.
+    this.adopted.catch(() => undefined);
+
+    let shared: Method | undefined;
+    const handlerFor = async (request: SkillRequest): Promise<Method> => {
+      await this.adopted;
+      if (!isShared(provider)) return build(...(await resolve(provider, request)));
+      return (shared ??= build(provider.instance as Instance));
+    };
     return async (request) => {
-      const call = shared ?? build(...(await this.resolve(provider, request)));
-      const result = await call(request);
+      const result = await (shared ?? (await handlerFor(request)))(request);
       return result instanceof Boxed ? result.observable : result;
     };
   }
@@ -63,20 +69,33 @@ export class HandlerFactory {
     return async (request) => {
       const [instance] = isShared(provider)
         ? [provider.instance as Instance]
-        : await this.resolve(provider, request);
+        : await resolve(provider, request);
       return instance[method]?.(request.message);
     };
   }
 
-  private async resolve(
-    provider: ProviderWrapper,
-    request: SkillRequest,
-  ): Promise<[Instance, ContextId]> {
-    const contextId = ContextIdFactory.create();
-    this.moduleRef.registerRequestByContextId(request, contextId);
-    const options = { strict: false };
-    return [await this.moduleRef.resolve<Instance>(provider.token, contextId, options), contextId];
+  private creatorFor({ host }: ProviderWrapper): ExternalContextCreator {
+    // A container with no ApplicationConfig, so that the host's global HTTP enhancers stay out.
+    const container = { getModules: (): ModulesContainer => this.modules };
+    const creator = ExternalContextCreator.fromContainer(container as never);
+    const pipe = creator.getParamValue.bind(creator);
+    // Like `@Req()` in a controller, `@Run()` is not input, and so goes through no pipe.
+    creator.getParamValue = (value, metadata, pipes) =>
+      pipe(value, metadata, (metadata.data as unknown) === RUN_PARAM ? [] : pipes);
+    // Nest 11 looks for the module by the agent's class, which need not be its token.
+    creator.getContextModuleKey = () => host?.token ?? '';
+    return creator;
   }
+}
+
+async function resolve(
+  provider: ProviderWrapper,
+  request: SkillRequest,
+): Promise<[Instance, ContextId]> {
+  const moduleRef = moduleRefOf(provider);
+  const contextId = ContextIdFactory.create();
+  moduleRef.registerRequestByContextId(request, contextId);
+  return [await moduleRef.resolve<Instance>(provider.token, contextId), contextId];
 }
 
 function isShared(provider: ProviderWrapper): boolean {

@@ -5,6 +5,9 @@ import type { Message } from '../protocol/model.js';
 
 export const INPUT_METADATA = 'nest-a2a:input';
 
+/** Tells the `@Run()` parameter from those that pipes apply to. */
+export const RUN_PARAM = Symbol('run');
+
 export interface InputMetadata {
   index: number;
   schema?: Schema;
@@ -29,10 +32,9 @@ export interface SkillRequest {
   headers: Record<string, string>;
 }
 
-const requestField = createParamDecorator(
-  (field: keyof SkillRequest, context: ExecutionContext) =>
-    context.getArgByIndex<SkillRequest>(0)[field],
-);
+const requestOf = (context: ExecutionContext): SkillRequest => context.getArgByIndex(0);
+const inputParam = createParamDecorator((_, context) => requestOf(context).input);
+const runParam = createParamDecorator((_, context) => requestOf(context).run);
 
 /**
  * Gives a skill its input. A `string` parameter gets the message's text. A class-validator DTO, or
@@ -51,11 +53,11 @@ export function Input(schema?: Schema): ParameterDecorator {
       target,
       method,
     );
-    requestField('input')(target, method, index);
+    inputParam()(target, method, index);
   };
 }
 
 /** Gives a skill its {@link SkillRun}. */
 export function Run(): ParameterDecorator {
-  return requestField('run');
+  return runParam(RUN_PARAM);
 }

@@ -24,7 +24,7 @@ export function checkInputModes(
   message: Message,
 ): void {
   const modes = skill.options.inputModes ?? agent.defaultInputModes ?? agent.inputModes;
-  if (!modes) return;
+  if (!modes?.length) return;
   const index = message.parts.findIndex((part) => !modes.some((mode) => matches(mode, part)));
   if (index < 0) return;
   throw new A2AError(

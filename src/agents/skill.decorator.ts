@@ -51,7 +51,7 @@ export interface SkillOptions {
  * }
  */
 export function Skill(options: SkillOptions): MethodDecorator {
-  return SetMetadata(SKILL_METADATA, options);
+  return SetMetadata(SKILL_METADATA, { ...options });
 }
 
 /**

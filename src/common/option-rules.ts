@@ -55,7 +55,7 @@ export function shape(required: Rules, optional: Rules = {}): Rule {
     const object = given as Record<string, unknown>;
     const at = (name: string): string => (path ? `${path}.${name}` : name);
     const stranger = Object.keys(object).find(
-      (name) => !(name in rules) && object[name] !== undefined,
+      (name) => !Object.hasOwn(rules, name) && object[name] !== undefined,
     );
     if (stranger) return `${at(stranger)} is not an option. Use ${Object.keys(rules).join(', ')}`;
     const checked = Object.entries(rules).filter(
