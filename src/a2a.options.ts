@@ -1,7 +1,7 @@
 import type { ModuleMetadata, FactoryProvider, Type } from '@nestjs/common';
 import { AddressRules } from './common/address-rules.js';
 import { isScopeList } from './common/caller.js';
-import { DEFAULT_LIMITS, SCHEMA_NAME, SCHEMA_NAME_RULE } from './common/config.js';
+import { DEFAULT_LIMITS, SCHEMA_NAME, SCHEMA_NAME_RULE, toPathPrefix } from './common/config.js';
 import * as is from './common/option-rules.js';
 import type { A2AOptions, RouteDecorators } from './common/options.js';
 import { checkVerifyOptions, isHttpUrl } from './protocol/cards/verify-options.js';
@@ -40,6 +40,9 @@ const httpUrl = is.rule(
 );
 const scope = is.rule('one word with no quotes', (value) => isScopeList([value]));
 
+/** Routers take no `..` or empty segment literally, and give other punctuation a meaning. */
+const isPlainPath = (path: string): boolean => /^(\/\.?[\w~-][\w.~-]*)*$/.test(path);
+
 const postgresUrl = is.rule(
   'a URL such as postgres://user:password@localhost/app (is its environment variable set?)',
   (value) => typeof value === 'string' && /^\s*(postgres(ql)?:\/\/|socket:|\/)/i.test(value),
@@ -63,12 +66,20 @@ const jwt = is.all(
       jwksUri: httpUrl,
       publicKey: is.anything,
       secret: is.text,
-      algorithms: is.listOf(is.text),
+      algorithms: is.all(
+        is.listOf(is.text),
+        is.rule('a list of at least one', (list) => String(list) !== ''),
+      ),
       clockToleranceSeconds: is.integer(0),
       toCaller: is.func,
     },
   ),
   is.exactlyOneOf('jwksUri', 'publicKey', 'secret'),
+);
+
+const guard = is.rule(
+  'a guard or its class',
+  (value) => typeof value === 'function' || 'canActivate' in Object(value),
 );
 
 const auth: is.Rule = (value, path) =>
@@ -77,7 +88,7 @@ const auth: is.Rule = (value, path) =>
     : is.variant("'none', { jwt }, { verify } or { guard, toCaller }", {
         jwt: is.shape({ jwt }),
         verify: is.shape({ verify: is.func }),
-        guard: is.shape({ guard: is.rule('a guard or its class', Boolean), toCaller: is.func }),
+        guard: is.shape({ guard: guard, toCaller: is.func }),
       })(value, path);
 
 const allowedHost = is.rule(
@@ -102,10 +113,14 @@ const OPTIONS = is.shape(
     publicUrl: is.all(
       httpUrl,
       is.rule('a URL with no query or fragment', (url) => !/[?#]/.test(String(url))),
+      is.rule('a URL with no user name or password', (url) => {
+        const { username, password } = new URL(String(url));
+        return !username && !password;
+      }),
     ),
     prefix: is.rule(
       "a plain path such as 'agents'",
-      (value) => typeof value === 'string' && /^\s*[\w.~/-]*\s*$/.test(value),
+      (value) => typeof value === 'string' && isPlainPath(toPathPrefix(value)),
     ),
     deduplicate: is.flag,
     requireSuspensionId: is.flag,
@@ -159,6 +174,11 @@ const OPTIONS = is.shape(
 
 /** Throws an error that names the option and its fix. */
 export function checkOptions(options: A2AOptions): A2AOptions {
+  if ('routeDecorators' in Object(options)) {
+    throw new Error(
+      'A2AModule: give routeDecorators to forRootAsync itself, not from its factory.',
+    );
+  }
   const problem = OPTIONS(options, '') ?? conflictIn(options);
   if (problem) throw new Error(`A2AModule: ${problem}.`);
   if (options.trust) checkVerifyOptions(options.trust, 'trust');

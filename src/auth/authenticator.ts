@@ -1,12 +1,13 @@
-import { Injectable, type CanActivate, type ExecutionContext, type Type } from '@nestjs/common';
+import { HttpException, Injectable, type CanActivate, type ExecutionContext } from '@nestjs/common';
 import { ModuleRef } from '@nestjs/core';
-import { isObservable, lastValueFrom } from 'rxjs';
 import { toCaller, type Caller, type CallerInput } from '../common/caller.js';
 import { A2AConfig } from '../common/config.js';
 import { headerOf, type HttpRequest } from '../common/http-request.js';
 import type { AuthOptions } from '../common/options.js';
 import { A2AError } from '../protocol/errors.js';
+import { loadHostGuard, passes } from './host-guard.js';
 import { JwtVerifier } from './jwt-verifier.js';
+import { invalidToken, missingToken } from './unauthenticated.js';
 
 type Identified = CallerInput | undefined;
 type GuardAuth = Extract<AuthOptions, { guard: unknown }>;
@@ -29,51 +30,43 @@ export class Authenticator {
   /** Finds or makes the app's own guard. Call it once every provider has been made. */
   async load(): Promise<void> {
     if (this.auth === 'none' || !('guard' in this.auth)) return;
-    const { guard } = this.auth;
-    this.guard = typeof guard === 'function' ? await this.instanceOf(guard) : guard;
+    this.guard = await loadHostGuard(this.auth.guard, this.moduleRef);
   }
 
   /** Throws a 401 unless the request has a caller. */
   async identify(context: ExecutionContext): Promise<Caller> {
     const { auth } = this;
     if (auth === 'none') return ANONYMOUS;
-    const request = context.getArgByIndex<HttpRequest>(0);
-    const caller = await ('guard' in auth
-      ? this.byGuard(auth, context)
-      : auth.verify(tokenOf(request)));
-    if (caller) return toCaller(caller);
-    throw unauthenticated(
-      'The credentials are invalid or have expired.',
-      'Bearer error="invalid_token"',
-    );
+    const authorization = headerOf(context.getArgByIndex<HttpRequest>(0), 'authorization');
+    const token = /^bearer\s+(\S+)$/i.exec(authorization)?.[1];
+    let caller: Identified;
+    try {
+      if ('guard' in auth) caller = await this.byGuard(auth, context);
+      else if (token) caller = await auth.verify(token);
+      else throw missingToken();
+    } catch (error) {
+      throw token ? withoutToken(error, token) : error;
+    }
+    if (!caller) throw invalidToken();
+    return toCaller(caller);
   }
 
   private async byGuard(auth: GuardAuth, context: ExecutionContext): Promise<Identified> {
-    const verdict = await this.guard?.canActivate(context);
-    const passed = isObservable(verdict) ? await lastValueFrom(verdict) : verdict;
-    return passed ? auth.toCaller(context.getArgByIndex<HttpRequest>(0).user) : undefined;
-  }
-
-  /** One that the app provides may have dependencies that only its own module can see. */
-  private async instanceOf(type: Type<CanActivate>): Promise<CanActivate> {
-    try {
-      return this.moduleRef.get(type, { strict: false });
-    } catch {
-      return this.moduleRef.create(type).catch((cause: unknown) => {
-        throw new Error(`Cannot make auth.guard. List ${type.name} in a module's providers.`, {
-          cause,
-        });
-      });
-    }
+    if (!this.guard || !(await passes(this.guard, context))) return undefined;
+    const { user } = context.getArgByIndex<HttpRequest>(0);
+    // A guard that honours a `@Public()` in `routeDecorators` lets anyone through, with no user.
+    if (!user) throw invalidToken('The guard of "auth" set no request.user.');
+    return auth.toCaller(user);
   }
 }
 
-function tokenOf(request: HttpRequest): string {
-  const token = /^bearer\s+(\S+)$/i.exec(headerOf(request, 'authorization'))?.[1];
-  if (token) return token;
-  throw unauthenticated('Send a token in the header "Authorization: Bearer <token>".', 'Bearer');
-}
-
-function unauthenticated(message: string, challenge: string): A2AError {
-  return new A2AError('UNAUTHENTICATED', message, { headers: { 'WWW-Authenticate': challenge } });
+/** An unexpected error is logged, and the app's own code may have quoted the token in it. */
+function withoutToken(error: unknown, token: string): unknown {
+  if (error instanceof A2AError) return error;
+  if (error instanceof HttpException && error.getStatus() < 500) return error;
+  const told = String((error as Error | undefined)?.stack ?? error);
+  const stack = told.replaceAll(token, '[token]').replaceAll(encodeURIComponent(token), '[token]');
+  if (error instanceof HttpException) return Object.assign(error, { stack });
+  const message = 'The code in "auth" threw. For a bad token it should give undefined.';
+  return Object.assign(new Error(message), { stack: `${message}\n${stack}` });
 }

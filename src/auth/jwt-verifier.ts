@@ -1,4 +1,5 @@
 import { createPublicKey, type JsonWebKey, type KeyObject } from 'node:crypto';
+import { Logger } from '@nestjs/common';
 import {
   createRemoteJWKSet,
   errors,
@@ -12,11 +13,13 @@ import type { JwtOptions } from '../common/options.js';
 import { isUnavailable, unavailable } from '../common/unavailable.js';
 import { readKeyText } from '../protocol/cards/key-text.js';
 import { ASYMMETRIC_ALGORITHMS } from '../protocol/cards/verify-options.js';
+import { invalidToken } from './unauthenticated.js';
 
 const HMAC_ALGORITHMS = ['HS256', 'HS384', 'HS512'];
 
 /** The least time between two fetches of the JWKS for tokens whose key is not in it. */
 const JWKS_COOLDOWN_MS = 1000;
+const OUTAGE_WARNING_EVERY_MS = 60_000;
 
 /** Turns a bearer JWT into its caller. */
 export class JwtVerifier {
@@ -35,23 +38,19 @@ export class JwtVerifier {
     }
     this.key = keyOf(options);
     this.checks = {
-      issuer,
-      audience,
+      issuer: trimmed(issuer),
+      audience: trimmed(audience),
       algorithms,
       clockTolerance: clockToleranceSeconds,
       requiredClaims: ['exp'],
     };
   }
 
-  /** Resolves to `undefined` for a bad token, and throws a 503 if the JWKS cannot be had. */
+  /** Throws a 401 for a bad token, and a 503 if the JWKS cannot be had. */
   async verify(token: string): Promise<CallerInput | undefined> {
-    let claims: JWTPayload;
-    try {
-      claims = (await jwtVerify(token, this.key, this.checks)).payload;
-    } catch (error) {
-      if (isUnavailable(error)) throw error;
-      return undefined;
-    }
+    const claims = await this.claimsOf(token).catch((error: unknown) => {
+      throw isUnavailable(error) ? error : invalidToken(faultOf(error));
+    });
     const caller = this.options.toCaller ? await this.options.toCaller(claims) : subjectOf(claims);
     // The claims hold the issuer and the tenant, which tell namesakes apart.
     return (
@@ -62,14 +61,43 @@ export class JwtVerifier {
       }
     );
   }
+
+  private async claimsOf(token: string): Promise<JWTPayload> {
+    try {
+      return (await jwtVerify(token, this.key, this.checks)).payload;
+    } catch (error) {
+      if (!(error instanceof errors.JWKSMultipleMatchingKeys)) throw error;
+      // A token with no `kid`, while the issuer publishes its old key and its new one.
+      for await (const key of error) {
+        try {
+          return (await jwtVerify(token, key, this.checks)).payload;
+        } catch (next) {
+          if (!(next instanceof errors.JWSSignatureVerificationFailed)) throw next;
+        }
+      }
+      throw error;
+    }
+  }
 }
 
-function subjectOf({ sub }: JWTPayload): CallerInput | undefined {
-  return sub ? { id: sub } : undefined;
+/** Claims are checked after the signature, so only the holder of a real token learns this. */
+function faultOf(error: unknown): string | undefined {
+  if (error instanceof errors.JWTExpired) return 'The token has expired.';
+  if (!(error instanceof errors.JWTClaimValidationFailed)) return undefined;
+  return `The token's "${error.claim}" claim is ${error.reason === 'missing' ? 'missing' : 'not accepted'}.`;
+}
+
+function trimmed(names: string | string[]): string[] {
+  return [names].flat().map((name) => name.trim());
+}
+
+function subjectOf({ sub }: JWTPayload): CallerInput {
+  if (sub != null) return { id: sub };
+  throw invalidToken('The token\'s "sub" claim is missing.');
 }
 
 function scopesOf({ scope, scp }: JWTPayload): string[] {
-  const lists = [scope ?? scp].flat().filter((list) => typeof list === 'string');
+  const lists = [scope || scp].flat().filter((list) => typeof list === 'string');
   return lists.flatMap((list) => list.split(/\s+/)).filter(Boolean);
 }
 
@@ -86,9 +114,14 @@ function remoteKeys(url: URL): JWTVerifyGetKey {
     errors.JWKSMultipleMatchingKeys,
     errors.JOSENotSupported,
   ];
+  let warnedAt = 0;
   return (header, token) =>
     keys(header, token).catch((error: unknown) => {
       if (faultsOfToken.some((fault) => error instanceof fault)) throw error;
+      if (Date.now() - warnedAt > OUTAGE_WARNING_EVERY_MS) {
+        warnedAt = Date.now();
+        new Logger('A2AAuth').warn(`auth.jwt.jwksUri cannot be read: ${String(error)}`);
+      }
       throw unavailable('The keys that verify tokens cannot be fetched. Try again shortly.', error);
     });
 }

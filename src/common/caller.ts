@@ -20,11 +20,14 @@ export interface Caller {
 /** A {@link Caller} as the app's own code may give it. */
 export type CallerInput = Pick<Caller, 'id'> & Partial<Pick<Caller, 'scopes' | 'claims'>>;
 
-export function toCaller({ id, scopes = [], claims = {} }: CallerInput): Caller {
+export function toCaller({ id: given, scopes = [], claims = {} }: CallerInput): Caller {
+  // A database's key for a user, which many apps put in `sub` as it is.
+  const id = Number.isSafeInteger(given) ? String(given) : given;
   if (typeof id !== 'string' || id === '' || id.length > MAX_ID_LENGTH || !isStorable(id)) {
     throw new A2AError(
       'UNAUTHENTICATED',
       `The caller's id must be text of 1 to ${MAX_ID_LENGTH} characters.`,
+      { headers: { 'WWW-Authenticate': 'Bearer error="invalid_token"' } },
     );
   }
   // On a string, `includes` would take part of one scope for another.
@@ -34,7 +37,8 @@ export function toCaller({ id, scopes = [], claims = {} }: CallerInput): Caller 
 
 /** The key by which a caller's tasks are told from those of a namesake elsewhere. */
 export function ownerOf({ id, claims }: Caller, tenantClaims: readonly string[]): string {
-  const tenants = tenantClaims.map((name) => claims[name]).filter((value) => value != null);
+  const named = tenantClaims.filter((name) => claims[name] != null).sort();
+  const tenants = named.map((name) => [name, claims[name]]);
   const identity = JSON.stringify([id, claims.iss ?? null, ...tenants]);
   return createHash('sha256').update(identity).digest('base64url').slice(0, 22);
 }
