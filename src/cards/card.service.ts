@@ -29,6 +29,8 @@ export interface CardRequest {
 /** Builds and signs each card once. */
 @Injectable()
 export class CardService {
+  /** A card changes only with a deploy. */
+  readonly lastModified: string = new Date().toUTCString();
   private readonly cache = new Map<string, Promise<ServedCard>>();
   private signer: CardSigner | undefined;
 
@@ -77,7 +79,9 @@ export class CardService {
   }
 
   private async serve(card: object): Promise<ServedCard> {
-    const content = JSON.stringify([card, this.jwks, this.config.options.signing?.lossySignatures]);
+    const { keys, lossySignatures } = this.config.options.signing ?? {};
+    const headers = keys?.map(({ header }) => header);
+    const content = JSON.stringify([card, this.jwks, headers, lossySignatures]);
     const etag = `W/"${createHash('sha256').update(content).digest('base64url')}"`;
     return { card: (await this.signer?.sign(card)) ?? card, etag };
   }

@@ -1,24 +1,39 @@
-import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
+import type { IncomingHttpHeaders } from 'node:http';
 import { Injectable, RequestMethod } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import getRawBody, { type RawBodyError } from 'raw-body';
+import { AgentRegistry } from '../agents/agent-registry.js';
 import { A2AConfig } from '../common/config.js';
-import { headerOf, rawRequest, type HttpRequest } from '../common/http-request.js';
+import {
+  headerOf,
+  HIDDEN_HEADERS,
+  rawRequest,
+  type HidingRequest as Request,
+  type HttpRequest,
+} from '../common/http-request.js';
 import { RoutePaths } from '../common/route-paths.js';
 import { A2AError } from '../protocol/errors.js';
 
 type Next = () => void;
-type Request = IncomingMessage & { [HIDDEN]?: IncomingHttpHeaders };
+type FastifyRequest = {
+  raw: Request;
+  params: HttpRequest['params'];
+  routeOptions: { url?: string };
+};
 
 interface FastifyInstance {
   addHook(
     name: 'onRequest',
-    hook: (request: { raw: Request }, reply: unknown, next: Next) => void,
+    hook: (request: FastifyRequest, reply: unknown, next: Next) => void,
   ): void;
 }
 
-const HIDDEN = Symbol('hidden headers');
-const BODY_HEADERS = ['content-type', 'content-length', 'transfer-encoding'] as const;
+const BODY_HEADERS = [
+  'content-type',
+  'content-length',
+  'content-encoding',
+  'transfer-encoding',
+] as const;
 const JSON_TYPE = /^application\/(a2a\+)?json\s*(;|$)/i;
 
 /**
@@ -33,16 +48,26 @@ export class BodyReader {
   constructor(
     host: HttpAdapterHost,
     private readonly paths: RoutePaths,
+    private readonly registry: AgentRegistry,
     private readonly config: A2AConfig,
   ) {
     const install = (): void => {
       const adapter = host.httpAdapter;
       if (adapter?.getType() === 'fastify') {
-        adapter
-          .getInstance<FastifyInstance>()
-          .addHook('onRequest', ({ raw }, _, next) => this.hide(raw, next));
+        adapter.getInstance<FastifyInstance>().addHook('onRequest', (request, _, next) => {
+          // By now Fastify has chosen a route, whose pattern stands for the path.
+          const { url = '' } = request.routeOptions;
+          if (this.isOwn(url)) {
+            hideBody(request.raw);
+            allowTrailingSlash(url, request);
+          }
+          next();
+        });
       } else {
-        adapter?.use((request: Request, _: unknown, next: Next) => this.hide(request, next));
+        adapter?.use((request: Request, _: unknown, next: Next) => {
+          if (this.isOwn(request.url ?? '')) hideBody(request);
+          next();
+        });
       }
     };
     if (host.httpAdapter) install();
@@ -52,7 +77,7 @@ export class BodyReader {
   /** The body's JSON, or `undefined` if it is empty. */
   async read(request: HttpRequest): Promise<unknown> {
     const raw: Request = rawRequest(request);
-    Object.assign(raw.headers, raw[HIDDEN]);
+    Object.assign(raw.headers, raw[HIDDEN_HEADERS]);
     // A parser that was in place before Nest was, such as a serverless platform's.
     if (!raw.readable && request.body !== undefined) return request.body;
     const bytes = await this.bytesOf(raw);
@@ -63,6 +88,9 @@ export class BodyReader {
         'CONTENT_TYPE_NOT_SUPPORTED',
         'The Content-Type must be application/json or application/a2a+json.',
       );
+    }
+    if (!/^(identity)?$/i.test(headerOf(request, 'content-encoding'))) {
+      throw new A2AError('CONTENT_TYPE_NOT_SUPPORTED', 'Send the body with no Content-Encoding.');
     }
     const charset = /charset\s*=\s*"?([\w-]+)/i.exec(type)?.[1] ?? 'utf-8';
     try {
@@ -101,30 +129,42 @@ export class BodyReader {
     }
   }
 
-  private hide(request: Request, next: Next): void {
-    const { headers, url = '' } = request;
+  private isOwn(url: string): boolean {
     const path = url.toLowerCase();
-    if ((this.ownPaths ??= this.findOwnPaths()).some((own) => path.startsWith(own))) {
-      const hidden: IncomingHttpHeaders = (request[HIDDEN] = {});
-      for (const name of BODY_HEADERS) {
-        if (headers[name] === undefined) continue;
-        hidden[name] = headers[name];
-        headers[name] = undefined;
-      }
-    }
-    next();
-  }
-
-  private findOwnPaths(): string[] {
-    const routes = [
-      ['/a2a/', ':agent'],
-      ['/a2a/', ':agent/:action'],
-    ];
-    if (this.config.options.admin) routes.push(['/a2a-admin/', 'tasks']);
-    return routes.map(([start = '', rest]) =>
-      (this.paths.before(start + rest, RequestMethod.POST) + start).toLowerCase(),
+    return (this.ownPaths ??= this.findOwnPaths()).some(
+      (own) => path.startsWith(own) && '/?'.includes(path.charAt(own.length)),
     );
   }
+
+  /** Agent by agent, since the host may have routes of its own under `/a2a`. */
+  private findOwnPaths(): string[] {
+    const before = (route: string): string => this.paths.before(route, RequestMethod.POST);
+    const ids = [':agent', ...this.registry.agents.map(({ id }) => id)];
+    const paths = ['/a2a/:agent', '/a2a/:agent/:action'].flatMap((route) =>
+      ids.map((id) => `${before(route)}/a2a/${id}`),
+    );
+    if (this.config.options.admin) paths.push(`${before('/a2a-admin/tasks')}/a2a-admin`);
+    return [...new Set(paths.map((path) => path.toLowerCase()))];
+  }
+}
+
+function hideBody(request: Request): void {
+  const { headers } = request;
+  const hidden: IncomingHttpHeaders = (request[HIDDEN_HEADERS] = {});
+  for (const name of BODY_HEADERS) {
+    if (headers[name] === undefined) continue;
+    hidden[name] = headers[name];
+    headers[name] = undefined;
+  }
+}
+
+/**
+ * Fastify gives the slash after an agent as an empty `action`, which Nest answers with a 404. A
+ * route of its own would be a duplicate in a host that has `ignoreTrailingSlash` on.
+ */
+function allowTrailingSlash(route: string, { raw, params }: FastifyRequest): void {
+  const isSlash = raw.method === 'POST' && params.action === '';
+  if (isSlash && route.endsWith('/:agent/:action')) delete params.action;
 }
 
 function isDeeperThan(value: unknown, depth: number): boolean {

@@ -13,9 +13,6 @@ const CACHE_CONTROL = 'max-age=300';
 @UseGuards(CardSigningGuard)
 @UseFilters(ProtocolErrorFilter)
 abstract class CardRoutes {
-  /** A card changes only with a deploy. */
-  private readonly lastModified = new Date().toUTCString();
-
   constructor(
     protected readonly cards: CardService,
     private readonly registry: AgentRegistry,
@@ -26,14 +23,14 @@ abstract class CardRoutes {
     const { card, etag } = await this.cards.cardOf(agent, { version: versionOf(request), request });
     const headers = {
       'Cache-Control': CACHE_CONTROL,
-      'Last-Modified': this.lastModified,
+      'Last-Modified': this.cards.lastModified,
       ETag: etag,
       Vary: [response.getHeader('Vary') ?? [], 'A2A-Version'].flat().join(', '),
     };
     const known = headerOf(request, 'if-none-match');
     const isCurrent = known
       ? known === '*' || known.includes(etag.slice('W/'.length))
-      : headerOf(request, 'if-modified-since') === this.lastModified;
+      : Date.parse(headerOf(request, 'if-modified-since')) >= Date.parse(this.cards.lastModified);
     if (isCurrent) reply(response, 304, headers);
     else replyJson(response, 200, card, headers);
   }

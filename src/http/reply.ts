@@ -1,4 +1,4 @@
-import type { HttpResponse } from '../common/http-request.js';
+import { rawResponse, type HttpResponse } from '../common/http-request.js';
 
 export type ReplyHeaders = Record<string, string>;
 
@@ -9,6 +9,8 @@ export function reply(
   headers: ReplyHeaders,
   body?: string,
 ): void {
+  // The host may have answered already, as its time-out interceptor does.
+  if (rawResponse(response).headersSent) return;
   if ('raw' in response) return void response.code(status).headers(headers).send(body);
   response.statusCode = status;
   for (const name in headers) response.setHeader(name, headers[name] as string);

@@ -1,6 +1,7 @@
 import { Controller, VERSION_NEUTRAL, type Type } from '@nestjs/common';
 import { PATH_METADATA } from '@nestjs/common/constants.js';
 import type { A2AConfig } from '../common/config.js';
+import * as is from '../common/option-rules.js';
 import type { RouteDecorators, RouteGroup } from '../common/options.js';
 import { wrapMethod, type Method } from '../common/wrap-method.js';
 import { A2ACardController, A2ARootCardController } from './card.controller.js';
@@ -28,6 +29,7 @@ export class AppRoutes {
   private readonly sets: RouteSet[];
 
   constructor(sets: RouteSet[], decorators: RouteDecorators = []) {
+    checkDecorators(decorators);
     this.sets = sets.map((set) => {
       const own = Array.isArray(decorators) ? decorators : decorators[set.group];
       return { ...set, controller: subclass(set.controller, own ?? []) };
@@ -46,6 +48,13 @@ export class AppRoutes {
   }
 }
 
+function checkDecorators(decorators: RouteDecorators): void {
+  const list = is.listOf(is.func);
+  const byGroup = is.shape({}, { cards: list, protocol: list, admin: list, console: list });
+  const problem = (Array.isArray(decorators) ? list : byGroup)(decorators, 'routeDecorators');
+  if (problem) throw new Error(`A2AModule: ${problem}.`);
+}
+
 function subclass(Base: Type<object>, decorators: MethodDecorator[]): Type {
   const Sub = Object.defineProperty(class extends Base {}, 'name', { value: Base.name });
   Controller()(Sub);
@@ -58,8 +67,12 @@ function subclass(Base: Type<object>, decorators: MethodDecorator[]): Type {
       writable: true,
       configurable: true,
     };
-    for (const decorate of decorators)
+    for (const decorate of decorators) {
       descriptor = decorate(Sub.prototype, name, descriptor) ?? descriptor;
+      if (typeof descriptor === 'function') {
+        throw new Error('A2AModule: call each of routeDecorators, as in [Public()], not [Public].');
+      }
+    }
     Object.defineProperty(Sub.prototype, name, descriptor);
   }
   return Sub;
