@@ -1,4 +1,4 @@
-import { IsOptional, ValidateBy } from 'class-validator';
+import { isISO8601, IsOptional, ValidateBy } from 'class-validator';
 import { isJsonObject } from '../json.js';
 import { Traits, type Dto, type FieldTraits } from './read-dto.js';
 
@@ -59,6 +59,8 @@ export const timestamp = rule(
   (value) =>
     isString(value) &&
     /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/i.test(value) &&
+    // `Date` alone would read 31 February as a day in March.
+    isISO8601(value.toUpperCase(), { strict: true }) &&
     !Number.isNaN(Date.parse(value)),
   { emptyIsUnset: true },
 );
