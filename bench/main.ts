@@ -1,0 +1,50 @@
+import { availableParallelism, cpus, totalmem } from 'node:os';
+import { parseArgs } from 'node:util';
+import { Lab } from './lab.js';
+import { openStreams, stalledReaders } from './scenarios/memory.js';
+import { get, pause, send } from './scenarios/requests.js';
+import { scale } from './scenarios/scale.js';
+import { replicas, stream } from './scenarios/streams.js';
+
+const SCENARIOS: Record<string, (lab: Lab) => Promise<void>> = {
+  send,
+  get,
+  pause,
+  stream,
+  replicas,
+  'open-streams': openStreams,
+  'stalled-readers': stalledReaders,
+  scale,
+};
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { rounds: { type: 'string', default: '5' }, seconds: { type: 'string', default: '3' } },
+});
+const settings = { rounds: Number(values.rounds), seconds: Number(values.seconds) };
+const names = positionals.length > 0 ? positionals : Object.keys(SCENARIOS);
+if (!(settings.rounds >= 1 && settings.seconds > 0 && names.every((name) => name in SCENARIOS))) {
+  console.error(
+    `Usage: npm run bench -- [--rounds 5] [--seconds 3] [${Object.keys(SCENARIOS).join('] [')}]`,
+  );
+  process.exit(1);
+}
+
+const lab = await Lab.open(settings);
+try {
+  const { rows } = await lab.sql.query<{ text: string }>(
+    `SELECT format('Postgres %s, fsync %s, synchronous_commit %s', current_setting('server_version'),
+       current_setting('fsync'), current_setting('synchronous_commit')) AS text`,
+  );
+  console.log(`Node ${process.versions.node}; ${rows[0]?.text}.`);
+  console.log(
+    `${availableParallelism()} cores of ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB.`,
+  );
+  console.log(`Medians of ${settings.rounds} alternating rounds of ${settings.seconds} s.`);
+  for (const name of names) {
+    await SCENARIOS[name]?.(lab);
+    await lab.stopServers();
+  }
+} finally {
+  await lab.close();
+}

@@ -1,0 +1,53 @@
+import type { Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import pg from 'pg';
+
+export interface Usage {
+  cpuMs: number;
+  statements: number;
+  connections: number;
+}
+
+export interface Memory {
+  /** The heap and all that lies outside it, buffers included, after a full collection. */
+  liveBytes: number;
+  rssBytes: number;
+}
+
+let statements = 0;
+const connections = new Set<object>();
+
+// Counted in the driver, so that every server is counted alike, its background work included.
+const query = Reflect.get(pg.Client.prototype, 'query') as (...args: unknown[]) => unknown;
+Object.assign(pg.Client.prototype, {
+  query(this: pg.Client, ...args: unknown[]): unknown {
+    statements++;
+    if (!connections.has(this)) connections.add(this.once('end', () => connections.delete(this)));
+    return query.apply(this, args);
+  },
+});
+
+function usage(): Usage {
+  const { user, system } = process.cpuUsage();
+  return { cpuMs: (user + system) / 1000, statements, connections: connections.size };
+}
+
+async function memory(): Promise<Memory> {
+  // Buffers are freed a little after the collection that finds them.
+  for (let pass = 0; pass < 3; pass++) await sleep(50, gc?.());
+  const { heapUsed, external, rss } = process.memoryUsage();
+  return { liveBytes: heapUsed + external, rssBytes: rss };
+}
+
+/** Tells the benchmark that the server is listening, and answers its questions from then on. */
+export function report(server: Server): void {
+  server.keepAliveTimeout = 600_000;
+  process.on('message', (question) => {
+    void Promise.resolve(question === 'memory' ? memory() : usage()).then((answer) =>
+      process.send?.(answer),
+    );
+  });
+  process.on('disconnect', () => process.exit());
+  process.send?.((server.address() as AddressInfo).port);
+}

@@ -1,0 +1,23 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
+/** A chunk that says which one it is, so that a lost or doubled one shows. */
+export function chunk(index: number, size: number): string {
+  return `${index} `.padStart(size, '.');
+}
+
+export async function* chunksOf(count: number, size: number): AsyncGenerator<string> {
+  for (let index = 0; index < count; index++) yield chunk(index, size);
+}
+
+/** Milliseconds on the machine's monotonic clock, which all its processes share. */
+export function clock(): number {
+  return Number(process.hrtime.bigint()) / 1e6;
+}
+
+/** Chunks that each hold the time at which the skill gave it. */
+export async function* ticks(count: number): AsyncGenerator<string> {
+  for (let index = 0; index < count; index++) {
+    await sleep(20);
+    yield `${clock()} `;
+  }
+}
