@@ -11,7 +11,7 @@ x-replica: &replica
 x-environment: &environment
   BIND_ADDRESS: 0.0.0.0
   DATABASE_URL: postgres://demo:demo@postgres/demo
-  JWT_SECRET: ${JWT_SECRET:-a secret for this demo and nothing else}
+  DEMO_SECRET: ${DEMO_SECRET:-a secret for this demo and nothing else}
 
 services:
   postgres:

@@ -4,7 +4,7 @@ import { A2AModule } from 'nest-a2a';
 import { AssistantAgent, MODEL } from './assistant/assistant.agent.js';
 import { BookingAgent } from './booking/booking.agent.js';
 import { FlightsService } from './booking/flights.service.js';
-import { aiModel, database, origin, prefix } from './settings.js';
+import { aiModel, database, encryptionKey, origin, prefix } from './settings.js';
 import { ADMIN_SCOPE, jwt, tokenFor } from './tokens.js';
 import { TravelAgent } from './travel/travel.agent.js';
 import { WeatherAgent } from './weather/weather.agent.js';
@@ -22,7 +22,7 @@ function remote(agent: string): DynamicModule {
 
 @Module({
   imports: [
-    A2AModule.forRoot({ database, auth: { jwt }, admin: { scope: ADMIN_SCOPE } }),
+    A2AModule.forRoot({ database, encryptionKey, auth: { jwt }, admin: { scope: ADMIN_SCOPE } }),
     remote('weather'),
     remote('booking'),
   ],

@@ -1,7 +1,7 @@
-import { randomBytes } from 'node:crypto';
+import { createHmac, randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 
-const { PORT, BIND_ADDRESS, DATABASE_URL, DATA_DIR, JWT_SECRET, AI_MODEL } = process.env;
+const { PORT, BIND_ADDRESS, DATABASE_URL, DATA_DIR, DEMO_SECRET, AI_MODEL } = process.env;
 const dataDir = DATA_DIR || '.data';
 
 export const port = Number(PORT || 3000);
@@ -15,12 +15,17 @@ export const origin = `http://${bindAddress.replace('0.0.0.0', '127.0.0.1')}:${p
 export const prefix = '/api';
 
 export const database = DATABASE_URL ? { url: DATABASE_URL } : { embedded: `${dataDir}/tasks` };
-export const jwtSecret = JWT_SECRET || storedSecret();
 export const aiModel = AI_MODEL;
+
+/** Replicas must share it. */
+const secret = DEMO_SECRET || storedSecret();
+const keyFor = (use: string): string => createHmac('sha256', secret).update(use).digest('hex');
+export const jwtSecret = keyFor('tokens');
+export const encryptionKey = keyFor('credentials');
 
 /** Made at the first start and kept, so that printed tokens outlive a restart. */
 function storedSecret(): string {
-  const file = `${dataDir}/jwt-secret`;
+  const file = `${dataDir}/secret`;
   if (!existsSync(file)) {
     mkdirSync(dataDir, { recursive: true });
     writeFileSync(file, randomBytes(32).toString('hex'), { mode: 0o600 });

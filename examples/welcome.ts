@@ -26,7 +26,7 @@ Approve it:
   ${curl('booking/message:send', 'yes', `"taskId":"'$TASK'",`)}
 
 To chat with the supervisor, type "Plan a trip to Rome" into:
-npx nest-a2a chat ${origin}${prefix}/.well-known/travel/agent-card.json
+node dist/src/cli/main.js chat ${origin}${prefix}/.well-known/travel/agent-card.json
 
 Console: ${origin}${prefix}/a2a-admin/console
 Admin token: ${await tokenFor('operator', ADMIN_SCOPE)}
