@@ -6,11 +6,22 @@ export interface Consumer {
   dependencies: Record<string, string>;
   /** Further settings under which the app must type-check. */
   otherCompilerFlags: string[][];
-  nodeFlagsForJest: string[];
-  jest: object;
+  /** Jest's settings, with and without `--experimental-vm-modules`. PGlite needs that flag. */
+  jest: { withFlag: object; withoutFlag?: object };
 }
 
 const jest = { testRegex: 'check\\.ts$', moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' } };
+
+const commonJs = { ...jest, transform: { '^.+\\.(t|j)s$': 'ts-jest' } };
+/** docs/testing.md gives this pattern: the package, and its dependencies that are ESM only. */
+const transformed = {
+  ...commonJs,
+  transformIgnorePatterns: [
+    'node_modules/(?!(nest-a2a|jose|canonicalize|eventsource-parser|raw-body|pg-boss|serialize-error|non-error)/)',
+  ],
+};
+/** From Node 24.9 Jest with the flag requires ES modules itself, and fails on transformed ones. */
+const jestRequiresEsm = process.versions.node.localeCompare('24.9', 'en', { numeric: true }) >= 0;
 
 export const CONSUMERS: Consumer[] = [
   {
@@ -19,11 +30,12 @@ export const CONSUMERS: Consumer[] = [
     nest: '^12',
     dependencies: { typeorm: '^1', typescript: '~6.0', 'class-validator': '^0.15' },
     otherCompilerFlags: [['--module', 'esnext', '--moduleResolution', 'bundler']],
-    nodeFlagsForJest: ['--experimental-vm-modules'],
     jest: {
-      ...jest,
-      extensionsToTreatAsEsm: ['.ts'],
-      transform: { '\\.ts$': ['ts-jest', { useESM: true }] },
+      withFlag: {
+        ...jest,
+        extensionsToTreatAsEsm: ['.ts'],
+        transform: { '\\.ts$': ['ts-jest', { useESM: true }] },
+      },
     },
   },
   {
@@ -32,15 +44,11 @@ export const CONSUMERS: Consumer[] = [
     nest: '^11',
     dependencies: { typeorm: '^0.3.20', typescript: '~5.9', 'class-validator': '^0.14' },
     otherCompilerFlags: [['--module', 'commonjs', '--moduleResolution', 'node10']],
-    nodeFlagsForJest: ['--experimental-vm-modules'],
-    jest: {
-      ...jest,
-      transform: { '^.+\\.(t|j)s$': 'ts-jest' },
-    },
+    jest: { withFlag: jestRequiresEsm ? commonJs : transformed, withoutFlag: transformed },
   },
 ];
 
-export function manifestOf({ name, type, nest, dependencies, jest }: Consumer): object {
+export function manifestOf({ name, type, nest, dependencies }: Consumer): object {
   const nestPackages = ['common', 'core', 'platform-express', 'testing'];
   return {
     name,
@@ -56,7 +64,6 @@ export function manifestOf({ name, type, nest, dependencies, jest }: Consumer): 
       zod: '^4',
       ...dependencies,
     },
-    jest,
   };
 }
 
@@ -69,6 +76,7 @@ export const TSCONFIG = {
     types: ['node'],
     strict: true,
     isolatedModules: true,
+    esModuleInterop: true,
     experimentalDecorators: true,
     emitDecoratorMetadata: true,
     rootDir: '.',

@@ -1,4 +1,5 @@
 // Checks the package as users get it: packed, and from the latest commit by a git URL.
+// An argument, `pack` or `git`, picks one of the two.
 import { spawnSync } from 'node:child_process';
 import { cpSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -8,6 +9,9 @@ import { Postgres } from '../support/postgres.js';
 import { CONSUMERS, manifestOf, TSCONFIG, type Consumer } from './consumers.js';
 
 const APP_SOURCES = ['examples/booking', 'examples/cities.ts', 'test/package/consumer'];
+
+const sources = ['pack', 'git'].filter((source) => (process.argv[2] ?? source) === source);
+if (sources.length === 0) throw new Error('The argument must be "pack" or "git".');
 
 const root = process.cwd();
 const folder = mkdtempSync(join(tmpdir(), 'nest-a2a-package-'));
@@ -46,17 +50,25 @@ function tryOut(consumer: Consumer, source: string, spec: string, url: string): 
   for (const flags of consumer.otherCompilerFlags) node(tsc, '--noEmit', ...flags);
   run(app, 'npx', '--no', '--', 'nest-a2a', 'migrate', '--url', url, '--schema', name);
   node('dist/test/package/consumer/main.js', JSON.stringify({ url }), name);
-  node(...consumer.nodeFlagsForJest, 'node_modules/jest/bin/jest.js');
+
+  const { withFlag, withoutFlag } = consumer.jest;
+  const jest = (config: object): string[] => [
+    'node_modules/jest/bin/jest.js',
+    '--config',
+    JSON.stringify(config),
+  ];
+  node('--experimental-vm-modules', ...jest(withFlag));
+  if (withoutFlag) node(...jest({ ...withoutFlag, globals: { DATABASE_URL: url } }));
 }
 
 const postgres = await Postgres.create({ fsync: 'off' });
 try {
-  const sources = { pack: pack(), git: `git+${pathToFileURL(root).href}` };
-  for (const [source, spec] of Object.entries(sources)) {
+  for (const source of sources) {
+    const spec = source === 'pack' ? pack() : `git+${pathToFileURL(root).href}`;
     for (const consumer of CONSUMERS) tryOut(consumer, source, spec, postgres.url);
   }
   console.log('\nThe package passed every check.');
 } finally {
   await postgres.destroy();
-  if (!process.argv.includes('--keep')) rmSync(folder, { recursive: true, force: true });
+  rmSync(folder, { recursive: true, force: true });
 }

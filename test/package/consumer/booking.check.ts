@@ -5,12 +5,14 @@ import { AgentTester } from 'nest-a2a/testing';
 import { BookingAgent } from '../../../examples/booking/booking.agent.js';
 import { FlightsService } from '../../../examples/booking/flights.service.js';
 
+/** Set by Jest's `globals`. Without it the tester uses its embedded database. */
+const { DATABASE_URL: url } = globalThis as { DATABASE_URL?: string };
+
 it('books a flight after a restart', async () => {
-  const tester = await AgentTester.start((a2a) =>
-    Test.createTestingModule({
-      imports: [a2a],
-      providers: [BookingAgent, FlightsService],
-    }).compile(),
+  const providers = [BookingAgent, FlightsService];
+  const tester = await AgentTester.start(
+    (a2a) => Test.createTestingModule({ imports: [a2a], providers }).compile(),
+    url ? { database: { url } } : {},
   );
   try {
     const paused = await tester.send({ to: 'Paris' });

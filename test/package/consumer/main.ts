@@ -12,6 +12,7 @@ const options: A2AModuleOptions = {
   database: JSON.parse(process.argv[2] ?? ''),
   schema: process.argv[3],
   auth: { verify: (token) => ({ id: token }) },
+  encryptionKey: 'a key that only the package check uses',
   admin: { scope: 'admin' },
 };
 
