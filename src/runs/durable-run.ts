@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { RemoteAgent } from '../client/remote/remote-agent.js';
 import type { RemoteInput, RemoteResult } from '../client/remote/types.js';
+import { RunAbortedError } from '../common/skill-errors.js';
 import type {
   ArtifactInput,
   ConversationTurn,
@@ -48,78 +49,97 @@ export class DurableRun extends BaseRun implements SkillRun {
     return this.#parts.control.signal;
   }
 
-  /** Waits out a database that is away, as the run's writes do. */
-  async conversation(): Promise<ConversationTurn[]> {
-    const { control, task } = this.#parts;
-    while (!control.isOver) {
-      try {
-        return await this.#services.conversation(task, this);
-      } catch (error) {
-        if (!isUnavailable(error)) throw error;
-        await sleep(250);
+  conversation(): Promise<ConversationTurn[]> {
+    return abortable(async () => {
+      const { control, task } = this.#parts;
+      // It waits out a database that is away, as the run's writes do.
+      while (!control.isOver) {
+        try {
+          return await this.#services.conversation(task, this);
+        } catch (error) {
+          if (!isUnavailable(error)) throw error;
+          await sleep(250);
+        }
       }
-    }
-    return control.halt();
+      return control.halt();
+    });
   }
 
-  async step<T>(
+  step<T>(
     name: string,
     fn: (context: StepContext) => T | PromiseLike<T>,
     options?: StepOptions,
   ): Promise<Stored<T>> {
     const work = async (context: StepContext): Promise<object> => ({ value: await fn(context) });
-    return (await this.#steps.once(name, work, options)).value as Stored<T>;
+    return abortable(async () => (await this.#steps.once(name, work, options)).value as Stored<T>);
   }
 
-  async suspend<T>(name: string, options: SuspendOptions<T>): Promise<T> {
+  suspend<T>(name: string, options: SuspendOptions<T>): Promise<T> {
     const state = 'TASK_STATE_INPUT_REQUIRED';
-    const { value, message, by } = await this.#questions.ask({ ...options, name, state });
-    this.lastMessage = message;
-    this.answeredBy = by;
-    return value as T;
+    return abortable(async () => {
+      const { value, message, by } = await this.#questions.ask({ ...options, name, state });
+      this.lastMessage = message;
+      this.answeredBy = by;
+      return value as T;
+    });
   }
 
-  async requireAuth<T>(name: string, options: SuspendOptions<T>): Promise<T> {
+  requireAuth<T>(name: string, options: SuspendOptions<T>): Promise<T> {
     const state = 'TASK_STATE_AUTH_REQUIRED';
-    return (await this.#questions.ask({ ...options, name, state })).value as T;
+    return abortable(
+      async () => (await this.#questions.ask({ ...options, name, state })).value as T,
+    );
   }
 
   progress(text: string): Promise<void> {
-    return this.#output.progress(text);
+    return abortable(() => this.#output.progress(text));
   }
 
   artifact(artifact: ArtifactInput): Promise<void> {
-    return this.#output.artifact(artifact);
+    return abortable(() => this.#output.artifact(artifact));
   }
 
-  async stream(
+  stream(
     name: string,
     chunks: (context: StepContext) => TextChunks | PromiseLike<TextChunks>,
   ): Promise<string> {
     const key = `stream:${name}`;
-    await this.#steps.once(name, async (context) => {
-      await this.#output.stream({ key, name }, await chunks(context));
-      return { streamed: key };
+    return abortable(async () => {
+      await this.#steps.once(name, async (context) => {
+        await this.#output.stream({ key, name }, await chunks(context));
+        return { streamed: key };
+      });
+      return this.#parts.replay.artifacts.get(key)?.text ?? '';
     });
-    return this.#parts.replay.artifacts.get(key)?.text ?? '';
   }
 
-  async delegate(
+  delegate(
     name: string,
     given: RemoteAgent,
     input: RemoteInput,
     options: DelegateOptions = {},
   ): Promise<RemoteResult> {
-    const { remotes } = this.#services;
-    const remote = remotes.trusted(given);
-    this.#parts.onDelegate?.(name, remote);
-    const parts = {
-      ...this.#parts,
-      steps: this.#steps,
-      questions: this.#questions,
-      output: this.#output,
-      remotes,
-    };
-    return new Delegation(parts, name, remote, options).perform(input);
+    return abortable(async () => {
+      const { remotes } = this.#services;
+      const remote = remotes.trusted(given);
+      this.#parts.onDelegate?.(name, remote);
+      const parts = {
+        ...this.#parts,
+        steps: this.#steps,
+        questions: this.#questions,
+        output: this.#output,
+        remotes,
+      };
+      return new Delegation(parts, name, remote, options).perform(input);
+    });
   }
+}
+
+/** A cancel rejects calls that the skill has yet to await, which must not end the process. */
+function abortable<T>(call: () => Promise<T>): Promise<T> {
+  const result: Promise<T> = call().catch((error: unknown) => {
+    if (error instanceof RunAbortedError) result.catch(() => {});
+    throw error;
+  });
+  return result;
 }

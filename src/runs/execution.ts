@@ -36,6 +36,7 @@ export class Execution {
     readonly task: StoredTask,
     private readonly skill: SkillDefinition,
     private readonly services: RunServices,
+    leasedAt = -Infinity,
   ) {
     const replay = (this.replay = new Replay(task.log));
     const control = (this.control = new RunControl(replay));
@@ -43,6 +44,9 @@ export class Execution {
       writer: services.writer,
       usedBytes: outputBytes(task.log),
       maxBytes: services.config.limits.outputBytes,
+      leaseMs: services.config.runs.leaseMs,
+      leasedAt,
+      reread: () => services.reread(task),
       onLost: async (error) => {
         if (error)
           logger.error(`Task ${task.id} could not be written.`, toStoredError(error).stack);

@@ -4,6 +4,7 @@ import { TaskFailedError } from '../common/skill-errors.js';
 import { isUnavailable } from '../common/unavailable.js';
 import { encode, type Encoded, type LogEntry } from '../store/log-entry.js';
 import type { TaskRow } from '../store/task-row.js';
+import type { TaskChange } from '../store/task-statements.js';
 import type { TaskWriter } from '../store/task-writer.js';
 
 /** A producer that is this far ahead of the database waits for it. */
@@ -15,6 +16,11 @@ export interface JournalOptions {
   /** What the task's earlier runs stored, and the most that all may store. */
   usedBytes: number;
   maxBytes: number;
+  leaseMs: number;
+  /** When the write that took the lease was sent, by `performance.now()`. */
+  leasedAt: number;
+  /** The task as the database now has it. */
+  reread(): Promise<TaskRow | undefined>;
   /** The fence refused a write, or the write failed for good. Nothing more will be written. */
   onLost(error?: unknown): Promise<void>;
 }
@@ -31,12 +37,14 @@ export class Journal {
   private closed = false;
   private lost = false;
   private usedBytes: number;
+  private renewedAt: number;
 
   constructor(
     private task: TaskRow,
     private readonly options: JournalOptions,
   ) {
     this.usedBytes = options.usedBytes;
+    this.renewedAt = options.leasedAt;
   }
 
   /** The number of the latest event that it knows to be committed. */
@@ -46,6 +54,16 @@ export class Journal {
 
   get congested(): boolean {
     return this.pendingChars > CONGESTED_CHARS;
+  }
+
+  /** Whether a write went through so recently that no other replica can have the task yet. */
+  get isLeaseCertain(): boolean {
+    return performance.now() - this.renewedAt < this.options.leaseMs;
+  }
+
+  /** Passes the fence with nothing to write. Resolves to whether the lease still held. */
+  renew(): Promise<boolean> {
+    return this.closed ? Promise.resolve(false) : this.push([], false);
   }
 
   /** Resolves to whether the entry was committed. Throws if it is not JSON, or is past the limit. */
@@ -114,11 +132,15 @@ export class Journal {
 
   /** A retry cannot write twice: if the first try did commit, the fence refuses the second. */
   private async write(entries: Encoded[], holder: string | null): Promise<boolean> {
-    while (!this.lost) {
+    const change = { task: this.task, entries, holder };
+    const sentAt = performance.now();
+    for (let isRetry = false; !this.lost; isRetry = true) {
       try {
-        const task = await this.options.writer.append({ task: this.task, entries, holder });
+        let task = await this.options.writer.append(change);
+        if (!task && isRetry) task = await this.findCommitted(change);
         if (!task) return await this.lose();
         this.task = task;
+        this.renewedAt = sentAt;
         return true;
       } catch (error) {
         if (!isUnavailable(error)) return this.lose(error);
@@ -126,6 +148,12 @@ export class Journal {
       }
     }
     return false;
+  }
+
+  /** A write may commit and lose its reply. Only this run can have written under its lease. */
+  private async findCommitted({ task, entries, holder }: TaskChange): Promise<TaskRow | undefined> {
+    const now = holder === null ? undefined : await this.options.reread();
+    return now?.lease === holder && now.seq === task.seq + entries.length ? now : undefined;
   }
 
   /** The run hears why before any of its writes does. */

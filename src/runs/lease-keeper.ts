@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { A2AConfig } from '../common/config.js';
 import { Loop } from '../common/loop.js';
 import { LeaseRepository } from '../store/lease.repository.js';
+import type { Execution } from './execution.js';
 import { causeOfLoss } from './run-services.js';
 import { Runner } from './runner.js';
 
@@ -16,7 +17,8 @@ export class LeaseKeeper {
   private readonly renewer: Loop;
   /** Apart from the renewer, which may be stuck on a silent connection. */
   private readonly watchdog: Loop;
-  private failingSince: number | undefined;
+  /** Counted in ticks and not by the clock, so that a busy event loop does not pass for a cut. */
+  private readonly ticksUnrenewed = new WeakMap<Execution, number>();
 
   constructor(
     private readonly runner: Runner,
@@ -38,10 +40,9 @@ export class LeaseKeeper {
 
   private async renew(): Promise<void> {
     const held = [...this.runner.executions.values()];
-    if (held.length === 0) return void (this.failingSince = undefined);
-    this.failingSince ??= performance.now();
+    if (held.length === 0) return;
     const lost = await this.leases.renew(held.map(({ task }) => task));
-    this.failingSince = undefined;
+    for (const execution of held) this.ticksUnrenewed.delete(execution);
     for (const { lease, state } of lost) {
       this.runner.executions.get(lease)?.dispossess(causeOfLoss(state));
     }
@@ -52,7 +53,11 @@ export class LeaseKeeper {
    * database was away for everyone, the hand-over passes the fence later and costs no attempt.
    */
   private giveUpIfCutOff(): void {
-    if (performance.now() - (this.failingSince ?? Infinity) < this.config.runs.leaseMs) return;
-    for (const execution of this.runner.executions.values()) execution.handOver('lease-lost');
+    const most = this.config.runs.leaseMs / leaseTickMs(this.config);
+    for (const execution of this.runner.executions.values()) {
+      const ticks = (this.ticksUnrenewed.get(execution) ?? 0) + 1;
+      this.ticksUnrenewed.set(execution, ticks);
+      if (ticks > most) execution.handOver('lease-lost');
+    }
   }
 }

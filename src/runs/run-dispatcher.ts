@@ -62,9 +62,10 @@ export class RunDispatcher {
       for (const skill of backlog) {
         slots += this.runner.reserve(Math.min(skill.count, MAX_CLAIM) - slots);
         if (slots === 0) return;
+        const leasedAt = performance.now();
         const { tasks, jobs } = await this.claim(skill, slots);
         slots -= tasks.length;
-        for (const task of tasks) this.runner.launch(task);
+        for (const task of tasks) this.runner.launch(task, leasedAt);
         if (jobs > 0) this.loop.wake();
       }
     } finally {

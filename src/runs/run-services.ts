@@ -21,10 +21,14 @@ export class RunServices {
     private readonly reader: TaskReader,
   ) {}
 
+  reread({ id }: TaskRow): Promise<TaskRow | undefined> {
+    return this.reader.findRow('all', id);
+  }
+
   /** Why a run's lease is gone, as far as the database will say. */
-  async whyLost({ id }: TaskRow): Promise<AbortCause> {
-    return this.reader.findRow('all', id).then(
-      (task) => causeOfLoss(task?.state ?? null),
+  async whyLost(task: TaskRow): Promise<AbortCause> {
+    return this.reread(task).then(
+      (now) => causeOfLoss(now?.state ?? null),
       () => 'lease-lost',
     );
   }

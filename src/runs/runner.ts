@@ -109,10 +109,10 @@ export class Runner {
     if (this.taken === 0) this.events.emit('idle');
   }
 
-  /** Runs a task that this replica has leased, in a reserved slot. */
-  launch(task: StoredTask): void {
+  /** Runs a leased task in a reserved slot. `leasedAt` is a `performance.now()` before the lease. */
+  launch(task: StoredTask, leasedAt: number): void {
     const skill = this.registry.findSkill(task) as SkillDefinition;
-    const execution = new Execution(task, skill, this.services);
+    const execution = new Execution(task, skill, this.services, leasedAt);
     this.executions.set(task.lease as string, execution);
     if (this.phase === 'stopped') execution.handOver('shutdown');
     void this.supervise(execution);
@@ -133,11 +133,12 @@ export class Runner {
     write: (lease: string | null) => Promise<StoredTask | undefined>,
   ): Promise<StoredTask | undefined> {
     if (!this.registry.findSkill(skill) || this.reserve(1) === 0) return write(null);
+    const leasedAt = performance.now();
     let task: StoredTask | undefined;
     try {
       return (task = await write(randomUUID()));
     } finally {
-      if (task) this.launch(task);
+      if (task) this.launch(task, leasedAt);
       else this.release(1);
     }
   }

@@ -45,6 +45,8 @@ export class Steps {
     const { retries = 0, backoffMs = 200, retryIf = isWorthRetrying } = options;
     const context = { idempotencyKey: derivedId(task.id, name), signal: control.signal };
     for (let tries = 1; ; tries++) {
+      // A replica that was frozen must not start a step that its successor may have finished.
+      while (!journal.isLeaseCertain) await control.committed(journal.renew());
       let step: StepEntry;
       let write: Promise<boolean>;
       let worked = false;

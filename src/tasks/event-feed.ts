@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Loop } from '../common/loop.js';
 import { unavailable } from '../common/unavailable.js';
 import { A2AError } from '../protocol/errors.js';
+import { isPaused } from '../protocol/task-state.js';
 import { Runner } from '../runs/runner.js';
 import { Hints } from '../store/hints.js';
 import type { LoggedEvent } from '../store/log-entry.js';
@@ -40,9 +41,14 @@ export class EventFeed {
     writer: TaskWriter,
     hints: Hints,
   ) {
-    writer.onCommit(({ id }, events) => this.with(id, (channel) => this.offer(channel, events)));
+    const watch = (id: string): void => this.with(id, (channel) => this.watch(channel));
+    writer.onCommit(({ id, state }, events) => {
+      this.with(id, (channel) => this.offer(channel, events));
+      // The answer may come to any replica. By the next turn, only subscribers are still following.
+      if (isPaused(state)) setImmediate(watch, id);
+    });
     hints.on('grew', (id) => this.with(id, (channel) => void this.read(channel)));
-    runner.events.on('left', (id) => this.with(id, (channel) => this.watch(channel)));
+    runner.events.on('left', watch);
   }
 
   start(): void {
