@@ -16,6 +16,14 @@ import { TaskReader } from '../store/task-reader.js';
 import type { StoredTask } from '../store/task-row.js';
 import { snapshotOf } from '../store/task-snapshot.js';
 
+const CONCURRENCY = 1024;
+
+/** The queue limits each URL, but a receiver may have a URL for each task. */
+const MAX_PER_ORIGIN = 256;
+
+/** Not a try: the delivery goes back to the queue. */
+class OriginBusyError extends Error {}
+
 /** Sends the webhooks that are owed, and records each try. */
 @Injectable()
 export class WebhookSender extends JobWorker<DeliveryJob> {
@@ -23,6 +31,8 @@ export class WebhookSender extends JobWorker<DeliveryJob> {
     unit: '{attempt}',
     description: 'Tries to deliver a webhook, by the state that they left it in.',
   });
+
+  private readonly inFlight = new Map<string, number>();
 
   constructor(
     jobs: JobQueue,
@@ -33,15 +43,13 @@ export class WebhookSender extends JobWorker<DeliveryJob> {
     private readonly http: OutboundHttp,
     private readonly config: A2AConfig,
   ) {
-    super(jobs, hints, { queue: 'deliveries', concurrency: 512 });
+    super(jobs, hints, { queue: 'deliveries', concurrency: CONCURRENCY });
   }
 
-  protected async handle(
-    { deliveryId }: DeliveryJob,
-    stopping: AbortSignal,
-  ): Promise<'done' | 'retry'> {
-    const delivery = await this.deliveries.find(deliveryId);
-    if (delivery?.state !== 'pending') return 'done';
+  protected async handle(job: DeliveryJob, stopping: AbortSignal): Promise<'done' | 'retry'> {
+    const delivery = await this.deliveries.nextInLine(job.deliveryId);
+    if (!delivery) return 'done';
+    const deliveryId = delivery.id;
     const task = await this.reader.findAt(delivery.taskId, delivery.seq);
     if (!task) return 'done';
     const span = {
@@ -53,7 +61,8 @@ export class WebhookSender extends JobWorker<DeliveryJob> {
     try {
       await inSpan('a2a.webhook', span, () => this.post(delivery, task, stopping));
     } catch (error) {
-      if (stopping.aborted || isUnavailable(error)) return 'retry';
+      if (stopping.aborted || isUnavailable(error) || error instanceof OriginBusyError)
+        return 'retry';
       const { message, code } = error as NodeJS.ErrnoException;
       failure = message || code || 'The request failed.';
     }
@@ -73,18 +82,35 @@ export class WebhookSender extends JobWorker<DeliveryJob> {
     const webhook = await this.configs.find(task, delivery.configId);
     if (!webhook) return;
     const snapshot = snapshotOf(task);
-    const response = await this.http.request(webhook.config.url, {
-      headers: { ...currentTrace(), ...headersOf(webhook), 'X-A2A-Delivery-Id': delivery.id },
-      body: JSON.stringify(
-        webhook.version === '0.3' ? v03.encodeTask(snapshot) : { task: snapshot },
-      ),
-      timeoutMs: this.config.push.timeoutMs,
-      signal: stopping,
-    });
+    const { url } = webhook.config;
+    const response = await this.withinLimit(url, () =>
+      this.http.request(url, {
+        headers: { ...currentTrace(), ...headersOf(webhook), 'X-A2A-Delivery-Id': delivery.id },
+        body: JSON.stringify(
+          webhook.version === '0.3' ? v03.encodeTask(snapshot) : { task: snapshot },
+        ),
+        timeoutMs: this.config.push.timeoutMs,
+        signal: stopping,
+      }),
+    );
     const status = response.on('error', () => {}).resume().statusCode ?? 0;
     if (status >= 200 && status < 300) return;
     const isRedirect = status >= 300 && status < 400;
     throw new Error(`HTTP ${status}${isRedirect ? ': redirects are not followed' : ''}`);
+  }
+
+  private async withinLimit<T>(url: string, request: () => Promise<T>): Promise<T> {
+    const { origin } = new URL(url);
+    const count = this.inFlight.get(origin) ?? 0;
+    if (count >= MAX_PER_ORIGIN) throw new OriginBusyError('The receiver has too many requests.');
+    this.inFlight.set(origin, count + 1);
+    try {
+      return await request();
+    } finally {
+      const left = (this.inFlight.get(origin) ?? 1) - 1;
+      if (left > 0) this.inFlight.set(origin, left);
+      else this.inFlight.delete(origin);
+    }
   }
 }
 

@@ -43,12 +43,32 @@ export class DeliveryRepository {
     await this.jobs.send(tx, 'deliveries', { deliveryId: id } satisfies DeliveryJob, {
       singletonKey: derivedId(taskId, configId),
       group: { id: derivedId(url) },
-      expireInSeconds: Math.ceil(this.config.push.timeoutMs / 1000) + 2,
     });
   }
 
-  find(id: string): Promise<DeliveryRow | null> {
-    return this.database.orm((orm) => orm.findOneBy(DeliveryEntity, { id }));
+  /** Ends the back-off of a config's deliveries, which its new URL or token has not earned. */
+  async hurry(tx: Transaction, taskId: string, configId: string): Promise<void> {
+    await this.jobs.hurry(tx, 'deliveries', derivedId(taskId, configId));
+  }
+
+  /**
+   * The earliest delivery still owed to the same config as this one. The queue orders a config's
+   * jobs by when their transactions began, which need not be the order in which they committed.
+   */
+  nextInLine(id: string): Promise<DeliveryRow | null> {
+    return this.database.orm((orm) =>
+      orm
+        .createQueryBuilder(DeliveryEntity, 'owed')
+        .where(
+          `owed.state = 'pending' AND (owed.task_id, owed.config_id) =
+           (SELECT task_id, config_id FROM ${this.database.schema}.delivery WHERE id = :id)`,
+          { id },
+        )
+        .orderBy('owed.seq')
+        .addOrderBy('owed.id')
+        .limit(1)
+        .getOne(),
+    );
   }
 
   /** Records a try. A failure stays `pending` until the delivery has been owed for too long. */

@@ -8,13 +8,15 @@ import { Hints } from './hints.js';
 
 const YEAR_SECONDS = 365 * 24 * 3600;
 
-/** A job is retried until its handler gives up, and one held by a dead replica is soon taken over. */
+/**
+ * A job is retried until its handler gives up. One whose replica goes silent is retried after
+ * `heartbeatSeconds` and a fixed delay, since pg-boss's back-off would put off that take-over too.
+ */
 const PERSISTENT = {
   retryLimit: 1_000_000,
   retryDelay: 1,
-  retryBackoff: true,
-  retryDelayMax: 3600,
-  expireInSeconds: 12,
+  heartbeatSeconds: 10,
+  expireInSeconds: 900,
   retentionSeconds: YEAR_SECONDS,
 } as const;
 
@@ -82,6 +84,17 @@ export class JobQueue {
   async send(tx: Transaction, queue: string, data: object, options?: SendOptions): Promise<void> {
     await this.boss.send(queue, data, { ...options, db: on(tx) });
     if (!options?.startAfter) tx.afterCommit(() => this.hints.tellAll('queued', queue));
+  }
+
+  /** Makes the waiting jobs with this key due now. */
+  async hurry(tx: Transaction, queue: string, singletonKey: string): Promise<void> {
+    const startAfter = new Date();
+    await this.boss.update(queue, undefined, {
+      singletonKey,
+      match: 'all',
+      startAfter,
+      db: on(tx),
+    });
   }
 
   /** Removes jobs from a queue, for a transaction that takes over the duty to finish them. */

@@ -7,7 +7,9 @@ import type { Hints } from './hints.js';
 import type { JobQueue, QUEUES } from './job-queue.js';
 
 const POLL_MS = 500;
+const HEARTBEAT_MS = 2000;
 const BATCH_SIZE = 32;
+const MAX_BACKOFF_SECONDS = 3600;
 
 export interface JobWorkerOptions {
   queue: keyof typeof QUEUES;
@@ -22,6 +24,7 @@ export interface JobWorkerOptions {
 export abstract class JobWorker<Data> {
   private readonly logger = new Logger('A2AJobs');
   private readonly loop = new Loop('A2AJobs', POLL_MS, () => this.fetch());
+  private readonly heart = new Loop('A2AJobs', HEARTBEAT_MS, () => this.beat());
   private readonly active = new Map<Job<Data>, Promise<void>>();
   private readonly stopping = new AbortController();
 
@@ -41,10 +44,11 @@ export abstract class JobWorker<Data> {
 
   start(): void {
     this.loop.start();
+    this.heart.start();
   }
 
   async stop(): Promise<void> {
-    await this.loop.stop();
+    await Promise.all([this.loop.stop(), this.heart.stop()]);
     this.stopping.abort();
     await Promise.all(this.active.values());
   }
@@ -59,17 +63,33 @@ export abstract class JobWorker<Data> {
     if (jobs.length === batchSize) this.loop.wake();
   }
 
+  private async beat(): Promise<void> {
+    const jobs = [...this.active.keys()];
+    if (jobs.length > 0) await this.jobs.boss.touch(this.options.queue, jobs);
+  }
+
   private async work(job: Job<Data>): Promise<void> {
-    const { queue } = this.options;
     const outcome = await this.handle(job.data, this.stopping.signal).catch((error: unknown) => {
       if (!isUnavailable(error)) this.logger.error(error);
       return 'retry';
     });
-    const { boss } = this.jobs;
-    // If this fails the job expires, and is tried again.
-    await (outcome === 'done' ? boss.deleteJob(queue, job) : boss.fail(queue, job)).catch(() => {});
+    const settled =
+      outcome === 'done' ? this.jobs.boss.deleteJob(this.options.queue, job) : this.retry(job);
+    // If this fails the job's heartbeat stops, and it is tried again.
+    await settled.catch(() => {});
     this.active.delete(job);
     this.loop.wake();
+  }
+
+  /** After 1, 2, 4 … seconds. A job that shutdown cut short keeps the queue's short delay. */
+  private async retry(job: Job<Data>): Promise<void> {
+    const { boss } = this.jobs;
+    const { queue } = this.options;
+    const { affected } = await boss.fail(queue, job);
+    if (affected === 0 || job.retryCount === 0 || this.stopping.signal.aborted) return;
+    const seconds = Math.min(2 ** job.retryCount, MAX_BACKOFF_SECONDS);
+    const startAfter = Math.round(seconds * (1 - Math.random() / 20));
+    await boss.update(queue, undefined, { id: job.id, startAfter });
   }
 
   private busyGroups(): string[] {
