@@ -1,6 +1,28 @@
 import type { Provider } from '@nestjs/common';
 import type { RouteSet } from '../http/routes.js';
+import { AuditRepository } from '../store/audit.repository.js';
+import { DeliverySearch } from '../store/delivery-search.js';
+import { EventTimes } from '../store/event-times.js';
+import { TaskBatches } from '../store/task-batches.js';
+import { A2AAdminController } from './admin.controller.js';
+import { BulkActions } from './bulk-actions.js';
+import { ConsoleSlash } from './console-slash.js';
+import { A2AConsoleController } from './console.controller.js';
+import { Deliveries } from './deliveries.js';
+import { Overview } from './overview.js';
+import { TaskActions } from './task-actions.js';
+import { A2AAdminTasksController } from './tasks.controller.js';
+import { Timeline } from './timeline.js';
 
-export const ADMIN_ROUTES: RouteSet[] = [];
+const path: RouteSet['path'] = ({ options, prefix }) => options.admin && `${prefix}/a2a-admin`;
 
-export const ADMIN_PROVIDERS: Provider[] = [];
+export const ADMIN_ROUTES: RouteSet[] = [
+  { controller: A2AAdminController, group: 'admin', path },
+  { controller: A2AAdminTasksController, group: 'admin', path },
+  { controller: A2AConsoleController, group: 'console', path },
+];
+
+export const ADMIN_PROVIDERS: Provider[] = [
+  [AuditRepository, DeliverySearch, EventTimes, TaskBatches],
+  [BulkActions, ConsoleSlash, Deliveries, Overview, TaskActions, Timeline],
+].flat();

@@ -3,6 +3,7 @@ import { A2AConfig } from '../common/config.js';
 import { Loop } from '../common/loop.js';
 import { TERMINAL_STATES } from '../protocol/task-state.js';
 import { Database } from './database.js';
+import { BATCH_EVENTS } from './task-batches.js';
 import { TaskCounts } from './task-counts.js';
 
 const MINUTE_MS = 60_000;
@@ -33,8 +34,7 @@ export class Housekeeping {
   }
 
   private async tidy(): Promise<void> {
-    if (this.maxAgeMs !== undefined && (await this.deleteExpired()) === BATCH_SIZE)
-      this.loop.wake();
+    if (this.maxAgeMs !== undefined && (await this.deleteExpired()) > 0) this.loop.wake();
     await this.counts.merge();
   }
 
@@ -42,11 +42,17 @@ export class Housekeeping {
   private async deleteExpired(): Promise<number> {
     const s = this.database.schema;
     const deleted = await this.database.query(
-      `DELETE FROM ${s}.task WHERE id = ANY(ARRAY(
-         SELECT id FROM ${s}.task t
-         WHERE state = ANY($1) AND updated_at < now() - $2 * interval '1 ms'
-           AND NOT EXISTS (SELECT FROM ${s}.delivery WHERE task_id = t.id AND state = 'pending')
-         LIMIT ${BATCH_SIZE} FOR UPDATE SKIP LOCKED))
+      `WITH expired AS (
+         SELECT t.* FROM unnest($1::text[]) wanted(state), LATERAL (
+           SELECT id, seq FROM ${s}.task t
+           WHERE state = wanted.state AND updated_at < now() - $2 * interval '1 ms'
+             AND NOT EXISTS (SELECT FROM ${s}.delivery WHERE task_id = t.id AND state = 'pending')
+           ORDER BY updated_at LIMIT ${BATCH_SIZE} FOR UPDATE SKIP LOCKED
+         ) t LIMIT ${BATCH_SIZE}
+       )
+       DELETE FROM ${s}.task WHERE id = ANY(ARRAY(
+         SELECT id FROM (SELECT id, sum(seq) OVER (ORDER BY id) - seq AS before FROM expired) sized
+         WHERE before < ${BATCH_EVENTS}))
        RETURNING id`,
       [TERMINAL_STATES, this.maxAgeMs],
     );

@@ -1,0 +1,44 @@
+import { STATUS_CODES } from 'node:http';
+import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
+import type { HttpResponse } from '../common/http-request.js';
+import { publicError } from '../http/errors.js';
+import { replyJson } from '../http/reply.js';
+import type { A2AErrorReason } from '../protocol/errors.js';
+import { isJsonObject } from '../protocol/json.js';
+
+/** The protocol gives all of these a 400. */
+const STATUSES: Partial<Record<A2AErrorReason, number>> = {
+  UNSUPPORTED_OPERATION: 409,
+  TASK_NOT_CANCELABLE: 409,
+  CONTENT_TYPE_NOT_SUPPORTED: 415,
+};
+
+interface ErrorBody {
+  statusCode: number;
+  message: unknown;
+  error: string | undefined;
+}
+
+/** Gives every error Nest's usual body, whatever filters the host has. */
+@Catch()
+export class AdminErrorFilter implements ExceptionFilter {
+  catch(thrown: unknown, host: ArgumentsHost): void {
+    const { body, headers } = describeError(thrown);
+    replyJson(host.getArgByIndex<HttpResponse>(1), body.statusCode, body, headers);
+  }
+}
+
+export function describeError(thrown: unknown): {
+  body: ErrorBody;
+  headers?: Record<string, string>;
+} {
+  const { reason, status, message, headers } = publicError(thrown);
+  const statusCode = STATUSES[reason] ?? status;
+  // A failed validation has a list of messages.
+  const response = thrown instanceof HttpException && status < 500 && thrown.getResponse();
+  const given = isJsonObject(response) ? response.message : undefined;
+  return {
+    body: { statusCode, message: given ?? message, error: STATUS_CODES[statusCode] },
+    headers,
+  };
+}

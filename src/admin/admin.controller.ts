@@ -1,0 +1,70 @@
+import { Get, Post, Req, Res, UseFilters, UseGuards } from '@nestjs/common';
+import { CallerGuard } from '../auth/caller.guard.js';
+import { A2AConfig } from '../common/config.js';
+import { callerOf, type HttpRequest, type HttpResponse } from '../common/http-request.js';
+import { AuditRepository } from '../store/audit.repository.js';
+import { AdminErrorFilter } from './admin-error.filter.js';
+import { replyOk } from './admin-reply.js';
+import { AdminGuard } from './admin.guard.js';
+import { Deliveries } from './deliveries.js';
+import { openApiDocument } from './openapi/document.js';
+import { Overview } from './overview.js';
+import { pageOf } from './paging.js';
+import { idOf, readQuery } from './read-request.js';
+import type { Operator } from './replies.js';
+import { AuditQuery, DeliveriesQuery } from './requests.dto.js';
+
+/** The admin routes that are not about tasks. */
+@UseGuards(CallerGuard, AdminGuard)
+@UseFilters(AdminErrorFilter)
+export class A2AAdminController {
+  constructor(
+    private readonly overview: Overview,
+    private readonly deliveries: Deliveries,
+    private readonly records: AuditRepository,
+    private readonly config: A2AConfig,
+  ) {}
+
+  @Get('me')
+  me(@Req() request: HttpRequest, @Res() response: HttpResponse): void {
+    const { id, scopes } = callerOf(request);
+    const canAct = scopes.some((scope) => scope === this.config.options.admin?.scope);
+    replyOk(response, { id, canAct } satisfies Operator);
+  }
+
+  @Get('agents')
+  async agents(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
+    replyOk(response, { items: await this.overview.agents(request), nextCursor: null });
+  }
+
+  @Get('remotes')
+  async remotes(@Res() response: HttpResponse): Promise<void> {
+    replyOk(response, { items: await this.overview.remotes(), nextCursor: null });
+  }
+
+  @Get('stats')
+  async stats(@Res() response: HttpResponse): Promise<void> {
+    replyOk(response, await this.overview.stats());
+  }
+
+  @Get('deliveries')
+  async listDeliveries(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
+    replyOk(response, await this.deliveries.list(readQuery(DeliveriesQuery, request)));
+  }
+
+  @Post('deliveries/:id/retry')
+  async redeliver(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
+    replyOk(response, await this.deliveries.retry(callerOf(request), idOf(request, 'Delivery')));
+  }
+
+  @Get('audit')
+  async audit(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
+    const { limit, cursor, ...filter } = readQuery(AuditQuery, request);
+    replyOk(response, await pageOf(limit, (most) => this.records.list(filter, most, cursor)));
+  }
+
+  @Get('openapi.json')
+  openApi(@Res() response: HttpResponse): void {
+    replyOk(response, openApiDocument());
+  }
+}

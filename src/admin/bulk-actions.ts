@@ -1,0 +1,95 @@
+import { BadRequestException, Injectable } from '@nestjs/common';
+import type { Caller } from '../common/caller.js';
+import { compact } from '../protocol/json.js';
+import type { TaskState } from '../protocol/model.js';
+import { isTerminal, TERMINAL_STATES } from '../protocol/task-state.js';
+import { AuditRepository, type AuditAction } from '../store/audit.repository.js';
+import { Database, type Transaction } from '../store/database.js';
+import { batchesOf, TaskBatches } from '../store/task-batches.js';
+import type { TaskRow } from '../store/task-row.js';
+import { TaskSearch, type TaskFilter } from '../store/task-search.js';
+import { TaskCanceler } from '../tasks/task-canceler.js';
+import type { BulkResult } from './replies.js';
+import { BULK_LIMIT, STATES, type BulkBody } from './requests.dto.js';
+import { deedOf } from './task-actions.js';
+import { filterOf } from './task-filter.js';
+
+const BATCH_SIZE = 200;
+
+interface Operation {
+  action: AuditAction;
+  states: readonly TaskState[];
+  apply(tx: Transaction, tasks: TaskRow[]): Promise<void>;
+}
+
+/** Acts on the tasks that match a filter, a short transaction at a time. */
+@Injectable()
+export class BulkActions {
+  constructor(
+    private readonly database: Database,
+    private readonly search: TaskSearch,
+    private readonly batches: TaskBatches,
+    private readonly canceler: TaskCanceler,
+    private readonly audit: AuditRepository,
+  ) {}
+
+  cancel(by: Caller, body: BulkBody): Promise<BulkResult> {
+    return this.run(by, body, {
+      action: 'task.cancel',
+      states: STATES.filter((state) => !isTerminal(state)),
+      apply: (tx, tasks) => this.canceler.cancelLocked(tx, tasks),
+    });
+  }
+
+  purge(by: Caller, body: BulkBody): Promise<BulkResult> {
+    return this.run(by, body, {
+      action: 'task.delete',
+      states: TERMINAL_STATES,
+      apply: (tx, tasks) => this.batches.delete(tx, tasks),
+    });
+  }
+
+  private async run(by: Caller, body: BulkBody, operation: Operation): Promise<BulkResult> {
+    const { dryRun = false, limit = BULK_LIMIT, ...given } = compact(body);
+    if (Object.keys(given).length === 0) {
+      throw new BadRequestException(['give at least one filter, such as agent or before']);
+    }
+    const { action, states } = operation;
+    if (given.state?.some((state) => !states.includes(state))) {
+      throw new BadRequestException([`this action takes only the states ${states.join(', ')}`]);
+    }
+    const filter = filterOf({ state: [...states], ...given });
+    const act = (ids: string[]): Promise<string[]> =>
+      this.database.transaction(async (tx) => {
+        const tasks = await this.batches.lock(tx, ids, filter);
+        await operation.apply(tx, tasks);
+        const deeds = tasks.map((task) => deedOf(by, action, task, { filter: given }));
+        await this.audit.record(tx, deeds);
+        return tasks.map(({ id }) => id);
+      });
+    const { taskIds, hasMore } = await this.walk(filter, limit, dryRun ? async (ids) => ids : act);
+    return { dryRun, count: taskIds.length, taskIds, hasMore };
+  }
+
+  /** From the latest task back, so that tasks which arrive meanwhile cannot keep it going. */
+  private async walk(
+    filter: TaskFilter,
+    limit: number,
+    act: (ids: string[]) => Promise<string[]>,
+  ): Promise<Pick<BulkResult, 'taskIds' | 'hasMore'>> {
+    const taskIds: string[] = [];
+    let cursor: string | undefined;
+    do {
+      const size = Math.min(BATCH_SIZE, limit - taskIds.length);
+      const page = await this.search.rows(filter, { size, cursor });
+      for (const batch of batchesOf(page.tasks)) {
+        const done = await act(batch.map(({ id }) => id));
+        // Those that were busy are waited for, one at a time.
+        for (const { id } of batch) if (!done.includes(id)) done.push(...(await act([id])));
+        taskIds.push(...done);
+      }
+      cursor = page.nextCursor;
+    } while (cursor && taskIds.length < limit);
+    return { taskIds, hasMore: cursor !== undefined };
+  }
+}

@@ -1,0 +1,35 @@
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { HttpAdapterHost } from '@nestjs/core';
+import { A2AConfig } from '../common/config.js';
+
+interface Fastify {
+  addHook(name: 'onRequest', hook: (request: RoutedRequest) => Promise<void>): void;
+}
+
+interface RoutedRequest {
+  params: { file?: string };
+  routeOptions: { url?: string };
+}
+
+/**
+ * Fastify takes `console/` for `console/:file` with an empty file, which Nest answers with a 404.
+ * Nest strips a trailing slash from a route's path, so it cannot have a route of its own.
+ */
+@Injectable()
+export class ConsoleSlash implements OnModuleInit {
+  constructor(
+    private readonly host: HttpAdapterHost,
+    private readonly config: A2AConfig,
+  ) {}
+
+  onModuleInit(): void {
+    const adapter = this.host.httpAdapter;
+    if (!this.config.options.admin || adapter?.getType() !== 'fastify') return;
+    adapter.getInstance<Fastify>().addHook('onRequest', async (request) => {
+      if (request.params.file !== '') return;
+      if (request.routeOptions.url?.endsWith('/a2a-admin/console/:file')) {
+        request.params.file = 'index.html';
+      }
+    });
+  }
+}

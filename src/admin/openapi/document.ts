@@ -1,0 +1,127 @@
+import { dtoJsonSchema, type DtoClass } from '../../agents/dto.js';
+import type { JsonObject } from '../../protocol/model.js';
+import * as dto from '../requests.dto.js';
+import { page, ref, SCHEMAS } from './schemas.js';
+
+interface Operation {
+  route: `${'get' | 'post' | 'delete'} /${string}`;
+  summary: string;
+  query?: DtoClass;
+  body?: DtoClass;
+  /** With none, the status is 204. */
+  reply?: JsonObject;
+  streams?: boolean;
+}
+
+const OPERATIONS: Record<string, Operation> = {
+  getOperator: { route: 'get /me', summary: 'Who the token is.', reply: ref('Operator') },
+  listAgents: { route: 'get /agents', summary: "This replica's agents.", reply: page('Agent') },
+  listRemotes: {
+    route: 'get /remotes',
+    summary: 'The configured remote agents, and whether their cards verify.',
+    reply: page('Remote'),
+  },
+  getStats: { route: 'get /stats', summary: 'How the work stands.', reply: ref('Stats') },
+  listTasks: {
+    route: 'get /tasks',
+    summary: "Every caller's tasks, the latest status first.",
+    query: dto.TasksQuery,
+    reply: page('TaskSummary'),
+  },
+  cancelTasks: {
+    route: 'post /tasks/cancel',
+    summary: 'Cancels the unfinished tasks that match a filter.',
+    body: dto.BulkBody,
+    reply: ref('BulkResult'),
+  },
+  purgeTasks: {
+    route: 'post /tasks/purge',
+    summary: 'Deletes the finished tasks that match a filter.',
+    body: dto.BulkBody,
+    reply: ref('BulkResult'),
+  },
+  getTask: { route: 'get /tasks/{id}', summary: 'One task in full.', reply: ref('Task') },
+  deleteTask: { route: 'delete /tasks/{id}', summary: 'Deletes a finished task.' },
+  listEvents: {
+    route: 'get /tasks/{id}/events',
+    summary: "The task's timeline, oldest first; live with Accept: text/event-stream.",
+    query: dto.EventsQuery,
+    reply: page('Event'),
+    streams: true,
+  },
+  answerTask: {
+    route: 'post /tasks/{id}/answer',
+    summary: 'Answers the open question, with either data or text.',
+    body: dto.AnswerBody,
+    reply: ref('Task'),
+  },
+  cancelTask: { route: 'post /tasks/{id}/cancel', summary: 'Cancels a task.', reply: ref('Task') },
+  retryTask: {
+    route: 'post /tasks/{id}/retry',
+    summary: 'Runs a failed task on from its last finished step.',
+    reply: ref('Task'),
+  },
+  listDeliveries: {
+    route: 'get /deliveries',
+    summary: 'Webhook deliveries, the latest first.',
+    query: dto.DeliveriesQuery,
+    reply: page('Delivery'),
+  },
+  retryDelivery: {
+    route: 'post /deliveries/{id}/retry',
+    summary: 'Sends a webhook again, now.',
+    reply: ref('Delivery'),
+  },
+  listAuditRecords: {
+    route: 'get /audit',
+    summary: 'Who did what, the latest first.',
+    query: dto.AuditQuery,
+    reply: page('AuditRecord'),
+  },
+  getOpenApi: { route: 'get /openapi.json', summary: 'This document.', reply: { type: 'object' } },
+};
+
+/** The admin routes in OpenAPI 3.1. Parameters and bodies come from the DTOs that check them. */
+export function openApiDocument(): JsonObject {
+  const paths: Record<string, JsonObject> = {};
+  for (const [operationId, operation] of Object.entries(OPERATIONS)) {
+    const [method = '', path = ''] = operation.route.split(' ');
+    (paths[path] ??= {})[method] = { operationId, ...describe(operation) };
+  }
+  return {
+    openapi: '3.1.0',
+    info: { title: 'nest-a2a admin', version: '1' },
+    // Relative to this document, so right under any prefix.
+    servers: [{ url: '.' }],
+    security: [{ bearer: [] }],
+    paths,
+    components: {
+      securitySchemes: { bearer: { type: 'http', scheme: 'bearer' } },
+      schemas: SCHEMAS,
+    },
+  };
+}
+
+function describe({ route, summary, query, body, reply, streams }: Operation): JsonObject {
+  const id = { name: 'id', in: 'path', required: true, schema: { type: 'string', format: 'uuid' } };
+  const fields = Object.entries((query ? dtoJsonSchema(query).properties : {}) as JsonObject);
+  const stream = streams && { 'text/event-stream': { schema: { type: 'string' } } };
+  return {
+    summary,
+    parameters: [
+      ...(route.includes('{id}') ? [id] : []),
+      ...fields.map(([name, schema]) => ({ name, in: 'query', schema })),
+    ],
+    requestBody: body && { required: true, content: json(dtoJsonSchema(body)) },
+    responses: {
+      ...(reply
+        ? { 200: { description: 'Done.', content: { ...json(reply), ...stream } } }
+        : { 204: { description: 'Done.' } }),
+      default: { description: 'Refused or failed.', content: json(ref('Error')) },
+    },
+  };
+}
+
+function json(schema: JsonObject): JsonObject {
+  return { 'application/json': { schema } };
+}

@@ -1,0 +1,81 @@
+import { Injectable } from '@nestjs/common';
+import { AgentRegistry } from '../agents/agent-registry.js';
+import { CardService } from '../cards/card.service.js';
+import type { HttpRequest } from '../common/http-request.js';
+import { PAUSED_STATES } from '../protocol/task-state.js';
+import { RemoteRegistry } from '../remotes/remote-registry.js';
+import { DeliverySearch } from '../store/delivery-search.js';
+import { LeaseRepository } from '../store/lease.repository.js';
+import { TaskCounts } from '../store/task-counts.js';
+import { TaskSearch } from '../store/task-search.js';
+import type { AgentView, RemoteView, Stats } from './replies.js';
+import { STATES } from './requests.dto.js';
+import { summaryOf } from './task-views.js';
+
+const CARD_TIMEOUT_MS = 5000;
+
+/** What this deployment serves and calls, and how its work stands. */
+@Injectable()
+export class Overview {
+  constructor(
+    private readonly registry: AgentRegistry,
+    private readonly cards: CardService,
+    private readonly remoteRegistry: RemoteRegistry,
+    private readonly counts: TaskCounts,
+    private readonly search: TaskSearch,
+    private readonly leases: LeaseRepository,
+    private readonly deliveries: DeliverySearch,
+  ) {}
+
+  /** With every skill, and the card that the public gets. */
+  agents(request: HttpRequest): Promise<AgentView[]> {
+    const keyIds = this.cards.jwks.keys.flatMap(({ kid }) => kid ?? []);
+    return Promise.all(
+      this.registry.agents.map(async (agent) => ({
+        id: agent.id,
+        name: agent.options.name,
+        skills: [...agent.skills.values()].map(({ id, options }) => {
+          const { name = id, description, scopes = [] } = options;
+          return { id, name, description, scopes };
+        }),
+        signing: { signed: keyIds.length > 0, keyIds },
+        card: (await this.cards.cardOf(agent, { version: '1.0', request })).card,
+      })),
+    );
+  }
+
+  /** Asks for each card as a call would, so through the same cache and checks. */
+  remotes(): Promise<RemoteView[]> {
+    const abortSignal = AbortSignal.timeout(CARD_TIMEOUT_MS);
+    return Promise.all(
+      this.remoteRegistry.entries.map(async ({ name, agent }) => {
+        try {
+          const card = await agent.getAgentCard({ abortSignal });
+          return { name, verified: true, signed: Boolean(card.signatures?.length), card };
+        } catch (error) {
+          return { name, verified: false, error: (error as Error).message };
+        }
+      }),
+    );
+  }
+
+  /** From counters and the ends of indexes: the cost does not grow with the stored tasks. */
+  async stats(): Promise<Stats> {
+    const [agents, backlog, oldest, deliveries] = await Promise.all([
+      this.counts.byState(),
+      this.leases.backlog(),
+      this.search.oldest(PAUSED_STATES),
+      this.deliveries.undelivered(),
+    ]);
+    const sum = (rows: { count: number }[]): number => rows.reduce((n, row) => n + row.count, 0);
+    return {
+      tasks: Object.fromEntries(
+        STATES.map((state) => [state, sum(agents.filter((row) => row.state === state))]),
+      ),
+      agents,
+      backlog: { count: sum(backlog), skills: backlog },
+      oldestQuestion: oldest ? summaryOf(oldest) : null,
+      deliveries,
+    };
+  }
+}

@@ -1,0 +1,59 @@
+import { BadRequestException, NotFoundException } from '@nestjs/common';
+import { getMetadataStorage, validateSync } from 'class-validator';
+import { rawRequest, type HttpRequest } from '../common/http-request.js';
+import { isUuid } from '../common/ids.js';
+import { isJsonObject } from '../protocol/json.js';
+import type { JsonObject } from '../protocol/model.js';
+import type { Dto } from '../protocol/validation/read-dto.js';
+import { respell } from './spellings.js';
+
+/** A field that it does not know is refused: a misspelled filter would match every task. */
+export function readFields<T extends object>(dto: Dto<T>, raw: unknown): T {
+  if (!isJsonObject(raw)) throw new BadRequestException(['the body must be a JSON object']);
+  const rules = getMetadataStorage().getTargetValidationMetadatas(dto, '', true, false);
+  const known = new Set(rules.map(({ propertyName }) => propertyName));
+  const instance = new dto();
+  for (const [name, value] of Object.entries(raw)) {
+    if (!known.has(name)) {
+      const problem = `property ${name.slice(0, 100)} should not exist`;
+      throw new BadRequestException([`${problem}: the known ones are ${[...known].join(', ')}`]);
+    }
+    // `@IsOptional` would pass it, and so widen a filter that a script failed to fill in.
+    if (value === null && name !== 'data') {
+      throw new BadRequestException([`${name} must not be null`]);
+    }
+    (instance as JsonObject)[name] = respell(instance, name, value);
+  }
+  const problems = validateSync(instance, { stopAtFirstError: true }).flatMap(
+    ({ constraints = {} }) => Object.values(constraints),
+  );
+  if (problems.length > 0) throw new BadRequestException(problems);
+  return instance;
+}
+
+/** From the URL, whatever the host's query parser is. An empty parameter is not set. */
+export function readQuery<T extends object>(dto: Dto<T>, request: HttpRequest): T {
+  const params = queryOf(request);
+  const fields = [...new Set(params.keys())].flatMap((name) => {
+    const values = params.getAll(name).filter((value) => value.trim());
+    return values.length > 0 ? [[name, values.length > 1 ? values : values[0]]] : [];
+  });
+  return readFields(dto, Object.fromEntries(fields));
+}
+
+/** For a route with a body, where a `?dryRun=true` must not be passed over in silence. */
+export function refuseQuery(request: HttpRequest): void {
+  if (queryOf(request).size === 0) return;
+  throw new BadRequestException(['this route takes no query: put the fields in the JSON body']);
+}
+
+/** The path's `:id`. What cannot be an id is not found. */
+export function idOf({ params }: HttpRequest, thing: 'Task' | 'Delivery' = 'Task'): string {
+  const id = params.id?.trim().toLowerCase() ?? '';
+  if (isUuid(id)) return id;
+  throw new NotFoundException(`${thing} not found.`);
+}
+
+function queryOf(request: HttpRequest): URLSearchParams {
+  return new URLSearchParams(/\?(.*)/.exec(rawRequest(request).url ?? '')?.[1]);
+}

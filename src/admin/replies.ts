@@ -1,0 +1,101 @@
+import type { AgentCard } from '../protocol/card.js';
+import type { SuspensionData } from '../protocol/extensions.js';
+import type { Artifact, Message, Task, TaskState } from '../protocol/model.js';
+import type { LogEntry, StoredError } from '../store/log-entry.js';
+
+// The replies of the admin routes. The console is written against these too.
+
+export interface Page<Item> {
+  items: Item[];
+  /** `null` on the last page. */
+  nextCursor: string | null;
+}
+
+export interface Operator {
+  id: string;
+  /** False with only the read-only scope. */
+  canAct: boolean;
+}
+
+export interface AgentView {
+  id: string;
+  name: string;
+  skills: { id: string; name: string; description: string; scopes: string[] }[];
+  signing: { signed: boolean; keyIds: string[] };
+  card: object;
+}
+
+export interface RemoteView {
+  name: string;
+  /** Whether the card could be fetched, and passes every check that the remote is set up with. */
+  verified: boolean;
+  signed?: boolean;
+  card?: AgentCard;
+  error?: string;
+}
+
+export interface Question extends SuspensionData {
+  suspensionId: string;
+  name: string;
+  prompt: string;
+  approverScopes?: string[];
+  expiresAt?: string;
+}
+
+export interface TaskSummary {
+  id: string;
+  contextId: string;
+  agent: string;
+  skill: string;
+  callerId: string;
+  state: TaskState;
+  createdAt: string;
+  updatedAt: string;
+  question?: Question;
+  error?: StoredError;
+}
+
+export interface StepView {
+  name: string;
+  tries: number;
+  value?: unknown;
+  error?: StoredError;
+}
+
+export interface TaskDetail extends TaskSummary, Task {
+  /** One, and one more for each crash and each retry by an operator. */
+  attempts: number;
+  steps: StepView[];
+}
+
+export interface EventView extends Partial<StepView> {
+  seq: number;
+  at: string;
+  kind: LogEntry['kind'];
+  state?: TaskState;
+  message?: Message;
+  /** The caller or operator who sent the message. */
+  by?: string;
+  artifact?: Artifact;
+  append?: boolean;
+  remote?: string;
+  remoteTaskId?: string;
+  replica?: string;
+  cause?: 'crash' | 'handover';
+}
+
+export interface BulkResult {
+  dryRun: boolean;
+  count: number;
+  taskIds: string[];
+  /** The limit was reached, and more tasks match. */
+  hasMore: boolean;
+}
+
+export interface Stats {
+  tasks: Partial<Record<TaskState, number>>;
+  agents: { agent: string; state: TaskState; count: number }[];
+  backlog: { count: number; skills: object[] };
+  oldestQuestion: TaskSummary | null;
+  deliveries: { pending: number; dead: number };
+}

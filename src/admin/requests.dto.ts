@@ -1,0 +1,95 @@
+import {
+  Allow,
+  ArrayNotEmpty,
+  IsBoolean,
+  IsIn,
+  IsInt,
+  IsISO8601,
+  IsNotEmpty,
+  IsOptional,
+  IsString,
+  IsUUID,
+  Matches,
+  Max,
+  Min,
+} from 'class-validator';
+import type { TaskState } from '../protocol/model.js';
+import { TASK_STATES } from '../protocol/task-state.js';
+import { AUDIT_ACTIONS, type AuditAction } from '../store/audit.repository.js';
+import type { DeliveryState } from '../store/entities.js';
+import { asStates, asTime, asWholeNumber, asWord, Spelled, trimmed } from './spellings.js';
+
+export const DELIVERY_STATES: DeliveryState[] = ['pending', 'delivered', 'dead'];
+export const STATES = TASK_STATES.slice(1);
+export const BULK_LIMIT = 10_000;
+
+const BAD_CURSOR = { message: 'cursor is not one that this server gave' };
+
+function optional(...rules: PropertyDecorator[]): PropertyDecorator {
+  return (target, name) => [IsOptional(), ...rules].forEach((rule) => rule(target, name));
+}
+
+/** Postgres cannot compare a text that has a NUL in it. */
+const name = optional(
+  Spelled(trimmed),
+  IsString(),
+  IsNotEmpty(),
+  // oxlint-disable-next-line no-control-regex
+  Matches(/^[^\u0000]*$/, { message: '$property must be text with no NUL character' }),
+);
+const id = optional(Spelled(asWord), IsUUID());
+const BAD_TIME = { message: '$property must be a date, or a time such as 2026-01-31T09:00:00Z' };
+const time = optional(
+  Spelled(asTime),
+  IsISO8601({ strict: true }, BAD_TIME),
+  Matches(/^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)$/, BAD_TIME),
+);
+const upTo = (max: number): PropertyDecorator =>
+  optional(Spelled(asWholeNumber), IsInt(), Min(1), Max(max));
+const pageSize = upTo(500);
+
+export class TaskFilterDto {
+  @name agent?: string;
+  @name skill?: string;
+  @optional(Spelled(asStates), ArrayNotEmpty(), IsIn(STATES, { each: true })) state?: TaskState[];
+  @name caller?: string;
+  @name contextId?: string;
+  @time since?: string;
+  @time before?: string;
+}
+
+export class TasksQuery extends TaskFilterDto {
+  @pageSize limit?: number;
+  @name cursor?: string;
+}
+
+export class BulkBody extends TaskFilterDto {
+  @optional(IsBoolean()) dryRun?: boolean;
+  @upTo(BULK_LIMIT) limit?: number;
+}
+
+export class EventsQuery {
+  @pageSize limit?: number;
+  @optional(Spelled(trimmed), Matches(/^\d{1,9}$/, BAD_CURSOR)) cursor?: string;
+}
+
+export class AnswerBody {
+  @optional(Allow()) data?: unknown;
+  @optional(IsString()) text?: string;
+  @optional(Spelled(asWord), IsString()) suspensionId?: string;
+}
+
+export class DeliveriesQuery {
+  @id taskId?: string;
+  @optional(Spelled(asWord), IsIn(DELIVERY_STATES)) state?: DeliveryState;
+  @pageSize limit?: number;
+  @optional(Spelled(asWord), IsUUID('all', BAD_CURSOR)) cursor?: string;
+}
+
+export class AuditQuery {
+  @id taskId?: string;
+  @name actor?: string;
+  @optional(Spelled(asWord), IsIn(AUDIT_ACTIONS)) action?: AuditAction;
+  @pageSize limit?: number;
+  @optional(Spelled(trimmed), Matches(/^\d{1,18}$/, BAD_CURSOR)) cursor?: string;
+}

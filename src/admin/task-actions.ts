@@ -1,0 +1,74 @@
+import { BadRequestException, ConflictException, Injectable } from '@nestjs/common';
+import type { Caller } from '../common/caller.js';
+import type { JsonObject } from '../protocol/model.js';
+import { isTerminal } from '../protocol/task-state.js';
+import { Runner } from '../runs/runner.js';
+import { statusNow } from '../runs/status.js';
+import { AuditRepository, type AuditAction, type Deed } from '../store/audit.repository.js';
+import { Database } from '../store/database.js';
+import { TaskBatches } from '../store/task-batches.js';
+import { TaskReader } from '../store/task-reader.js';
+import type { TaskRow } from '../store/task-row.js';
+import type { Companion } from '../store/task-writer.js';
+import { found } from '../tasks/call.js';
+import { TaskAnswers } from '../tasks/task-answers.js';
+import { TaskCanceler } from '../tasks/task-canceler.js';
+import type { AnswerBody } from './requests.dto.js';
+
+/** What an operator can do to one task. Each action commits with its audit record. */
+@Injectable()
+export class TaskActions {
+  constructor(
+    private readonly database: Database,
+    private readonly reader: TaskReader,
+    private readonly batches: TaskBatches,
+    private readonly audit: AuditRepository,
+    private readonly answers: TaskAnswers,
+    private readonly canceler: TaskCanceler,
+    private readonly runner: Runner,
+  ) {}
+
+  async answer(by: Caller, id: string, { data, text, suspensionId }: AnswerBody): Promise<void> {
+    if ((data === undefined) === (text === undefined)) {
+      throw new BadRequestException(['an answer must have either data or text']);
+    }
+    const parts = [text === undefined ? { data } : { text }];
+    const answer = { parts, by, suspensionId };
+    await this.answers.fromOperator(id, answer, this.recorder(by, 'task.answer'));
+  }
+
+  async cancel(by: Caller, id: string): Promise<void> {
+    await this.canceler.cancel('all', id, this.recorder(by, 'task.cancel'));
+  }
+
+  /** The skill runs from its top: finished steps give their results, and failed ones run again. */
+  async retry(by: Caller, id: string): Promise<void> {
+    const task = found(await this.reader.find('all', id, 'whole'));
+    if (task.state !== 'TASK_STATE_FAILED') {
+      throw new ConflictException(`Only a failed task can be retried, and this is ${task.state}.`);
+    }
+    const entry = { kind: 'retried', status: statusNow('TASK_STATE_WORKING') } as const;
+    if (await this.runner.resume(task, entry, this.recorder(by, 'task.retry'))) return;
+    throw new ConflictException('The task was retried or deleted by someone else first.');
+  }
+
+  async delete(by: Caller, id: string): Promise<void> {
+    await this.database.transaction(async (tx) => {
+      const task = found(await this.reader.lock(tx, 'all', id));
+      if (!isTerminal(task.state)) {
+        throw new ConflictException(`The task has not ended (${task.state}). Cancel it first.`);
+      }
+      await this.batches.delete(tx, [task]);
+      await this.recorder(by, 'task.delete')(tx, task);
+    });
+  }
+
+  private recorder(by: Caller, action: AuditAction): Companion {
+    return (tx, task) => this.audit.record(tx, [deedOf(by, action, task)]);
+  }
+}
+
+export function deedOf(by: Caller, action: AuditAction, task: TaskRow, more?: JsonObject): Deed {
+  const { id: taskId, agent, skill, callerId } = task;
+  return { actor: by.id, action, taskId, details: { agent, skill, callerId, ...more } };
+}

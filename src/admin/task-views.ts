@@ -1,0 +1,88 @@
+import type { SuspensionData } from '../protocol/extensions.js';
+import { dataOf, textOf } from '../protocol/parts.js';
+import type { TimedEvent } from '../store/event-times.js';
+import { statusOf, type LogEntry, type SuspendedEntry } from '../store/log-entry.js';
+import type { StoredTask } from '../store/task-row.js';
+import type { BriefTask, DatedTask } from '../store/task-search.js';
+import { snapshotOf } from '../store/task-snapshot.js';
+import type { EventView, Question, StepView, TaskDetail, TaskSummary } from './replies.js';
+
+// Each field is picked by name, so that claims, leases and what the log gains later stay inside.
+
+export function summaryOf(task: BriefTask): TaskSummary {
+  const { id, contextId, agent, skill, callerId, state, last } = task;
+  return {
+    id,
+    contextId,
+    agent,
+    skill,
+    callerId,
+    state,
+    createdAt: task.createdAt.toISOString(),
+    updatedAt: task.updatedAt.toISOString(),
+    question: last?.kind === 'suspended' ? questionOf(last) : undefined,
+    error: last?.kind === 'ended' ? last.error : undefined,
+  };
+}
+
+export function detailOf(task: DatedTask & StoredTask): TaskDetail {
+  const steps = new Map<string, StepView>();
+  let attempts = 1;
+  for (const entry of task.log) {
+    if (entry.kind === 'step') steps.set(entry.name, stepOf(entry));
+    if (entry.kind === 'retried' || (entry.kind === 'interrupted' && entry.cause === 'crash')) {
+      attempts++;
+    }
+  }
+  return {
+    ...summaryOf({ ...task, last: task.log.at(-1) }),
+    attempts,
+    steps: [...steps.values()],
+    ...snapshotOf(task),
+  };
+}
+
+export function eventOf({ seq, at, entry }: TimedEvent): EventView {
+  const { state, message } = statusOf(entry) ?? {};
+  return { seq, at: at.toISOString(), kind: entry.kind, state, message, ...particularsOf(entry) };
+}
+
+function particularsOf(entry: LogEntry): Partial<EventView> {
+  switch (entry.kind) {
+    case 'opened':
+      return { by: entry.caller.id, message: entry.message };
+    case 'answered':
+      return { name: entry.name, by: entry.by.id, message: entry.message };
+    case 'suspended':
+      return { name: entry.suspension.name };
+    case 'accepted':
+    case 'expired':
+      return { name: entry.name };
+    case 'step':
+      return stepOf(entry);
+    case 'delegated':
+      return { name: entry.name, remote: entry.remote, remoteTaskId: entry.handle.taskId };
+    case 'artifact':
+      return { artifact: entry.artifact, append: entry.append };
+    case 'claimed':
+      return { replica: entry.replica };
+    case 'interrupted':
+      return { cause: entry.cause };
+    case 'ended':
+      return { error: entry.error };
+    default:
+      return {};
+  }
+}
+
+function stepOf({ name, tries, value, error }: StepView): StepView {
+  return { name, tries, value, error };
+}
+
+function questionOf({ status, suspension }: SuspendedEntry): Question {
+  const { id: suspensionId, name, approverScopes, expiresAt } = suspension;
+  const parts = status.message?.parts ?? [];
+  const { suspendPayload, resumeSchema } = (dataOf(parts) ?? {}) as SuspensionData;
+  const prompt = textOf(parts);
+  return { suspensionId, name, prompt, suspendPayload, resumeSchema, approverScopes, expiresAt };
+}

@@ -1,0 +1,108 @@
+import { Delete, Get, Post, Req, Res, UseFilters, UseGuards } from '@nestjs/common';
+import { CallerGuard } from '../auth/caller.guard.js';
+import { A2AConfig } from '../common/config.js';
+import { callerOf, headerOf, type HttpRequest, type HttpResponse } from '../common/http-request.js';
+import { BodyReader } from '../http/body-reader.js';
+import { reply } from '../http/reply.js';
+import { SseStreams } from '../http/sse.js';
+import type { Dto } from '../protocol/validation/read-dto.js';
+import { TaskSearch } from '../store/task-search.js';
+import { found } from '../tasks/call.js';
+import { AdminErrorFilter } from './admin-error.filter.js';
+import { replyOk } from './admin-reply.js';
+import { AdminGuard } from './admin.guard.js';
+import { BulkActions } from './bulk-actions.js';
+import { DEFAULT_PAGE_SIZE } from './paging.js';
+import { idOf, readFields, readQuery, refuseQuery } from './read-request.js';
+import { AnswerBody, BulkBody, EventsQuery, TasksQuery } from './requests.dto.js';
+import { TaskActions } from './task-actions.js';
+import { filterOf } from './task-filter.js';
+import { detailOf, summaryOf } from './task-views.js';
+import { Timeline } from './timeline.js';
+
+/** Every caller's tasks. With `@Req()` and `@Res()` the host's pipes and interceptors change nothing. */
+@UseGuards(CallerGuard, AdminGuard)
+@UseFilters(AdminErrorFilter)
+export class A2AAdminTasksController {
+  constructor(
+    private readonly search: TaskSearch,
+    private readonly timeline: Timeline,
+    private readonly actions: TaskActions,
+    private readonly bulk: BulkActions,
+    private readonly bodies: BodyReader,
+    private readonly streams: SseStreams,
+    private readonly config: A2AConfig,
+  ) {}
+
+  @Get('tasks')
+  async list(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
+    const query = readQuery(TasksQuery, request);
+    const { limit: size = DEFAULT_PAGE_SIZE, cursor } = query;
+    const { tasks, nextCursor = null } = await this.search.briefs(filterOf(query), {
+      size,
+      cursor,
+    });
+    replyOk(response, { items: tasks.map(summaryOf), nextCursor });
+  }
+
+  @Post('tasks/cancel')
+  async cancelMany(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
+    const body = await this.readBody(BulkBody, request);
+    replyOk(response, await this.bulk.cancel(callerOf(request), body));
+  }
+
+  @Post('tasks/purge')
+  async purge(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
+    const body = await this.readBody(BulkBody, request);
+    replyOk(response, await this.bulk.purge(callerOf(request), body));
+  }
+
+  @Get('tasks/:id')
+  async get(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
+    replyOk(response, detailOf(found(await this.search.one(idOf(request)))));
+  }
+
+  @Get('tasks/:id/events')
+  async events(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
+    const id = idOf(request);
+    const { cursor = '0', limit } = readQuery(EventsQuery, request);
+    if (!/text\/event-stream/i.test(headerOf(request, 'accept'))) {
+      return replyOk(response, await this.timeline.page(id, Number(cursor), limit));
+    }
+    const after = readFields(EventsQuery, { cursor: headerOf(request, 'last-event-id') || cursor });
+    this.streams.admit(this.config.ownerOf('', callerOf(request)).owner, response);
+    this.streams.send(response, await this.timeline.stream(id, Number(after.cursor)));
+  }
+
+  @Post('tasks/:id/answer')
+  async answer(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
+    const body = await this.readBody(AnswerBody, request);
+    await this.actions.answer(callerOf(request), idOf(request), body);
+    await this.get(request, response);
+  }
+
+  @Post('tasks/:id/cancel')
+  async cancel(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
+    await this.actions.cancel(callerOf(request), idOf(request));
+    await this.get(request, response);
+  }
+
+  @Post('tasks/:id/retry')
+  async retry(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
+    await this.actions.retry(callerOf(request), idOf(request));
+    await this.get(request, response);
+  }
+
+  @Delete('tasks/:id')
+  async delete(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
+    await this.actions.delete(callerOf(request), idOf(request));
+    reply(response, 204, {});
+  }
+
+  private async readBody<T extends object>(dto: Dto<T>, request: HttpRequest): Promise<T> {
+    const body = (await this.bodies.read(request)) ?? {};
+    refuseQuery(request);
+    this.bodies.checkDepth(body);
+    return readFields(dto, body);
+  }
+}

@@ -1,0 +1,56 @@
+import { BadRequestException, Injectable } from '@nestjs/common';
+import type { SseSource } from '../http/sse.js';
+import { isTerminal } from '../protocol/task-state.js';
+import { EventTimes } from '../store/event-times.js';
+import { TaskReader } from '../store/task-reader.js';
+import type { TaskRow } from '../store/task-row.js';
+import { found } from '../tasks/call.js';
+import { EventFeed } from '../tasks/event-feed.js';
+import { describeError } from './admin-error.filter.js';
+import type { EventView, Page } from './replies.js';
+import { eventOf } from './task-views.js';
+
+/** A task's whole log, steps and errors included, in pages or live. */
+@Injectable()
+export class Timeline {
+  constructor(
+    private readonly reader: TaskReader,
+    private readonly times: EventTimes,
+    private readonly feed: EventFeed,
+  ) {}
+
+  /** A page of large events is shorter than `limit`. */
+  async page(id: string, after: number, limit = 500): Promise<Page<EventView>> {
+    const task = await this.taskAt(id, after);
+    const events = (await this.reader.eventsAfter(id, after)).slice(0, limit);
+    const items = (await this.times.add(id, events)).map(eventOf);
+    const last = items.at(-1)?.seq;
+    return { items, nextCursor: last && last < task.seq ? String(last) : null };
+  }
+
+  /** It stays open across pauses, and ends with the task. */
+  async stream(id: string, after: number): Promise<SseSource> {
+    const task = await this.taskAt(id, after);
+    const follower = this.feed.follow(task, after);
+    if (after === task.seq && isTerminal(task.state)) follower.close();
+    return {
+      next: async () => {
+        const events = await follower.next();
+        if (!events) return undefined;
+        const last = events.at(-1);
+        // An earlier end is a failure that was since retried.
+        if (last?.entry.kind === 'ended' && last.seq >= task.seq) follower.close();
+        const views = (await this.times.add(id, events)).map(eventOf);
+        return [views.map((view) => `id: ${view.seq}\ndata: ${JSON.stringify(view)}\n\n`).join('')];
+      },
+      failure: (error) => describeError(error).body,
+      close: () => follower.close(),
+    };
+  }
+
+  private async taskAt(id: string, after: number): Promise<TaskRow> {
+    const task = found(await this.reader.findRow('all', id));
+    if (after <= task.seq) return task;
+    throw new BadRequestException([`the cursor is past the task's latest event, ${task.seq}`]);
+  }
+}

@@ -1,0 +1,71 @@
+import { Injectable } from '@nestjs/common';
+import type { JsonObject } from '../protocol/model.js';
+import { conditionsOf } from './conditions.js';
+import { Database, type Transaction } from './database.js';
+import { Params } from './task-row.js';
+
+export const AUDIT_ACTIONS = [
+  'task.answer',
+  'task.cancel',
+  'task.retry',
+  'task.delete',
+  'delivery.retry',
+] as const;
+
+export type AuditAction = (typeof AUDIT_ACTIONS)[number];
+
+export interface Deed {
+  actor: string;
+  action: AuditAction;
+  taskId: string;
+  /** Names and ids only. A record outlives its task, so it never holds what a message said. */
+  details: JsonObject;
+}
+
+export interface AuditRow extends Deed {
+  id: string;
+  at: Date;
+}
+
+export type AuditFilter = Partial<Pick<Deed, 'actor' | 'action' | 'taskId'>>;
+
+/** Who did what through the admin routes. Nothing changes or deletes a record. */
+@Injectable()
+export class AuditRepository {
+  private readonly table: string;
+
+  constructor(private readonly database: Database) {
+    this.table = `${database.schema}.audit`;
+  }
+
+  /** The transaction is the action's own, so there is no action without its record. */
+  async record(tx: Transaction, deeds: Deed[]): Promise<void> {
+    await tx.query(
+      `INSERT INTO ${this.table} (actor, action, task_id, details)
+       SELECT * FROM unnest($1::text[], $2::text[], $3::uuid[], $4::text[])`,
+      [
+        deeds.map(({ actor }) => actor),
+        deeds.map(({ action }) => action),
+        deeds.map(({ taskId }) => taskId),
+        deeds.map(({ details }) => JSON.stringify(details)),
+      ],
+    );
+  }
+
+  /** The latest first, from the one before the id `before`. */
+  async list(filter: AuditFilter, limit: number, before?: string): Promise<AuditRow[]> {
+    const params = new Params();
+    const conditions = conditionsOf(params, [
+      ['a.task_id =', filter.taskId],
+      ['a.actor =', filter.actor],
+      ['a.action =', filter.action],
+      ['a.id <', before],
+    ]);
+    const rows = await this.database.query<Omit<AuditRow, 'details'> & { details: string }>(
+      `SELECT a.id::text, at, actor, action, task_id AS "taskId", details FROM ${this.table} a
+       WHERE ${conditions} ORDER BY a.id DESC LIMIT ${params.add(limit)}`,
+      params.values,
+    );
+    return rows.map((row) => ({ ...row, details: JSON.parse(row.details) as JsonObject }));
+  }
+}

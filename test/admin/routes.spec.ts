@@ -1,0 +1,159 @@
+import { randomUUID } from 'node:crypto';
+import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import { ValidationPipe } from '@nestjs/common';
+import { FastifyAdapter } from '@nestjs/platform-fastify';
+import { map } from 'rxjs';
+import { z } from 'zod';
+import { tokenFor } from '../support/tokens.js';
+import { Wire } from '../support/wire.js';
+import { Admin, startDesk, startReceiver, withWebhook } from './support/admin.js';
+
+/** Each operation of the OpenAPI document, with its `method` and `path`. */
+async function operationsOf(admin) {
+  const { paths } = await admin.get('openapi.json');
+  return Object.entries<any>(paths).flatMap(([path, methods]) =>
+    Object.entries<any>(methods).map(([method, operation]) => ({
+      ...operation,
+      method: method.toUpperCase(),
+      path: path.slice(1),
+    })),
+  );
+}
+
+describe.each([
+  ['Express', () => undefined],
+  ['Fastify', () => new FastifyAdapter()],
+])('on %s, in a host with a prefix, a pipe, an envelope and a filter', (platform, adapter) => {
+  const ROOT = '/api/v1/agents';
+  let desk, admin, ann, receiver;
+
+  beforeAll(async () => {
+    ({ admin } = desk = await startDesk({
+      adapter: adapter(),
+      root: ROOT,
+      options: { prefix: 'agents' },
+      configure(app) {
+        app.setGlobalPrefix('api/v1');
+        app.useGlobalPipes(new ValidationPipe({ whitelist: true, transform: true }));
+        app.useGlobalInterceptors({
+          intercept: (_, next) => next.handle().pipe(map((data) => ({ data }))),
+        });
+        app.useGlobalFilters({
+          catch: (_, host) => host.switchToHttp().getResponse().status(418).send({}),
+        });
+      },
+    }));
+    ann = new Wire(`${desk.url}${ROOT}/a2a/booking`, { token: await tokenFor('ann') });
+    receiver = await startReceiver();
+  });
+  afterAll(() => desk.close().then(receiver.close));
+
+  test('every route needs a token and a scope, and the read-only scope cannot act', async () => {
+    const tokens = {
+      none: new Admin(admin.url),
+      bad: new Admin(admin.url, 'nonsense'),
+      caller: await desk.adminAs('ann', ['a2a:administrator', 'a2a']),
+      reader: await desk.adminAs('rita', ['a2a:read']),
+    };
+    const { id } = await ann.send('Paris', { skill: 'book' });
+    for (const { method, path } of await operationsOf(admin)) {
+      const statuses = {};
+      for (const [name, client] of Object.entries<Admin>(tokens)) {
+        statuses[name] = (await client.request(method, path.replace('{id}', id))).status;
+      }
+      const reader = method === 'GET' ? 200 : 403;
+      expect({ path, ...statuses }).toEqual({ path, none: 401, bad: 401, caller: 403, reader });
+    }
+    expect(await tokens.reader.get('me')).toEqual({ id: 'rita', canAct: false });
+    const { body, headers } = await tokens.none.request('GET', 'tasks');
+    expect(body).toEqual({ statusCode: 401, message: expect.any(String), error: 'Unauthorized' });
+    expect(headers.get('WWW-Authenticate')).toBe('Bearer');
+  });
+
+  test('every route answers as the OpenAPI document says, with no field beside', async () => {
+    const asked = await ann.send('Paris', { skill: 'book', ...withWebhook({ url: receiver.url }) });
+    const [failed, done] = [await ann.send('now', { skill: 'pay' }), await ann.send('hi')];
+    const requests = {
+      getTask: [failed],
+      listEvents: [asked],
+      deleteTask: [done],
+      answerTask: [asked, { data: { approved: true } }],
+      cancelTask: [await ann.start('go', { skill: 'hold' })],
+      retryTask: [failed],
+      retryDelivery: (await admin.get('deliveries')).items,
+      cancelTasks: [{}, { agent: 'booking', dryRun: true }],
+      purgeTasks: [{}, { agent: 'booking', dryRun: true }],
+    };
+    const { schemas } = (await admin.get('openapi.json')).components;
+    const strict = (schema) =>
+      JSON.parse(JSON.stringify(schema), (_key, value) => {
+        if (value?.$ref) return strict(schemas[value.$ref.split('/').at(-1)]);
+        return value?.properties ? { ...value, additionalProperties: false } : value;
+      });
+    const check = ({ content }, value) =>
+      z.fromJSONSchema(strict(content['application/json'].schema)).parse(value);
+
+    for (const { operationId, method, path, requestBody, responses } of await operationsOf(admin)) {
+      const [{ id = '' } = {}, body] = requests[operationId] ?? [];
+      const reply = await admin.request(method, path.replace('{id}', id), body);
+      expect(`${operationId} ${reply.status}`).toBe(`${operationId} ${Object.keys(responses)[0]}`);
+      if (requestBody) check(requestBody, body);
+      if (reply.text) check(responses[reply.status], reply.body);
+      if (!path.includes('{id}')) continue;
+      const missing = await admin.request(method, path.replace('{id}', randomUUID()), body);
+      check(responses.default, missing.body);
+    }
+  });
+
+  test("a body may pass the host's limit, and must be JSON", async () => {
+    const task = await ann.send('go', { skill: 'interview' });
+    const path = `tasks/${task.id}/answer`;
+    const plain = await admin.request('POST', path, 'yes', { 'Content-Type': 'text/plain' });
+    expect(plain.body).toMatchObject({ statusCode: 415 });
+    const body = `\uFEFF${JSON.stringify({ text: 'x'.repeat(1_200_000) })}\r\n`;
+    expect((await admin.post(path, body)).status).toBe(200);
+    // As some clients send a POST with nothing to say.
+    expect((await admin.post(`tasks/${task.id}/cancel`, '')).status).toBe(200);
+    expect((await (await admin.stream(task))()).at(-1).state).toBe('TASK_STATE_CANCELED');
+  });
+
+  test.each(['console', 'console/', 'console?next=a/'])('%s finds its files', async (path) => {
+    const page = await fetch(`${admin.url}/${path}`);
+    expect(page.headers.get('Content-Security-Policy')).toContain("default-src 'none'");
+    const [, href] = /href="([^"]+\.css)"/.exec(await page.text());
+    const styles = await fetch(new URL(href, page.url));
+    expect(styles.url).toBe(`${admin.url}/console/style.css`);
+    expect(styles.headers.get('Content-Type')).toContain('text/css');
+  });
+
+  test.each(['api.ts', '..%2Fadmin.guard.js', 'assets%2Fpage.js'])(
+    'the console does not serve %s',
+    async (file) => expect((await admin.request('GET', `console/${file}`)).status).toBe(404),
+  );
+
+  if (platform !== 'Express') return;
+  test('the OpenAPI document has exactly the routes that are mounted', async () => {
+    const mounted = desk.app
+      .getHttpAdapter()
+      .getInstance()
+      .router.stack.flatMap(({ route }) => {
+        const path = route?.path.split('/a2a-admin/')[1]?.replace(':id', '{id}');
+        if (!path || path.startsWith('console')) return [];
+        return Object.keys(route.methods).map((method) => `${method.toUpperCase()} ${path}`);
+      });
+    const documented = (await operationsOf(admin)).map(({ method, path }) => `${method} ${path}`);
+    expect(documented.toSorted()).toEqual(mounted.toSorted());
+  });
+});
+
+test('without the admin option there are no admin routes and no console', async () => {
+  const desk = await startDesk({ options: { admin: undefined } });
+  const replies = await Promise.all(
+    ['tasks', 'stats', 'console', '../tasks'].map((path) => desk.admin.request('GET', path)),
+  ).finally(desk.close);
+  expect(replies.map(({ status }) => status)).toEqual([404, 404, 404, 404]);
+});
+
+test('the admin routes cannot be had with no auth', async () => {
+  await expect(startDesk({ options: { auth: 'none' } })).rejects.toThrow(/cannot be combined/);
+});

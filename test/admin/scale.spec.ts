@@ -1,0 +1,56 @@
+import { afterAll, beforeAll, expect, jest, test } from '@jest/globals';
+import { Database } from '../../src/store/database.js';
+import { describeOnPostgres } from '../support/database.js';
+import { startDesk } from './support/admin.js';
+
+const TASKS = 20_000;
+
+/** The rows of tasks and events that a plan looked at, kept or not. */
+function rowsRead({ Plans = [], ...node }) {
+  const counts = ['task', 'event'].includes(node['Relation Name']);
+  const own = (node['Actual Rows'] + (node['Rows Removed by Filter'] ?? 0)) * node['Actual Loops'];
+  return Plans.reduce((sum, plan) => sum + rowsRead(plan), counts ? own : 0);
+}
+
+describeOnPostgres(`among ${TASKS} tasks, a tenth of them paused`, () => {
+  let desk;
+
+  beforeAll(async () => {
+    desk = await startDesk();
+    await desk.sql(
+      `INSERT INTO $schema.task (id, updated_at, seq, state, agent, skill, caller_id, owner, context_id)
+       SELECT gen_random_uuid(), timestamptz '2026-01-01Z' + n * interval '1 s', 2,
+         CASE WHEN n % 10 = 0 THEN 'TASK_STATE_INPUT_REQUIRED' ELSE 'TASK_STATE_COMPLETED' END,
+         'agent ' || n % 3, 'skill', 'caller ' || n % 7, 'owner ' || n % 7, 'context ' || n
+       FROM generate_series(1, ${TASKS}) n;
+       UPDATE $schema.task SET caller_id = 'rare' WHERE context_id = 'context 5';
+       INSERT INTO $schema.event (task_id, seq, kind, body)
+       SELECT id, seq, 'ended', '{"kind":"ended"}' FROM $schema.task;
+       ANALYZE $schema.task, $schema.event`,
+    );
+  });
+  afterAll(() => desk.close());
+
+  test.each([
+    'stats',
+    'tasks',
+    'tasks?state=input-required,auth-required',
+    'tasks?state=failed',
+    'tasks?agent=agent 1',
+    'tasks?agent=unknown',
+    'tasks?caller=caller 3',
+    'tasks?caller=rare',
+    'tasks?contextId=context 9',
+    'tasks?before=2026-01-01T01:00:00Z',
+  ])('%s reads a few pages of rows at most', async (path) => {
+    const query = jest.spyOn(desk.app.get(Database), 'query');
+    await desk.admin.get(path);
+    const reads = query.mock.calls.filter(([sql]: any) => /^SELECT[^]*\.task\b/.test(sql));
+    query.mockRestore();
+    expect(reads.length).toBeGreaterThan(0);
+    for (const [sql, values] of reads as any) {
+      const [row] = await desk.sql(`EXPLAIN (ANALYZE, FORMAT JSON) ${sql}`, values);
+      expect(rowsRead(row['QUERY PLAN'][0].Plan)).toBeLessThan(1500);
+    }
+  });
+});

@@ -1,0 +1,12 @@
+import { Module } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import { A2AModule } from 'nest-a2a';
+import { AGENTS } from './desk.agent.js';
+
+// The console's scripts exist only once compiled, so its tests run this program.
+@Module({ imports: [A2AModule.forRoot(JSON.parse(process.env.OPTIONS))], providers: AGENTS })
+class AppModule {}
+
+const app = await NestFactory.create(AppModule, { logger: ['warn'] });
+await app.setGlobalPrefix('api').listen(0, '127.0.0.1');
+console.log(await app.getUrl());
