@@ -92,10 +92,10 @@ const auth: is.Rule = (value, path) =>
       })(value, path);
 
 const allowedHost = is.rule(
-  'a host name, an address or a CIDR range, with no scheme or port',
+  'a host name, an address or a CIDR range, with no scheme, port or wildcard',
   (host) => {
     try {
-      return Boolean(new AddressRules([host as string]));
+      return Boolean(new AddressRules([host as string])) && !String(host).includes('*');
     } catch {
       return false;
     }
@@ -139,7 +139,17 @@ const OPTIONS = is.shape(
         lossySignatures: is.flag,
       },
     ),
-    trust: is.rule('an object', isJsonObject),
+    trust: is.shape(
+      {},
+      {
+        algorithms: is.anything,
+        keyProvider: is.anything,
+        jwks: is.anything,
+        allowedJku: is.anything,
+        required: is.flag,
+        fetch: is.func,
+      },
+    ),
     push: is.shape(
       {},
       {

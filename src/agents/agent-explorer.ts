@@ -32,13 +32,9 @@ export class AgentExplorer {
 
   /** Skills that would otherwise be left out in silence. */
   private refuseStrays(agents: Map<Type, unknown>): void {
-    const classes = [...this.discovery.getProviders(), ...this.discovery.getControllers()];
-    for (const type of classes.map(classOf)) {
+    for (const type of this.discovery.getProviders().map(classOf)) {
       const prototype = type?.prototype as Record<string, object> | undefined;
       if (!type || !prototype || agents.has(type)) continue;
-      if (Reflect.hasMetadata(AGENT_METADATA, type)) {
-        throw new Error(`${type.name} is an agent. List it in "providers", not "controllers".`);
-      }
       const isSkill = (name: string): boolean =>
         Reflect.hasMetadata(SKILL_METADATA, prototype[name] as object);
       if (this.scanner.getAllMethodNames(prototype).some(isSkill)) {

@@ -1,0 +1,75 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { A2AAgent, Run, Skill, TaskRejectedError } from 'nest-a2a';
+import { note } from '../replicas/support/settings.js';
+
+const description = 'For the fault run.';
+
+/** Each try has a mark of its own, so that the checks can tell which one was stored. */
+function markedStep(run, name, { failsOnce = false } = {}) {
+  let tries = 0;
+  const work = async () => {
+    const at = Date.now();
+    const mark = randomUUID();
+    note(run, name, { at, mark });
+    await sleep(run.data.ms);
+    if (failsOnce && ++tries === 1) throw new Error('The first try fails.');
+    return mark;
+  };
+  return run.step(name, work, { retries: 1, backoffMs: 20 });
+}
+
+/** As with a model, no two tries say the same. */
+async function* words(run) {
+  const mark = randomUUID().slice(0, 4);
+  for (let n = 0; n < 12; n++) {
+    await sleep(run.data.ms / 4);
+    yield `${mark}:${n} `;
+  }
+}
+
+@A2AAgent({ id: 'work', name: 'Work', description })
+class MixedAgent {
+  @Skill({ description, default: true })
+  echo(@Run() run) {
+    return run.data;
+  }
+
+  @Skill({ description })
+  async steps(@Run() run) {
+    const first = await markedStep(run, 'first');
+    await sleep(run.data.ms);
+    const both = await Promise.all([
+      markedStep(run, 'left'),
+      markedStep(run, 'right', { failsOnce: true }),
+    ]);
+    return [first, ...both];
+  }
+
+  @Skill({ description })
+  tell(@Run() run) {
+    return words(run);
+  }
+
+  @Skill({ description })
+  async ask(@Run() run) {
+    const quote = await markedStep(run, 'quote');
+    await run.stream('offer', () => words(run));
+    await run.suspend('confirm', { prompt: 'Pay?' });
+    return [quote, await markedStep(run, 'pay')];
+  }
+
+  @Skill({ description })
+  async expires(@Run() run) {
+    await run.suspend('hurry', { prompt: 'Quick?', expiresInMs: run.data.ms }).catch(() => {});
+    return [await markedStep(run, 'fallback')];
+  }
+
+  @Skill({ description })
+  async rejects(@Run() run) {
+    await markedStep(run, 'look');
+    throw new TaskRejectedError('No.');
+  }
+}
+
+export const providers = [MixedAgent];

@@ -1,0 +1,105 @@
+import { afterAll, beforeAll, expect, jest, test } from '@jest/globals';
+import { databaseUrl, describeOnPostgres } from '../support/database.js';
+import { until, untilState } from '../support/until.js';
+import { message, outputsOf, stateOf, statusText } from '../support/wire.js';
+import { Cluster } from './support/cluster.js';
+
+jest.setTimeout(90_000);
+
+describeOnPostgres('the queue', () => {
+  let cluster, front, small, worker;
+  const waiting = [];
+  beforeAll(async () => {
+    cluster = new Cluster(databaseUrl, { runs: { maxBacklog: 4 } });
+    front = await cluster.start('front', { runs: { concurrency: 0 } });
+  });
+  afterAll(() => cluster.stop());
+
+  const states = async (tasks) =>
+    (await Promise.all(tasks.map(({ id }) => front.get(id)))).map(stateOf);
+
+  test('holds what a replica with concurrency 0 is sent, as submitted', async () => {
+    for (const n of [0, 1, 2, 3]) {
+      waiting.push(await front.start('', { skill: 'steps', messageId: `waiting-${n}` }));
+    }
+    expect(await states(waiting)).toEqual(Array(4).fill('SUBMITTED'));
+    expect(cluster.notes()).toEqual([]);
+  });
+
+  test('past maxBacklog answers 503 with Retry-After, but not to a repeated send', async () => {
+    const { status, headers, error } = await front.rpc('SendMessage', { message: message('x') });
+    expect([status, headers.get('retry-after')]).toEqual([503, '1']);
+    expect(error.message).toContain('runs.maxBacklog');
+    expect((await front.start('', { skill: 'steps', messageId: 'waiting-0' })).id).toBe(
+      waiting[0].id,
+    );
+  });
+
+  test('gives a replica no more than its concurrency, oldest first, and skips a canceled task', async () => {
+    await front.call('CancelTask', { id: waiting[0].id });
+    small = await cluster.start('small', { runs: { concurrency: 2 } });
+    await cluster.reached(waiting[1], 'two@small');
+    await cluster.reached(waiting[2], 'two@small');
+    waiting.push(await small.start('', { skill: 'steps' }));
+    expect(await states(waiting)).toEqual([
+      'CANCELED',
+      'WORKING',
+      'WORKING',
+      'SUBMITTED',
+      'SUBMITTED',
+    ]);
+
+    cluster.open(waiting[1]);
+    await cluster.reached(waiting[3], 'two@small');
+    expect(await states(waiting)).toEqual([
+      'CANCELED',
+      'COMPLETED',
+      'WORKING',
+      'WORKING',
+      'SUBMITTED',
+    ]);
+    expect(cluster.notes(waiting[0])).toEqual([]);
+  });
+
+  test('is worked by an application context with no HTTP server', async () => {
+    worker = await cluster.start('worker', { http: false, deployed: true });
+    cluster.open(waiting[4]);
+    const overflow = await untilState(small, waiting[4].id, 'COMPLETED');
+    expect(outputsOf(overflow)).toEqual([{ by: ['worker', 'worker', 'worker'], attempt: 1 }]);
+
+    const asked = await front.send('', { skill: 'ask' });
+    expect(outputsOf(await front.answer(asked, 'yes'))).toEqual([{ answer: 'yes' }]);
+    expect(cluster.trail(asked)).toEqual(['quote@worker', 'pay@worker']);
+  });
+
+  let legacy;
+  test('keeps a run for a replica that has its skill', async () => {
+    legacy = await front.start('', { skill: 'legacy' });
+    expect(outputsOf(await front.send('sent later'))).toEqual(['sent later']);
+    expect(await states([legacy])).toEqual(['SUBMITTED']);
+    cluster.open(waiting[2]);
+    await untilState(front, legacy.id, 'INPUT_REQUIRED');
+  });
+
+  test('fails a run that has waited an hour for a skill that no replica has, and not sooner', async () => {
+    await small.stop('SIGKILL');
+    const [old, recent] = [
+      await front.start('', { skill: 'legacy' }),
+      await front.start('', { skill: 'legacy' }),
+    ];
+    await front.stop('SIGTERM');
+    await cluster.sql(
+      `UPDATE $schema.replica SET alive_until = now() WHERE 'work/legacy' = ANY(skills)`,
+    );
+    await cluster.sql(
+      `UPDATE $schema.task SET queued_at = now() - interval '61 min' WHERE id = $1`,
+      [old.id],
+    );
+    const end = await until(async () =>
+      (await cluster.log(old)).find(({ kind }) => kind === 'ended'),
+    );
+    expect(statusText(end)).toMatch(/"legacy" was removed/);
+    expect(await cluster.log(recent)).toHaveLength(1);
+    expect(worker.child.exitCode).toBeNull();
+  });
+});

@@ -1,0 +1,97 @@
+import { randomBytes } from 'node:crypto';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import pg from 'pg';
+import { built } from '../../support/build.js';
+import { startProgram } from '../../support/program.js';
+import { until } from '../../support/until.js';
+import { Wire } from '../../support/wire.js';
+
+/** Replicas as child processes, on one new schema. */
+export class Cluster {
+  readonly schema = `r_${randomBytes(6).toString('hex')}`;
+  readonly folder = mkdtempSync(join(tmpdir(), 'nest-a2a-replicas-'));
+  private readonly starts = [];
+  private readonly pool;
+
+  /** `shared` is given to every replica, as `start` takes it. */
+  constructor(
+    readonly url,
+    private readonly shared: any = {},
+  ) {
+    this.pool = new pg.Pool({ connectionString: url, max: 2 }).on('error', () => {});
+    writeFileSync(join(this.folder, 'notes'), '');
+  }
+
+  /** Takes the module's options, beside `http`, `port`, `deployed`, `agents` and `build`. */
+  async start(name, own: any = {}) {
+    const { http, port, deployed, agents, build = built, ...given } = { ...this.shared, ...own };
+    const options = {
+      database: { url: this.url },
+      schema: this.schema,
+      auth: 'none',
+      ...given,
+      runs: { ...this.shared.runs, ...own.runs },
+    };
+    const module = pathToFileURL(build(agents ?? 'test/replicas/support/agents.ts')).href;
+    const settings = { name, folder: this.folder, http, port, deployed, agents: module, options };
+    const env = { REPLICA: JSON.stringify(settings) };
+    const file = build('test/replicas/support/replica.ts');
+    const starting = startProgram(file, env, /(?<=^ready )\S+(?=\n)/m);
+    this.starts.push(starting.catch(() => undefined));
+    const program = await starting;
+    return Object.assign(new Wire(`${program.url}/a2a/work`), {
+      name,
+      child: program.child,
+      output: program.output,
+      stop: program.stop,
+      freeze: () => program.child.kill('SIGSTOP'),
+      thaw: () => program.child.kill('SIGCONT'),
+    });
+  }
+
+  startAll(names, own?) {
+    return Promise.all(names.map((name) => this.start(name, own)));
+  }
+
+  /** What skills have noted, for one task or for all. */
+  notes(task?) {
+    const lines = readFileSync(join(this.folder, 'notes'), 'utf8').split('\n').slice(0, -1);
+    return lines.map((line) => JSON.parse(line)).filter((one) => !task || one.task === task.id);
+  }
+
+  /** A task's notes, each as `what@replica`. */
+  trail(task) {
+    return this.notes(task).map(({ what, replica }) => `${what}@${replica}`);
+  }
+
+  reached(task, mark, timeoutMs?) {
+    return until(() => this.trail(task).includes(mark), timeoutMs);
+  }
+
+  /** Lets a task past its gate, on one replica or on all. */
+  open(task, replica?) {
+    writeFileSync(join(this.folder, replica ? `${task.id}-${replica.name}` : task.id), '');
+  }
+
+  /** `$schema` stands for the cluster's. */
+  async sql(text, values?) {
+    return (await this.pool.query(text.replaceAll('$schema', this.schema), values)).rows;
+  }
+
+  /** A task's stored log. */
+  async log({ id }) {
+    const rows = await this.sql('SELECT body FROM $schema.event WHERE task_id = $1 ORDER BY seq', [
+      id,
+    ]);
+    return rows.map(({ body }) => JSON.parse(body));
+  }
+
+  async stop() {
+    await Promise.all(this.starts.map(async (starting) => (await starting)?.stop()));
+    await this.pool.end();
+    rmSync(this.folder, { recursive: true, force: true });
+  }
+}

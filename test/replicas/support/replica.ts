@@ -1,0 +1,23 @@
+import { Module } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import { A2AModule } from 'nest-a2a';
+import { settings } from './settings.js';
+
+const { options, http = true, port = 0, agents } = settings;
+const { providers } = await import(agents);
+
+@Module({ imports: [A2AModule.forRoot(options)], providers })
+class AppModule {}
+
+// The test's end of this pipe closes however the test ends.
+process.stdin.on('end', () => process.exit(1)).resume();
+
+const logger: ('warn' | 'error')[] = ['warn', 'error'];
+if (http) {
+  const app = await NestFactory.create(AppModule, { logger });
+  await app.enableShutdownHooks().listen(port, '127.0.0.1');
+  console.log(`ready ${await app.getUrl()}`);
+} else {
+  (await NestFactory.createApplicationContext(AppModule, { logger })).enableShutdownHooks();
+  console.log('ready with-no-server');
+}

@@ -1,0 +1,185 @@
+import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import { A2AAgent, Run, Skill } from 'nest-a2a';
+import { z } from 'zod';
+import { SecretBox } from '../../src/common/secret-box.js';
+import { startApp } from '../support/app.js';
+import { describeOnPostgres } from '../support/database.js';
+import { jwtAuth, tokenFor } from '../support/tokens.js';
+import { until } from '../support/until.js';
+import { message, outputsOf, stateOf } from '../support/wire.js';
+import { startJsonServer } from './support/server.js';
+
+const [OLD_KEY, NEW_KEY] = ['old', 'new'].map((word) => word.repeat(11));
+const SECRETS = /s3cret/;
+
+@A2AAgent({ id: 'bank', name: 'Bank', description: 'Needs a password.' })
+class BankAgent {
+  @Skill({ description: 'Logs in.', default: true }) async login(@Run() run) {
+    const schema = z.object({ password: z.string() });
+    const { password } = await run.requireAuth('login', { prompt: 'Password?', schema });
+    const { lastMessage } = run;
+    await run.suspend('sure', { prompt: 'Sure?', payload: { lastMessage } });
+    return { length: password.length };
+  }
+  @Skill({ description: 'Recalls.' }) recall(@Run() run) {
+    return run.conversation();
+  }
+  @Skill({ description: 'Breaks.' }) crash() {
+    throw new Error('Broken.');
+  }
+}
+
+let hooks, token;
+beforeAll(async () => {
+  hooks = await startJsonServer();
+  token = await tokenFor('ann', ['ops']);
+});
+afterAll(() => hooks.close());
+
+const start = (options) =>
+  startApp({
+    providers: [BankAgent],
+    options: {
+      auth: jwtAuth,
+      admin: { scope: 'ops' },
+      push: { allowHosts: ['127.0.0.1'] },
+      ...options,
+    },
+  });
+
+/** Every row of every table, with bytes as text. */
+async function dump(host) {
+  const { schema } = host.options;
+  const tables = await host.sql('SELECT tablename FROM pg_tables WHERE schemaname = $1', [schema]);
+  const rows = await Promise.all(
+    tables.map(({ tablename }) => host.sql(`SELECT * FROM $schema."${tablename}"`)),
+  );
+  return JSON.stringify(rows, (_, value) =>
+    value?.type === 'Buffer' ? Buffer.from(value.data).toString() : value,
+  );
+}
+
+/** A task that has a webhook with credentials, and has been given its password. */
+async function loggedIn(agent, path) {
+  hooks.replies[path] = {};
+  const taskPushNotificationConfig = {
+    url: hooks.url + path,
+    token: 's3cret-token',
+    authentication: { scheme: 'Bearer', credentials: 's3cret-credentials' },
+  };
+  const task = await agent.send('hi', { configuration: { taskPushNotificationConfig } });
+  const again = await agent.answer(task, { passwd: 's3cret-misplaced' });
+  const sent = message(
+    { password: 's3cret-password' },
+    { taskId: task.id, metadata: { pin: 's3cret' } },
+  );
+  const events = await (await agent.stream('SendStreamingMessage', { message: sent })).read();
+  expect(stateOf(again)).toBe('AUTH_REQUIRED');
+  expect(stateOf(events.at(-1).result.statusUpdate)).toBe('INPUT_REQUIRED');
+  return { task, seen: [again, events] };
+}
+
+const finalDelivery = (path) =>
+  until(() => hooks.requestsTo(path).find(({ body }) => body.includes('COMPLETED')));
+
+describe('with an encryptionKey', () => {
+  let host, agent;
+  beforeAll(async () => {
+    host = await start({ encryptionKey: OLD_KEY });
+    agent = host.agent('bank', { token });
+  });
+  afterAll(() => host.close());
+
+  test('no table holds a credential, and an answer to requireAuth is seen nowhere', async () => {
+    const { task, seen } = await loggedIn(agent, '/sealed');
+    const stored = await dump(host);
+    expect(stored).toContain('Password?');
+    expect(stored).not.toMatch(SECRETS);
+    expect(await host.sql('SELECT * FROM $schema.credential')).not.toEqual([]);
+
+    const admin = async (path) => {
+      const headers = { Authorization: `Bearer ${token}` };
+      const response = await fetch(`${host.url}/a2a-admin/${path}`, { headers });
+      expect([path, response.status]).toEqual([path, 200]);
+      return response.text();
+    };
+    for (const path of [
+      'tasks',
+      `tasks/${task.id}`,
+      `tasks/${task.id}/events`,
+      'deliveries',
+      'audit',
+    ]) {
+      seen.push(await admin(path));
+    }
+    const done = await agent.answer(task, 'yes');
+    expect(outputsOf(done)).toEqual([{ length: 's3cret-password'.length }]);
+    expect((await finalDelivery('/sealed')).headers).toMatchObject({
+      authorization: 'Bearer s3cret-credentials',
+      'x-a2a-notification-token': 's3cret-token',
+    });
+    const replay = agent.with({ headers: { 'Last-Event-ID': '0' } });
+    seen.push(
+      done,
+      await agent.call('ListTasks', { includeArtifacts: true }),
+      await (await replay.stream('SubscribeToTask', { id: task.id })).read(),
+      await agent.send('hi', { skill: 'recall', contextId: task.contextId }),
+      hooks.requestsTo('/sealed').map(({ body }) => body),
+      host.logs,
+    );
+    expect(JSON.stringify(seen)).not.toMatch(SECRETS);
+    expect(await host.sql('SELECT * FROM $schema.credential')).toEqual([]);
+  });
+
+  test('no bearer token is stored or logged, and start-up does not warn', async () => {
+    const bad = `${token}x`;
+    await agent.send('hi', { skill: 'crash' });
+    await agent.with({ token: bad }).rpc('ListTasks');
+    const kept = (await dump(host)) + host.logs.join();
+    expect(host.logs.join()).toContain('Broken.');
+    for (const piece of token.split('.').slice(1)) expect(kept).not.toContain(piece);
+    expect(host.logs.join()).not.toContain('encryptionKey');
+  });
+});
+
+describeOnPostgres('across restarts', () => {
+  test('secrets stored with no key and with an old key outlive a rotation', async () => {
+    const plain = await start({});
+    expect(plain.logs.filter((line) => line.includes('No "encryptionKey"'))).toHaveLength(1);
+    const first = await loggedIn(plain.agent('bank', { token }), '/plain');
+    expect(await dump(plain)).toMatch(SECRETS);
+    await plain.close();
+
+    const old = await start({ ...plain.options, encryptionKey: OLD_KEY });
+    const second = await loggedIn(old.agent('bank', { token }), '/old');
+    await old.close();
+
+    const rotated = await start({ ...plain.options, encryptionKey: [NEW_KEY, `${OLD_KEY}\r\n`] });
+    try {
+      for (const [path, { task }] of Object.entries({ '/plain': first, '/old': second })) {
+        const done = await rotated.agent('bank', { token }).answer(task, 'yes');
+        expect(outputsOf(done)).toEqual([{ length: 's3cret-password'.length }]);
+        expect((await finalDelivery(path)).headers.authorization).toBe('Bearer s3cret-credentials');
+      }
+    } finally {
+      await rotated.close();
+    }
+  });
+});
+
+describe('a sealed secret', () => {
+  const box = (encryptionKey) => new SecretBox({ options: { encryptionKey } } as any);
+  const secret = { text: 'a\0\ud800' };
+
+  test('is under the first key, and names the option when that key is gone', async () => {
+    const sealed = await box([NEW_KEY, OLD_KEY]).seal(secret);
+    expect(await box(NEW_KEY).open(sealed)).toEqual(secret);
+    await expect(box(OLD_KEY).open(sealed)).rejects.toThrow('"encryptionKey" no longer lists');
+  });
+
+  test('does not open once it is changed', async () => {
+    const pieces = (await box(NEW_KEY).seal(secret)).split('.');
+    pieces[3] = (await box(NEW_KEY).seal(secret)).split('.')[3];
+    await expect(box(NEW_KEY).open(pieces.join('.'))).rejects.toThrow('decryption');
+  });
+});
