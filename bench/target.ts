@@ -1,18 +1,25 @@
 import { fork, type ChildProcess } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { Agent, request, type IncomingMessage } from 'node:http';
+import type { Readable } from 'node:stream';
 import { createParser } from 'eventsource-parser';
 import type { SendMessageResponse, StreamResponse, Task } from 'nest-a2a/protocol';
+import { Pool } from 'undici';
 import type { Memory, Usage } from './servers/probe.js';
 
 export function say(text: string, taskId?: string): object {
   return { message: { messageId: randomUUID(), role: 'ROLE_USER', parts: [{ text }], taskId } };
 }
 
+interface Request {
+  method: 'GET' | 'POST';
+  path: string;
+  body?: string;
+}
+
 /** A server under test, in a process of its own, and the calls that the benchmark makes to it. */
 export class Target {
-  private readonly agent = new Agent({ keepAlive: true, scheduling: 'fifo' });
+  private readonly pool: Pool;
   private readonly headers: Record<string, string> = {
     'Content-Type': 'application/json',
     'A2A-Version': '1.0',
@@ -21,8 +28,10 @@ export class Target {
   private constructor(
     readonly name: string,
     private readonly child: ChildProcess,
-    private readonly port: number,
-  ) {}
+    port: number,
+  ) {
+    this.pool = new Pool(`http://127.0.0.1:${port}`, { keepAliveTimeout: 500_000 });
+  }
 
   static async start(
     name: string,
@@ -50,7 +59,7 @@ export class Target {
   }
 
   async stop(): Promise<void> {
-    this.agent.destroy();
+    await this.pool.destroy();
     this.child.disconnect();
     await once(this.child, 'exit');
   }
@@ -60,32 +69,34 @@ export class Target {
   }
 
   async call<T>(method: string, params: object): Promise<T> {
-    const { result, error } = await jsonOf<{ result?: T; error?: object }>(
-      await this.post(method, params),
-    );
+    const { result, error } = await this.json<{ result?: T; error?: object }>(rpc(method, params));
     if (!result) throw new Error(`${this.name} answered ${method} with ${JSON.stringify(error)}`);
     return result;
   }
 
-  async get<T>(path: string): Promise<T> {
-    return jsonOf(await this.open('GET', path));
+  get<T>(path: string): Promise<T> {
+    return this.json({ method: 'GET', path });
   }
 
   /** Resolves when the reply's headers have come. Nothing is read until the caller reads it. */
-  post(method: string, params: object): Promise<IncomingMessage> {
-    return this.open(
-      'POST',
-      '/a2a/bench',
-      JSON.stringify({ jsonrpc: '2.0', id: 1, method, params }),
-    );
+  async post(method: string, params: object): Promise<Readable> {
+    return (await this.pool.request({ ...rpc(method, params), headers: this.headers })).body;
   }
 
-  private open(method: string, path: string, body?: string): Promise<IncomingMessage> {
-    const { port, agent, headers } = this;
-    return new Promise((resolve, reject) => {
-      request({ host: '127.0.0.1', port, method, path, agent, headers }, resolve)
-        .on('error', reject)
-        .end(body);
+  /** With no stream, since the callers take their CPU time from the same cores as the servers. */
+  private json<T>(request: Request): Promise<T> {
+    const pieces: Buffer[] = [];
+    return new Promise((resolve, onError) => {
+      this.pool.dispatch(
+        { ...request, headers: this.headers },
+        {
+          onConnect: () => {},
+          onHeaders: () => true,
+          onData: (piece) => pieces.push(piece) > 0,
+          onComplete: () => resolve(JSON.parse(Buffer.concat(pieces).toString()) as T),
+          onError,
+        },
+      );
     });
   }
 
@@ -95,21 +106,18 @@ export class Target {
   }
 }
 
-/** Reads a stream to its end. */
+/** Reads a stream, which is all ASCII, to its end. */
 export async function readEvents(
-  response: IncomingMessage,
+  response: Readable,
   use: (event: StreamResponse) => void,
 ): Promise<void> {
   const parser = createParser({
     onEvent: ({ data }) => use((JSON.parse(data) as { result: StreamResponse }).result),
   });
-  for await (const text of response.setEncoding('utf8')) parser.feed(text as string);
+  for await (const bytes of response) parser.feed(String(bytes));
 }
 
-function jsonOf<T>(response: IncomingMessage): Promise<T> {
-  let text = '';
-  return new Promise<string>((resolve, reject) => {
-    response.setEncoding('utf8').on('data', (piece: string) => (text += piece));
-    response.on('end', () => resolve(text)).on('error', reject);
-  }).then((json) => JSON.parse(json) as T);
+function rpc(method: string, params: object): Request {
+  const body = JSON.stringify({ jsonrpc: '2.0', id: 1, method, params });
+  return { method: 'POST', path: '/a2a/bench', body };
 }

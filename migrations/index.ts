@@ -1,5 +1,9 @@
 import { CreateTables1798156800000 } from './1798156800000-create-tables.js';
+import { CreateFunctions1798156900000 } from './1798156900000-create-functions.js';
 import type { SqlMigration } from './sql-migration.js';
 
 /** Oldest first. A released migration is never edited. */
-export const MIGRATIONS: (new () => SqlMigration)[] = [CreateTables1798156800000];
+export const MIGRATIONS: (new () => SqlMigration)[] = [
+  CreateTables1798156800000,
+  CreateFunctions1798156900000,
+];

@@ -1,5 +1,5 @@
 import { equal } from 'node:assert/strict';
-import type { IncomingMessage } from 'node:http';
+import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { textOf } from 'nest-a2a/protocol';
 import type { Lab } from '../lab.js';
@@ -72,7 +72,7 @@ export async function stalledReaders(lab: Lab): Promise<void> {
   printTable(`${READERS} stalled readers of a 12 MB artifact`, rows);
 }
 
-async function lengthOfText(response: IncomingMessage): Promise<number> {
+async function lengthOfText(response: Readable): Promise<number> {
   let length = 0;
   await readEvents(response, (event) => {
     length += textIn(event).length + textOf(event.task?.artifacts?.[0]?.parts ?? []).length;

@@ -14,10 +14,10 @@ import {
 /** How much of a log to read: all of it, what callers see, or that without the artifacts. */
 export type LogView = 'whole' | 'visible' | 'messages';
 
-const VIEWS: Record<LogView, string> = {
-  whole: 'true',
-  visible: "e.kind <> 'step'",
-  messages: "e.kind NOT IN ('step', 'artifact')",
+const HIDDEN_KINDS: Record<LogView, LogEntry['kind'][]> = {
+  whole: [],
+  visible: ['step'],
+  messages: ['step', 'artifact'],
 };
 
 const PAGE_EVENTS = 2000;
@@ -26,7 +26,8 @@ const PAGE_BYTES = 256 * 1024;
 /** A task's log as one JSON array, in the same statement as the row at the alias `t`. */
 export function logColumn(schema: string, view: LogView, condition = 'true'): string {
   return `(SELECT '[' || coalesce(string_agg(e.body, ',' ORDER BY e.seq), '') || ']'
-    FROM ${schema}.event e WHERE e.task_id = t.id AND ${VIEWS[view]} AND ${condition}) AS log`;
+    FROM ${schema}.event e WHERE e.task_id = t.id AND ${condition}
+      AND e.kind <> ALL('{${HIDDEN_KINDS[view].join()}}')) AS log`;
 }
 
 export function parseLog<Row extends { log: string }>(
@@ -52,7 +53,12 @@ export class TaskReader {
     view: LogView,
     sql: Sql = this.database,
   ): Promise<StoredTask | undefined> {
-    const row = await this.select<RawTask>(sql, scope, id, `, ${logColumn(this.s, view)}`);
+    if (!isUuid(id)) return undefined;
+    const { agent = null, owner = null } = scope === 'all' ? {} : scope;
+    const [row] = await sql.query<RawTask>(
+      `SELECT $1::uuid AS id, * FROM ${this.s}.read_task($1, $2, $3, $4)`,
+      [id, agent, owner, HIDDEN_KINDS[view]],
+    );
     return row && parseLog(row);
   }
 
@@ -62,7 +68,7 @@ export class TaskReader {
 
   /** Holds the task still until the transaction ends. */
   lock(tx: Transaction, scope: Scope, id: string): Promise<TaskRow | undefined> {
-    return this.select(tx, scope, id, '', 'FOR NO KEY UPDATE');
+    return this.select(tx, scope, id, 'FOR NO KEY UPDATE');
   }
 
   async withLogs(sql: Sql, tasks: TaskRow[]): Promise<StoredTask[]> {
@@ -147,17 +153,16 @@ export class TaskReader {
     );
   }
 
-  private async select<Row>(
+  private async select(
     sql: Sql,
     scope: Scope,
     id: string,
-    moreColumns = '',
     locking = '',
-  ): Promise<Row | undefined> {
+  ): Promise<TaskRow | undefined> {
     if (!isUuid(id)) return undefined;
     const params = new Params();
-    const [row] = await sql.query<Row>(
-      `SELECT ${TASK_COLUMNS}${moreColumns} FROM ${this.s}.task t
+    const [row] = await sql.query<TaskRow>(
+      `SELECT ${TASK_COLUMNS} FROM ${this.s}.task t
        WHERE t.id = ${params.add(id)} AND ${params.within(scope)} ${locking}`,
       params.values,
     );

@@ -4,7 +4,8 @@ import { isSettled } from '../protocol/task-state.js';
 import type { Sql } from './database.js';
 import type { TaskRow } from './task-row.js';
 
-// The two statements of the common path. Each takes any number of tasks, as parallel arrays.
+// The two statements of the common path. Each takes any number of tasks, as parallel arrays, and
+// calls a function that the migrations define.
 
 export interface NewTask {
   row: TaskRow;
@@ -21,14 +22,11 @@ export interface TaskChange {
 }
 
 export interface Applied {
-  id: string;
   /** Another replica may be following the log. */
   watched: boolean;
   /** It has webhooks, credentials or delegations, so a pause or an end means more than an event. */
   attached: boolean;
 }
-
-const FENCE = 't.seq = c.seq AND t.lease IS NOT DISTINCT FROM c.lease';
 
 export function lastStatus({ entries }: TaskChange): TaskStatus | undefined {
   const last = entries.findLast(({ entry }) => statusOf(entry));
@@ -43,47 +41,8 @@ export class TaskStatements {
     s: string,
     private readonly leaseMs: number,
   ) {
-    this.insertSql = `
-      WITH new AS (
-        SELECT * FROM unnest($1::uuid[], $2::uuid[], $3::uuid[], $4::timestamptz[], $5::text[],
-          $6::text[], $7::text[], $8::text[], $9::text[], $10::text[], $11::text[])
-          AS n(id, dedup_key, lease, at, state, agent, skill, caller_id, owner, context_id, body)
-      ), made AS (
-        INSERT INTO ${s}.task (id, dedup_key, lease, lease_until, queued_at, updated_at, seq,
-          state, agent, skill, caller_id, owner, context_id)
-        SELECT id, dedup_key, lease,
-          CASE WHEN lease IS NOT NULL THEN now() + $12 * interval '1 ms' END,
-          CASE WHEN lease IS NULL THEN now() END,
-          at, 1, state, agent, skill, caller_id, owner, context_id
-        FROM new ORDER BY dedup_key
-        ON CONFLICT (dedup_key) WHERE dedup_key IS NOT NULL DO NOTHING
-        RETURNING id
-      )
-      INSERT INTO ${s}.event (task_id, seq, kind, body)
-      SELECT id, 1, 'opened', body FROM new JOIN made USING (id)
-      RETURNING task_id AS id`;
-
-    this.appendSql = `
-      WITH changed AS (
-        UPDATE ${s}.task t SET
-          seq = t.seq + c.count,
-          state = coalesce(c.state, t.state),
-          updated_at = coalesce(c.at, t.updated_at),
-          lease = c.holder,
-          lease_until = CASE WHEN c.holder IS NOT NULL THEN now() + $13 * interval '1 ms' END,
-          queued_at = CASE WHEN c.holder IS NULL AND NOT c.settles THEN now() END
-        FROM unnest($1::uuid[], $2::int[], $3::uuid[], $4::uuid[], $5::int[], $6::text[],
-          $7::timestamptz[], $8::boolean[])
-          WITH ORDINALITY AS c(id, seq, lease, holder, count, state, at, settles, place)
-        WHERE t.id = c.id AND ${FENCE} AND ($14 OR NOT (c.settles AND t.attached))
-        RETURNING c.place, t.id, t.seq - c.count AS base, t.watched, t.attached
-      ), logged AS (
-        INSERT INTO ${s}.event (task_id, seq, kind, body)
-        SELECT changed.id, base + n, kind, body
-        FROM unnest($9::int[], $10::int[], $11::text[], $12::text[]) AS e(place, n, kind, body)
-        JOIN changed USING (place)
-      )
-      SELECT place::int, id, watched, attached FROM changed`;
+    this.insertSql = `SELECT id FROM ${s}.create_tasks(${placeholders(12)}) id`;
+    this.appendSql = `SELECT * FROM ${s}.append_events(${placeholders(13)})`;
   }
 
   /** Makes each task with its first event. `false` means that its `dedupKey` is taken. */
@@ -117,17 +76,17 @@ export class TaskStatements {
   ): Promise<(Applied | undefined)[]> {
     const statuses = changes.map(lastStatus);
     const entries = changes.flatMap((change) => change.entries);
+    let next = 1;
     const rows = await sql.query<Applied & { place: number }>(this.appendSql, [
       changes.map(({ task }) => task.id),
       changes.map(({ task }) => task.seq),
       changes.map(({ task }) => task.lease),
       changes.map(({ holder }) => holder),
-      changes.map((change) => change.entries.length),
+      changes.map(({ entries: { length } }) => (next += length) - length),
+      changes.map(({ entries: { length } }) => length),
       statuses.map((status) => status?.state ?? null),
       statuses.map((status) => status?.timestamp ?? null),
       statuses.map((status) => status !== undefined && isSettled(status.state)),
-      changes.flatMap((change, index) => change.entries.map(() => index + 1)),
-      changes.flatMap((change) => change.entries.map((_entry, index) => index + 1)),
       entries.map(({ entry }) => entry.kind),
       entries.map(({ body }) => body),
       this.leaseMs,
@@ -137,4 +96,8 @@ export class TaskStatements {
     for (const row of rows) applied[row.place - 1] = row;
     return applied;
   }
+}
+
+function placeholders(count: number): string {
+  return Array.from({ length: count }, (_, index) => `$${index + 1}`).join(', ');
 }

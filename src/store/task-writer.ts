@@ -29,6 +29,7 @@ export interface DeadlineJob {
 }
 
 const BATCH_CHARS = 4_000_000;
+const BATCH_TASKS = 256;
 
 /**
  * Every write to a task and its log. Plain writes are batched across tasks into one statement;
@@ -162,5 +163,5 @@ function delegates({ entries }: TaskChange): boolean {
 }
 
 function weightOf(entries: Encoded[]): number {
-  return entries.reduce((sum, { body }) => sum + body.length, 0) / BATCH_CHARS;
+  return entries.reduce((sum, { body }) => sum + body.length, 0) / BATCH_CHARS + 1 / BATCH_TASKS;
 }
