@@ -6,7 +6,7 @@ import { SqlMigration } from './sql-migration.js';
  */
 export class CreateFunctions1798156900000 extends SqlMigration {
   statements(s: string): string[] {
-    return [createTasks(s), appendEvents(s), readTask(s)];
+    return [createTasks(s), appendEvents(s), readTasks(s)];
   }
 }
 
@@ -19,8 +19,10 @@ const FENCE = 't.seq = c.seq AND t.lease IS NOT DISTINCT FROM c.lease';
 /** Makes tasks, each with its first event, and gives the ids of those that are no duplicates. */
 const createTasks = (s: string): string => `CREATE FUNCTION ${s}.create_tasks(
   ids uuid[], dedup_keys uuid[], leases uuid[], times timestamptz[], states text[], agents text[],
-  skills text[], caller_ids text[], owners text[], context_ids text[], bodies text[], lease_ms integer
+  skills text[], caller_ids text[], owners text[], context_ids text[], lines text, lease_ms integer
 ) RETURNS SETOF uuid ${PLANNED_ONCE} AS $$
+DECLARE
+  bodies text[] := string_to_array(lines, chr(10));
 BEGIN
   RETURN QUERY WITH made AS (
     INSERT INTO ${s}.task (id, dedup_key, lease, updated_at, state, agent, skill, caller_id, owner,
@@ -41,13 +43,15 @@ END $$`;
 
 /**
  * Applies each change that passes the fence, and gives its place among them. A change's events are
- * the `count` from `first` in `kinds` and `bodies`.
+ * the `count` from `first` in `kinds` and `lines`.
  */
 const appendEvents = (s: string): string => `CREATE FUNCTION ${s}.append_events(
   ids uuid[], seqs integer[], leases uuid[], holders uuid[], firsts integer[], counts integer[],
-  states text[], times timestamptz[], settling boolean[], kinds text[], bodies text[],
+  states text[], times timestamptz[], settling boolean[], kinds text[], lines text,
   lease_ms integer, in_transaction boolean
 ) RETURNS TABLE (place integer, watched boolean, attached boolean) ${PLANNED_ONCE} AS $$
+DECLARE
+  bodies text[] := string_to_array(lines, chr(10));
 BEGIN
   RETURN QUERY WITH changed AS (
     UPDATE ${s}.task t SET
@@ -71,15 +75,21 @@ BEGIN
   SELECT changed.place::integer, changed.watched, changed.attached FROM changed;
 END $$`;
 
-/** A task, if it is the owner's or no owner is given, and its log as a JSON array. */
-const readTask = (s: string): string => `CREATE FUNCTION ${s}.read_task(
-  wanted uuid, of_agent text, of_owner text, hidden_kinds text[]
-) RETURNS TABLE ("contextId" text, agent text, skill text, "callerId" text, owner text, state text,
-  seq integer, lease uuid, log text) STABLE ${PLANNED_ONCE} AS $$
+/**
+ * Each task that is its owner's, or has none given, with its place among them and its log as a JSON
+ * array. `hidden` lists the kinds of event to leave out, between commas.
+ */
+const readTasks = (s: string): string => `CREATE FUNCTION ${s}.read_tasks(
+  ids uuid[], agents text[], owners text[], hidden text[]
+) RETURNS TABLE (place integer, "contextId" text, agent text, skill text, "callerId" text,
+  owner text, state text, seq integer, lease uuid, log text) STABLE ${PLANNED_ONCE} AS $$
 BEGIN
-  RETURN QUERY SELECT t.context_id, t.agent, t.skill, t.caller_id, t.owner, t.state, t.seq, t.lease,
-    (SELECT '[' || string_agg(e.body, ',' ORDER BY e.seq) || ']' FROM ${s}.event e
-     WHERE e.task_id = t.id AND e.kind <> ALL(hidden_kinds))
-  FROM ${s}.task t
-  WHERE t.id = wanted AND (of_owner IS NULL OR t.owner = of_owner AND t.agent = of_agent);
+  FOR n IN 1..cardinality(ids) LOOP
+    RETURN QUERY SELECT n, t.context_id, t.agent, t.skill, t.caller_id, t.owner, t.state, t.seq,
+      t.lease, (
+        SELECT '[' || string_agg(e.body, ',' ORDER BY e.seq) || ']' FROM ${s}.event e
+        WHERE e.task_id = t.id AND e.kind <> ALL(string_to_array(hidden[n], ',')))
+    FROM ${s}.task t
+    WHERE t.id = ids[n] AND (owners[n] IS NULL OR t.owner = owners[n] AND t.agent = agents[n]);
+  END LOOP;
 END $$`;

@@ -10,7 +10,8 @@ import { report } from './probe.js';
 // The least that a durable echo can do: no validation, no log, no lease and no index but the key.
 
 const { url } = JSON.parse(process.argv[2] ?? '') as { url: string };
-const pool = new pg.Pool({ connectionString: url });
+// Or the plan that is made for the empty table would scan the full one.
+const pool = new pg.Pool({ connectionString: url, options: '-c enable_seqscan=off' });
 await pool.query(
   'CREATE TABLE IF NOT EXISTS floor (id uuid PRIMARY KEY, message text, result text)',
 );

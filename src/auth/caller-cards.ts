@@ -7,6 +7,7 @@ import type { AgentCard } from '../protocol/card.js';
 import { CardSignatureError, verifyCard } from '../protocol/cards/verify-card.js';
 import { A2AError } from '../protocol/errors.js';
 import { parseJson } from '../protocol/json.js';
+import { ExpiringCache } from './expiring-cache.js';
 
 const MAX_CARD_BYTES = 256 * 1024;
 const TIMEOUT_MS = 5000;
@@ -14,15 +15,10 @@ const MAX_CACHED = 256;
 const VERIFIED_FOR_MS = 300_000;
 const REFUSED_FOR_MS = 1000;
 
-interface Cached {
-  card: Promise<AgentCard>;
-  until: number;
-}
-
 /** The cards of signed callers: fetched under the address rules, verified by `trust`, and cached. */
 @Injectable()
 export class CallerCards {
-  private readonly cache = new Map<string, Cached>();
+  private readonly cache = new ExpiringCache<Promise<AgentCard>>(MAX_CACHED);
 
   constructor(
     private readonly http: OutboundHttp,
@@ -32,14 +28,11 @@ export class CallerCards {
   /** Throws a 403 unless a trusted key has signed the card at this URL. */
   verified(url: string): Promise<AgentCard> {
     const known = this.cache.get(url);
-    if (known && known.until > Date.now()) return known.card;
-    const entry = { card: this.load(url), until: Date.now() + VERIFIED_FOR_MS };
-    entry.card.catch(() => (entry.until = Date.now() + REFUSED_FOR_MS));
-    this.cache.delete(url);
-    this.cache.set(url, entry);
-    const [oldest = ''] = this.cache.keys();
-    if (this.cache.size > MAX_CACHED) this.cache.delete(oldest);
-    return entry.card;
+    if (known) return known;
+    const card = this.load(url);
+    this.cache.set(url, card, Date.now() + VERIFIED_FOR_MS);
+    card.catch(() => this.cache.set(url, card, Date.now() + REFUSED_FOR_MS));
+    return card;
   }
 
   private async load(url: string): Promise<AgentCard> {

@@ -1,4 +1,4 @@
-import { createPublicKey, type JsonWebKey, type KeyObject } from 'node:crypto';
+import { createPublicKey, hash, type JsonWebKey, type KeyObject } from 'node:crypto';
 import { Logger } from '@nestjs/common';
 import {
   createRemoteJWKSet,
@@ -13,18 +13,22 @@ import type { JwtOptions } from '../common/options.js';
 import { isUnavailable, unavailable } from '../common/unavailable.js';
 import { readKeyText } from '../protocol/cards/key-text.js';
 import { ASYMMETRIC_ALGORITHMS } from '../protocol/cards/verify-options.js';
+import { ExpiringCache } from './expiring-cache.js';
 import { invalidToken } from './unauthenticated.js';
 
 const HMAC_ALGORITHMS = ['HS256', 'HS384', 'HS512'];
 
 /** The least time between two fetches of the JWKS for tokens whose key is not in it. */
 const JWKS_COOLDOWN_MS = 1000;
+const VERIFIED_FOR_MS = 10_000;
 const OUTAGE_WARNING_EVERY_MS = 60_000;
 
 /** Turns a bearer JWT into its caller. */
 export class JwtVerifier {
   private readonly key: JWTVerifyGetKey;
   private readonly checks: JWTVerifyOptions;
+  /** The claims of recent tokens, by their hash. As JSON, since skills may change what they get. */
+  private readonly verified = new ExpiringCache<string>(1000);
 
   /** Throws, naming the option, if its key or its algorithms are unusable. */
   constructor(private readonly options: JwtOptions) {
@@ -48,21 +52,32 @@ export class JwtVerifier {
 
   /** Throws a 401 for a bad token, and a 503 if the JWKS cannot be had. */
   async verify(token: string): Promise<CallerInput | undefined> {
-    const claims = await this.claimsOf(token).catch((error: unknown) => {
-      throw isUnavailable(error) ? error : invalidToken(faultOf(error));
-    });
+    const claims = await this.claimsOf(token);
     const caller = this.options.toCaller ? await this.options.toCaller(claims) : subjectOf(claims);
     // The claims hold the issuer and the tenant, which tell namesakes apart.
     return (
       caller && {
-        ...caller,
+        id: caller.id,
         scopes: caller.scopes ?? scopesOf(claims),
         claims: { ...claims, ...caller.claims },
       }
     );
   }
 
+  /** Checking a signature costs half as much as a whole send, and callers repeat their tokens. */
   private async claimsOf(token: string): Promise<JWTPayload> {
+    const digest = hash('sha256', token, 'base64');
+    const known = this.verified.get(digest);
+    if (known) return JSON.parse(known) as JWTPayload;
+    const claims = await this.check(token).catch((error: unknown) => {
+      throw isUnavailable(error) ? error : invalidToken(faultOf(error));
+    });
+    const until = Math.min((claims.exp ?? 0) * 1000, Date.now() + VERIFIED_FOR_MS);
+    this.verified.set(digest, JSON.stringify(claims), until);
+    return claims;
+  }
+
+  private async check(token: string): Promise<JWTPayload> {
     try {
       return (await jwtVerify(token, this.key, this.checks)).payload;
     } catch (error) {

@@ -9,6 +9,8 @@ export interface BatcherOptions<Item> {
   weight(item: Item): number;
   /** Whether an error says nothing about the items, so that trying each alone is pointless. */
   failsAll(error: unknown): boolean;
+  /** A batch does not wait for the one before it. */
+  overlapping?: boolean;
 }
 
 /**
@@ -36,11 +38,14 @@ export class Batcher<Item, Result> {
 
   /** Waits out this turn of the event loop, so that requests which arrived together go together. */
   private flushSoon(): void {
+    const goOn = (): void => {
+      this.busy = this.queue.length > 0;
+      if (this.busy) this.flushSoon();
+    };
     setImmediate(() => {
-      void this.flush(this.takeBatch()).then(() => {
-        this.busy = this.queue.length > 0;
-        if (this.busy) this.flushSoon();
-      });
+      const flushed = this.flush(this.takeBatch());
+      if (this.options.overlapping) goOn();
+      else void flushed.then(goOn);
     });
   }
 
@@ -64,4 +69,19 @@ export class Batcher<Item, Result> {
       }
     }
   }
+}
+
+/** A result that says which item of its batch it is for, counting from 1. */
+export interface Placed {
+  place: number;
+}
+
+/** For each item, its result if it has one. */
+export function inPlaces<Result extends Placed>(
+  items: unknown[],
+  results: Result[],
+): (Result | undefined)[] {
+  const placed: (Result | undefined)[] = items.map(() => undefined);
+  for (const result of results) placed[result.place - 1] = result;
+  return placed;
 }

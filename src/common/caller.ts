@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { AgentCard } from '../protocol/card.js';
 import { A2AError } from '../protocol/errors.js';
 import type { JsonObject } from '../protocol/model.js';
@@ -40,7 +40,7 @@ export function ownerOf({ id, claims }: Caller, tenantClaims: readonly string[])
   const named = tenantClaims.filter((name) => claims[name] != null).sort();
   const tenants = named.map((name) => [name, claims[name]]);
   const identity = JSON.stringify([id, claims.iss ?? null, ...tenants]);
-  return createHash('sha256').update(identity).digest('base64url').slice(0, 22);
+  return hash('sha256', identity, 'base64url').slice(0, 22);
 }
 
 export function hasScopes(caller: Caller, scopes: readonly string[]): boolean {

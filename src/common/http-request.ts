@@ -4,12 +4,12 @@ import type { Caller } from './caller.js';
 /** Where `BodyReader` keeps the headers that it hides from the host's parser. */
 export const HIDDEN_HEADERS = Symbol('hidden headers');
 
-export type HidingRequest = IncomingMessage & { [HIDDEN_HEADERS]?: IncomingHttpHeaders };
+export type HidingHeaders = IncomingHttpHeaders & { [HIDDEN_HEADERS]?: IncomingHttpHeaders };
 
 /** What we use of an Express or a Fastify request. */
 export interface HttpRequest {
   method: string;
-  headers: IncomingHttpHeaders;
+  headers: HidingHeaders;
   params: Record<string, string | undefined>;
   query: Record<string, unknown>;
   /** With `host`, from the forwarded headers only if the app trusts its proxy. */
@@ -45,9 +45,8 @@ export function rawResponse(response: HttpResponse): ServerResponse {
 }
 
 /** A header's value, with repeats joined by commas, or `''`. */
-export function headerOf(request: HttpRequest, name: Lowercase<string>): string {
-  const raw: HidingRequest = rawRequest(request);
-  return String(request.headers[name] ?? raw[HIDDEN_HEADERS]?.[name] ?? '').trim();
+export function headerOf({ headers }: HttpRequest, name: Lowercase<string>): string {
+  return String(headers[name] ?? headers[HIDDEN_HEADERS]?.[name] ?? '').trim();
 }
 
 /** The caller of a request that has passed `CallerGuard`. */

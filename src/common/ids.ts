@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { hash, randomUUID } from 'node:crypto';
 
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 
@@ -15,6 +15,6 @@ export function timeOrderedId(): string {
 
 /** A version 8 UUID that depends on nothing but the given values. */
 export function derivedId(...values: unknown[]): string {
-  const hex = createHash('sha256').update(JSON.stringify(values)).digest('hex');
+  const hex = hash('sha256', JSON.stringify(values));
   return `${hex.slice(0, 8)}-${hex.slice(8, 12)}-8${hex.slice(12, 15)}-8${hex.slice(15, 18)}-${hex.slice(18, 30)}`;
 }

@@ -1,4 +1,4 @@
-import type { IncomingHttpHeaders } from 'node:http';
+import type { IncomingHttpHeaders, IncomingMessage as Request } from 'node:http';
 import { Injectable, RequestMethod } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import getRawBody, { type RawBodyError } from 'raw-body';
@@ -8,7 +8,7 @@ import {
   headerOf,
   HIDDEN_HEADERS,
   rawRequest,
-  type HidingRequest as Request,
+  type HidingHeaders,
   type HttpRequest,
 } from '../common/http-request.js';
 import { RoutePaths } from '../common/route-paths.js';
@@ -34,6 +34,7 @@ const BODY_HEADERS = [
   'content-encoding',
   'transfer-encoding',
 ] as const;
+const UTF8 = new TextDecoder('utf-8', { fatal: true });
 const JSON_TYPE = /^application\/(a2a\+)?json\s*(;|$)/i;
 
 /**
@@ -58,14 +59,14 @@ export class BodyReader {
           // By now Fastify has chosen a route, whose pattern stands for the path.
           const { url = '' } = request.routeOptions;
           if (this.isOwn(url)) {
-            hideBody(request.raw);
+            hideBody(request.raw.headers);
             allowTrailingSlash(url, request);
           }
           next();
         });
       } else {
         adapter?.use((request: Request, _: unknown, next: Next) => {
-          if (this.isOwn(request.url ?? '')) hideBody(request);
+          if (this.isOwn(request.url ?? '')) hideBody(request.headers);
           next();
         });
       }
@@ -76,8 +77,8 @@ export class BodyReader {
 
   /** The body's JSON, or `undefined` if it is empty. */
   async read(request: HttpRequest): Promise<unknown> {
-    const raw: Request = rawRequest(request);
-    Object.assign(raw.headers, raw[HIDDEN_HEADERS]);
+    const raw = rawRequest(request);
+    revealBody(raw.headers);
     // A parser that was in place before Nest was, such as a serverless platform's.
     if (!raw.readable && request.body !== undefined) return request.body;
     const bytes = await this.bytesOf(raw);
@@ -94,7 +95,8 @@ export class BodyReader {
     }
     const charset = /charset\s*=\s*"?([\w-]+)/i.exec(type)?.[1] ?? 'utf-8';
     try {
-      return JSON.parse(new TextDecoder(charset, { fatal: true }).decode(bytes));
+      const decoder = charset === 'utf-8' ? UTF8 : new TextDecoder(charset, { fatal: true });
+      return JSON.parse(decoder.decode(bytes));
     } catch (error) {
       const problem =
         error instanceof SyntaxError ? 'valid JSON' : `text in the charset ${charset}`;
@@ -148,14 +150,17 @@ export class BodyReader {
   }
 }
 
-function hideBody(request: Request): void {
-  const { headers } = request;
-  const hidden: IncomingHttpHeaders = (request[HIDDEN_HEADERS] = {});
+function hideBody(headers: HidingHeaders): void {
+  const hidden: IncomingHttpHeaders = (headers[HIDDEN_HEADERS] = {});
   for (const name of BODY_HEADERS) {
     if (headers[name] === undefined) continue;
     hidden[name] = headers[name];
     headers[name] = undefined;
   }
+}
+
+function revealBody(headers: HidingHeaders): void {
+  Object.assign(headers, headers[HIDDEN_HEADERS]);
 }
 
 /**

@@ -12,11 +12,9 @@ export function reply(
   // The host may have answered already, as its time-out interceptor does.
   if (rawResponse(response).headersSent) return;
   if ('raw' in response) return void response.code(status).headers(headers).send(body);
-  response.statusCode = status;
-  for (const name in headers) response.setHeader(name, headers[name] as string);
   // Spelled out, so that compression can tell that a short reply is not worth it.
-  if (body !== undefined) response.setHeader('Content-Length', Buffer.byteLength(body));
-  response.end(body);
+  const length = body === undefined ? {} : { 'Content-Length': Buffer.byteLength(body) };
+  response.writeHead(status, Object.assign(length, headers)).end(body);
 }
 
 export function replyJson(

@@ -16,9 +16,9 @@ export interface RouteSet {
 }
 
 export const PROTOCOL_ROUTES: RouteSet[] = [
+  { controller: A2AController, group: 'protocol', path: ({ prefix }) => `${prefix}/a2a` },
   { controller: A2ARootCardController, group: 'cards', path: () => '/' },
   { controller: A2ACardController, group: 'cards', path: ({ prefix }) => `${prefix}/.well-known` },
-  { controller: A2AController, group: 'protocol', path: ({ prefix }) => `${prefix}/a2a` },
 ];
 
 /**

@@ -85,7 +85,7 @@ export class SseStreams {
 export function onClose(response: HttpResponse, listener: () => void): void {
   const raw = rawResponse(response);
   if (raw.closed) listener();
-  else raw.once('close', listener);
+  else raw.on('close', listener);
 }
 
 async function pump(raw: ServerResponse, source: SseSource): Promise<void> {

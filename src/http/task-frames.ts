@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { ProtocolVersion } from '../protocol/model.js';
 import { v03 } from '../protocol/v03/codec.js';
 import type { TaskStream } from '../tasks/task-stream.js';
@@ -53,7 +53,7 @@ export class TaskFrames implements SseSource {
 
 /** A socket keeps the buffer that it is given, so stalled readers of one event can share a copy. */
 function shared(json: string): Buffer {
-  const key = createHash('sha256').update(json).digest('base64');
+  const key = hash('sha256', json, 'base64');
   let buffer = unsent.get(key)?.deref();
   if (!buffer) {
     buffer = Buffer.from(json);

@@ -2,7 +2,10 @@ import type { Artifact, Part, TaskArtifactUpdateEvent } from './model.js';
 
 /** The text parts, joined. */
 export function textOf(parts: readonly Part[], separator = ''): string {
-  return parts.flatMap((part) => part.text ?? []).join(separator);
+  return parts
+    .filter(({ text }) => text != null)
+    .map(({ text }) => text)
+    .join(separator);
 }
 
 /** The first data part's value, or `undefined` if there is none. */

@@ -44,5 +44,5 @@ export class RunMetrics {
 
 function attributesOf({ agent, skill }: SkillRef, state?: string): Attributes {
   const attributes = { 'a2a.agent': agent, 'a2a.skill': skill };
-  return state ? { ...attributes, 'a2a.task.state': state } : attributes;
+  return state ? { 'a2a.task.state': state, ...attributes } : attributes;
 }

@@ -75,7 +75,7 @@ export class Runner {
       if (!lease) await this.checkBacklog();
       const state = lease ? 'TASK_STATE_WORKING' : 'TASK_STATE_SUBMITTED';
       const entry: LogEntry = { kind: 'opened', status: statusNow(state), ...draft.opening };
-      const row: StoredTask = { ...draft.row, state, seq: 1, lease, log: [entry] };
+      const row: StoredTask = { state, seq: 1, lease, log: [entry], ...draft.row };
       const newTask = { row, opening: encode(entry), dedupKey: draft.dedupKey };
       return (await this.services.writer.create(newTask, companion)) ? row : undefined;
     });
@@ -92,7 +92,7 @@ export class Runner {
     return this.withSlot(task, async (holder) => {
       const change = { task, entries: [encode(entry)], holder };
       const row = await this.services.writer.append(change, companion);
-      return row && { ...row, log: [...task.log, entry] };
+      return row && { log: [...task.log, entry], ...row };
     });
   }
 

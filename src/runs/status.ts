@@ -18,7 +18,7 @@ export function statusSaying(task: TaskRef, state: TaskState, ...parts: Part[]):
     taskId,
     contextId,
   };
-  return { ...statusNow(state), message };
+  return { state, message, timestamp: new Date().toISOString() };
 }
 
 /** The end of a task that we, and not its skill, gave up on. */

@@ -1,5 +1,7 @@
 import { Injectable } from '@nestjs/common';
+import { Batcher, inPlaces, type Placed } from '../common/batcher.js';
 import { isUuid } from '../common/ids.js';
+import { isUnavailable } from '../common/unavailable.js';
 import { Database, type Sql, type Transaction } from './database.js';
 import type { LogEntry, LoggedEvent } from './log-entry.js';
 import {
@@ -20,6 +22,7 @@ const HIDDEN_KINDS: Record<LogView, LogEntry['kind'][]> = {
   messages: ['step', 'artifact'],
 };
 
+const BATCH_READS = 16;
 const PAGE_EVENTS = 2000;
 const PAGE_BYTES = 256 * 1024;
 
@@ -37,29 +40,38 @@ export function parseLog<Row extends { log: string }>(
 }
 
 type RawTask = TaskRow & { log: string };
+type FoundTask = Omit<RawTask, 'id'>;
+
+interface Wanted {
+  scope: Scope;
+  id: string;
+  view: LogView;
+}
 
 /** Reads single tasks and their logs. A task outside the given scope is not found. */
 @Injectable()
 export class TaskReader {
   private readonly s: string;
+  private readonly reads = new Batcher<Wanted, FoundTask | undefined>(
+    (wanted) => this.read(this.database, wanted),
+    { weight: () => 1 / BATCH_READS, failsAll: isUnavailable, overlapping: true },
+  );
 
   constructor(private readonly database: Database) {
     this.s = database.schema;
   }
 
+  /** Outside a transaction, reads that come together share a statement. */
   async find(
     scope: Scope,
     id: string,
     view: LogView,
-    sql: Sql = this.database,
+    tx?: Transaction,
   ): Promise<StoredTask | undefined> {
     if (!isUuid(id)) return undefined;
-    const { agent = null, owner = null } = scope === 'all' ? {} : scope;
-    const [row] = await sql.query<RawTask>(
-      `SELECT $1::uuid AS id, * FROM ${this.s}.read_task($1, $2, $3, $4)`,
-      [id, agent, owner, HIDDEN_KINDS[view]],
-    );
-    return row && parseLog(row);
+    const wanted = { scope, id, view };
+    const row = tx ? (await this.read(tx, [wanted]))[0] : await this.reads.add(wanted);
+    return row && { id, ...parseLog(row) };
   }
 
   findRow(scope: Scope, id: string): Promise<TaskRow | undefined> {
@@ -151,6 +163,20 @@ export class TaskReader {
        LEFT JOIN ${this.s}.task t USING (id) WHERE t.seq IS DISTINCT FROM k.seq`,
       [known.map(({ id }) => id), known.map(({ seq }) => seq)],
     );
+  }
+
+  private async read(sql: Sql, wanted: Wanted[]): Promise<(FoundTask | undefined)[]> {
+    const owners = wanted.map(({ scope }) => (scope === 'all' ? undefined : scope));
+    const rows = await sql.query<FoundTask & Placed>(
+      `SELECT * FROM ${this.s}.read_tasks($1, $2, $3, $4)`,
+      [
+        wanted.map(({ id }) => id),
+        owners.map((owner) => owner?.agent),
+        owners.map((owner) => owner?.owner),
+        wanted.map(({ view }) => HIDDEN_KINDS[view].join()),
+      ],
+    );
+    return inPlaces(wanted, rows);
   }
 
   private async select(

@@ -46,8 +46,7 @@ export function streamEventOf(ref: TaskRef, entry: LogEntry): StreamResponse | u
   const { id: taskId, contextId } = ref;
   if (entry.kind === 'artifact') {
     const { artifact, append = false, lastChunk } = entry;
-    const artifactUpdate = { taskId, contextId, artifact, append };
-    return { artifactUpdate: lastChunk ? { ...artifactUpdate, lastChunk } : artifactUpdate };
+    return { artifactUpdate: { taskId, contextId, artifact, append, lastChunk } };
   }
   const status = statusOf(entry);
   return status && { statusUpdate: { taskId, contextId, status } };

@@ -1,11 +1,12 @@
-import { statusOf, type Encoded, type OpenedEntry } from './log-entry.js';
+import { inPlaces, type Placed } from '../common/batcher.js';
 import type { TaskStatus } from '../protocol/model.js';
 import { isSettled } from '../protocol/task-state.js';
 import type { Sql } from './database.js';
+import { statusOf, type Encoded, type OpenedEntry } from './log-entry.js';
 import type { TaskRow } from './task-row.js';
 
 // The two statements of the common path. Each takes any number of tasks, as parallel arrays, and
-// calls a function that the migrations define.
+// calls a function that the migrations define. Bodies go as lines, which need no escaping.
 
 export interface NewTask {
   row: TaskRow;
@@ -58,7 +59,7 @@ export class TaskStatements {
       tasks.map(({ row }) => row.callerId),
       tasks.map(({ row }) => row.owner),
       tasks.map(({ row }) => row.contextId),
-      tasks.map(({ opening }) => opening.body),
+      tasks.map(({ opening }) => opening.body).join('\n'),
       this.leaseMs,
     ]);
     const ids = new Set(made.map(({ id }) => id));
@@ -77,7 +78,7 @@ export class TaskStatements {
     const statuses = changes.map(lastStatus);
     const entries = changes.flatMap((change) => change.entries);
     let next = 1;
-    const rows = await sql.query<Applied & { place: number }>(this.appendSql, [
+    const rows = await sql.query<Applied & Placed>(this.appendSql, [
       changes.map(({ task }) => task.id),
       changes.map(({ task }) => task.seq),
       changes.map(({ task }) => task.lease),
@@ -88,13 +89,11 @@ export class TaskStatements {
       statuses.map((status) => status?.timestamp ?? null),
       statuses.map((status) => status !== undefined && isSettled(status.state)),
       entries.map(({ entry }) => entry.kind),
-      entries.map(({ body }) => body),
+      entries.map(({ body }) => body).join('\n'),
       this.leaseMs,
       inTransaction,
     ]);
-    const applied: (Applied | undefined)[] = changes.map(() => undefined);
-    for (const row of rows) applied[row.place - 1] = row;
-    return applied;
+    return inPlaces(changes, rows);
   }
 }
 

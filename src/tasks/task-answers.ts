@@ -15,7 +15,7 @@ import type { StoredTask } from '../store/task-row.js';
 import type { Companion } from '../store/task-writer.js';
 import { found, type Call } from './call.js';
 import { dedupKeyOf } from './dedup-key.js';
-import { userMessage } from './user-message.js';
+import { inTask, userMessage } from './user-message.js';
 import type { Admitted } from './task-starter.js';
 import { TaskWatcher } from './task-watcher.js';
 
@@ -129,14 +129,14 @@ export class TaskAnswers {
   private resume(
     task: StoredTask,
     { id: suspensionId, name }: Suspension,
-    { by, dedupKey, ...answer }: Answer,
+    { by, dedupKey, message: given }: Answer,
     companion?: Companion,
   ): Promise<StoredTask | undefined> {
-    const message = { ...answer.message, taskId: task.id, contextId: task.contextId };
+    const message = inTask(given, task);
     const status = statusNow('TASK_STATE_WORKING');
-    const entry = { kind: 'answered', status, name, by, dedupKey } as const;
-    if (!wantsCredentials(task)) return this.runner.resume(task, { ...entry, message }, companion);
-    return this.runner.resume(task, entry, async (tx, changed) => {
+    const entry = { kind: 'answered', status, name, by, dedupKey, message } as const;
+    if (!wantsCredentials(task)) return this.runner.resume(task, entry, companion);
+    return this.runner.resume(task, { ...entry, message: undefined }, async (tx, changed) => {
       await this.credentials.save(tx, { taskId: task.id, suspensionId }, message);
       await companion?.(tx, changed);
     });

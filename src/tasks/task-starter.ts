@@ -17,6 +17,7 @@ import type { StoredTask } from '../store/task-row.js';
 import type { Companion } from '../store/task-writer.js';
 import type { Call } from './call.js';
 import { dedupKeyOf } from './dedup-key.js';
+import { inTask } from './user-message.js';
 
 /** A message that was taken: as a task, which an earlier copy of it may have made or answered. */
 export interface Admitted {
@@ -55,9 +56,9 @@ export class TaskStarter {
     const contextId = message.contextId ?? randomUUID();
     const content = [message.parts, message.metadata, request.metadata?.skillId];
     const draft: TaskDraft = {
-      row: { ...owner, id, contextId, skill: skill.id },
+      row: { id, contextId, skill: skill.id, ...owner },
       opening: {
-        message: { ...message, taskId: id, contextId },
+        message: inTask(message, { id, contextId }),
         caller,
         extensions,
         trace: currentTrace(),

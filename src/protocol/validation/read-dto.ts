@@ -1,4 +1,4 @@
-import { getMetadataStorage, validateSync } from 'class-validator';
+import { getMetadataStorage, type ValidatorConstraintInterface } from 'class-validator';
 import { A2AError } from '../errors.js';
 import { isJsonObject, snakeCase } from '../json.js';
 import type { JsonObject } from '../model.js';
@@ -27,6 +27,7 @@ export interface FieldTraits {
 interface Field extends FieldTraits {
   name: string;
   alias: string;
+  validators: ValidatorConstraintInterface[];
 }
 
 const TRAITS = Symbol('traits');
@@ -38,7 +39,8 @@ export function Traits(traits: FieldTraits): PropertyDecorator {
 
 /**
  * Checks a request's params against a DTO, and gives a plain object of the fields that it declares.
- * It stands in for `plainToInstance`, which is slow on free-form JSON and throws on some of it.
+ * It stands in for `plainToInstance`, which is slow on free-form JSON and throws on some of it, and
+ * for `validateSync`, which searches the rules of every class in the app on each call.
  */
 export function readDto<T extends object>(
   dto: Dto<T>,
@@ -52,21 +54,10 @@ export function readDto<T extends object>(
   const values: JsonObject = {};
   for (const field of fields) {
     const value = valueOf(field, raw);
-    if (value === undefined) continue;
-    const { length } = Object(value) as { length?: unknown };
-    if (field.limit && typeof length === 'number' && length > limits[field.limit]) {
-      const limit = `${limits[field.limit]} (limits.${field.limit})`;
-      throw invalidParams(prefix + field.name, `is longer than the limit of ${limit}`);
-    }
-    values[field.name] = value;
+    const problem = problemOf(field, value, limits);
+    if (problem) throw invalidParams(prefix + field.name, problem);
+    if (value !== undefined) values[field.name] = value;
   }
-
-  const [error] = validateSync(Object.assign(new dto(), values), { stopAtFirstError: true });
-  if (error) {
-    const [message = ''] = Object.values(error.constraints ?? {});
-    throw invalidParams(prefix + error.property, message.replace(`${error.property} `, ''));
-  }
-
   for (const { name, nested } of fields) {
     const value = values[name];
     if (!nested || value === undefined) continue;
@@ -81,6 +72,21 @@ export function invalidParams(field: string, problem: string): A2AError {
   return new A2AError('INVALID_PARAMS', `Invalid params: ${field} ${problem}.`);
 }
 
+function problemOf(
+  { limit, validators }: Field,
+  value: unknown,
+  limits: RequestLimits,
+): string | undefined {
+  if (
+    limit &&
+    (typeof value === 'string' || Array.isArray(value)) &&
+    value.length > limits[limit]
+  ) {
+    return `is longer than the limit of ${limits[limit]} (limits.${limit})`;
+  }
+  return validators.find((validator) => !validator.validate(value))?.defaultMessage?.();
+}
+
 function valueOf(field: Field, raw: JsonObject): unknown {
   const value = raw[field.name] === undefined ? raw[field.alias] : raw[field.name];
   if (value === null) return field.nullable ? null : undefined;
@@ -91,11 +97,15 @@ function valueOf(field: Field, raw: JsonObject): unknown {
 function fieldsOf(dto: Dto): Field[] {
   let fields = fieldCache.get(dto);
   if (!fields) {
-    const rules = getMetadataStorage().getTargetValidationMetadatas(dto, '', true, false);
-    fields = [...new Set(rules.map((rule) => rule.propertyName))].map((name) => ({
-      ...(Reflect.getMetadata(TRAITS, dto.prototype as object, name) as FieldTraits | undefined),
+    const storage = getMetadataStorage();
+    const rules = storage.getTargetValidationMetadatas(dto, '', true, false);
+    fields = rules.map(({ propertyName: name, constraintCls }) => ({
       name,
       alias: snakeCase(name),
+      validators: storage
+        .getTargetValidatorConstraints(constraintCls)
+        .map(({ instance }) => instance),
+      ...(Reflect.getMetadata(TRAITS, dto.prototype as object, name) as FieldTraits | undefined),
     }));
     fieldCache.set(dto, fields);
   }

@@ -1,4 +1,4 @@
-import { isISO8601, IsOptional, ValidateBy } from 'class-validator';
+import { isISO8601, ValidateBy } from 'class-validator';
 import { isJsonObject } from '../json.js';
 import { Traits, type Dto, type FieldTraits } from './read-dto.js';
 
@@ -80,10 +80,7 @@ export const schemes = rule(
   (value) => Array.isArray(value) && value.every(isScheme),
 );
 
-export const anyJson: PropertyDecorator = (target, name) => {
-  IsOptional()(target, name);
-  Traits({ nullable: true })(target, name);
-};
+export const anyJson = rule('JSON', () => true, { nullable: true }).optional;
 
 export function integer(min: number, max = 2 ** 31 - 1): Rule {
   return rule(
