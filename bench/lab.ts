@@ -58,6 +58,10 @@ export class Lab {
     return this.start('SDK on Postgres', 'sdk', { url: this.postgres.url });
   }
 
+  leanSdkOnPostgres(): Promise<Target> {
+    return this.start('SDK on Postgres, lean', 'sdk', { url: this.postgres.url, lean: true });
+  }
+
   sdkInMemory(): Promise<Target> {
     return this.start('SDK in memory', 'sdk', {});
   }

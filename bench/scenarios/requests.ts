@@ -25,6 +25,7 @@ export async function send(lab: Lab): Promise<void> {
     await lab.oursWithJwt(),
     await lab.floor(),
     await lab.sdkInMemory(),
+    await lab.leanSdkOnPostgres(),
     await lab.sdkOnPostgres(),
   ];
   printComparison(
@@ -50,7 +51,12 @@ export async function get(lab: Lab): Promise<void> {
 }
 
 export async function pause(lab: Lab): Promise<void> {
-  const targets = [await lab.ours(), await lab.sdkInMemory(), await lab.sdkOnPostgres()];
+  const targets = [
+    await lab.ours(),
+    await lab.sdkInMemory(),
+    await lab.leanSdkOnPostgres(),
+    await lab.sdkOnPostgres(),
+  ];
   const results = await compare(lab, targets, CONNECTIONS, async (target) => {
     const { id, status } = await target.send('pause');
     equal(status.state, 'TASK_STATE_INPUT_REQUIRED');

@@ -13,45 +13,47 @@ import pg from 'pg';
 import { chunksOf } from '../work.js';
 import { report } from './probe.js';
 
-const { url } = JSON.parse(process.argv[2] ?? '') as { url?: string };
+const { url, lean } = JSON.parse(process.argv[2] ?? '') as { url?: string; lean?: boolean };
 
-/** The same work as our agent's, in the fewest events: the task, its output and its end. */
+/** The same work as our agent's. A lean task starts out as working, which saves an event. */
 const executor: AgentExecutor = {
   async execute({ taskId, contextId, task, userMessage }, bus) {
     const statusOf = (state: string): object => ({
       state: `TASK_STATE_${state}`,
       timestamp: new Date().toISOString(),
     });
-    const settle = (status: object): void =>
+    const update = (status: object): void =>
       bus.publish(
         AgentEvent.statusUpdate(TaskStatusUpdateEvent.fromJSON({ taskId, contextId, status })),
       );
     const emit = (text: string, append: boolean): void => {
-      const update = {
+      const event = {
         taskId,
         contextId,
         append,
         artifact: { artifactId: 'result', parts: [{ text }] },
       };
-      bus.publish(AgentEvent.artifactUpdate(TaskArtifactUpdateEvent.fromJSON(update)));
+      bus.publish(AgentEvent.artifactUpdate(TaskArtifactUpdateEvent.fromJSON(event)));
     };
 
     const text = String(userMessage.parts[0]?.content?.value);
     const [verb, count, size] = text.split(' ');
-    const working = Task.fromJSON({ id: taskId, contextId, status: statusOf('WORKING') });
-    bus.publish(AgentEvent.task(task ? { ...task, status: working.status } : working));
+    const status = statusOf(lean ? 'WORKING' : 'SUBMITTED');
+    const made = Task.fromJSON({ id: taskId, contextId, status });
+    bus.publish(AgentEvent.task(task ? { ...task, status: made.status } : made));
+    if (!lean) update(statusOf('WORKING'));
     if (verb === 'pause') {
       const message = {
         messageId: crypto.randomUUID(),
         role: 'ROLE_AGENT',
         parts: [{ text: 'Go on?' }],
       };
-      return settle({ ...statusOf('INPUT_REQUIRED'), message });
+      return update({ ...statusOf('INPUT_REQUIRED'), message });
     }
     let sent = 0;
     for await (const piece of verb === 'chunks' ? chunksOf(Number(count), Number(size)) : [text])
       emit(piece, sent++ > 0);
-    settle(statusOf('COMPLETED'));
+    update(statusOf('COMPLETED'));
   },
   cancelTask: () => Promise.reject(new Error('The benchmark cancels nothing.')),
 };

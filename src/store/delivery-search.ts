@@ -1,10 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { derivedId } from '../common/ids.js';
 import { conditionsOf } from './conditions.js';
 import { Database, type Sql, type Transaction } from './database.js';
 import { DeliveryRepository } from './delivery.repository.js';
 import type { DeliveryRow, DeliveryState } from './entities.js';
-import { JobQueue } from './job-queue.js';
 import { Params } from './task-row.js';
 
 export interface AddressedDelivery extends Omit<DeliveryRow, 'queuedAt'> {
@@ -27,7 +25,6 @@ export class DeliverySearch {
   constructor(
     private readonly database: Database,
     private readonly deliveries: DeliveryRepository,
-    private readonly jobs: JobQueue,
   ) {
     this.s = database.schema;
   }
@@ -77,12 +74,7 @@ export class DeliverySearch {
     // A pending delivery already has its job.
     if (delivery.state !== 'pending') await this.deliveries.schedule(tx, delivery, delivery.url);
     // A config's jobs go in order, so any of them that is backing off would hold this one up.
-    await this.jobs.boss.update('deliveries', undefined, {
-      singletonKey: derivedId(delivery.taskId, delivery.configId),
-      match: 'all',
-      startAfter: new Date(),
-      db: { executeSql: async (text, values) => ({ rows: await tx.query(text, values) }) },
-    });
+    await this.deliveries.hurry(tx, delivery.taskId, delivery.configId);
     return delivery;
   }
 }

@@ -46,7 +46,7 @@ export class DeliveryRepository {
     });
   }
 
-  /** Ends the back-off of a config's deliveries, which its new URL or token has not earned. */
+  /** Ends the back-off of a config's deliveries. */
   async hurry(tx: Transaction, taskId: string, configId: string): Promise<void> {
     await this.jobs.hurry(tx, 'deliveries', derivedId(taskId, configId));
   }

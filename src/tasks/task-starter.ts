@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { chooseSkill } from '../agents/choose-skill.js';
 import { checkInputModes, readInput } from '../agents/skill-input.js';
@@ -53,7 +52,7 @@ export class TaskStarter {
     }
 
     const id = timeOrderedId();
-    const contextId = message.contextId ?? randomUUID();
+    const contextId = message.contextId ?? timeOrderedId();
     const content = [message.parts, message.metadata, request.metadata?.skillId];
     const draft: TaskDraft = {
       row: { id, contextId, skill: skill.id, ...owner },

@@ -35,7 +35,8 @@ function* steps({ task, log, notes }) {
 function* streams({ caller, task }) {
   if (!task || !caller.events) return;
   const [seen, stored] = [textsAfter(caller.events), textsAfter([{ result: { task } }])];
-  if (!isDeepStrictEqual(seen, stored)) yield `It gave "${seen}", and "${stored}" is stored.`;
+  if (!isDeepStrictEqual(seen, stored))
+    yield `It gave "${seen.join()}", and "${stored.join()}" is stored.`;
   const ids = caller.events.map(({ eventId }) => Number(eventId));
   if (!ids.every((id, index) => id > (ids[index - 1] ?? 0))) yield `Its ids are ${ids}.`;
   if (stateOf(task) !== 'COMPLETED' || !['tell', 'ask'].includes(caller.skill)) return;

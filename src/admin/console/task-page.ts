@@ -57,7 +57,7 @@ class TaskPage {
       try {
         if (await this.readToEnd()) break;
       } catch (error) {
-        const { status = 0 } = error as ApiError;
+        const { status = 0 } = error as Partial<ApiError>;
         const isFinal = status >= 400 && status < 500 && status !== 429;
         if (isFinal || !this.task) this.say(failure(error));
         if (isFinal) break;

@@ -17,7 +17,7 @@ const options: A2AModuleOptions = {
 };
 
 // @ts-expect-error If the package's types were lost on the way, this would compile.
-void ({ ...options, auth: 'nobody' } satisfies A2AModuleOptions);
+export const wrong: A2AModuleOptions = { ...options, auth: 'nobody' };
 
 @Module({ imports: [A2AModule.forRoot(options)], providers: [BookingAgent, FlightsService] })
 class AppModule {}

@@ -13,7 +13,7 @@ import { Wire } from '../../support/wire.js';
 export class Cluster {
   readonly schema = `r_${randomBytes(6).toString('hex')}`;
   readonly folder = mkdtempSync(join(tmpdir(), 'nest-a2a-replicas-'));
-  private readonly starts = [];
+  private readonly starts: Promise<any>[] = [];
   private readonly pool;
 
   /** `shared` is given to every replica, as `start` takes it. */
@@ -46,7 +46,7 @@ export class Cluster {
       name,
       child: program.child,
       output: program.output,
-      stop: program.stop,
+      stop: (signal?) => program.stop(signal),
       freeze: () => program.child.kill('SIGSTOP'),
       thaw: () => program.child.kill('SIGCONT'),
     });
