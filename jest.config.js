@@ -2,7 +2,7 @@ export default {
   roots: ['src', 'test'],
   testRegex: 'spec\\.ts$',
   testTimeout: 30_000,
-  // The suites mostly wait for Postgres and for child processes.
+  // The suites spend much of their time waiting for Postgres and for child processes.
   maxWorkers: 3,
   globalSetup: '<rootDir>/test/support/global-setup.js',
   globalTeardown: '<rootDir>/test/support/global-teardown.js',

@@ -95,7 +95,7 @@ const allowedHost = is.rule(
   'a host name, an address or a CIDR range, with no scheme, port or wildcard',
   (host) => {
     try {
-      return Boolean(new AddressRules([host as string])) && !String(host).includes('*');
+      return !String(host).includes('*') && Boolean(new AddressRules([host as string]));
     } catch {
       return false;
     }

@@ -1,8 +1,9 @@
 import { execFile, spawn } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from '@jest/globals';
+import ts from 'typescript';
 import { built } from '../support/build.js';
 import { freePort } from '../support/postgres.js';
 import { until } from '../support/until.js';
@@ -16,20 +17,20 @@ async function compileReadme(folder) {
   expect(blocks).toHaveLength(readme.split('```ts').length - 1);
   mkdirSync(folder);
   for (const [, code, name] of blocks) writeFileSync(join(folder, name), code);
-  const config = {
-    extends: join(process.cwd(), 'tsconfig.json'),
-    compilerOptions: { outDir: 'out' },
-    include: ['*.ts', join(process.cwd(), 'src/**/*.d.ts')],
-    exclude: [],
-  };
-  writeFileSync(join(folder, 'tsconfig.json'), JSON.stringify(config));
-  const { stdout } = await run(process.execPath, [
-    'node_modules/typescript/bin/tsc',
-    '-p',
-    folder,
-  ]).catch((error) => error);
-  expect(stdout).toBe('');
-  return (name) => join(folder, 'out', relative(process.cwd(), folder), name);
+  const files = blocks.map(([, , name]) => join(folder, name));
+  const { config } = ts.readConfigFile('tsconfig.json', (path) => readFileSync(path, 'utf8'));
+  const { options } = ts.parseJsonConfigFileContent(config, ts.sys, process.cwd());
+  const program = ts.createProgram(files, { ...options, declaration: false });
+  for (const file of files) {
+    const source = program.getSourceFile(file);
+    const problems = [
+      ...program.getSyntacticDiagnostics(source),
+      ...program.getSemanticDiagnostics(source),
+    ];
+    expect(problems.map(({ messageText }) => messageText)).toEqual([]);
+    program.emit(source, (_, code) => writeFileSync(file.replace(/ts$/, 'js'), code));
+  }
+  return (name) => join(folder, name);
 }
 
 test("the README's server and client compile, and book a flight", async () => {
@@ -37,7 +38,7 @@ test("the README's server and client compile, and book a flight", async () => {
   const compiled = await compileReadme(folder);
   const env = { ...process.env, PORT: String(await freePort()) };
   const url = `http://127.0.0.1:${env.PORT}`;
-  const server = spawn(process.execPath, [compiled('main.js')], {
+  const server = spawn(process.execPath, ['--liftoff-only', compiled('main.js')], {
     cwd: folder,
     env,
     stdio: 'ignore',

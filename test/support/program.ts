@@ -6,7 +6,10 @@ import { once } from 'node:events';
  * by default its loopback URL.
  */
 export async function startProgram(file, env = {}, ready = /http:\/\/127\.0\.0\.1:\d+(?=\D)/) {
-  const child = spawn(process.execPath, [file], { env: { ...process.env, ...env } });
+  // Optimising PGlite's WebAssembly takes longer than a test uses it.
+  const child = spawn(process.execPath, ['--liftoff-only', file], {
+    env: { ...process.env, ...env },
+  });
   const exited = once(child, 'exit');
   let output = '';
   const url = await new Promise<string>((resolve, reject) => {

@@ -6,7 +6,7 @@ import { startProgram } from '../support/program.js';
 import { tokenFor } from '../support/tokens.js';
 import { until } from '../support/until.js';
 import { outputsOf, Wire } from '../support/wire.js';
-import { Admin, ADMIN_OPTIONS } from './support/admin.js';
+import { Admin, ADMIN_OPTIONS } from '../admin/support/admin.js';
 
 const MARKUP = '<img src=x onerror="document.title=1"><b>bold</b>';
 

@@ -5,9 +5,9 @@ import type { Browser, Page } from 'playwright-core';
 import { startApp } from '../support/app.js';
 import { describeWithChromium, launchChromium } from '../support/chromium.js';
 import { makeKey } from '../support/signing.js';
-import { auth, DeskAgent } from './support/desk.agent.js';
-import { gate, hold, listen, QUICK } from './support/helpers.js';
-import { startProxy } from './support/proxy.js';
+import { auth, DeskAgent } from '../client/support/desk.agent.js';
+import { gate, hold, listen, QUICK } from '../client/support/helpers.js';
+import { startProxy } from '../client/support/proxy.js';
 
 /** The bundle, inside the page. */
 declare const a2a: typeof import('nest-a2a/client');
