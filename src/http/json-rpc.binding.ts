@@ -46,8 +46,10 @@ export class JsonRpcBinding implements Binding {
     const version = versionOf(request);
     const operation = METHODS[version].get(method);
     if (operation) return { version, operation, params: params ?? {} };
-    const hint = known ? ` ${known} needs the header "A2A-Version: 1.0".` : '';
-    throw new A2AError('METHOD_NOT_FOUND', `Method not found.${hint}`);
+    const hint = known
+      ? `${known} needs the header "A2A-Version: 1.0"`
+      : `Use one of ${(version === '0.3' ? Object.values(V03_METHODS) : OPERATIONS).join(', ')}`;
+    throw new A2AError('METHOD_NOT_FOUND', `Method not found. ${hint}.`);
   }
 
   errorBody(error: A2AError): object {

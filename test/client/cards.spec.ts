@@ -37,7 +37,9 @@ describe("a card's address", () => {
     const agent = await mockAgent({ [GET_CARD]: (call) => call.response.end('<html>') });
     await expect(agent.client().getAgentCard()).rejects.toMatchObject({
       code: 'UNUSABLE_CARD',
-      message: expect.stringContaining(`${agent.url}/.well-known/agent.json`),
+      message: expect.stringContaining(
+        `agent-card.json (not valid JSON), ${agent.url}/.well-known/agent.json (HTTP 404)`,
+      ),
     });
   });
 

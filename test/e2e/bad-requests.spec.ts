@@ -52,6 +52,7 @@ describe('the body', () => {
     [request({}, { jsonrpc: '1.0' }), -32600, 7, /"jsonrpc"/],
     [request({}, { method: undefined }), -32600, 7, /"method"/],
     [request({}, { method: 'constructor' }), -32601, 7, /not found/],
+    [request({}, { method: 'sendMessage' }), -32601, 7, /Use one of SendMessage, /],
     [request([]), -32602, 7, /params must be an object/],
   ])('that is bad (%#) gets its code', async (body, code, id, text) => {
     expect(await answerTo(body)).toEqual({

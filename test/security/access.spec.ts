@@ -149,6 +149,16 @@ describe('a caller', () => {
     }
   });
 
+  test("gets only its own tasks when its reads share a statement with others'", async () => {
+    const callers = await Promise.all(['a', 'b', 'c', 'd', 'e', 'f'].map((sub) => as(sub)));
+    const tasks = await Promise.all(callers.map((caller) => caller.send('hi')));
+    const readAll = (caller) =>
+      Promise.all(tasks.map(({ id }) => caller.get(id).catch(({ code }) => code)));
+    expect(await Promise.all(callers.map(readAll))).toEqual(
+      tasks.map((own) => tasks.map((task) => (task === own ? own : -32001))),
+    );
+  });
+
   test('keeps its tasks under a new token with other scopes and claims', async () => {
     const task = await (await as('cy', ['vault'], { tid: 'a', jti: '1' })).send('hi');
     const later = await as('cy', ['vault', 'more'], { tid: 'a', jti: '2', name: 'Cy' });

@@ -89,6 +89,31 @@ describe('a JWT', () => {
   });
 });
 
+describe('a token that was verified before', () => {
+  test('is refused once it has expired', async () => {
+    const verifier = new JwtVerifier({ ...jwtAuth.jwt, clockToleranceSeconds: 0 });
+    const exp = now() + 2;
+    const token = await tokenFor('ann', [], { exp });
+    expect((await verifier.verify(token)).id).toBe('ann');
+    await until(() => now() >= exp);
+    await expect(verifier.verify(token)).rejects.toThrow('has expired');
+  });
+
+  test('still goes through toCaller, with claims that nobody has changed', async () => {
+    let isRevoked = false;
+    const toCaller = ({ sub }) => (isRevoked ? undefined : { id: sub });
+    const verifier = new JwtVerifier({ ...jwtAuth.jwt, toCaller });
+    const token = await tokenFor('ann', [], { roles: ['clerk'] });
+    for (let use = 0; use < 3; use++) {
+      const roles = (await verifier.verify(token)).claims.roles as string[];
+      expect(roles).toEqual(['clerk']);
+      roles.push('boss');
+    }
+    isRevoked = true;
+    expect(await verifier.verify(token)).toBeUndefined();
+  });
+});
+
 describe('a public key', () => {
   const verify = (options, token) =>
     new JwtVerifier({ issuer, audience, ...options }).verify(token);

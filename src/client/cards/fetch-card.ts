@@ -27,14 +27,15 @@ export async function fetchCard(
 ): Promise<FetchedCard> {
   const candidates = addressesFor(settings.url);
   const isCached = (url: URL): boolean => url.href === cached?.url.href;
+  const misses: string[] = [];
   for (const url of candidates.toSorted((a, b) => Number(isCached(b)) - Number(isCached(a)))) {
     const card = await withRetries(settings, signal, () =>
       fetchFrom(settings, url, isCached(url) ? cached : undefined, signal),
     );
-    if (card) return card;
+    if (typeof card !== 'string') return card;
+    misses.push(`${url.origin}${url.pathname} (${card})`);
   }
-  const tried = candidates.map(({ origin, pathname }) => origin + pathname).join(', ');
-  throw new A2AClientError('UNUSABLE_CARD', `No agent card was found at ${tried}.`);
+  throw new A2AClientError('UNUSABLE_CARD', `No agent card was found at ${misses.join(', ')}.`);
 }
 
 /** Whether the card's headers allow its use without asking again. */
@@ -53,12 +54,13 @@ function addressesFor(url: URL): URL[] {
   return url.pathname === '/' ? below : [url, ...below];
 }
 
+/** The card, or why there is none at this address. */
 async function fetchFrom(
   settings: Settings,
   url: URL,
   cached: FetchedCard | undefined,
   signal: AbortSignal | undefined,
-): Promise<FetchedCard | undefined> {
+): Promise<FetchedCard | string> {
   const etag = cached?.headers.get('ETag') ?? undefined;
   const headers = {
     Accept: 'application/json',
@@ -79,10 +81,11 @@ async function fetchFrom(
       const merged = Object.fromEntries([...kept, ...response.headers]);
       return { ...cached, fetchedAt, headers: new Headers(merged) };
     }
-    if ([404, 405, 410].includes(response.status)) return undefined;
+    if ([404, 405, 410].includes(response.status)) return `HTTP ${response.status}`;
     if (!response.ok) throwIfError(exchange, raw);
     // A site that answers every path with its home page has no card here either.
-    if (!isJsonObject(raw) || typeof raw.name !== 'string' || !raw.name) return undefined;
+    if (!isJsonObject(raw)) return raw === undefined ? 'not valid JSON' : 'not a JSON object';
+    if (typeof raw.name !== 'string' || !raw.name) return 'no "name"';
     return { raw, url, servedAt: exchange.url, fetchedAt, headers: response.headers };
   } finally {
     exchange.close();
