@@ -2,6 +2,7 @@ import { Get, Post, Req, Res, UseFilters, UseGuards } from '@nestjs/common';
 import { CallerGuard } from '../auth/caller.guard.js';
 import { A2AConfig } from '../common/config.js';
 import { callerOf, type HttpRequest, type HttpResponse } from '../common/http-request.js';
+import { BodyReader } from '../http/body-reader.js';
 import { AuditRepository } from '../store/audit.repository.js';
 import { AdminErrorFilter } from './admin-error.filter.js';
 import { replyOk } from './admin-reply.js';
@@ -10,7 +11,7 @@ import { Deliveries } from './deliveries.js';
 import { openApiDocument } from './openapi/document.js';
 import { Overview } from './overview.js';
 import { pageOf } from './paging.js';
-import { idOf, readQuery } from './read-request.js';
+import { idOf, readQuery, refuseFields } from './read-request.js';
 import type { Operator } from './replies.js';
 import { AuditQuery, DeliveriesQuery } from './requests.dto.js';
 
@@ -22,6 +23,7 @@ export class A2AAdminController {
     private readonly overview: Overview,
     private readonly deliveries: Deliveries,
     private readonly records: AuditRepository,
+    private readonly bodies: BodyReader,
     private readonly config: A2AConfig,
   ) {}
 
@@ -54,6 +56,7 @@ export class A2AAdminController {
 
   @Post('deliveries/:id/retry')
   async redeliver(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
+    await refuseFields(this.bodies, request);
     replyOk(response, await this.deliveries.retry(callerOf(request), idOf(request, 'Delivery')));
   }
 

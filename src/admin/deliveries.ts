@@ -35,8 +35,7 @@ export class Deliveries {
   }
 }
 
-/** Receivers often put a key in the query. */
+/** Receivers often put a key in the path or the query. */
 function withoutSecrets(delivery: AddressedDelivery): AddressedDelivery {
-  const { origin, pathname } = new URL(delivery.url);
-  return { ...delivery, url: origin + pathname };
+  return { ...delivery, url: new URL(delivery.url).origin };
 }

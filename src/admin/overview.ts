@@ -51,9 +51,10 @@ export class Overview {
       this.remoteRegistry.entries.map(async ({ name, agent }) => {
         try {
           const card = await agent.getAgentCard({ abortSignal });
-          return { name, verified: true, signed: Boolean(card.signatures?.length), card };
+          const signed = Boolean(card.signatures?.length);
+          return { name, usable: true, verified: signed && agent.checksSignatures, signed, card };
         } catch (error) {
-          return { name, verified: false, error: (error as Error).message };
+          return { name, usable: false, verified: false, error: (error as Error).message };
         }
       }),
     );

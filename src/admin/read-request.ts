@@ -2,6 +2,7 @@ import { BadRequestException, NotFoundException } from '@nestjs/common';
 import { getMetadataStorage, validateSync } from 'class-validator';
 import { rawRequest, type HttpRequest } from '../common/http-request.js';
 import { isUuid } from '../common/ids.js';
+import type { BodyReader } from '../http/body-reader.js';
 import { isJsonObject } from '../protocol/json.js';
 import type { JsonObject } from '../protocol/model.js';
 import type { Dto } from '../protocol/validation/read-dto.js';
@@ -41,10 +42,20 @@ export function readQuery<T extends object>(dto: Dto<T>, request: HttpRequest): 
   return readFields(dto, Object.fromEntries(fields));
 }
 
-/** For a route with a body, where a `?dryRun=true` must not be passed over in silence. */
-export function refuseQuery(request: HttpRequest): void {
-  if (queryOf(request).size === 0) return;
-  throw new BadRequestException(['this route takes no query: put the fields in the JSON body']);
+/** A body's fields. A `?dryRun=true` in their place must not be passed over in silence. */
+export async function readBody(bodies: BodyReader, request: HttpRequest): Promise<unknown> {
+  const body = (await bodies.read(request)) ?? {};
+  if (queryOf(request).size > 0) {
+    throw new BadRequestException(['this route takes no query: any fields go in the JSON body']);
+  }
+  bodies.checkDepth(body);
+  return body;
+}
+
+/** For an action that has no options, and so no dry run. */
+export async function refuseFields(bodies: BodyReader, request: HttpRequest): Promise<void> {
+  if (Object.keys((await readBody(bodies, request)) as object).length === 0) return;
+  throw new BadRequestException(['this route takes no fields']);
 }
 
 /** The path's `:id`. What cannot be an id is not found. */

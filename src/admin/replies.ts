@@ -28,6 +28,8 @@ export interface AgentView {
 export interface RemoteView {
   name: string;
   /** Whether the card could be fetched, and passes every check that the remote is set up with. */
+  usable: boolean;
+  /** Whether a signature of the card was checked, and is good. */
   verified: boolean;
   signed?: boolean;
   card?: AgentCard;

@@ -1,11 +1,13 @@
 import { BadRequestException, ConflictException, Injectable } from '@nestjs/common';
 import type { Caller } from '../common/caller.js';
+import { A2AError } from '../protocol/errors.js';
 import type { JsonObject } from '../protocol/model.js';
 import { isTerminal } from '../protocol/task-state.js';
 import { Runner } from '../runs/runner.js';
 import { statusNow } from '../runs/status.js';
 import { AuditRepository, type AuditAction, type Deed } from '../store/audit.repository.js';
 import { Database } from '../store/database.js';
+import type { Suspension } from '../store/log-entry.js';
 import { TaskBatches } from '../store/task-batches.js';
 import { TaskReader } from '../store/task-reader.js';
 import type { TaskRow } from '../store/task-row.js';
@@ -34,7 +36,20 @@ export class TaskActions {
     }
     const parts = [text === undefined ? { data } : { text }];
     const answer = { parts, by, suspensionId };
-    await this.answers.fromOperator(id, answer, this.recorder(by, 'task.answer'));
+    let deed: Deed | undefined;
+    const recorder =
+      ({ id: asked, name }: Suspension): Companion =>
+      (tx, task) => {
+        deed = deedOf(by, 'task.answer', task, { question: name, suspensionId: asked });
+        return this.audit.record(tx, [deed]);
+      };
+    await this.answers.fromOperator(id, answer, recorder).catch(async (error: unknown) => {
+      // Only the skill can check an answer, and it does so once the answer is stored.
+      if (deed && error instanceof A2AError && error.reason === 'INVALID_PARAMS') {
+        await this.audit.record(this.database, [{ ...deed, action: 'answer.refused' }]);
+      }
+      throw error;
+    });
   }
 
   async cancel(by: Caller, id: string): Promise<void> {

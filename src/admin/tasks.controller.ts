@@ -5,7 +5,6 @@ import { callerOf, headerOf, type HttpRequest, type HttpResponse } from '../comm
 import { BodyReader } from '../http/body-reader.js';
 import { reply } from '../http/reply.js';
 import { SseStreams } from '../http/sse.js';
-import type { Dto } from '../protocol/validation/read-dto.js';
 import { TaskSearch } from '../store/task-search.js';
 import { found } from '../tasks/call.js';
 import { AdminErrorFilter } from './admin-error.filter.js';
@@ -13,7 +12,7 @@ import { replyOk } from './admin-reply.js';
 import { AdminGuard } from './admin.guard.js';
 import { BulkActions } from './bulk-actions.js';
 import { DEFAULT_PAGE_SIZE } from './paging.js';
-import { idOf, readFields, readQuery, refuseQuery } from './read-request.js';
+import { idOf, readBody, readFields, readQuery, refuseFields } from './read-request.js';
 import { AnswerBody, BulkBody, EventsQuery, TasksQuery } from './requests.dto.js';
 import { TaskActions } from './task-actions.js';
 import { filterOf } from './task-filter.js';
@@ -47,13 +46,13 @@ export class A2AAdminTasksController {
 
   @Post('tasks/cancel')
   async cancelMany(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
-    const body = await this.readBody(BulkBody, request);
+    const body = readFields(BulkBody, await readBody(this.bodies, request));
     replyOk(response, await this.bulk.cancel(callerOf(request), body));
   }
 
   @Post('tasks/purge')
   async purge(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
-    const body = await this.readBody(BulkBody, request);
+    const body = readFields(BulkBody, await readBody(this.bodies, request));
     replyOk(response, await this.bulk.purge(callerOf(request), body));
   }
 
@@ -76,33 +75,29 @@ export class A2AAdminTasksController {
 
   @Post('tasks/:id/answer')
   async answer(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
-    const body = await this.readBody(AnswerBody, request);
+    const body = readFields(AnswerBody, await readBody(this.bodies, request));
     await this.actions.answer(callerOf(request), idOf(request), body);
     await this.get(request, response);
   }
 
   @Post('tasks/:id/cancel')
   async cancel(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
+    await refuseFields(this.bodies, request);
     await this.actions.cancel(callerOf(request), idOf(request));
     await this.get(request, response);
   }
 
   @Post('tasks/:id/retry')
   async retry(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
+    await refuseFields(this.bodies, request);
     await this.actions.retry(callerOf(request), idOf(request));
     await this.get(request, response);
   }
 
   @Delete('tasks/:id')
   async delete(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
+    await refuseFields(this.bodies, request);
     await this.actions.delete(callerOf(request), idOf(request));
     reply(response, 204, {});
-  }
-
-  private async readBody<T extends object>(dto: Dto<T>, request: HttpRequest): Promise<T> {
-    const body = (await this.bodies.read(request)) ?? {};
-    refuseQuery(request);
-    this.bodies.checkDepth(body);
-    return readFields(dto, body);
   }
 }

@@ -17,6 +17,10 @@ export class Connector {
     private readonly policies = settings.verifySignature ? [settings.verifySignature] : [],
   ) {}
 
+  get checksSignatures(): boolean {
+    return this.policies.length > 0;
+  }
+
   withPolicy(policy: VerifySignatureOptions): Connector {
     return new Connector(this.settings, [...this.policies, policy]);
   }

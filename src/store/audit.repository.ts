@@ -1,11 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import type { JsonObject } from '../protocol/model.js';
 import { conditionsOf } from './conditions.js';
-import { Database, type Transaction } from './database.js';
+import { Database, type Sql } from './database.js';
 import { Params } from './task-row.js';
 
 export const AUDIT_ACTIONS = [
   'task.answer',
+  'answer.refused',
   'task.cancel',
   'task.retry',
   'task.delete',
@@ -38,9 +39,9 @@ export class AuditRepository {
     this.table = `${database.schema}.audit`;
   }
 
-  /** The transaction is the action's own, so there is no action without its record. */
-  async record(tx: Transaction, deeds: Deed[]): Promise<void> {
-    await tx.query(
+  /** Give it the action's own transaction, so that there is no action without its record. */
+  async record(sql: Sql, deeds: Deed[]): Promise<void> {
+    await sql.query(
       `INSERT INTO ${this.table} (actor, action, task_id, details)
        SELECT * FROM unnest($1::text[], $2::text[], $3::uuid[], $4::text[])`,
       [

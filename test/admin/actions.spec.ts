@@ -24,7 +24,13 @@ describe('an answer', () => {
       expect(outputsOf(done)).toEqual([{ approved: true, by: 'olga' }]);
       const [record, ...others] = await auditOf(task);
       expect(record).toMatchObject({ actor: 'olga', action: 'task.answer', taskId: task.id });
-      expect(record.details).toEqual({ agent: 'booking', skill: 'book', callerId: 'ann' });
+      expect(record.details).toEqual({
+        agent: 'booking',
+        skill: 'book',
+        callerId: 'ann',
+        question: 'confirm',
+        suspensionId,
+      });
       expect(others).toEqual([]);
     },
   );
@@ -40,6 +46,10 @@ describe('an answer', () => {
     const { body } = await admin.post(`tasks/${task.id}/answer`, { data: { approved: 'maybe' } });
     expect(body).toMatchObject({ statusCode: 400, message: expect.stringMatching(/approved/) });
     expect(questionOf(await ann.get(task.id))).toEqual(questionOf(task));
+    expect((await auditOf(task)).map(({ action }) => action)).toEqual([
+      'answer.refused',
+      'task.answer',
+    ]);
   });
 
   test.each([
@@ -190,4 +200,20 @@ describe('a bulk action', () => {
     expect((await admin.post(path, body)).status).toBe(400);
     expect((await admin.get('stats')).tasks).toEqual(before);
   });
+});
+
+test.each([
+  ['POST', 'tasks/$id/cancel'],
+  ['POST', 'tasks/$id/retry'],
+  ['DELETE', 'tasks/$id'],
+  ['POST', 'deliveries/$id/retry'],
+])('%s %s has no dry run, and says so rather than act', async (method, route) => {
+  const task = await paused();
+  const path = route.replace('$id', task.id);
+  const replies = [
+    await admin.request(method, `${path}?dryRun=true`),
+    await admin.request(method, path, { dryRun: true }),
+  ];
+  expect(statusesOf(replies)).toEqual([400, 400]);
+  expect(await auditOf(task)).toEqual([]);
 });

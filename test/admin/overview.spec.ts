@@ -30,6 +30,7 @@ beforeAll(async () => {
     options: { push: { allowHosts: ['127.0.0.1'], retryForMs: 3600_000 } },
     imports: [
       remote('genuine', signed.url, key),
+      A2AModule.forRemote({ name: 'unchecked', url: signed.url }),
       remote('forged', signed.url, otherKey),
       remote('away', `http://127.0.0.1:${await freePort()}/?key=SECRET-query`, key),
     ],
@@ -53,8 +54,9 @@ test('agents come with their skills, their cards and whether those are signed', 
 test('remote agents say whether their cards verify, and if not why', async () => {
   const { text, body } = await admin.request('GET', 'remotes');
   expect(Object.fromEntries(body.items.map((item) => [item.name, item]))).toMatchObject({
-    genuine: { verified: true, signed: true, card: { name: 'Booking' } },
-    forged: { verified: false, error: expect.stringMatching(/signature/i) },
+    unchecked: { usable: true, verified: false, signed: true },
+    genuine: { usable: true, verified: true, signed: true, card: { name: 'Booking' } },
+    forged: { usable: false, verified: false, error: expect.stringMatching(/signature/i) },
     away: { verified: false, error: expect.stringContaining('127.0.0.1') },
   });
   expect(text).not.toContain('SECRET');
@@ -149,7 +151,7 @@ test("no reply holds a credential, a webhook's secrets or a token's claims", asy
   const task = await caller.send('go', {
     skill: 'login',
     ...withWebhook({
-      url: `${receiver.url}?key=SECRET-query`,
+      url: `${new URL('/SECRET-path?key=SECRET-query', receiver.url)}`,
       token: 'SECRET-token',
       authentication: { scheme: 'Bearer', credentials: 'SECRET-bearer' },
     }),

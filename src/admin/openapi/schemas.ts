@@ -53,7 +53,7 @@ export const SCHEMAS: Record<string, JsonObject> = {
     card: ofProtocol('AgentCard'),
   }),
   Remote: object(
-    { name: text, verified: flag },
+    { name: text, usable: flag, verified: flag },
     { signed: flag, card: ofProtocol('AgentCard'), error: text },
   ),
   Question: object(

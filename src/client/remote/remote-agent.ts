@@ -42,6 +42,11 @@ export class RemoteAgent {
     this.connector = new Connector(toSettings(options));
   }
 
+  /** @internal */
+  get checksSignatures(): boolean {
+    return this.connector.checksSignatures;
+  }
+
   /** The agent's card, verified, and cached as its HTTP headers allow. */
   getAgentCard(options: CallOptions = {}): Promise<AgentCard> {
     return this.connector.card(options.abortSignal);
