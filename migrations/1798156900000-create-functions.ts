@@ -76,8 +76,9 @@ BEGIN
 END $$`;
 
 /**
- * Each task that is its owner's, or has none given, with its place among them and its log as a JSON
- * array. `hidden` lists the kinds of event to leave out, between commas.
+ * Each task that is its owner's, or any for the owner '*', with its place among them and its log as
+ * a JSON array. `hidden` lists the kinds of event to leave out, between commas. Among several tasks
+ * a large log is null, so that it cannot hold up the others.
  */
 const readTasks = (s: string): string => `CREATE FUNCTION ${s}.read_tasks(
   ids uuid[], agents text[], owners text[], hidden text[]
@@ -85,11 +86,14 @@ const readTasks = (s: string): string => `CREATE FUNCTION ${s}.read_tasks(
   owner text, state text, seq integer, lease uuid, log text) STABLE ${PLANNED_ONCE} AS $$
 BEGIN
   FOR n IN 1..cardinality(ids) LOOP
-    RETURN QUERY SELECT n, t.context_id, t.agent, t.skill, t.caller_id, t.owner, t.state, t.seq,
-      t.lease, (
+    RETURN QUERY SELECT n, t.context_id, t.agent, t.skill, t.caller_id, t.owner, t.state, t.seq, t.lease,
+      CASE WHEN cardinality(ids) = 1 OR t.seq <= 1000 AND 262144 >= (
+        SELECT sum(octet_length(e.body)) FROM ${s}.event e WHERE e.task_id = t.id
+      ) THEN (
         SELECT '[' || string_agg(e.body, ',' ORDER BY e.seq) || ']' FROM ${s}.event e
-        WHERE e.task_id = t.id AND e.kind <> ALL(string_to_array(hidden[n], ',')))
+        WHERE e.task_id = t.id AND e.kind <> ALL(string_to_array(hidden[n], ','))
+      ) END
     FROM ${s}.task t
-    WHERE t.id = ids[n] AND (owners[n] IS NULL OR t.owner = owners[n] AND t.agent = agents[n]);
+    WHERE t.id = ids[n] AND (owners[n] = '*' OR t.owner = owners[n] AND t.agent = agents[n]);
   END LOOP;
 END $$`;

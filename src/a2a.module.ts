@@ -17,6 +17,9 @@ import {
 import { PROVIDERS } from './a2a.providers.js';
 import { ADMIN_PROVIDERS, ADMIN_ROUTES } from './admin/admin.wiring.js';
 import { A2AHealthIndicator } from './admin/health.indicator.js';
+import { AgentRegistry } from './agents/agent-registry.js';
+import { CallerCards } from './auth/caller-cards.js';
+import { CardService } from './cards/card.service.js';
 import { A2AConfig, A2A_OPTIONS } from './common/config.js';
 import type { A2AOptions } from './common/options.js';
 import { RoutePaths } from './common/route-paths.js';
@@ -97,8 +100,8 @@ function define(
       ...EXPORTED,
       A2ALifecycle,
     ],
-    // The registry is for `forRemote`, whose modules are not this one.
-    exports: [...EXPORTED, RemoteRegistry],
+    // The rest are for `forRemote` and `CardSigningGuard`, which are used in other modules.
+    exports: [...EXPORTED, RemoteRegistry, CardService, CallerCards, AgentRegistry],
   };
 }
 

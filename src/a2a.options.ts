@@ -32,6 +32,7 @@ export interface A2AModuleAsyncOptions extends A2AStaticOptions, Pick<ModuleMeta
   useExisting?: Type<A2AOptionsFactory>;
 }
 
+const MiB = 1024 * 1024;
 const DAY_MS = 24 * 3600_000;
 
 const httpUrl = is.rule(
@@ -177,6 +178,10 @@ const OPTIONS = is.shape(
         // An id is part of an index entry, and deep JSON overflows the stack of JSON.stringify.
         idLength: is.integer(36, 800),
         jsonDepth: is.integer(1, 1000),
+        // A task's log is read as one string, which can have 512 Mi characters.
+        bodyBytes: is.integer(1, 100 * MiB),
+        answerBytes: is.integer(1, 128 * MiB),
+        outputBytes: is.integer(1, 256 * MiB),
       },
     ),
   },

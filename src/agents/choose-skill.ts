@@ -1,4 +1,6 @@
+import { HttpException } from '@nestjs/common';
 import type { Caller } from '../common/caller.js';
+import { masked } from '../common/masked.js';
 import { A2AError } from '../protocol/errors.js';
 import type { SendMessageRequest } from '../protocol/operations.js';
 import { invalidParams } from '../protocol/validation/read-dto.js';
@@ -17,7 +19,9 @@ export async function chooseSkill(
     return skill;
   }
   const request = { caller, user: caller, message, input: undefined, headers: {} };
-  const routed = await agent.router?.(request);
+  const routed = await agent.router?.(request).catch((error: unknown) => {
+    throw error instanceof HttpException && error.getStatus() < 500 ? error : masked(error);
+  });
   const skill = routed == null ? agent.defaultSkill : agent.skills.get(routed as string);
   if (skill) return skill;
   if (routed != null) {

@@ -52,7 +52,8 @@ function instantiate(dto: DtoClass, value: unknown): unknown {
   const verbatim: JsonObject = {};
   for (const name of propertiesOf(dto)) {
     if (!Object.hasOwn(value, name)) continue;
-    const nested = nestedDto(dto, name);
+    const hasSubtypes = defaultMetadataStorage.findTypeMetadata(dto, name)?.options?.discriminator;
+    const nested = hasSubtypes ? undefined : nestedDto(dto, name);
     if (nested) verbatim[name] = instantiate(nested, value[name]);
     else (asksForConversion(dto, name) ? converted : verbatim)[name] = value[name];
   }

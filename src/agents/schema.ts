@@ -1,3 +1,4 @@
+import { Logger } from '@nestjs/common';
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
 import type { Schema } from '../common/skill-run.js';
 import { parseJson } from '../protocol/json.js';
@@ -27,9 +28,10 @@ export function readingsOf(parts: readonly Part[]): unknown[] {
 export async function checkReadings(schema: Schema, readings: unknown[]): Promise<Checked> {
   let problem: string | undefined;
   for (const reading of readings) {
-    const { instance, problems } = isStandard(schema)
-      ? await checkStandard(schema, reading)
-      : await checkDto(schema as DtoClass, reading);
+    const check = isStandard(schema)
+      ? checkStandard(schema, reading)
+      : checkDto(schema as DtoClass, reading);
+    const { instance, problems } = await check.catch(refuseOnThrow);
     if (problems.length === 0) return { value: instance };
     problem ??= problems.slice(0, MAX_PROBLEMS).join('; ');
   }
@@ -45,6 +47,13 @@ export function jsonSchemaOf(schema: Schema): JsonObject {
     jsonSchemas.set(schema, (json = JSON.parse(JSON.stringify(made)) as JsonObject));
   }
   return json;
+}
+
+/** Validators throw on values that they did not expect. The message may quote the value. */
+function refuseOnThrow(error: unknown): { instance: unknown; problems: string[] } {
+  const name = error instanceof Error ? error.name : typeof error;
+  new Logger('A2AInput').warn(`A schema threw (${name}), so the value was refused.`);
+  return { instance: undefined, problems: ['the schema could not read it'] };
 }
 
 function isStandard(schema: unknown): schema is StandardSchemaV1 {

@@ -94,7 +94,8 @@ class Screen {
     } else if (finishReason === 'suspended') {
       const { statusText = '', suspendPayload, resumeSchema } = result;
       this.line(statusText);
-      if (suspendPayload !== undefined) this.line(JSON.stringify(suspendPayload));
+      const payload = JSON.stringify(suspendPayload ?? {});
+      if (payload !== '{}') this.line(payload);
       const need = task?.status.state === 'TASK_STATE_AUTH_REQUIRED' ? 'credentials' : 'an answer';
       this.note(`[waiting for ${need}${resumeSchema ? `: ${JSON.stringify(resumeSchema)}` : ''}]`);
     } else {

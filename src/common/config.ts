@@ -20,6 +20,7 @@ export const DEFAULT_LIMITS: Limits = {
   parts: 1000,
   idLength: 256,
   pushConfigs: 20,
+  answerBytes: 32 * MiB,
   outputBytes: 64 * MiB,
   streamsPerCaller: 1000,
   conversationTasks: 200,

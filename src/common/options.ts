@@ -99,6 +99,8 @@ export interface Limits {
   idLength: number;
   /** On one task. Default 20. */
   pushConfigs: number;
+  /** All the answers that a caller gives one task, refused ones too. Default 32 MiB. */
+  answerBytes: number;
   /** All that a task's skill stores: artifacts, step results and statuses. Default 64 MiB. */
   outputBytes: number;
   /** Open on one replica. Default 1,000, or 10,000 under `auth: 'none'`. */

@@ -13,8 +13,8 @@ export class SuspensionExpiredError extends TaskFailedError {
   override readonly name: string = 'SuspensionExpiredError';
 }
 
-/** Why a run was stopped from outside. */
-export type AbortCause = 'canceled' | 'timeout' | 'lease-lost' | 'shutdown';
+/** Why a run was stopped. `failed` means that the skill has thrown in another branch. */
+export type AbortCause = 'canceled' | 'failed' | 'timeout' | 'lease-lost' | 'shutdown';
 
 /** The `reason` of `run.signal`, and what the run's methods throw once it has aborted. */
 export class RunAbortedError extends Error {

@@ -5,6 +5,7 @@ import { requireScopes } from '../common/caller.js';
 import { A2AConfig } from '../common/config.js';
 import { callerOf, headerOf, type HttpRequest, type HttpResponse } from '../common/http-request.js';
 import { inSpan, requestContext } from '../common/telemetry.js';
+import type { A2AError } from '../protocol/errors.js';
 import { TaskStream } from '../tasks/task-stream.js';
 import type { Binding } from './binding.js';
 import { BodyReader } from './body-reader.js';
@@ -24,10 +25,14 @@ export function bindingOf(request: HttpRequest): Binding {
   return isRpc ? new JsonRpcBinding() : new RestBinding(request);
 }
 
-export function replyError(response: HttpResponse, binding: Binding, thrown: unknown): void {
-  const error = publicError(thrown);
+export function replyError(
+  response: HttpResponse,
+  binding: Binding,
+  error: A2AError,
+  status = binding.statusOf(error),
+): void {
   const headers = { 'Content-Type': binding.contentType, ...error.headers };
-  replyJson(response, binding.statusOf(error), binding.errorBody(error), headers);
+  replyJson(response, status, binding.errorBody(error), headers);
 }
 
 /** Answers one authenticated request to an agent, in either binding. */
@@ -46,7 +51,7 @@ export class ProtocolHandler {
     try {
       await this.answer(request, response, binding);
     } catch (error) {
-      replyError(response, binding, error);
+      replyError(response, binding, publicError(error));
     }
   }
 

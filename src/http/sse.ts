@@ -70,6 +70,8 @@ export class SseStreams {
   /** Takes the response over, and sends the source as fast as the reader takes it. */
   send(response: HttpResponse, source: SseSource, headers?: ReplyHeaders): void {
     const raw = rawResponse(response);
+    // The host may have answered already, as its time-out interceptor does.
+    if (raw.headersSent) return source.close();
     const hosts = 'raw' in response ? (response.hijack(), response.getHeaders()) : {};
     raw.writeHead(200, { ...hosts, ...headers, ...HEADERS }).flushHeaders();
     this.open.add(raw);

@@ -13,7 +13,9 @@ export async function forEachChunk(
   use: (chunk: string) => Promise<void> | undefined,
 ): Promise<void> {
   const iterator = isObservable(source) ? iterate(source) : source[Symbol.asyncIterator]();
-  const close = (): void => void Promise.resolve(iterator.return?.()).catch(() => {});
+  // The source's clean-up may throw, which in a listener would end the process.
+  const close = (): void =>
+    void new Promise((resolve) => resolve(iterator.return?.())).catch(() => {});
   signal.addEventListener('abort', close);
   try {
     while (!signal.aborted) {
@@ -48,8 +50,8 @@ function iterate(observable: Observable<string>): AsyncIterator<unknown> {
       return event.done ? event : { value: event.value[0] };
     },
     return() {
-      subscription.unsubscribe();
       emitter.emit('complete');
+      subscription.unsubscribe();
       return Promise.resolve({ done: true, value: undefined });
     },
   };

@@ -1,36 +1,51 @@
 import { randomUUID } from 'node:crypto';
 import type { SkillDefinition } from '../agents/definitions.js';
 import { deferred } from '../common/deferred.js';
-import { RunAbortedError, TaskFailedError } from '../common/skill-errors.js';
+import { masked } from '../common/masked.js';
+import { RunAbortedError, TaskFailedError, type AbortCause } from '../common/skill-errors.js';
 import type { ArtifactInput, ConversationTurn, SkillRun } from '../common/skill-run.js';
+import { unavailable } from '../common/unavailable.js';
 import { A2AError } from '../protocol/errors.js';
 import type { Message, Part } from '../protocol/model.js';
 import type { Owner } from '../store/task-row.js';
 import { BaseRun, type Opening } from './base-run.js';
 import { forEachChunk, isChunks } from './chunks.js';
+import { outputTooLarge } from './journal.js';
 import { partOf, toArtifact } from './output.js';
 import type { RunServices } from './run-services.js';
 import { isForCaller, toStoredError } from './stored-error.js';
 
+export interface DirectRequest extends Opening {
+  input: unknown;
+  owner: Owner;
+  onHangUp?(listener: () => void): void;
+}
+
 /** Runs a `reply: 'message'` skill. There is no task, and nothing is written. */
 export async function replyDirectly(
   skill: SkillDefinition,
-  request: Opening & { input: unknown; owner: Owner },
+  request: DirectRequest,
   services: RunServices,
+  overdue: AbortSignal,
 ): Promise<Message> {
   const { owner, caller, message, input } = request;
   const aborter = new AbortController();
   const run = new DirectRun(request, aborter.signal, (contextId) =>
     services.conversation(owner, { contextId }),
   );
+  const stopped = deferred<never>();
+  let isOver = false;
+  const stop = (cause: AbortCause, error: Error): void => {
+    stopped.reject(error);
+    aborter.abort(new RunAbortedError(cause));
+  };
   const { timeoutMs } = skill.options;
-  const timeout = deferred<never>();
-  const timer =
-    timeoutMs &&
-    setTimeout(() => {
-      timeout.reject(new TaskFailedError(`The skill timed out after ${timeoutMs} ms.`));
-      aborter.abort(new RunAbortedError('timeout'));
-    }, timeoutMs);
+  const timeOut = (): void =>
+    stop('timeout', new TaskFailedError(`The skill timed out after ${timeoutMs} ms.`));
+  const shutDown = (): void => stop('shutdown', unavailable('This replica is shutting down.'));
+  const timer = timeoutMs && setTimeout(timeOut, timeoutMs);
+  overdue.addEventListener('abort', shutDown);
+  request.onHangUp?.(() => isOver || stop('canceled', new TaskFailedError('The caller has gone.')));
   try {
     const reply = services.remotes.onBehalfOf(caller, () =>
       run.partsWith(
@@ -38,15 +53,17 @@ export async function replyDirectly(
         services,
       ),
     );
-    const parts = await Promise.race([reply, timeout.promise]);
+    const parts = await Promise.race([stopped.promise, reply]);
     return { messageId: randomUUID(), role: 'ROLE_AGENT', contextId: run.contextId, parts };
   } catch (thrown) {
     const error = toStoredError(thrown);
     // 400, so that a client does not take the skill's refusal for a fault that a retry may cure.
     throw isForCaller(error)
       ? new A2AError('INTERNAL_ERROR', error.message, { status: 400 })
-      : thrown;
+      : masked(thrown);
   } finally {
+    isOver = true;
+    overdue.removeEventListener('abort', shutDown);
     clearTimeout(timer);
   }
 }
@@ -86,9 +103,7 @@ class DirectRun extends BaseRun implements SkillRun {
     let bytes = 0;
     const count = (text: string): string => {
       if ((bytes += Buffer.byteLength(text)) <= config.limits.outputBytes) return text;
-      throw new TaskFailedError(
-        `The skill's output is larger than the limit of ${config.limits.outputBytes} bytes (limits.outputBytes).`,
-      );
+      throw outputTooLarge(config.limits.outputBytes);
     };
     let result = await pending;
     if (isChunks(result)) {

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { RemoteAgent } from '../client/remote/remote-agent.js';
 import type { RemoteInput, RemoteResult } from '../client/remote/types.js';
-import { RunAbortedError } from '../common/skill-errors.js';
 import type {
   ArtifactInput,
   ConversationTurn,
@@ -50,7 +49,7 @@ export class DurableRun extends BaseRun implements SkillRun {
   }
 
   conversation(): Promise<ConversationTurn[]> {
-    return abortable(async () => {
+    return handled(async () => {
       const { control, task } = this.#parts;
       // It waits out a database that is away, as the run's writes do.
       while (!control.isOver) {
@@ -71,12 +70,12 @@ export class DurableRun extends BaseRun implements SkillRun {
     options?: StepOptions,
   ): Promise<Stored<T>> {
     const work = async (context: StepContext): Promise<object> => ({ value: await fn(context) });
-    return abortable(async () => (await this.#steps.once(name, work, options)).value as Stored<T>);
+    return handled(async () => (await this.#steps.once(name, work, options)).value as Stored<T>);
   }
 
   suspend<T>(name: string, options: SuspendOptions<T>): Promise<T> {
     const state = 'TASK_STATE_INPUT_REQUIRED';
-    return abortable(async () => {
+    return handled(async () => {
       const { value, message, by } = await this.#questions.ask({ ...options, name, state });
       this.lastMessage = message;
       this.answeredBy = by;
@@ -86,17 +85,15 @@ export class DurableRun extends BaseRun implements SkillRun {
 
   requireAuth<T>(name: string, options: SuspendOptions<T>): Promise<T> {
     const state = 'TASK_STATE_AUTH_REQUIRED';
-    return abortable(
-      async () => (await this.#questions.ask({ ...options, name, state })).value as T,
-    );
+    return handled(async () => (await this.#questions.ask({ ...options, name, state })).value as T);
   }
 
   progress(text: string): Promise<void> {
-    return abortable(() => this.#output.progress(text));
+    return handled(() => this.#output.progress(text));
   }
 
   artifact(artifact: ArtifactInput): Promise<void> {
-    return abortable(() => this.#output.artifact(artifact));
+    return handled(() => this.#output.artifact(artifact));
   }
 
   stream(
@@ -104,7 +101,7 @@ export class DurableRun extends BaseRun implements SkillRun {
     chunks: (context: StepContext) => TextChunks | PromiseLike<TextChunks>,
   ): Promise<string> {
     const key = `stream:${name}`;
-    return abortable(async () => {
+    return handled(async () => {
       await this.#steps.once(name, async (context) => {
         await this.#output.stream({ key, name }, await chunks(context));
         return { streamed: key };
@@ -119,7 +116,7 @@ export class DurableRun extends BaseRun implements SkillRun {
     input: RemoteInput,
     options: DelegateOptions = {},
   ): Promise<RemoteResult> {
-    return abortable(async () => {
+    return handled(async () => {
       const { remotes } = this.#services;
       const remote = remotes.trusted(given);
       this.#parts.onDelegate?.(name, remote);
@@ -135,11 +132,9 @@ export class DurableRun extends BaseRun implements SkillRun {
   }
 }
 
-/** A cancel rejects calls that the skill has yet to await, which must not end the process. */
-function abortable<T>(call: () => Promise<T>): Promise<T> {
-  const result: Promise<T> = call().catch((error: unknown) => {
-    if (error instanceof RunAbortedError) result.catch(() => {});
-    throw error;
-  });
+/** A call may fail before the skill awaits it, as on a cancel. That must not end the process. */
+function handled<T>(call: () => Promise<T>): Promise<T> {
+  const result = call();
+  result.catch(() => {});
   return result;
 }

@@ -77,6 +77,11 @@ export class Execution {
     return committed && last ? statusOf(last)?.state : undefined;
   }
 
+  /** The replica has begun to shut down. */
+  drain(): void {
+    this.control.drain();
+  }
+
   /** Stops the skill and, if the lease still holds, puts the task back in the queue. */
   handOver(cause: AbortCause): void {
     this.control.abort(cause);

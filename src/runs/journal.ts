@@ -75,11 +75,7 @@ export class Journal {
   measure(entry: LogEntry): Encoded {
     const encoded = encode(entry);
     const usedBytes = this.usedBytes + Buffer.byteLength(encoded.body);
-    if (usedBytes > this.options.maxBytes) {
-      throw new TaskFailedError(
-        `The skill's output is larger than the limit of ${this.options.maxBytes} bytes (limits.outputBytes).`,
-      );
-    }
+    if (usedBytes > this.options.maxBytes) throw outputTooLarge(this.options.maxBytes);
     this.usedBytes = usedBytes;
     return encoded;
   }
@@ -163,4 +159,10 @@ export class Journal {
     this.abandon();
     return false;
   }
+}
+
+export function outputTooLarge(limit: number): Error {
+  return new TaskFailedError(
+    `The skill's output is larger than the limit of ${limit} bytes (limits.outputBytes).`,
+  );
 }

@@ -3,7 +3,7 @@ import { derivedId } from '../common/ids.js';
 import type { ArtifactInput, TextChunks } from '../common/skill-run.js';
 import type { Artifact, Part } from '../protocol/model.js';
 import { v1 } from '../protocol/v1/codec.js';
-import type { ArtifactEntry } from '../store/log-entry.js';
+import type { ArtifactEntry, LogEntry } from '../store/log-entry.js';
 import { forEachChunk } from './chunks.js';
 import type { RunParts } from './run-parts.js';
 import { statusSaying } from './status.js';
@@ -11,6 +11,9 @@ import { asStored } from './steps.js';
 
 /** The key of the artifact that a skill returns. */
 export const RESULT_KEY = 'result';
+
+/** Begins the key of an artifact that has no name and is in no step. */
+const LOOSE = 'loose:';
 
 export interface StreamTarget {
   key: string;
@@ -37,27 +40,40 @@ export function toArtifact(input: ArtifactInput): Artifact {
 
 /** Writes a run's statuses and artifacts, but for those that an earlier run already committed. */
 export class Output {
-  private readonly occurrences = new Map<string, number>();
+  /** The ids of the artifacts that this run wrote, by key. A step's next try writes over them. */
+  private readonly written = new Map<string, string>();
+  /** How many loose artifacts of earlier runs this one has yet to come to. */
+  private unrepeated: number;
+  /** The loose artifacts that it took for earlier ones in other words. */
+  private readonly passedOver: ArtifactEntry[] = [];
 
-  constructor(private readonly run: RunParts) {}
+  constructor(private readonly run: RunParts) {
+    this.unrepeated = [...run.replay.artifacts.keys()].filter((key) =>
+      key.startsWith(LOOSE),
+    ).length;
+  }
 
   async progress(text: string): Promise<void> {
-    const { control, journal, replay, task } = this.run;
+    const { control, replay, task } = this.run;
     if (control.isOver) return control.halt();
     const key = this.keyOf('progress', text);
     if (replay.progressKeys.has(key) || this.isBeforePause()) return;
     const status = statusSaying(task, 'TASK_STATE_WORKING', { text: String(text) });
-    await control.committed(journal.add({ kind: 'progress', status, key }));
+    await this.write({ kind: 'progress', status, key });
   }
 
   async artifact(input: ArtifactInput): Promise<void> {
-    const { control, journal, replay } = this.run;
+    const { control, replay } = this.run;
     if (control.isOver) return control.halt();
     const artifact = toArtifact(input);
     const name = input.artifactId ?? input.name;
-    const key = this.keyOf('artifact', name ?? artifact.parts);
-    if (replay.artifacts.has(key) || (name === undefined && this.isBeforePause())) return;
-    await control.committed(journal.add({ kind: 'artifact', key, artifact, lastChunk: true }));
+    const isLoose = name === undefined && control.scope === '';
+    const key = (isLoose ? LOOSE : '') + this.keyOf('artifact', name ?? artifact.parts);
+    artifact.artifactId = this.written.get(key) ?? artifact.artifactId;
+    this.written.set(key, artifact.artifactId);
+    const entry: ArtifactEntry = { kind: 'artifact', key, artifact, lastChunk: true };
+    const owed = isLoose ? this.owedFor(entry) : !replay.artifacts.has(key) && entry;
+    if (owed) await this.write(owed);
   }
 
   result(value: unknown): ArtifactEntry | undefined {
@@ -87,7 +103,7 @@ export class Output {
 
     try {
       await forEachChunk(source, control.signal, (chunk) => {
-        if (control.isOver) return control.halt();
+        if (control.isOver) throw new Error('The run is over.');
         const before = text.length;
         text += chunk;
         if (!known) return emit(chunk, before > 0);
@@ -107,12 +123,33 @@ export class Output {
     return text;
   }
 
+  /** Output past the limit fails the run, even if the skill never awaits the call. */
+  private write(entry: LogEntry): Promise<void> {
+    const { control, journal } = this.run;
+    try {
+      return control.committed(journal.add(entry));
+    } catch (error) {
+      control.threw(error);
+      throw error;
+    }
+  }
+
+  /** A replay passes over as many loose artifacts as are stored, and no more. */
+  private owedFor(entry: ArtifactEntry): ArtifactEntry | undefined {
+    const isKnown = this.run.replay.artifacts.has(entry.key);
+    if (this.unrepeated > 0 && (isKnown || this.isBeforePause())) {
+      this.unrepeated--;
+      if (!isKnown) this.passedOver.push(entry);
+      return undefined;
+    }
+    // A known one beyond the count shows that one of a parallel branch was new after all.
+    return isKnown ? this.passedOver.pop() : entry;
+  }
+
   /** Calls have no name, and parallel ones change order, so they are told apart by what they say. */
   private keyOf(kind: string, identity: unknown): string {
     const key = derivedId(kind, this.run.control.scope, identity);
-    const occurrence = (this.occurrences.get(key) ?? 0) + 1;
-    this.occurrences.set(key, occurrence);
-    return `${key}#${occurrence}`;
+    return `${key}#${this.run.control.occurrence(key)}`;
   }
 
   /** Until it reaches the answered question a run only repeats itself, even if in other words. */

@@ -3,6 +3,7 @@ import { deferred, never } from '../common/deferred.js';
 import { RunAbortedError, type AbortCause } from '../common/skill-errors.js';
 import type { SuspendedEntry } from '../store/log-entry.js';
 import type { Replay } from './replay.js';
+import { isForCaller, toStoredError } from './stored-error.js';
 
 export type Outcome =
   | { kind: 'returned'; value: unknown }
@@ -17,6 +18,7 @@ interface Branch {
   parent: Branch | undefined;
   /** The names claimed inside it. */
   inner: string[];
+  occurrences: Map<string, number>;
 }
 
 /** How long a new question waits for a slower parallel branch to reach the one just answered. */
@@ -35,6 +37,8 @@ export class RunControl {
   private readonly aborter = new AbortController();
   private readonly names = new Set<string>();
   private readonly busy = new Set<Branch>();
+  private readonly occurrences = new Map<string, number>();
+  private isDraining = false;
   private question: SuspendedEntry | undefined;
   private grace: NodeJS.Timeout | undefined;
 
@@ -67,9 +71,36 @@ export class RunControl {
     for (let branch = this.branch(); branch; branch = branch.parent) branch.inner.push(name);
   }
 
-  /** Frees the names that the calling step's failed try claimed. */
-  releaseInnerNames(): void {
-    for (const name of this.branch()?.inner.splice(0) ?? []) this.names.delete(name);
+  /** How often the calling code's step, in this try, has now come to this key. */
+  occurrence(key: string): number {
+    const occurrences = this.branch()?.occurrences ?? this.occurrences;
+    const count = (occurrences.get(key) ?? 0) + 1;
+    occurrences.set(key, count);
+    return count;
+  }
+
+  /** Lets the calling step try again: what it claimed is free, and inner steps that failed run anew. */
+  forgetTry(): void {
+    const branch = this.branch();
+    branch?.occurrences.clear();
+    for (const name of branch?.inner.splice(0) ?? []) {
+      this.names.delete(name);
+      if (this.replay.steps.get(name)?.error) this.replay.steps.delete(name);
+    }
+  }
+
+  /** The replica is shutting down. */
+  drain(): void {
+    this.isDraining = true;
+  }
+
+  /**
+   * Nest lets providers close what a skill uses before we may drain. So an unexpected error is then
+   * blamed on the shutdown, and the run is handed over.
+   */
+  blameShutdown(error: unknown): void {
+    if (this.isDraining && !this.ended && !isForCaller(toStoredError(error)))
+      this.abort('shutdown');
   }
 
   /** What a call gets once the run is over: the abort's reason, else no answer ever. */
@@ -84,7 +115,13 @@ export class RunControl {
 
   /** Runs work that a pause must wait for. */
   async track<T>(name: string, work: () => Promise<T>): Promise<T> {
-    const branch: Branch = { control: this, name, parent: this.branch(), inner: [] };
+    const branch: Branch = {
+      control: this,
+      name,
+      parent: this.branch(),
+      inner: [],
+      occurrences: new Map(),
+    };
     this.busy.add(branch);
     try {
       return await enclosing.run(branch, work);
@@ -109,7 +146,10 @@ export class RunControl {
   }
 
   threw(error: unknown): void {
+    this.blameShutdown(error);
+    if (this.ended) return;
     this.end({ kind: 'threw', error });
+    this.aborter.abort(new RunAbortedError('failed'));
   }
 
   abort(cause: AbortCause): void {

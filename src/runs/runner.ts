@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { EventEmitter, once } from 'node:events';
+import { EventEmitter, once, setMaxListeners } from 'node:events';
 import { Injectable, Logger } from '@nestjs/common';
 import { AgentRegistry } from '../agents/agent-registry.js';
 import type { SkillDefinition } from '../agents/definitions.js';
@@ -44,6 +44,9 @@ export class Runner {
   /** By lease. */
   readonly executions = new Map<string, Execution>();
   private readonly logger = new Logger('A2ARun');
+  private readonly grace = new AbortController();
+  /** Aborts when a shutdown's grace period is over. */
+  readonly overdue: AbortSignal = this.grace.signal;
   private taken = 0;
   private phase: 'waiting' | 'open' | 'draining' | 'stopped' = 'waiting';
 
@@ -54,6 +57,7 @@ export class Runner {
     private readonly metrics: RunMetrics,
     hints: Hints,
   ) {
+    setMaxListeners(0, this.overdue);
     hints.on('stopped', (taskId) => {
       for (const execution of this.executions.values()) {
         if (execution.task.id === taskId) execution.abandon('canceled');
@@ -114,14 +118,18 @@ export class Runner {
     const skill = this.registry.findSkill(task) as SkillDefinition;
     const execution = new Execution(task, skill, this.services, leasedAt);
     this.executions.set(task.lease as string, execution);
+    if (this.phase === 'draining') execution.drain();
     if (this.phase === 'stopped') execution.handOver('shutdown');
     void this.supervise(execution);
   }
 
   /** Lets runs finish for the grace period, and then hands the rest to the other replicas. */
   async drain(): Promise<void> {
+    const { shutdownGraceMs } = this.services.config.runs;
     this.phase = 'draining';
-    await this.idleWithin(this.services.config.runs.shutdownGraceMs);
+    for (const execution of this.executions.values()) execution.drain();
+    setTimeout(() => this.grace.abort(), shutdownGraceMs).unref();
+    await this.idleWithin(shutdownGraceMs);
     this.phase = 'stopped';
     for (const execution of this.executions.values()) execution.handOver('shutdown');
     await this.idleWithin(HANDOVER_MS);

@@ -56,6 +56,7 @@ export class Steps {
         step = { kind: 'step', name, tries, ...result, value: asStored(result.value) };
         write = journal.add(step);
       } catch (error) {
+        control.blameShutdown(error);
         if (control.isOver) return control.halt();
         // A result that cannot be stored is no reason to repeat the work.
         if (!worked && tries <= retries && retryIf(error)) {
@@ -74,7 +75,7 @@ export class Steps {
 
   private async backOff(ms: number): Promise<void> {
     const { control } = this.run;
-    control.releaseInnerNames();
+    control.forgetTry();
     await sleep(ms * (1 + Math.random() / 4), undefined, { signal: control.signal }).catch(
       () => {},
     );

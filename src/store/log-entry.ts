@@ -30,6 +30,8 @@ export interface OpenedEntry {
   status: TaskStatus;
   message: Message;
   caller: Caller;
+  /** The skill's, for a replica that takes an answer and lacks the skill. */
+  scopes?: string[];
   extensions?: string[];
   trace?: TraceCarrier;
 }

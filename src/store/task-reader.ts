@@ -3,6 +3,7 @@ import { Batcher, inPlaces, type Placed } from '../common/batcher.js';
 import { isUuid } from '../common/ids.js';
 import { isUnavailable } from '../common/unavailable.js';
 import { Database, type Sql, type Transaction } from './database.js';
+import { HIDDEN_KINDS, listedLogOf, logOf, parseLog, type LogView } from './log-columns.js';
 import type { LogEntry, LoggedEvent } from './log-entry.js';
 import {
   Params,
@@ -13,34 +14,14 @@ import {
   type TaskRow,
 } from './task-row.js';
 
-/** How much of a log to read: all of it, what callers see, or that without the artifacts. */
-export type LogView = 'whole' | 'visible' | 'messages';
-
-const HIDDEN_KINDS: Record<LogView, LogEntry['kind'][]> = {
-  whole: [],
-  visible: ['step'],
-  messages: ['step', 'artifact'],
-};
-
+const ANY_OWNER = { agent: '*', owner: '*' };
 const BATCH_READS = 16;
 const PAGE_EVENTS = 2000;
 const PAGE_BYTES = 256 * 1024;
 
-/** A task's log as one JSON array, in the same statement as the row at the alias `t`. */
-export function logColumn(schema: string, view: LogView, condition = 'true'): string {
-  return `(SELECT '[' || coalesce(string_agg(e.body, ',' ORDER BY e.seq), '') || ']'
-    FROM ${schema}.event e WHERE e.task_id = t.id AND ${condition}
-      AND e.kind <> ALL('{${HIDDEN_KINDS[view].join()}}')) AS log`;
-}
-
-export function parseLog<Row extends { log: string }>(
-  row: Row,
-): Omit<Row, 'log'> & { log: LogEntry[] } {
-  return { ...row, log: JSON.parse(row.log) as LogEntry[] };
-}
-
 type RawTask = TaskRow & { log: string };
-type FoundTask = Omit<RawTask, 'id'>;
+/** With no log if that was too large to share a statement. */
+type FoundTask = Omit<TaskRow, 'id'> & Placed & { log: string | null };
 
 interface Wanted {
   scope: Scope;
@@ -70,8 +51,12 @@ export class TaskReader {
   ): Promise<StoredTask | undefined> {
     if (!isUuid(id)) return undefined;
     const wanted = { scope, id, view };
-    const row = tx ? (await this.read(tx, [wanted]))[0] : await this.reads.add(wanted);
-    return row && { id, ...parseLog(row) };
+    let found = tx ? undefined : await this.reads.add(wanted);
+    if (tx || found?.log === null) [found] = await this.read(tx ?? this.database, [wanted]);
+    if (!found?.log) return undefined;
+    const { contextId, agent, skill, callerId, owner, state, seq, lease } = found;
+    const log = JSON.parse(found.log) as LogEntry[];
+    return { id, contextId, agent, skill, callerId, owner, state, seq, lease, log };
   }
 
   findRow(scope: Scope, id: string): Promise<TaskRow | undefined> {
@@ -85,7 +70,7 @@ export class TaskReader {
 
   async withLogs(sql: Sql, tasks: TaskRow[]): Promise<StoredTask[]> {
     const rows = await sql.query<RawTask>(
-      `SELECT ${TASK_COLUMNS}, ${logColumn(this.s, 'whole')} FROM ${this.s}.task t
+      `SELECT ${TASK_COLUMNS}, ${logOf(this.s, 'whole')} AS log FROM ${this.s}.task t
        WHERE t.id = ANY($1) ORDER BY t.id`,
       [tasks.map(({ id }) => id)],
     );
@@ -95,7 +80,7 @@ export class TaskReader {
   async findDuplicate(owner: Owner, dedupKey: string): Promise<StoredTask | undefined> {
     const params = new Params();
     const [row] = await this.database.query<RawTask>(
-      `SELECT ${TASK_COLUMNS}, ${logColumn(this.s, 'visible')} FROM ${this.s}.task t
+      `SELECT ${TASK_COLUMNS}, ${logOf(this.s, 'visible')} AS log FROM ${this.s}.task t
        WHERE t.dedup_key = ${params.add(dedupKey)} AND ${params.within(owner)}`,
       params.values,
     );
@@ -105,7 +90,7 @@ export class TaskReader {
   /** The task with the log that callers could see at an earlier event. */
   async findAt(id: string, seq: number): Promise<StoredTask | undefined> {
     const [row] = await this.database.query<RawTask>(
-      `SELECT ${TASK_COLUMNS}, ${logColumn(this.s, 'visible', 'e.seq <= $2')}
+      `SELECT ${TASK_COLUMNS}, ${logOf(this.s, 'visible', 'e.seq <= $2')} AS log
        FROM ${this.s}.task t WHERE t.id = $1`,
       [id, seq],
     );
@@ -135,15 +120,16 @@ export class TaskReader {
     limit: number,
   ): Promise<LogEntry[][]> {
     const params = new Params();
+    const order = 'ORDER BY t.created_at DESC, t.id DESC';
     const made = `coalesce((SELECT created_at FROM ${this.s}.task WHERE id = ${params.add(taskId ?? null)}), now())`;
-    const rows = await this.database.query<{ log: string }>(
-      `SELECT ${logColumn(this.s, 'visible', `e.at < ${made}`)} FROM ${this.s}.task t
+    const rows = await this.database.query<{ log: string | null }>(
+      `SELECT ${listedLogOf(this.s, 'visible', order, `e.at < ${made}`)} AS log FROM ${this.s}.task t
        WHERE t.context_id = ${params.add(contextId)} AND ${params.within(owner)}
          AND t.created_at < ${made}
-       ORDER BY t.created_at DESC, t.id DESC LIMIT ${params.add(limit)}`,
+       ${order} LIMIT ${params.add(limit)}`,
       params.values,
     );
-    return rows.reverse().map((row) => parseLog(row).log);
+    return rows.reverse().flatMap(({ log }) => (log ? [JSON.parse(log) as LogEntry[]] : []));
   }
 
   /** Asks the task's writers to send hints. */
@@ -166,16 +152,13 @@ export class TaskReader {
   }
 
   private async read(sql: Sql, wanted: Wanted[]): Promise<(FoundTask | undefined)[]> {
-    const owners = wanted.map(({ scope }) => (scope === 'all' ? undefined : scope));
-    const rows = await sql.query<FoundTask & Placed>(
-      `SELECT * FROM ${this.s}.read_tasks($1, $2, $3, $4)`,
-      [
-        wanted.map(({ id }) => id),
-        owners.map((owner) => owner?.agent),
-        owners.map((owner) => owner?.owner),
-        wanted.map(({ view }) => HIDDEN_KINDS[view].join()),
-      ],
-    );
+    const owners = wanted.map(({ scope }) => (scope === 'all' ? ANY_OWNER : scope));
+    const rows = await sql.query<FoundTask>(`SELECT * FROM ${this.s}.read_tasks($1, $2, $3, $4)`, [
+      wanted.map(({ id }) => id),
+      owners.map(({ agent }) => agent),
+      owners.map(({ owner }) => owner),
+      wanted.map(({ view }) => HIDDEN_KINDS[view].join()),
+    ]);
     return inPlaces(wanted, rows);
   }
 

@@ -5,9 +5,9 @@ import type { TaskState } from '../protocol/model.js';
 import { TASK_STATES } from '../protocol/task-state.js';
 import { conditionsOf } from './conditions.js';
 import { Database } from './database.js';
+import { listedLogOf, logOf, parseLog, type LogView } from './log-columns.js';
 import type { LogEntry } from './log-entry.js';
 import { TaskCounts } from './task-counts.js';
-import { logColumn, parseLog, type LogView } from './task-reader.js';
 import {
   Params,
   TASK_COLUMNS,
@@ -49,6 +49,7 @@ export interface TaskPage<Task> {
 }
 
 const DATED_COLUMNS = `${TASK_COLUMNS}, t.created_at AS "createdAt", t.updated_at AS "updatedAt"`;
+const LATEST_FIRST = 'ORDER BY t.updated_at DESC, t.id DESC';
 const BRIEF_BYTES = 32 * 1024;
 
 /** The conditions of a filter on the alias `t`, but for its states. */
@@ -71,15 +72,17 @@ export class TaskSearch {
     private readonly counts: TaskCounts,
   ) {}
 
-  /** Tasks with their logs. */
+  /** Tasks with their logs. A page of large ones is shorter than `size`. */
   async page(
     scope: Scope,
     filter: TaskFilter,
     { view, ...request }: PageRequest & { view: LogView },
   ): Promise<TaskPage<DatedTask & StoredTask>> {
-    const log = `, ${logColumn(this.database.schema, view)}`;
+    const log = `, ${listedLogOf(this.database.schema, view, LATEST_FIRST)} AS log`;
     const page = await this.select<DatedTask & { log: string }>(scope, filter, request, log);
-    return { ...page, tasks: page.tasks.map(parseLog) };
+    const tasks = page.tasks.filter(({ log }) => log).map(parseLog);
+    const cutAt = tasks.length < page.tasks.length ? tasks.at(-1) : undefined;
+    return { tasks, nextCursor: cutAt ? encodeCursor(cutAt) : page.nextCursor };
   }
 
   /** Every caller's tasks, at a cost that does not depend on the size of their logs. */
@@ -104,7 +107,7 @@ export class TaskSearch {
   async one(id: string): Promise<(DatedTask & StoredTask) | undefined> {
     const s = this.database.schema;
     const [row] = await this.database.query<DatedTask & { log: string }>(
-      `SELECT ${DATED_COLUMNS}, ${logColumn(s, 'whole')} FROM ${s}.task t WHERE t.id = $1`,
+      `SELECT ${DATED_COLUMNS}, ${logOf(s, 'whole')} AS log FROM ${s}.task t WHERE t.id = $1`,
       [id],
     );
     return row && parseLog(row);
@@ -148,7 +151,7 @@ export class TaskSearch {
     const params = new Params();
     const [time, id] = cursor ? decodeCursor(cursor) : [];
     const after = time ? `(t.updated_at, t.id) < (${params.add(time)}, ${params.add(id)})` : 'true';
-    const latest = `ORDER BY t.updated_at DESC, t.id DESC LIMIT ${params.add(size + 1)}`;
+    const latest = `${LATEST_FIRST} LIMIT ${params.add(size + 1)}`;
     const [ranges, inRange] = this.ranges(params, scope, filter);
     const rows = await this.database.query<Task>(
       `SELECT ${DATED_COLUMNS}${moreColumns}

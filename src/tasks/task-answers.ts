@@ -9,7 +9,7 @@ import { invalidParams } from '../protocol/validation/read-dto.js';
 import { Runner } from '../runs/runner.js';
 import { statusNow } from '../runs/status.js';
 import { CredentialRepository } from '../store/credential.repository.js';
-import { lastSuspension, type LogEntry, type Suspension } from '../store/log-entry.js';
+import { lastSuspension, openingOf, type LogEntry, type Suspension } from '../store/log-entry.js';
 import { TaskReader } from '../store/task-reader.js';
 import type { StoredTask } from '../store/task-row.js';
 import type { Companion } from '../store/task-writer.js';
@@ -52,7 +52,8 @@ export class TaskAnswers {
     const read = async (): Promise<StoredTask> =>
       found(await this.reader.find(owner, message.taskId ?? '', 'whole'));
     const task = await read();
-    requireScopes(caller, this.registry.findSkill(task)?.options.scopes ?? []);
+    const { scopes = [] } = this.registry.findSkill(task)?.options ?? openingOf(task.log);
+    requireScopes(caller, scopes);
     if (message.contextId && message.contextId !== task.contextId) {
       throw invalidParams('message.contextId', "is not the task's");
     }
@@ -68,6 +69,7 @@ export class TaskAnswers {
 
     const suspension = this.openQuestion(task, named);
     requireScopes(caller, suspension.approverScopes ?? []);
+    this.checkRoom(task, message);
     const dedupKey = wantsCredentials(task) ? secretKey : plainKey;
     const resumed = await this.resume(
       task,
@@ -82,12 +84,21 @@ export class TaskAnswers {
   }
 
   /** An answer from an operator or the app, which needs no scope and hears if it was not valid. */
-  async fromOperator(id: string, answer: OperatorAnswer, companion?: Companion): Promise<Task> {
+  async fromOperator(
+    id: string,
+    answer: OperatorAnswer,
+    companionFor?: (question: Suspension) => Companion,
+  ): Promise<Task> {
     const { parts, by, suspensionId } = answer;
     const task = found(await this.reader.find('all', id, 'whole'));
     const suspension = this.openQuestion(task, suspensionId);
     const message = userMessage(parts, { metadata: { suspensionId: suspension.id } });
-    const resumed = await this.resume(task, suspension, { message, by }, companion);
+    const resumed = await this.resume(
+      task,
+      suspension,
+      { message, by },
+      companionFor?.(suspension),
+    );
     if (!resumed) throw answeredFirst();
 
     let refusal: string | undefined;
@@ -124,6 +135,16 @@ export class TaskAnswers {
       throw refused('The question has expired.');
     }
     return suspension;
+  }
+
+  private checkRoom({ log }: StoredTask, message: Message): void {
+    const limit = this.config.limits.answerBytes;
+    const earlier = log.filter(({ kind }) => kind === 'answered');
+    if (Buffer.byteLength(JSON.stringify([earlier, message])) <= limit) return;
+    throw invalidParams(
+      'message',
+      `takes this task's answers past the limit of ${limit} bytes (limits.answerBytes)`,
+    );
   }
 
   private resume(

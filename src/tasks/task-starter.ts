@@ -47,8 +47,8 @@ export class TaskStarter {
     const input = await readInput(skill, message);
     const extensions = call.extensions.length > 0 ? call.extensions : undefined;
     if (skill.options.reply === 'message') {
-      const opening = { message, caller, extensions, input, owner };
-      return { message: await replyDirectly(skill, opening, this.services) };
+      const opening = { message, caller, extensions, input, owner, onHangUp: call.onHangUp };
+      return { message: await replyDirectly(skill, opening, this.services, this.runner.overdue) };
     }
 
     const id = timeOrderedId();
@@ -59,6 +59,7 @@ export class TaskStarter {
       opening: {
         message: inTask(message, { id, contextId }),
         caller,
+        scopes: skill.options.scopes,
         extensions,
         trace: currentTrace(),
       },

@@ -1,6 +1,8 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import { A2AAgent, Run, Skill } from 'nest-a2a';
 import { V03_METHODS } from '../../src/protocol/methods.js';
 import { startApp } from '../support/app.js';
+import { describeOnPostgres } from '../support/database.js';
 import { jwtAuth, tokenFor } from '../support/tokens.js';
 import { message, messageV03, outputsOf, stateOf } from '../support/wire.js';
 import { startJsonServer } from './support/server.js';
@@ -253,4 +255,28 @@ describe.each([
 test('the error for an unknown skill names no hidden one', async () => {
   const sent = (await as('ann')).send('hi', { skill: 'other' });
   await expect(sent).rejects.toThrow(/one of ask, who, write, empty\.?$/);
+});
+
+describeOnPostgres('a replica that lacks a skill', () => {
+  test('still checks its scopes on an answer', async () => {
+    const description = 'A skill.';
+    const about = { id: 'shop', name: 'Shop', description };
+    @A2AAgent(about)
+    class Before {
+      @Skill({ description, scopes: ['buy'] }) buy(@Run() run) {
+        return run.suspend('sure', { prompt: 'Sure?' });
+      }
+    }
+    @A2AAgent(about)
+    class After {
+      @Skill({ description }) browse() {}
+    }
+    const apps = await Promise.all(
+      [Before, After].map((agent) => startApp({ providers: [agent], options: host.options })),
+    );
+    const task = await apps[0].agent('shop', { token: await tokenFor('ann', ['buy']) }).send('');
+    const unscoped = apps[1].agent('shop', { token: await tokenFor('ann') });
+    expect((await unscoped.rpc('SendMessage', answer(task.id))).status).toBe(403);
+    await Promise.all(apps.map((app) => app.close()));
+  });
 });

@@ -3,6 +3,7 @@ import { ClientFactory, JsonRpcTransportFactory } from '@a2a-js/sdk/client';
 import { afterAll, beforeAll, describe, expect, jest, test } from '@jest/globals';
 import { MastraClient } from '@mastra/client-js';
 import { decodeProtectedHeader } from 'jose';
+import { Controller, Get, UseGuards } from '@nestjs/common';
 import { A2AAgent, CardSigningGuard, Input, Run, Skill } from 'nest-a2a';
 import { verifyCard } from 'nest-a2a/protocol';
 import { z } from 'zod';
@@ -152,6 +153,17 @@ describe('signed cards', () => {
     expect(await etagWith({ keys })).toEqual([etag, 6]);
     expect(await etagWith({ keys, lossySignatures: false })).toEqual([another, 2]);
     expect(await etagWith({ keys: [], policy: 'optional' })).toEqual([another, undefined]);
+  });
+
+  test("may have their guard on a route of the host's", async () => {
+    @Controller()
+    @UseGuards(CardSigningGuard)
+    class OwnController {
+      @Get('own') own() {}
+    }
+    const other = await startApp({ controllers: [OwnController], options: host.options });
+    expect((await fetch(`${other.url}/own`)).status).toBe(200);
+    await other.close();
   });
 
   test('are withheld by the guard while a required key is not loaded', () => {
