@@ -124,7 +124,10 @@ describe('a bad option names its fix', () => {
     ['admin.scope must be one word', { auth: jwtAuth, admin: { scope: 'a b' } }],
     ['runs.concurrency must be a whole number of at least 0', { runs: { concurrency: '8' } }],
     ['retention.maxAgeMs must be a whole number', { retention: { maxAgeMs: NaN } }],
-    ['limits.bodyBytes must be a whole number of at least 1', { limits: { bodyBytes: '10mb' } }],
+    [
+      'limits.bodyBytes must be a whole number from 1 to 104857600',
+      { limits: { bodyBytes: '10mb' } },
+    ],
     ['limits.idLength must be a whole number from 36 to 800', { limits: { idLength: 8 } }],
     ['as in [Public()], not [Public]', { routeDecorators: [Public] }],
     ['routeDecorators.card is not an option. Use cards', { routeDecorators: { card: [Public()] } }],
