@@ -16,6 +16,14 @@ import type { Next, TaskDraft, UndoState } from '../store/task/task-change.js';
 export type Effect =
   | { type: 'startChild'; draft: TaskDraft }
   | { type: 'cancelChild'; id: string }
+  /** Blocks an open child, and all below it, as `PARENT_FAILED`. */
+  | { type: 'suspendChild'; id: string }
+  /** Sets a child going that is blocked as `PARENT_FAILED`. */
+  | { type: 'resumeChild'; id: string }
+  /** Retries a failed child in place, if it can be. Only an operator overrides `onCrash: 'fail'`. */
+  | { type: 'retryChild'; id: string; byOperator: boolean }
+  /** Takes an open approval out of the approvers' lists, or puts it back with its votes. */
+  | { type: 'suspendApproval' | 'resumeApproval'; id: string }
   | { type: 'label'; labels: Label[] }
   /** Has the run look at a child again, as it does when the child posts. */
   | { type: 'checkChild'; topic: string }

@@ -133,6 +133,21 @@ export interface EndedEntry {
   forget?: string[];
 }
 
+/** Why a task is blocked. */
+export type BlockCode = 'DIVERGED' | 'SKILL_REMOVED' | 'REPLAY_FAILED' | 'PARENT_FAILED';
+
+/** The task has stopped until a deploy or an operator mends it. Callers see only the status. */
+export interface BlockedEntry {
+  kind: 'blocked';
+  status: TaskStatus;
+  code: BlockCode;
+  message: string;
+  /** The stored calls that an operator's `accept` excuses from being reached and compared. */
+  excuses?: string[];
+  /** The stored calls that an operator's `accept` replaces with what the code asks for now. */
+  replaces?: string[];
+}
+
 /** The entries that release 1 wrote. A log of nothing else can be run by its replicas. */
 type Format1Entry =
   | OpenedEntry
@@ -160,6 +175,9 @@ type Format1Entry =
 
 /** `resolved` and `withdrawn` have a status if the wait was being shown to the caller. */
 type Format2Entry =
+  | BlockedEntry
+  /** A blocked task goes on. */
+  | { kind: 'unblocked'; status: TaskStatus }
   | { kind: 'waiting'; wait: WaitRecord }
   | {
       kind: 'resolved';
@@ -190,6 +208,9 @@ type Format2Entry =
 
 /** One event of a task. Callers see the statuses and the artifacts; the rest is for replay. */
 export type LogEntry = Format1Entry | Format2Entry;
+
+/** The entries whose numbers are in (`after`, `upto`]. With no `upto`, all that follow. */
+export type LogSpan = [after: number, upto?: number];
 
 /** An entry with the JSON that is stored for it. */
 export interface Encoded {

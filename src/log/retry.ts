@@ -1,8 +1,8 @@
 import type { LogEntry } from './entries.js';
 import { statusNow } from './status.js';
 
-/** The entry by which an operator sets a failed task going again. */
-export function retryEntry(log: readonly LogEntry[]): LogEntry {
+/** The entry that sets a failed or a blocked task going again. `accepts` excuses what blocked it. */
+export function retryEntry(log: readonly LogEntry[], _accepts = false): LogEntry {
   const end = log.findLast((entry) => entry.kind === 'ended');
   const forget = new Set(end?.forget ?? guessCauses(log));
   // A set visits what is added while it is being iterated, so this follows causes to any depth.

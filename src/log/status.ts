@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Part, TaskState, TaskStatus } from '../protocol/model.js';
-import type { EndedEntry, TaskRef } from './entries.js';
+import type { BlockCode, BlockedEntry, EndedEntry, TaskRef } from './entries.js';
 
 /** Why the engine, and not the skill, failed a task. Operators get it as `error.code`. */
 export type FailureCode =
@@ -42,4 +42,11 @@ export function statusSaying(task: TaskRef, state: TaskState, ...parts: Part[]):
 export function failureEntry(task: TaskRef, code: FailureCode, message: string): EndedEntry {
   const status = statusSaying(task, 'TASK_STATE_FAILED', { text: message });
   return { kind: 'ended', status, error: { name: 'TaskFailedError', message, code }, forget: [] };
+}
+
+/** The reason is for operators alone, since it may quote what the skill has stored. */
+export function blockedEntry(task: TaskRef, code: BlockCode, message: string): BlockedEntry {
+  const text = 'The task is blocked, and goes on once its operators have mended the cause.';
+  const status = statusSaying(task, 'TASK_STATE_WORKING', { text });
+  return { kind: 'blocked', status, code, message };
 }

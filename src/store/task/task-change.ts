@@ -1,4 +1,4 @@
-import type { Encoded, OpenedEntry, WaitRecord } from '../../log/entries.js';
+import type { Encoded, LogSpan, OpenedEntry, WaitRecord } from '../../log/entries.js';
 import { statusOf } from '../../log/entries.js';
 import type { TaskStatus } from '../../protocol/model.js';
 import type { Transaction } from '../connection/database.js';
@@ -17,6 +17,8 @@ export type Next =
   | { to: 'queue'; crashed?: boolean }
   /** Until that time, or a post on one of the topics. `waits` is for operators' lists. */
   | { to: 'sleep'; until?: string; topics: string[]; waits: WaitRecord[] }
+  /** Until a deploy, an operator or its parent sets it going. No time and no post wakes it. */
+  | { to: 'block' }
   | { to: 'end' };
 
 /** The limits that a task counts under. */
@@ -45,6 +47,8 @@ export interface TaskChange {
   /** The ids of posts that are used up, and of those that need not wake the task again. */
   taken?: string[];
   passed?: string[];
+  /** From now on a replay reads only these parts of the log. */
+  replaySpans?: LogSpan[];
   /** From now on the task has delegations or the like, so that its pauses and its end have follow-ups. */
   attaches?: boolean;
   /** The task's parent copies its text as it comes. */
