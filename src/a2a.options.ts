@@ -107,6 +107,20 @@ const encryptionKey: is.Rule = (value, path) => {
   return problem && `${problem}. ${NO_KEY_ADVICE}`;
 };
 
+const errorClass = is.rule(
+  'a named class that extends Error (is it undefined, from a circular import?)',
+  (type) => typeof type === 'function' && type.name !== '' && type.prototype instanceof Error,
+);
+
+const errorClasses = is.all(is.listOf(errorClass), (classes, path) => {
+  const names = [...new Set(classes as Type[])].map(({ name }) => name);
+  const twice = names.find((name, index) => names.indexOf(name) !== index);
+  return (
+    twice &&
+    `${path} has two classes named ${twice}, and a stored error finds its class by name. Rename one`
+  );
+});
+
 const OPTIONS = is.shape(
   { database, auth: authRule },
   {
@@ -177,9 +191,11 @@ const OPTIONS = is.shape(
         maxBacklog: is.integer(0),
         maxBacklogPerTenant: is.integer(0),
         shutdownGraceMs: is.integer(0, DAY_MS),
+        replayGraceMs: is.integer(1, DAY_MS),
       },
     ),
     aroundRun: is.func,
+    errors: errorClasses,
     retention: is.shape({ maxAgeMs: is.integer(0, 36_500 * DAY_MS) }),
     limits: is.shape(
       {},

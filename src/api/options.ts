@@ -1,4 +1,4 @@
-import type { CanActivate, Type } from '@nestjs/common';
+import type { Abstract, CanActivate, Type } from '@nestjs/common';
 import type { JWK, JWTPayload } from 'jose';
 import type { DataSource, DataSourceOptions } from 'typeorm';
 import type { SecurityScheme } from '../protocol/card.js';
@@ -119,6 +119,8 @@ export interface RunOptions {
   maxBacklogPerTenant?: number;
   /** How long shutdown waits before it hands runs over. Default 10,000. */
   shutdownGraceMs?: number;
+  /** How long a replay may stand still, short of its log, before its task blocks. Default 30,000. */
+  replayGraceMs?: number;
 }
 
 /** When finished tasks are deleted. */
@@ -243,6 +245,15 @@ export interface A2AOptions {
    * aroundRun: ({ caller }, next) => tenants.run(caller.claims.tid, next)
    */
   aroundRun?: AroundRun;
+  /**
+   * Errors that come back from a step with their class and all their fields. Any other keeps only
+   * its `cause` and its fields of primitive type. A class is stored by its name, and its
+   * constructor is not called again. List none whose fields hold credentials.
+   *
+   * @example
+   * errors: [CardDeclinedError]
+   */
+  errors?: readonly Abstract<Error>[];
   /** Without it nothing is deleted. */
   retention?: RetentionOptions;
   limits?: Partial<Limits>;

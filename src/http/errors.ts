@@ -1,7 +1,7 @@
 import { HttpException, Logger } from '@nestjs/common';
+import { toStoredError } from '../lib/stored-error.js';
 import { detailsOf } from '../protocol/error-details.js';
 import { A2AError, ERROR_KINDS, REASONS_BY_STATUS } from '../protocol/errors.js';
-import { toStoredError } from '../engine/stored-error.js';
 
 const logger = new Logger('A2AHttp');
 

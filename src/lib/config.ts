@@ -78,6 +78,7 @@ export class A2AConfig {
       maxBacklog: 10_000,
       maxBacklogPerTenant: Infinity,
       shutdownGraceMs: 10_000,
+      replayGraceMs: 30_000,
       ...compact(options.runs ?? {}),
     };
     this.push = {

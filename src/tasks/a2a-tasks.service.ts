@@ -6,6 +6,7 @@ import type { CallerInput } from '../api/caller.js';
 import type { ListTasksOptions, TaskList } from '../api/task-list.js';
 import { A2AConfig } from '../lib/config.js';
 import { A2AError } from '../protocol/errors.js';
+import { asJson } from '../lib/stored-value.js';
 import type { JsonObject, Part, StreamResponse, Task } from '../protocol/model.js';
 import type { SendMessageRequest, SendMessageResponse } from '../protocol/operations.js';
 import { invalidParams } from '../protocol/validation/read-dto.js';
@@ -293,6 +294,6 @@ function partsOf(content: MessageContent): Part[] {
   const { text, data, parts } = content as { text?: string; data?: unknown; parts?: Part[] };
   const named: Part[] = [];
   if (text !== undefined) named.push({ text });
-  if (data !== undefined) named.push({ data });
+  if (data !== undefined) named.push({ data: asJson(data, 'The data of a message') });
   return named.concat(parts ?? []);
 }

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { A2AConfig } from '../lib/config.js';
 import { derivedId, isUuid } from '../lib/ids.js';
 import { isKey, KEY_RULE } from '../lib/keys.js';
+import { asJson } from '../lib/stored-value.js';
 import { A2AError } from '../protocol/errors.js';
 import { invalidParams } from '../protocol/validation/read-dto.js';
 import { InboxRepository, signalTopic, type SignalRoute } from '../store/inbox.repository.js';
@@ -51,9 +52,12 @@ export class TaskSignals {
     const { limits } = this.config;
     let body: string | undefined;
     try {
-      body = JSON.stringify(data ?? null);
+      body = JSON.stringify(asJson(data ?? null, 'it'));
     } catch (error) {
-      throw invalidParams('The data of a signal', `must be JSON (${(error as Error).message})`);
+      throw invalidParams(
+        'The data of a signal',
+        `must be JSON (${(error as Error).message.replace(/\.$/, '')})`,
+      );
     }
     if (body === undefined)
       throw invalidParams('The data of a signal', `must be JSON, and is a ${typeof data}`);

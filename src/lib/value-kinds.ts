@@ -1,0 +1,56 @@
+import { types } from 'node:util';
+import { isObservable } from 'rxjs';
+
+/**
+ * What an object is, as far as storing it goes. A `record` is its own fields, a `custom` one has a
+ * `toJSON`, and a `boxed` one wraps a primitive. A `live` one cannot outlast its process.
+ */
+export type ValueKind =
+  'array' | 'record' | 'custom' | 'boxed' | 'bytes' | 'Map' | 'Set' | 'Error' | 'live';
+
+type Fields = Record<PropertyKey, unknown>;
+
+/** It does not rely on `instanceof`, since under Jest Node's own values are of another realm. */
+export function kindOf(value: object): ValueKind {
+  const fields = value as Fields;
+  if (typeof fields.toJSON === 'function') {
+    // The `toJSON` of an HTTP client's error gives its request, credentials included.
+    if (isError(value)) return 'Error';
+    return Buffer.isBuffer(value) ? 'bytes' : 'custom';
+  }
+  if (Array.isArray(value)) return 'array';
+  if (Symbol.asyncIterator in value) return 'live';
+  if (Object.getPrototypeOf(value) === Object.prototype) return 'record';
+  if (isError(value)) return 'Error';
+  if (ArrayBuffer.isView(value) || types.isAnyArrayBuffer(value)) return 'bytes';
+  if (types.isMap(value)) return 'Map';
+  if (types.isSet(value)) return 'Set';
+  if (types.isBoxedPrimitive(value)) return 'boxed';
+  return isLive(fields) ? 'live' : 'record';
+}
+
+export function isError(value: unknown): value is Error {
+  return value instanceof Error || types.isNativeError(value) || tagOf(value) === 'DOMException';
+}
+
+/** The name of a value's built-in type, such as `Uint8Array`, or else `Object`. */
+export function tagOf(value: unknown): string {
+  return Object.prototype.toString.call(value).slice(8, -1);
+}
+
+/** A value's type as a message names it, such as `a Map` or `NaN`. */
+export function describeType(value: unknown): string {
+  if (typeof value === 'number') return String(value);
+  if (typeof value !== 'object') return `a ${typeof value}`;
+  const { name } = Object((value as Fields).constructor) as { name?: string };
+  const type = name || tagOf(value);
+  if (type === 'Object') return 'an async iterable';
+  return `${/^[AEIO]/.test(type) ? 'an' : 'a'} ${type}`;
+}
+
+function isLive(value: Fields): boolean {
+  if (typeof value.then === 'function' || isObservable(value)) return true;
+  if (typeof value.pipe === 'function' && typeof value.on === 'function') return true;
+  // A built-in such as a RegExp, a Response or a generator has its state where no copy reaches.
+  return tagOf(value) !== 'Object' && Object.keys(value).length === 0;
+}
