@@ -26,6 +26,7 @@ export type { SigningKey } from './api/signing-key.js';
 export * from './api/skill-errors.js';
 export type * from './api/run-options.js';
 export type * from './api/skill-run.js';
+export type { Stored } from './api/stored.js';
 export { A2AError } from './protocol/errors.js';
 export type {
   Artifact,

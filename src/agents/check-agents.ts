@@ -56,6 +56,7 @@ const approval = is.shape(
     prompt: is.text,
     approverScopes: scopes,
     expiresInMs: positive(Number.MAX_SAFE_INTEGER),
+    compare: is.oneOf('payload'),
     ...APPROVAL_RULES,
   },
 );

@@ -12,6 +12,11 @@ export interface ApprovalOptions extends Partial<ApprovalRules> {
   approverScopes?: string[];
   /** After this long with no answer, the task fails. */
   expiresInMs?: number;
+  /**
+   * An answer counts only for the prompt and the payload that were shown, and a replay that has
+   * others blocks the task. With `'payload'` the prompt may be reworded.
+   */
+  compare?: 'payload';
 }
 
 /**

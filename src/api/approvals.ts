@@ -46,6 +46,11 @@ export interface RunApprovalOptions extends ApprovalRules {
   payload?: unknown;
   /** After this long with no decision, the call throws a `SuspensionExpiredError`. */
   expiresInMs?: number;
+  /**
+   * A vote counts only for the prompt and the payload that were shown, and a replay that has
+   * others blocks the task. With `'payload'` the prompt may be reworded.
+   */
+  compare?: 'payload';
 }
 
 /** One person's say. */

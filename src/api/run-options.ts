@@ -1,6 +1,7 @@
 import type { EntityManager } from 'typeorm';
 import type { JsonObject } from '../protocol/model.js';
 import type { Schema } from './skill-run.js';
+import type { Stored } from './stored.js';
 
 /** What one call of a model consumed. */
 export interface TokenUsage {
@@ -13,7 +14,7 @@ export interface TokenUsage {
 export interface StepContext {
   /** The same on every try of this step of this task. Give it to the system that the step calls. */
   idempotencyKey: string;
-  /** The run's signal. Inside `run.race` it also aborts when another branch wins. */
+  /** Aborts with the run's signal, at the step's `timeoutMs`, and when its branch loses a race. */
   signal: AbortSignal;
   /** Stores what a model call in this step consumed, for the admin API and the metrics. */
   recordUsage(usage: TokenUsage): void;
@@ -23,8 +24,20 @@ export interface StepContext {
 export interface StepOptions {
   /** Further tries after the first. Default 0. */
   retries?: number;
-  /** The wait before the first retry, which doubles each time up to 30 s. Default 200. */
+  /**
+   * The wait before the first retry. It doubles each time, up to 30 s or `backoffMs`, whichever is
+   * more, and an error's `retryAfterMs` sets the next one. It is a timer, which holds no slot and
+   * survives a restart. Default 200.
+   */
   backoffMs?: number;
+  /**
+   * The longest that one try may take. The step's `signal` then aborts, and the try is a failure
+   * with the code `STEP_TIMED_OUT`.
+   *
+   * @example
+   * await run.step('quote', ({ signal }) => getQuote(signal), { timeoutMs: 5000, retries: 2 });
+   */
+  timeoutMs?: number;
 }
 
 /** What an undo receives. */
@@ -65,6 +78,11 @@ export interface SuspendOptions<T = unknown> {
   expiresInMs?: number;
   /** The requester needs these scopes to answer. An operator does not. */
   approverScopes?: string[];
+  /**
+   * An answer counts only for the prompt and the payload that were shown, and a replay that has
+   * others blocks the task. With `'payload'` the prompt may be reworded.
+   */
+  compare?: 'payload';
 }
 
 /** Which signal a run waits for. */
@@ -75,7 +93,27 @@ export interface SignalOptions<T = unknown> {
   schema?: Schema<T>;
   /** After this long with no signal, the call throws a `SuspensionExpiredError`. */
   expiresInMs?: number;
+  /**
+   * Lets this wait be open beside earlier ones on its topic, as in a pool of workers. Without it
+   * such a wait throws, since a forgotten earlier one would take its signal.
+   */
+  shared?: boolean;
 }
+
+/** How a round of `run.loop` ends: with the next round's state, or with the loop's result. */
+export type LoopResult<State, Done> =
+  { next: State; done?: undefined } | { done: Done; next?: undefined };
+
+/**
+ * One round of `run.loop`. No value has the shape with `inferred`. It makes TypeScript read `Done`
+ * from the results that have `done` alone, where it would add `undefined` for those with `next`.
+ */
+export type LoopRound<State, Done> = (
+  state: Stored<State>,
+) =>
+  | LoopResult<State | Stored<State>, NoInfer<Done>>
+  | { done: Done; inferred: never }
+  | PromiseLike<LoopResult<State | Stored<State>, NoInfer<Done>> | { done: Done; inferred: never }>;
 
 /** The branch of a race that settled first, and its value. */
 export type RaceResult<Branches extends Record<string, () => unknown>> = {

@@ -15,16 +15,17 @@ export class SuspensionExpiredError extends TaskFailedError {
 
 /**
  * Why a run was stopped. `failed` means that the skill has thrown in another branch. A branch that
- * lost a `run.race` is `canceled`.
+ * lost a `run.race` is `canceled`. `blocked` means that the task has stopped until a deploy or an
+ * operator mends it.
  */
-export type AbortCause = 'canceled' | 'failed' | 'timeout' | 'lease-lost' | 'shutdown';
+export type AbortCause = 'canceled' | 'failed' | 'timeout' | 'blocked' | 'lease-lost' | 'shutdown';
 
 /** The `reason` of `run.signal`, and what the run's methods throw once it has aborted. */
 export class RunAbortedError extends Error {
   override readonly name: string = 'RunAbortedError';
 
   constructor(
-    /** After `lease-lost` and `shutdown` the task goes on elsewhere: undo nothing. */
+    /** After `blocked`, `lease-lost` and `shutdown` the task goes on later: undo nothing. */
     readonly code: AbortCause,
   ) {
     super(`The run was stopped: ${code}.`);

@@ -9,6 +9,7 @@ import type { ApprovalResult, RunApprovalOptions } from './approvals.js';
 import type { Caller } from './caller.js';
 import type {
   DelegateOptions,
+  LoopRound,
   RaceResult,
   SignalOptions,
   StepContext,
@@ -17,22 +18,10 @@ import type {
   TransactionOptions,
   UndoableStepOptions,
 } from './run-options.js';
+import type { Stored } from './stored.js';
 
 /** A class-validator DTO class, or a Standard Schema such as one of Zod, Valibot or ArkType. */
 export type Schema<T = unknown> = (new () => T) | StandardSchemaV1<unknown, T>;
-
-/** A value as it comes back from JSON: a `Date` is a string, and methods are gone. */
-export type Stored<T> = unknown extends T
-  ? T
-  : T extends { toJSON(): infer Json }
-    ? Json
-    : T extends ReadonlyMap<unknown, unknown> | ReadonlySet<unknown>
-      ? Record<string, never>
-      : T extends readonly unknown[]
-        ? { [Index in keyof T]: Stored<T[Index]> }
-        : T extends object
-          ? { [Key in keyof T as T[Key] extends CallableFunction ? never : Key]: Stored<T[Key]> }
-          : T;
 
 /** An artifact as a skill gives it. Without an `artifactId` it gets a new one. */
 export type ArtifactInput = Omit<Artifact, 'artifactId'> & { artifactId?: string };
@@ -55,7 +44,7 @@ export interface SkillRun {
   readonly caller: Caller;
   /** 1, and one more for each crash since the task was started, woken or retried. */
   readonly attempt: number;
-  /** Aborts with a `RunAbortedError` on cancel, time-out, lost lease and shutdown. */
+  /** Aborts with a `RunAbortedError` on cancel, time-out, block, lost lease and shutdown. */
   readonly signal: AbortSignal;
   /** The message that opened the task. */
   readonly message: Message;
@@ -151,6 +140,34 @@ export interface SkillRun {
     name: string,
     branches: Branches,
   ): Promise<RaceResult<Branches>>;
+
+  /**
+   * Calls `round` with each `next` state until it gives `done`, and resolves to that. Each round has
+   * names of its own. A replay begins at the last stored state, so a late round costs no more to
+   * wake than an early one, and all that a round needs from earlier ones must be in the state.
+   *
+   * @example
+   * const polls = await run.loop('poll', 1, async (count) => {
+   *   if (await run.step('check', () => isShipped(order))) return { done: count };
+   *   await run.sleep('pause', HOUR);
+   *   return { next: count + 1 };
+   * });
+   */
+  loop<State, Done>(
+    name: string,
+    state: State,
+    round: LoopRound<NoInfer<State>, Done>,
+  ): Promise<Stored<Done>>;
+
+  /**
+   * Has `fn` called when this run leaves memory, for whatever reason. A `finally` block does not
+   * run when a task pauses, so this is where a client is closed.
+   *
+   * @example
+   * const client = await connect();
+   * run.onClose(() => client.close());
+   */
+  onClose(fn: () => unknown): void;
 
   /**
    * False for a task that had passed this point under older code, else true. It never changes.
