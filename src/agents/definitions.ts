@@ -3,8 +3,19 @@ import type { A2AAgentOptions } from './agent.decorator.js';
 import type { SkillRequest } from './param.decorators.js';
 import type { SkillOptions } from './skill.decorator.js';
 
+/** How a run steers one call of its skill's handler, and hears how far that got. */
+export interface HandlerWatch {
+  skipsGuards: boolean;
+  /** A guard has said no, as opposed to failing. The handler rejects next. */
+  onRefused(): void;
+  /** The skill's own method is about to be called. An interceptor that retries causes several. */
+  onEnter(): void;
+  /** Takes a function that unsubscribes the interceptors, after which the handler never settles. */
+  onClose(fn: () => void): void;
+}
+
 /** Calls a method of an agent through its guards, pipes and interceptors. */
-export type Handler = (request: SkillRequest) => Promise<unknown>;
+export type Handler = (request: SkillRequest, watch?: HandlerWatch) => Promise<unknown>;
 
 export interface SkillDefinition {
   id: string;

@@ -7,10 +7,11 @@ import {
   type ContextId,
 } from '@nestjs/core';
 import { isObservable, type Observable } from 'rxjs';
-import { wrapMethod, type Method } from '../lib/wrap-method.js';
+import type { Method } from '../lib/wrap-method.js';
 import { adoptEnhancers, moduleRefOf, type ProviderWrapper } from './adopt-enhancers.js';
 import type { Handler } from './definitions.js';
 import { RUN_PARAM, type SkillRequest } from './param.decorators.js';
+import { watchedMethod, watchHandlers, watchRequest } from './watch-handlers.js';
 
 type Instance = Record<string, Method>;
 
@@ -22,7 +23,7 @@ class Boxed {
 const NO_BUILT_IN_PARAMS = { exchangeKeyForValue: (): undefined => undefined };
 const ENHANCERS = { guards: true, interceptors: true, filters: false };
 
-/** Makes Nest handlers of agents' methods. With `adoptEnhancers`, it leans on Nest's internals. */
+/** Makes Nest handlers of agents' methods. It and its two helpers lean on Nest's internals. */
 @Injectable()
 export class HandlerFactory implements OnApplicationBootstrap {
   /** Settles once the enhancers of every skill so far have been made, one after another. */
@@ -40,7 +41,7 @@ export class HandlerFactory implements OnApplicationBootstrap {
     const build = (instance: Instance, contextId?: ContextId): Method =>
       creator.create(
         instance,
-        wrapMethod(instance[method] as Method, box),
+        watchedMethod(instance[method] as Method, box),
         method,
         ROUTE_ARGS_METADATA,
         NO_BUILT_IN_PARAMS,
@@ -59,7 +60,8 @@ export class HandlerFactory implements OnApplicationBootstrap {
       if (!isShared(provider)) return build(...(await resolve(provider, request)));
       return (shared ??= build(provider.instance as Instance));
     };
-    return async (request) => {
+    return async (request, watch) => {
+      if (watch) watchRequest(request, watch);
       const result = await (shared ?? (await handlerFor(request)))(request);
       return result instanceof Boxed ? result.observable : result;
     };
@@ -84,6 +86,7 @@ export class HandlerFactory implements OnApplicationBootstrap {
       pipe(value, metadata, (metadata.data as unknown) === RUN_PARAM ? [] : pipes);
     // Nest 11 looks for the module by the agent's class, which need not be its token.
     creator.getContextModuleKey = () => host?.token ?? '';
+    watchHandlers(creator);
     return creator;
   }
 }

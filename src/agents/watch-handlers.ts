@@ -1,0 +1,97 @@
+import { HttpException } from '@nestjs/common';
+import type { ExternalContextCreator } from '@nestjs/core';
+import type { InterceptorsConsumer } from '@nestjs/core/interceptors/index.js';
+import { isObservable, Observable, Subscription } from 'rxjs';
+import { TaskFailedError, TaskRejectedError } from '../api/skill-errors.js';
+import { wrapMethod, type Method } from '../lib/wrap-method.js';
+import type { HandlerWatch } from './definitions.js';
+import type { SkillRequest } from './param.decorators.js';
+
+/** Not a second argument of Nest's handler, which guards would take for the response. */
+const watches = new WeakMap<SkillRequest, HandlerWatch>();
+
+const watchOf = (request: unknown): HandlerWatch | undefined =>
+  watches.get(request as SkillRequest);
+
+/** Has the handler that is called with this request report to `watch`. */
+export function watchRequest(request: SkillRequest, watch: HandlerWatch): void {
+  watches.set(request, watch);
+}
+
+/** Makes the creator's handlers obey their requests' watches. Each needs a `watchedMethod`. */
+export function watchHandlers(creator: ExternalContextCreator): void {
+  watchGuards(creator);
+  watchInterceptors(creator);
+  appendRequest(creator);
+}
+
+/** The method, for a handler that gives it the request after its own arguments. */
+export function watchedMethod(method: Method, after: (result: unknown) => unknown): Method {
+  return wrapMethod(method, after, (args) => watchOf(args.pop())?.onEnter());
+}
+
+function watchGuards(creator: ExternalContextCreator): void {
+  const create = creator.createGuardsFn.bind(creator);
+  creator.createGuardsFn = (...given) => {
+    const check = create(...given) as ((args: unknown[]) => Promise<void>) | null;
+    if (!check) return null;
+    return async (args: unknown[]): Promise<void> => {
+      const watch = watchOf(args[0]);
+      if (watch?.skipsGuards) return;
+      try {
+        await check(args);
+      } catch (error) {
+        if (isRefusal(error)) watch?.onRefused();
+        throw error;
+      }
+    };
+  };
+}
+
+/** Nest turns a guard's `false` into a 403. A 408 or a 429 says to try again, and so is no refusal. */
+function isRefusal(error: unknown): boolean {
+  if (error instanceof TaskRejectedError || error instanceof TaskFailedError) return true;
+  const status = error instanceof HttpException ? error.getStatus() : 500;
+  return status >= 400 && status < 500 && status !== 408 && status !== 429;
+}
+
+function watchInterceptors(creator: ExternalContextCreator): void {
+  const consumer = Reflect.get(creator, 'interceptorsConsumer') as InterceptorsConsumer;
+  const intercept = consumer.intercept.bind(consumer);
+  consumer.intercept = (interceptors, args, ...rest) => {
+    const result = intercept(interceptors, args, ...rest);
+    const watch = interceptors.length > 0 && watchOf(args[0]);
+    if (!watch) return result;
+    return result.then((chain) => (isObservable(chain) ? untilClosed(chain, watch) : chain));
+  };
+}
+
+/** Once the watch closes, the source is unsubscribed, and the result neither fails nor completes. */
+function untilClosed(source: Observable<unknown>, watch: HandlerWatch): Observable<unknown> {
+  return new Observable((subscriber) => {
+    const subscription = new Subscription();
+    watch.onClose(() => subscription.unsubscribe());
+    if (subscription.closed) return;
+    subscription.add(
+      source.subscribe({
+        next: (value) => subscriber.next(value),
+        error: (error: unknown) => subscriber.error(error),
+        complete: () => subscriber.complete(),
+      }),
+    );
+  });
+}
+
+/** A method with no decorated parameter has no pipes function, and Nest gives it the request. */
+function appendRequest(creator: ExternalContextCreator): void {
+  const create = creator.createPipesFn.bind(creator);
+  creator.createPipesFn = (pipes, params) => {
+    const fill = create(pipes, params);
+    if (!fill) return null;
+    const last = Math.max(...params.map(({ index }) => index)) + 1;
+    return (args, request) => {
+      args[last] = request;
+      return fill(args, request);
+    };
+  };
+}
