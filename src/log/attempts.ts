@@ -8,7 +8,11 @@ const SET_GOING = new Set<unknown>([
   'ended',
   'undoing',
   'undone',
+  'late',
 ]);
+
+/** A run that logs one of these has got somewhere. The task's row counts its crashes by the same rule. */
+const PROGRESS = new Set<unknown>(['step', 'resolved', 'raced', 'looped', 'undone']);
 
 /** How often a task's run has been interrupted since the task was started, woken or retried. */
 export class Attempts {
@@ -16,13 +20,12 @@ export class Attempts {
   wasCutOff = false;
   /** `run.attempt`: one more than the crashes that may have cut off work. */
   number = 1;
-  /** All crashes. One in a run that was only waking may still be the task's own fault. */
+  /** The crashes with no progress between them. One in a run that was only waking may still be the task's own fault. */
   crashes = 0;
   /** The task has woken, and can do nothing new until it has logged the outcome of a wait. */
   private isWaking = false;
-  private previous: LogEntry['kind'] | undefined;
 
-  apply(entry: LogEntry, hasWaits: boolean): void {
+  apply(entry: LogEntry, previous: LogEntry['kind'] | undefined, hasWaits: boolean): void {
     const { kind } = entry;
     if (kind === 'interrupted') {
       const isCrash = entry.cause === 'crash';
@@ -31,13 +34,13 @@ export class Attempts {
       this.wasCutOff ||= !this.isWaking;
     } else if (kind !== 'claimed') {
       this.isWaking = false;
+      if (PROGRESS.has(kind)) this.crashes = 0;
       if (kind === 'suspended' || kind === 'ended' || kind === 'undoing') this.reset();
-    } else if (this.previous !== 'interrupted') {
+    } else if (previous !== 'interrupted') {
       // The last run left of its own accord.
-      this.isWaking ||= hasWaits && !SET_GOING.has(this.previous);
+      this.isWaking ||= hasWaits && !SET_GOING.has(previous);
       this.reset();
     }
-    this.previous = kind;
   }
 
   private reset(): void {

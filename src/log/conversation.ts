@@ -24,7 +24,7 @@ export function turnsOf(log: readonly LogEntry[]): ConversationTurn[] {
       applyArtifactUpdate(artifacts, entry);
       continue;
     }
-    // What was said before a question stands, and format 1 did not always mark a last chunk.
+    // What was said before a question or a completion stands, whether or not it marked its end.
     const isCompleted = entry.kind === 'ended' && entry.status.state === 'TASK_STATE_COMPLETED';
     if (isCompleted || entry.kind === 'suspended') unfinished.clear();
     const message = entry.kind === 'ended' ? entry.status.message : historyMessageOf(entry);

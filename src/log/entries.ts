@@ -1,25 +1,41 @@
 import type { Caller } from '../api/caller.js';
 import type { TokenUsage } from '../api/run-options.js';
 import type { Label } from '../lib/labels.js';
+import type { StoredError } from '../lib/stored-error.js';
+import type { Packed } from '../lib/stored-value.js';
 import type { TraceCarrier } from '../lib/telemetry.js';
 import type { Artifact, JsonObject, Message, TaskStatus } from '../protocol/model.js';
 
 // The stored format of a task's log. Later releases must read all of it: add, never change.
+
+export type { StoredError };
 
 export interface TaskRef {
   id: string;
   contextId: string;
 }
 
-/** An error as operators see it, and as a replay throws it again. */
-export interface StoredError {
-  name: string;
-  message: string;
-  /** Which of our own classes, or Nest's `HttpException`, it was an instance of. */
-  kind?: 'rejected' | 'failed' | 'http';
-  status?: number;
-  code?: string | number;
-  stack?: string;
+/**
+ * The scopes around a call, outermost first: a step, a branch of a race, or a round of a loop.
+ * `[['pay-or-late', 'pay'], ['charge']]` is inside the step "charge", in the branch "pay" of a race.
+ */
+export type ScopePath = [call: string, part?: string | number][];
+
+/** What a call asks of a person or an agent, such as a prompt and a payload. See `asks.ts`. */
+export type Asks = Record<string, string>;
+
+/** Where a call was made and what it asked, which a replay is checked against. */
+export interface Origin {
+  scope?: ScopePath;
+  asks?: Asks;
+}
+
+/** Where a piece of output was given. */
+export interface OutputOrigin {
+  /** The innermost loop around it. */
+  loop?: string;
+  /** A replay gave it before it had caught up, so it takes no turn among the stored outcomes. */
+  isKept?: true;
 }
 
 /** A question. Its prompt, payload and schema are in the status message. */
@@ -32,12 +48,11 @@ export interface Suspension {
   refusal?: string;
 }
 
-export type WaitKind = 'question' | 'timer' | 'signal' | 'child' | 'remote' | 'approval';
-
 /** Something that a task waits for. */
 export interface WaitRecord {
   name: string;
-  kind: WaitKind;
+  /** The name of one of the kinds in `engine/waits/kinds.ts`. */
+  kind: string;
   /** The topic of the posts that may resolve it. */
   topic?: string;
   /** When it comes due, as an ISO time. */
@@ -88,13 +103,14 @@ export interface AnsweredEntry extends Answer {
   name: string;
 }
 
-export interface SuspendedEntry {
+/** A question is shown. That opens its wait, since nobody could answer it before. */
+export interface SuspendedEntry extends Origin {
   kind: 'suspended';
   status: TaskStatus;
   suspension: Suspension;
 }
 
-export interface ArtifactEntry {
+export interface ArtifactEntry extends OutputOrigin {
   kind: 'artifact';
   /** How a replay knows that it has already emitted this. */
   key: string;
@@ -105,10 +121,9 @@ export interface ArtifactEntry {
   mergedBytes?: number;
 }
 
-export interface StepEntry {
+export interface StepEntry extends Origin, Packed {
   kind: 'step';
   name: string;
-  value?: unknown;
   error?: StoredError;
   /** With an error: the inner failures that a retry forgets along with this one. */
   causes?: string[];
@@ -117,9 +132,11 @@ export interface StepEntry {
   tries: number;
 }
 
-export interface DelegatedEntry {
+export interface DelegatedEntry extends Origin {
   kind: 'delegated';
   name: string;
+  /** The step that sent the message, if it has another name. */
+  step?: string;
   /** The remote agent's name, if `forRemote` declared it. */
   remote?: string;
   handle: { taskId: string; contextId: string };
@@ -129,85 +146,154 @@ export interface EndedEntry {
   kind: 'ended';
   status: TaskStatus;
   error?: StoredError;
-  /** With an error: the failures that a retry would forget. Format 1 has no such list. */
+  /** With an error: the failures that a retry would forget. */
   forget?: string[];
 }
 
 /** Why a task is blocked. */
 export type BlockCode = 'DIVERGED' | 'SKILL_REMOVED' | 'REPLAY_FAILED' | 'PARENT_FAILED';
 
+/** What an operator's `accept` does about the differences that blocked a task, by the calls' names. */
+export interface Remedies {
+  /** They need not be reached. */
+  excuses?: string[];
+  /** They stand, though the code now asks for something else under their names. */
+  keeps?: string[];
+  /** They give way to what the code asks for now. */
+  replaces?: string[];
+}
+
 /** The task has stopped until a deploy or an operator mends it. Callers see only the status. */
-export interface BlockedEntry {
+export interface BlockedEntry extends Remedies {
   kind: 'blocked';
   status: TaskStatus;
   code: BlockCode;
   message: string;
-  /** The stored calls that an operator's `accept` excuses from being reached and compared. */
-  excuses?: string[];
-  /** The stored calls that an operator's `accept` replaces with what the code asks for now. */
-  replaces?: string[];
 }
 
-/** The entries that release 1 wrote. A log of nothing else can be run by its replicas. */
-type Format1Entry =
+export interface RetriedEntry extends Remedies {
+  kind: 'retried';
+  status: TaskStatus;
+  /** The outcomes that no longer count. */
+  forget?: string[];
+  /** A step of the parent asked for it, with its `retries`, and no operator did. */
+  byStep?: true;
+}
+
+/** A round of a loop has ended. Its value is the next round's state, or the loop's result. */
+export interface LoopedEntry extends Origin, Packed {
+  kind: 'looped';
+  name: string;
+  round: number;
+  isDone?: true;
+  /** The round's last answer, which later rounds see as `run.lastMessage`. */
+  said?: Said;
+  /** Its own number in the log, and that of the `looped` entry before it. See `live-spans.ts`. */
+  seq: number;
+  after: number;
+  /** How much of `limits.outputBytes` the entries before it have used. */
+  bytes: number;
+}
+
+/** A message, and who sent it. */
+export interface Said {
+  message: Message;
+  by: Caller;
+}
+
+/** What a skill did after its run had been unloaded. The next run stays for it. */
+export interface LateEntry {
+  kind: 'late';
+  /** It made a call, a step or a branch of it came to an end, or the skill itself did. */
+  what: 'call' | 'result' | 'end';
+  name?: string;
+  afterMs: number;
+}
+
+/** The task as callers see it, and the comings and goings of its runs. */
+type TaskEntry =
   | OpenedEntry
-  | AnsweredEntry
-  | SuspendedEntry
-  | ArtifactEntry
-  | StepEntry
-  | DelegatedEntry
   | EndedEntry
-  /** It has no status while a question or an approval is shown, which it must not replace. */
-  | { kind: 'progress'; status?: TaskStatus; key: string }
-  /**
-   * The skill reached the answered question, and the answer passed its schema. An `unconfirmed`
-   * answer has only reached the remote agent that asked, which has not said what it made of it.
-   */
-  | { kind: 'accepted'; name: string; unconfirmed?: true }
-  /** A question's deadline passed. */
-  | { kind: 'expired'; status: TaskStatus; name: string }
+  | RetriedEntry
+  | BlockedEntry
+  | LateEntry
+  /** A blocked task goes on. */
+  | { kind: 'unblocked'; status: TaskStatus }
   /** A replica took the run from the queue. */
   | { kind: 'claimed'; status?: TaskStatus; replica: string }
   /** The run went back to the queue: its lease ran out, or its replica gave it up. */
   | { kind: 'interrupted'; cause: 'crash' | 'handover' }
-  /** With no list, every failed step and the latest expiry are forgotten. */
-  | { kind: 'retried'; status: TaskStatus; forget?: string[] };
+  /** An error left a replay short of its log. `since` is when the first of a row of them came. */
+  | { kind: 'stumbled'; error: StoredError; tries: number; since: string }
+  /** An operator asked for the undos that have not succeeded. */
+  | { kind: 'undoing' };
+
+type StepsEntry =
+  | StepEntry
+  | DelegatedEntry
+  | LoopedEntry
+  /** A step with an undo is about to start. */
+  | ({ kind: 'owed'; name: string } & Origin)
+  /** A step was unfinished when its run left. With `until`, its try times out then. */
+  | ({ kind: 'began'; name: string; until?: string } & Origin)
+  /** A try has failed, and the step waits for the next until then. */
+  | ({
+      kind: 'tried';
+      name: string;
+      tries: number;
+      error: StoredError;
+      forget?: string[];
+      until: string;
+    } & Origin)
+  | { kind: 'undone'; name: string; tries: number; error?: StoredError }
+  /** `unseen` are the outcomes and the output that the losers had logged, and not yet been given. */
+  | ({ kind: 'raced'; name: string; key: string; unseen?: string[] } & Origin)
+  | { kind: 'patched'; name: string; value: boolean }
+  /** A replay came to calls that it need not have, or in other scopes. Later ones must too. */
+  | { kind: 'reached'; calls: [name: string, scope: ScopePath][] };
 
 /** `resolved` and `withdrawn` have a status if the wait was being shown to the caller. */
-type Format2Entry =
-  | BlockedEntry
-  /** A blocked task goes on. */
-  | { kind: 'unblocked'; status: TaskStatus }
-  | { kind: 'waiting'; wait: WaitRecord }
-  | {
+type WaitsEntry =
+  | ({ kind: 'waiting'; wait: WaitRecord } & Origin)
+  /** A wait that ended as it began has its origin here, and its kind in `of`. */
+  | ({
       kind: 'resolved';
       name: string;
+      of?: string;
       value?: unknown;
       /** What operators are shown in place of a value that holds callers' claims. */
       summary?: JsonObject;
       error?: StoredError;
       status?: TaskStatus;
-    }
-  | { kind: 'withdrawn'; name: string; status?: TaskStatus }
+    } & Origin)
+  /** A wait that is only `suspended` goes on where it was if a later try comes to it. */
+  | { kind: 'withdrawn'; name: string; suspended?: true; status?: TaskStatus }
   /** A wait passed over a post, which stays in the inbox. */
   | { kind: 'passed'; name: string; post: string; reason: string }
   /** A wait that is no question is shown to the caller. */
   | { kind: 'paused'; name: string; status: TaskStatus }
+  | SuspendedEntry
+  | AnsweredEntry
+  /**
+   * The skill reached the answered question, and the answer passed its schema. An `unconfirmed`
+   * answer has only reached the remote agent that asked, which has not said what it made of it.
+   */
+  | { kind: 'accepted'; name: string; unconfirmed?: true }
   /** An answer had no effect: the agent that asked refused it, or no longer needed it. */
   | { kind: 'unused'; name: string; reason: string; refused?: boolean; status?: TaskStatus }
-  | { kind: 'raced'; name: string; key: string }
-  | { kind: 'patched'; name: string; value: boolean }
-  | { kind: 'used'; name: string; usage: TokenUsage }
-  /** `key` is how a replay knows the call, as for `progress`. */
-  | { kind: 'labeled'; key: string; labels: Label[] }
-  /** A step with an undo is about to start. */
-  | { kind: 'owed'; name: string }
-  /** An operator asked for the undos that have not succeeded. */
-  | { kind: 'undoing' }
-  | { kind: 'undone'; name: string; tries: number; error?: StoredError };
+  /** A question's deadline passed. */
+  | { kind: 'expired'; status?: TaskStatus; name: string };
+
+/** `key` is how a replay knows the call. */
+type OutputEntry =
+  | ArtifactEntry
+  /** It has no status while a question or an approval is shown, which it must not replace. */
+  | ({ kind: 'progress'; status?: TaskStatus; key: string } & OutputOrigin)
+  | ({ kind: 'labeled'; key: string; labels: Label[] } & OutputOrigin)
+  | { kind: 'used'; name: string; usage: TokenUsage };
 
 /** One event of a task. Callers see the statuses and the artifacts; the rest is for replay. */
-export type LogEntry = Format1Entry | Format2Entry;
+export type LogEntry = TaskEntry | StepsEntry | WaitsEntry | OutputEntry;
 
 /** The entries whose numbers are in (`after`, `upto`]. With no `upto`, all that follow. */
 export type LogSpan = [after: number, upto?: number];

@@ -1,6 +1,6 @@
 import type { Label } from '../lib/labels.js';
 import { textOf } from '../protocol/parts.js';
-import type { ArtifactEntry } from './entries.js';
+import type { ArtifactEntry, OutputOrigin } from './entries.js';
 
 interface PastArtifact {
   artifactId: string;
@@ -13,6 +13,8 @@ interface PastArtifact {
   closed: boolean;
 }
 
+type Keyed = OutputOrigin & { key: string };
+
 /** What callers have been shown of a task, by the keys under which its runs emit it. */
 export class OutputHistory {
   readonly artifacts = new Map<string, PastArtifact>();
@@ -20,26 +22,48 @@ export class OutputHistory {
   readonly progress = new Map<string, number>();
   /** The task's labels by key, each with the place of the entry that set it. */
   readonly labels = new Map<string, { value: string; position: number }>();
-  private unsettled: PastArtifact[] = [];
+  private readonly keysByLoop = new Map<string, Set<string>>();
+  private unsettled = new Set<PastArtifact>();
 
-  addArtifact({ key, artifact, append, lastChunk = false }: ArtifactEntry, position: number): void {
+  addArtifact(entry: ArtifactEntry, at: number): void {
+    const { key, artifact, append, lastChunk = false } = entry;
     const { artifactId, parts } = artifact;
     let past = this.artifacts.get(key);
     const text = (append ? (past?.text ?? '') : '') + textOf(parts);
+    const position = this.place(entry, at);
     const now = { artifactId, text, position, intact: true, closed: lastChunk };
     if (past) Object.assign(past, now);
     else this.artifacts.set(key, (past = now));
-    if (this.unsettled.at(-1) !== past) this.unsettled.push(past);
+    this.unsettled.add(past);
   }
 
-  addLabels({ key, labels }: { key: string; labels: Label[] }, position: number): void {
-    if (!this.progress.has(key)) this.progress.set(key, position);
-    for (const [name, value] of labels) this.labels.set(name, { value, position });
+  addProgress(entry: Keyed, position: number): void {
+    if (!this.progress.has(entry.key)) this.progress.set(entry.key, this.place(entry, position));
+  }
+
+  addLabels(entry: Keyed & { labels: Label[] }, position: number): void {
+    this.addProgress(entry, position);
+    for (const [name, value] of entry.labels) this.labels.set(name, { value, position });
   }
 
   /** The run that wrote the latest artifacts has stopped, in good order or not. */
   settle(intact: boolean): void {
     for (const artifact of this.unsettled) artifact.intact = intact;
-    this.unsettled = [];
+    this.unsettled.clear();
+  }
+
+  /** Forgets what was given in this loop's rounds so far. */
+  drop(loop: string): void {
+    for (const key of this.keysByLoop.get(loop) ?? []) {
+      this.unsettled.delete(this.artifacts.get(key) as PastArtifact);
+      this.artifacts.delete(key);
+      this.progress.delete(key);
+    }
+    this.keysByLoop.delete(loop);
+  }
+
+  private place({ key, loop, isKept }: Keyed, position: number): number {
+    if (loop) this.keysByLoop.set(loop, (this.keysByLoop.get(loop) ?? new Set<string>()).add(key));
+    return isKept ? 0 : position;
   }
 }

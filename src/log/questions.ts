@@ -53,7 +53,9 @@ export function whyUnused(entry: LogEntry, name: string): string | undefined {
  */
 export function fateOfPost(entry: LogEntry, postedAs: string): 'logged' | 'late' | undefined {
   if (entry.kind === 'answered' && entry.postedAs === postedAs) return 'logged';
-  return statusOf(entry) && 'late';
+  return entry.kind === 'blocked' || entry.kind === 'unblocked' || !statusOf(entry)
+    ? undefined
+    : 'late';
 }
 
 /** What became of an answer that was posted to the question shown under `topic`, if that is known. */

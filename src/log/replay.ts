@@ -1,33 +1,33 @@
+import type { RemoteResult } from '../client/remote/types.js';
 import { Attempts } from './attempts.js';
 import type {
-  AnsweredEntry,
+  BlockedEntry,
   DelegatedEntry,
+  EndedEntry,
+  LateEntry,
   LogEntry,
+  LoopedEntry,
+  Origin,
+  Said,
   StoredError,
   SuspendedEntry,
-  Suspension,
-  WaitKind,
   WaitRecord,
 } from './entries.js';
+import { accept, excuseAfter, forget, suspendAll } from './forget.js';
+import { LiveSpans } from './live-spans.js';
+import { inTodaysFormat } from './old-formats.js';
 import { OutputHistory } from './output-history.js';
 import { answerTopic } from './questions.js';
-
-/** How a step, a wait, a race or a patch came out. */
-export interface Outcome {
-  /** Its place in the log, counted from 1, which is the order in which a skill gets outcomes. */
-  position: number;
-  value?: unknown;
-  error?: StoredError;
-}
-
-/** A question's outcome. Its answer is checked against the schema each time that it is read. */
-export interface AnswerOutcome extends Outcome {
-  answer: AnsweredEntry;
-  suspension: Suspension;
-  verdict?: 'accepted' | 'unused';
-}
-
-export type CallKind = WaitKind | 'step' | 'race';
+import {
+  backOffOf,
+  expiryOf,
+  patchName,
+  StoredCalls,
+  undoName,
+  type Delegation,
+  type Outcome,
+  type StoredCall,
+} from './stored-calls.js';
 
 export interface Undo {
   name: string;
@@ -36,210 +36,303 @@ export interface Undo {
   error?: StoredError;
 }
 
-/**
- * A task's log, indexed by name for the run that goes over it again. That run adds its own entries
- * as it writes them. A question's entries, which are older than the general ones, are mapped onto
- * waits and outcomes here.
- */
+const NO_ORIGIN: Origin = {};
+
+/** Who needs a part of the log for as long as the task has one, and who needs its latest answer. */
+const TASK = '';
+const LAST_ANSWER = '@said';
+
+/** A task's log, indexed for the run that goes over it again. That run adds its own entries. */
 export class Replay {
   /** The number of entries. */
   length = 0;
-  readonly outcomes = new Map<string, Outcome>();
+  readonly calls = new StoredCalls();
   /** The waits that are open, oldest first. */
   readonly waits = new Map<string, WaitRecord>();
-  /** Oldest first. */
-  readonly answers = new Map<string, AnswerOutcome>();
-  /** The status with which each question was last asked. */
-  readonly asked = new Map<string, SuspendedEntry['status']>();
+  /** The questions that have an answer, oldest first. */
+  readonly answers = new Map<string, StoredCall>();
+  /** The latest answer in a round that has ended. */
+  said: (Said & { position: number }) | undefined;
   /** The name of the wait that the task's status shows. */
   shown: string | undefined;
   readonly output = new OutputHistory();
+  /** The remote tasks, by their delegations' names. */
   readonly delegations = new Map<string, DelegatedEntry>();
+  /** The children, by their ids. Those of rounds that have ended are left out. */
+  readonly children = new Map<string, Delegation>();
   /** In the order in which their steps began. */
-  readonly undos = new Map<string, Undo>();
-  /** How often each step's failure has been logged. */
-  readonly failures = new Map<string, number>();
-  /** The posts that each wait has passed over. */
-  readonly passed = new Map<string, Set<string>>();
+  readonly undos = new Map<string, Undo & { hasBegun?: boolean }>();
   readonly attempts = new Attempts();
-  /** The place of the latest entry which shows that the skill's code got somewhere. */
-  frontier = 0;
-  /** The place of the latest outcome of a wait. */
-  lastWoken = 0;
-  /** The ids of the task's children. */
-  readonly children = new Set<unknown>();
-  /** What each name was last used for. That is not known of a wait which failed at once. */
-  readonly kinds = new Map<string, CallKind>();
-  private suspension: Suspension | undefined;
-  private latestExpiry: string | undefined;
+  readonly spans = new LiveSpans();
+
+  /** Each is set for as long as it says how the task stands. */
+  ended: EndedEntry | undefined;
+  blocked: BlockedEntry | undefined;
+  late: LateEntry | undefined;
+  stumbled: Extract<LogEntry, { kind: 'stumbled' }> | undefined;
+
+  private readonly remoteTasks = new Map<string, Delegation>();
   private previous: LogEntry['kind'] | undefined;
 
   constructor(log: readonly LogEntry[]) {
-    for (const entry of log) this.apply(entry);
+    for (const entry of inTodaysFormat(log)) this.apply(entry);
   }
 
-  /** The undos that have yet to be tried. */
+  /** The undos that have yet to succeed or fail. */
   get owedUndos(): Undo[] {
     return [...this.undos.values()].filter(({ state }) => state === 'owed');
   }
 
   apply(entry: LogEntry): void {
-    const position = ++this.length;
-    this.applyToWaits(entry, position);
-    this.applyToWork(entry, position);
-    this.applyToRun(entry, position);
-    this.attempts.apply(entry, this.waits.size > 0);
+    this.length++;
+    this.applyToWaits(entry);
+    this.applyToSteps(entry);
+    this.applyToOutput(entry);
+    this.applyToTask(entry);
+    // A block leaves the task as it was, cut off or not.
+    if (entry.kind === 'blocked') return;
+    this.attempts.apply(entry, this.previous, this.waits.size > 0);
     this.previous = entry.kind;
   }
 
-  private applyToWaits(entry: LogEntry, position: number): void {
+  private applyToWaits(entry: LogEntry): void {
+    const position = this.length;
     switch (entry.kind) {
-      case 'waiting':
-        if (entry.wait.kind === 'child') this.children.add(entry.wait.details?.taskId);
-        return this.open(entry.wait, position);
+      case 'waiting': {
+        const { name, kind, details } = entry.wait;
+        const call = this.open(this.touch(name, kind, entry), entry.wait);
+        const taskId = details?.taskId as string;
+        if (kind === 'child' && !this.children.has(taskId)) this.delegate(call, name, taskId, true);
+        break;
+      }
       case 'suspended':
-        return this.ask(entry, position);
+        return this.ask(entry);
       case 'paused':
-        this.shown = entry.name;
+        if (this.known(entry.name)) this.shown = entry.name;
         break;
       case 'answered': {
-        const outcome = { position, answer: entry, suspension: this.suspension as Suspension };
-        this.answers.set(entry.name, outcome);
-        return this.close(entry.name, outcome);
+        const call = this.known(entry.name);
+        if (call) this.answers.set(call.name, call);
+        return this.close(call, { position, answer: entry });
       }
       case 'accepted':
       case 'unused':
-        return void Object.assign(this.answers.get(entry.name) ?? {}, { verdict: entry.kind });
+        return void Object.assign(this.known(entry.name)?.outcome ?? {}, { verdict: entry.kind });
       case 'expired':
-        this.latestExpiry = entry.name;
-        return this.close(entry.name, { position, error: expiryOf('question', entry.name) });
-      case 'resolved':
-        if (!this.waits.has(entry.name)) this.endedAtOnce(entry.name, entry.error);
-        return this.close(entry.name, { position, value: entry.value, error: entry.error });
-      case 'withdrawn':
-        return this.close(entry.name);
-      case 'passed':
-        this.passed.set(
-          entry.name,
-          (this.passed.get(entry.name) ?? new Set<string>()).add(entry.post),
-        );
+        return this.close(this.known(entry.name), {
+          position,
+          error: expiryOf('question', entry.name),
+        });
+      case 'resolved': {
+        const { name, value, error } = entry;
+        // Its opening may be in a part of the log that is left out.
+        if (!entry.scope && this.spans.latest > 0 && !this.calls.get(name)) break;
+        const call = this.touch(name, entry.of, entry);
+        if (call.kind !== 'step') return this.close(call, { position, value, error });
+        call.triedAt = position;
+        return this.close(call);
+      }
+      case 'withdrawn': {
+        const call = this.known(entry.name);
+        this.close(call);
+        if (call) call.closedAs = entry.suspended ? 'suspended' : 'abandoned';
+        if (call && !entry.suspended) call.isOptional = true;
+      }
     }
   }
 
-  private applyToWork(entry: LogEntry, position: number): void {
+  private applyToSteps(entry: LogEntry): void {
+    const position = this.length;
     switch (entry.kind) {
       case 'step': {
-        const { name, streamed, error } = entry;
+        const { name, streamed, types, error, causes } = entry;
         const value = streamed ? (this.output.artifacts.get(streamed)?.text ?? '') : entry.value;
-        this.outcomes.set(name, { position, value, error });
-        this.kinds.set(name, 'step');
-        this.waits.delete(name);
-        if (error) this.failures.set(name, (this.failures.get(name) ?? 0) + 1);
-        this.frontier = position;
-        this.latestExpiry = undefined;
+        const call = this.touch(name, 'step', entry);
+        if (error) call.failures++;
+        call.deadline = undefined;
+        return this.close(call, { position, value, types, error, causes });
+      }
+      case 'began':
+        this.touch(entry.name, 'step', entry).deadline = entry.until;
         break;
+      case 'tried': {
+        const call = this.open(this.touch(entry.name, 'step', entry), backOffOf(entry));
+        Object.assign(call, { tries: entry.tries, deadline: undefined, isOptional: !entry.scope });
+        const step = entry.name.slice(undoName('').length);
+        if (!entry.scope) Object.assign(this.undos.get(step) ?? {}, { hasBegun: true });
+        return forget(this, entry.forget ?? [], this.calls.inside(entry.name), 'step');
+      }
+      case 'delegated': {
+        const call = this.touch(entry.step ?? entry.name, 'step', entry);
+        this.delegations.set(entry.name, entry);
+        return this.delegate(call, entry.name, entry.handle.taskId, false);
       }
       case 'raced':
-        this.outcomes.set(entry.name, { position, value: entry.key });
-        this.kinds.set(entry.name, 'race');
-        this.frontier = position;
-        break;
+        return this.close(this.touch(entry.name, 'race', entry), {
+          position,
+          value: entry.key,
+          unseen: entry.unseen,
+        });
       case 'patched':
-        this.outcomes.set(patchName(entry.name), { position, value: entry.value });
-        break;
-      case 'delegated':
-        this.delegations.set(entry.name, entry);
-        this.frontier = position;
-        break;
-      case 'artifact':
-        return this.output.addArtifact(entry, position);
-      case 'progress':
-        return void this.output.progress.set(entry.key, position);
-      case 'labeled':
-        return this.output.addLabels(entry, position);
+        return this.close(this.touch(patchName(entry.name)), { position, value: entry.value });
+      case 'looped':
+        return this.endRound(entry);
+      case 'reached':
+        return entry.calls.forEach(([name, scope]) => this.touch(name, undefined, { scope }));
       case 'owed':
+        this.touch(entry.name, 'step', entry);
         this.undos.set(entry.name, { name: entry.name, state: 'owed' });
-        this.frontier = position;
         break;
       case 'undone': {
         const { name, tries, error } = entry;
-        this.undos.set(name, { name, state: error ? 'failed' : 'done', tries, error });
+        const state = error ? 'failed' : 'done';
+        this.undos.set(name, { name, state, tries, error, hasBegun: true });
+        return this.close(this.touch(undoName(name)), { position });
       }
     }
   }
 
-  private applyToRun(entry: LogEntry, position: number): void {
-    switch (entry.kind) {
-      case 'claimed':
-        // With no interruption before it, the last run unloaded of its own accord.
-        if (this.previous !== 'interrupted') this.output.settle(true);
-        break;
-      case 'suspended':
-        return this.output.settle(true);
-      case 'interrupted':
-        this.frontier = position;
-        return this.output.settle(false);
-      case 'ended':
-        return this.output.settle(false);
-      case 'retried':
-        this.shown = undefined;
-        return this.forget(entry.forget ?? this.everyFailure());
-      case 'undoing':
-        for (const undo of this.undos.values()) if (undo.state === 'failed') undo.state = 'owed';
+  private applyToOutput(entry: LogEntry): void {
+    if (entry.kind === 'artifact') this.output.addArtifact(entry, this.length);
+    else if (entry.kind === 'progress') this.output.addProgress(entry, this.length);
+    else if (entry.kind === 'labeled') this.output.addLabels(entry, this.length);
+    else return;
+    this.spans.need(entry.loop ?? TASK);
+    for (const [key] of entry.kind === 'labeled' ? entry.labels : []) {
+      this.spans.release(`@label:${key}`);
+      this.spans.need(`@label:${key}`);
     }
   }
 
-  private ask(entry: SuspendedEntry, position: number): void {
-    const { name, id: suspensionId, expiresAt: until } = (this.suspension = entry.suspension);
-    this.asked.set(name, entry.status);
+  private applyToTask(entry: LogEntry): void {
+    switch (entry.kind) {
+      case 'opened':
+        return this.spans.need(TASK);
+      case 'claimed':
+        if (this.previous === 'interrupted') break;
+        // The last run left of its own accord.
+        this.output.settle(true);
+        if (this.previous !== 'stumbled') this.stumbled = undefined;
+        if (this.previous !== 'stumbled' && this.previous !== 'late') this.late = undefined;
+        break;
+      case 'interrupted':
+        return this.output.settle(false);
+      case 'late':
+        this.late = entry;
+        break;
+      case 'stumbled':
+        this.stumbled = entry;
+        break;
+      case 'blocked':
+        this.blocked = entry;
+        this.shown = this.stumbled = undefined;
+        if (entry.code === 'PARENT_FAILED') suspendAll(this);
+        break;
+      case 'unblocked':
+        this.blocked = undefined;
+        break;
+      case 'ended':
+        return this.end(entry);
+      case 'retried':
+        this.spans.need(TASK);
+        if (this.ended) suspendAll(this);
+        if (this.ended) forget(this, entry.forget ?? [], this.calls.all(), byWhom(entry));
+        this.ended = this.blocked = this.shown = this.stumbled = undefined;
+        return accept(this, entry);
+      case 'undoing':
+        for (const undo of this.undos.values()) {
+          if (undo.state !== 'failed') continue;
+          undo.state = 'owed';
+          this.calls.delete(this.calls.get(undoName(undo.name)) as StoredCall);
+        }
+    }
+  }
+
+  private touch(name: string, kind?: string, origin: Origin = NO_ORIGIN): StoredCall {
+    return this.needed(this.calls.touch(name, kind, origin, this.length));
+  }
+
+  /** The call of this name, unless it was made in a round that has ended. */
+  private known(name: string): StoredCall | undefined {
+    const call = this.calls.get(name);
+    return call && this.needed(call);
+  }
+
+  private needed(call: StoredCall): StoredCall {
+    this.spans.need(call.scope?.findLast(([, part]) => typeof part === 'number')?.[0] ?? TASK);
+    return call;
+  }
+
+  private ask(entry: SuspendedEntry): void {
+    const { name, id: suspensionId, expiresAt: until } = entry.suspension;
+    const call = this.touch(name, 'question', entry);
+    // Credentials are asked for anew once they have been erased.
+    if (call.outcome?.verdict) excuseAfter(this, call);
+    const topic = answerTopic(entry);
+    this.open(call, { name, kind: 'question', topic, until, details: { suspensionId } });
+    call.asked = entry;
     this.answers.delete(name);
-    this.latestExpiry = undefined;
     this.shown = name;
-    const details = { suspensionId };
-    this.open({ name, kind: 'question', topic: answerTopic(entry), until, details }, position);
+    this.output.settle(true);
   }
 
-  private open(wait: WaitRecord, position: number): void {
-    this.outcomes.delete(wait.name);
-    this.waits.set(wait.name, wait);
-    this.kinds.set(wait.name, wait.kind);
-    this.frontier = position;
+  private open(call: StoredCall, wait: WaitRecord): StoredCall {
+    call.wait = wait;
+    call.outcome = call.closedAs = undefined;
+    this.waits.set(call.name, wait);
+    return call;
   }
 
-  /** Of the waits that are over as they begin, and so log no kind, only a sleep can succeed. */
-  private endedAtOnce(name: string, error?: StoredError): void {
-    if (error) this.kinds.delete(name);
-    else this.kinds.set(name, 'timer');
-  }
-
-  private close(name: string, outcome?: Outcome): void {
-    this.waits.delete(name);
-    if (this.shown === name) this.shown = undefined;
+  private close(call: StoredCall | undefined, outcome?: Outcome): void {
+    if (!call) return;
+    this.waits.delete(call.name);
+    if (this.shown === call.name) this.shown = undefined;
     if (!outcome) return;
-    this.outcomes.set(name, outcome);
-    this.lastWoken = outcome.position;
+    call.outcome = outcome;
+    call.closedAs = undefined;
+    const { handle, finishReason } = Object(outcome.value) as Partial<RemoteResult>;
+    const other = handle && (this.children.get(handle.taskId) ?? this.remoteTasks.get(handle.taskId));
+    if (other && finishReason) other.isOver = finishReason !== 'suspended';
   }
 
-  private forget(names: string[]): void {
-    for (const name of names) if (this.outcomes.get(name)?.error) this.outcomes.delete(name);
-    // The failure took the question off the task, so the next run asks it anew.
-    for (const { name, kind } of this.waits.values())
-      if (kind === 'question') this.waits.delete(name);
+  private delegate(call: StoredCall, name: string, taskId: string, isChild: boolean): void {
+    call.delegation = { name, taskId, isChild, isOver: false, wasStopped: false };
+    (isChild ? this.children : this.remoteTasks).set(taskId, call.delegation);
   }
 
-  private everyFailure(): string[] {
-    return [...this.failures.keys(), ...(this.latestExpiry ? [this.latestExpiry] : [])];
+  /** No replay goes into a round that has ended, so all that it stored is dropped here. */
+  private endRound(entry: LoopedEntry): void {
+    const { name, value, types, round, isDone, said } = entry;
+    const position = this.length;
+    const inner = [...this.calls.inside(name)];
+    for (const call of inner) {
+      this.close(call);
+      this.calls.delete(call);
+      this.answers.delete(call.name);
+      if (call.delegation) this.children.delete(call.delegation.taskId);
+    }
+    for (const loop of [name, ...inner.flatMap((one) => (one.kind === 'loop' ? one.name : []))]) {
+      this.output.drop(loop);
+      this.spans.release(loop);
+    }
+    const loop = this.calls.touch(name, 'loop', entry, position);
+    loop.outcome = { position, value, types, round, isDone };
+    if (said) this.said = { ...said, position };
+    if (said) this.spans.release(LAST_ANSWER);
+    this.spans.close(entry, said ? [name, LAST_ANSWER] : [name]);
+    this.blocked = undefined;
+  }
+
+  /** A task that completes owes nothing, but for the undos of its races that have failed. */
+  private end(entry: EndedEntry): void {
+    this.ended = entry;
+    this.blocked = this.stumbled = undefined;
+    this.output.settle(false);
+    if (entry.status.state !== 'TASK_STATE_COMPLETED') return;
+    for (const { name } of this.owedUndos) this.undos.delete(name);
   }
 }
 
-/** Patches have names of their own, apart from those of steps and waits. */
-export function patchName(name: string): string {
-  return `@patch:${name}`;
-}
-
-export function expiryOf(kind: 'question' | 'signal' | 'approval', name: string): StoredError {
-  const lacking = { question: 'answer', signal: 'signal', approval: 'decision' }[kind];
-  const subject = kind === 'signal' ? 'wait' : kind;
-  const message = `The ${subject} "${name}" expired with no ${lacking}.`;
-  return { name: 'SuspensionExpiredError', kind: 'failed', message };
+function byWhom({ byStep }: { byStep?: true }): 'operator' | 'step' {
+  return byStep ? 'step' : 'operator';
 }

@@ -1,31 +1,37 @@
-import type { LogEntry } from './entries.js';
+import type { LogEntry, RetriedEntry } from './entries.js';
+import { Replay } from './replay.js';
 import { statusNow } from './status.js';
 
 /** The entry that sets a failed or a blocked task going again. `accepts` excuses what blocked it. */
-export function retryEntry(log: readonly LogEntry[], _accepts = false): LogEntry {
-  const end = log.findLast((entry) => entry.kind === 'ended');
-  const forget = new Set(end?.forget ?? guessCauses(log));
-  // A set visits what is added while it is being iterated, so this follows causes to any depth.
-  const failed = new Map(
-    log.flatMap((entry) => (entry.kind === 'step' ? [[entry.name, entry] as const] : [])),
-  );
-  for (const name of forget) for (const cause of failed.get(name)?.causes ?? []) forget.add(cause);
-  return { kind: 'retried', status: statusNow('TASK_STATE_WORKING'), forget: [...forget] };
+export function retryEntry(log: readonly LogEntry[], accepts = false): RetriedEntry {
+  const replay = new Replay(log);
+  const { excuses, keeps, replaces } = (accepts && replay.blocked) || {};
+  const forget = withCauses(replay, replay.ended?.forget ?? []);
+  const status = statusNow('TASK_STATE_WORKING');
+  return { kind: 'retried', status, forget, excuses, keeps, replaces };
 }
 
 /**
- * What ended a task that release 1 failed, which did not record it: the failures that say what the
- * task's own error says, and a failed step that no other step or question followed.
+ * These outcomes, the inner failures that led to them, and each race that one of them decided. Such
+ * a race must be run again too, or its deadline would be gone. One whose undos have begun stands.
  */
-function guessCauses(log: readonly LogEntry[]): string[] {
-  const thrown = log.findLast((entry) => entry.kind === 'ended')?.error;
-  const last = log.findLast(({ kind }) => ['step', 'suspended', 'delegated'].includes(kind));
-  return log.flatMap((entry) => {
-    if (entry.kind === 'expired') {
-      const isThrown = thrown?.name === 'SuspensionExpiredError';
-      return isThrown && thrown.message.includes(`"${entry.name}"`) ? [entry.name] : [];
+export function withCauses({ calls, undos }: Replay, names: string[]): string[] {
+  const hasUndone = (race: string): boolean =>
+    [...calls.inside(race)].some(({ name }) => undos.get(name)?.hasBegun);
+  // A set visits what is added while it is being iterated, so this goes to any depth.
+  const all = new Set(names);
+  for (const name of all) {
+    const { outcome, scope = [] } = calls.get(name) ?? {};
+    for (const cause of outcome?.causes ?? []) all.add(cause);
+    for (const [race, branch] of scope) {
+      const decision = typeof branch === 'string' ? calls.get(race)?.outcome : undefined;
+      const isDecider = decision?.value === branch && isBefore(outcome, decision);
+      if (isDecider && !hasUndone(race)) all.add(race);
     }
-    if (entry.kind !== 'step' || !entry.error) return [];
-    return entry === last || entry.error.message === thrown?.message ? [entry.name] : [];
-  });
+  }
+  return [...all];
+}
+
+function isBefore(a?: { position: number }, b?: { position: number }): boolean {
+  return a !== undefined && b !== undefined && a.position < b.position;
 }

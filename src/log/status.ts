@@ -4,8 +4,6 @@ import type { BlockCode, BlockedEntry, EndedEntry, TaskRef } from './entries.js'
 
 /** Why the engine, and not the skill, failed a task. Operators get it as `error.code`. */
 export type FailureCode =
-  | 'SKILL_CHANGED'
-  | 'SKILL_REMOVED'
   | 'TOO_MANY_CRASHES'
   | 'INTERRUPTED'
   | 'TIMED_OUT'

@@ -1,6 +1,7 @@
 import type { TokenUsage } from '../api/run-options.js';
 import type { Artifact, Message } from '../protocol/model.js';
-import type { LogEntry, StoredError, WaitKind, WaitRecord } from './entries.js';
+import { backOffOf } from './stored-calls.js';
+import type { LogEntry, StoredError, WaitRecord } from './entries.js';
 
 // What operators are shown of an entry. Each field is picked by name, so that claims, leases and
 // what the log gains later stay inside.
@@ -8,7 +9,7 @@ import type { LogEntry, StoredError, WaitKind, WaitRecord } from './entries.js';
 /** Something that a task waits for. */
 export interface WaitView {
   name: string;
-  kind: WaitKind;
+  kind: string;
   until?: string;
   /** A signal's. */
   topic?: string;
@@ -17,6 +18,8 @@ export interface WaitView {
   /** The name of that remote task's agent, if it is declared. */
   remote?: string;
   approvalId?: string;
+  /** For the timer before a step's next try: how many have failed. */
+  tries?: number;
 }
 
 export interface StepView {
@@ -41,6 +44,7 @@ export interface Particulars extends Partial<StepView> {
   reason?: string;
   /** The agent that asked refused the answer, and so asks again. */
   refused?: boolean;
+  round?: number;
   usage?: TokenUsage;
   labels?: Record<string, string>;
 }
@@ -58,6 +62,8 @@ export function particularsOf(entry: LogEntry): Particulars {
     case 'withdrawn':
     case 'paused':
     case 'owed':
+    case 'began':
+    case 'late':
       return { name: entry.name };
     case 'waiting':
       return { name: entry.wait.name, wait: waitOf(entry.wait) };
@@ -78,6 +84,12 @@ export function particularsOf(entry: LogEntry): Particulars {
     case 'step':
     case 'undone':
       return stepOf(entry);
+    case 'tried':
+      return { ...stepOf(entry), wait: waitOf(backOffOf(entry)) };
+    case 'looped':
+      return { name: entry.name, value: entry.value, round: entry.round };
+    case 'stumbled':
+      return { tries: entry.tries, error: entry.error };
     case 'delegated':
       return { name: entry.name, remote: entry.remote, remoteTaskId: entry.handle.taskId };
     case 'artifact':

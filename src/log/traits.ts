@@ -2,29 +2,6 @@ import { statusOf, type LogEntry } from './entries.js';
 
 // What the rest of the code needs to know of a single entry.
 
-const FORMAT_1_KINDS = new Set<LogEntry['kind']>([
-  'opened',
-  'answered',
-  'suspended',
-  'artifact',
-  'step',
-  'delegated',
-  'ended',
-  'progress',
-  'accepted',
-  'expired',
-  'claimed',
-  'interrupted',
-  'retried',
-]);
-
-/** The stored format that a replica must know in order to run a task with this entry. */
-export function formatOf(entry: LogEntry): 1 | 2 {
-  if (entry.kind === 'retried') return entry.forget ? 2 : 1;
-  if (entry.kind === 'opened') return entry.parent ? 2 : 1;
-  return FORMAT_1_KINDS.has(entry.kind) ? 1 : 2;
-}
-
 /** Whether the entry counts against `limits.outputBytes`. */
 export function isOutput({ kind }: LogEntry): boolean {
   return kind !== 'opened' && kind !== 'answered';
@@ -33,9 +10,12 @@ export function isOutput({ kind }: LogEntry): boolean {
 /** How much of `limits.outputBytes` a stored log has used. */
 export function outputBytesOf(log: readonly LogEntry[]): number {
   if (log.length === 1) return 0;
-  return log.reduce(
+  // The rounds before a loop's latest may have been left out.
+  const counted = log.findLast((entry) => entry.kind === 'looped');
+  const rest = counted ? log.slice(log.lastIndexOf(counted)) : log;
+  return rest.reduce(
     (sum, entry) => sum + (entry.kind === 'artifact' ? (entry.mergedBytes ?? 0) : 0),
-    Buffer.byteLength(JSON.stringify(log.filter(isOutput))),
+    (counted?.bytes ?? 0) + Buffer.byteLength(JSON.stringify(rest.filter(isOutput))),
   );
 }
 

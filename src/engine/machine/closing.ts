@@ -1,0 +1,179 @@
+import type { AbortCause } from '../../api/skill-errors.js';
+import { isForCaller, toStoredError } from '../../lib/stored-error.js';
+import type { BlockCode, EndedEntry, LogEntry, Remedies, StoredError } from '../../log/entries.js';
+import { withCauses } from '../../log/retry.js';
+import {
+  blockedEntry,
+  failureEntry,
+  statusNow,
+  statusSaying,
+  type FailureCode,
+} from '../../log/status.js';
+import type { Next, UndoState } from '../../store/task/task-change.js';
+import type { Change } from '../run-store.js';
+import type { Try } from './calls.js';
+import { flush, keepOnlyResults, log, logWithinLimit, outputTooLarge } from './journal.js';
+import type { Failure } from './messages.js';
+import { setbacksOf } from './outcomes.js';
+import { abort, stopCalls } from './scopes.js';
+import { isOver, type Closing, type RunState } from './state.js';
+import { releaseSlot } from './turns.js';
+
+// Each way in which a run can end, and its last write.
+
+/** How long a step that has been aborted is waited for before its undo runs all the same. */
+export const ABORT_GRACE_MS = 30_000;
+
+/** A replay that keeps meeting an error is tried again for so long, and at least so often. */
+const STUMBLE_FOR_MS = 600_000;
+const STUMBLE_MAX_DELAY_MS = 60_000;
+
+const END: Next = { to: 'end' };
+const QUEUE: Next = { to: 'queue' };
+const NOTHING: Change = { entries: [] };
+const GENERIC_FAILURE = 'The agent failed with an internal error.';
+
+export function close(state: RunState, closing: Closing, change: Change = NOTHING): void {
+  if (!isOver(state)) state.commands.push({ do: 'leave' });
+  state.phase = 'closing';
+  state.closing = closing;
+  log(state, change);
+  if (closing.cause) {
+    abort(state, state.root, closing.cause);
+    stopCalls(state, state.root);
+  }
+  if (closing.awaitsSteps) releaseSlot(state);
+  if (state.rules.purpose === 'check') markClosed(state);
+}
+
+/** Sends a closing run's writes. The last gives up the lease. */
+export function leave(state: RunState): void {
+  const { next, awaitsSteps } = state.closing as Closing;
+  const until = (state.root.abortedAt ?? 0) + ABORT_GRACE_MS;
+  const waits = awaitsSteps && state.tries.size > 0 && state.now < until;
+  state.restUntil = waits ? until : Infinity;
+  flush(state, waits ? undefined : next);
+}
+
+export function markClosed(state: RunState): void {
+  state.phase = 'closed';
+  state.journal.chars = 0;
+  state.commands.push({ do: 'closed' });
+}
+
+export function complete(state: RunState, result: LogEntry[]): void {
+  // Closing already, so that the result books no turn.
+  state.phase = 'closing';
+  state.commands.push({ do: 'leave' });
+  if (!logWithinLimit(state, { entries: result })) return failForSize(state);
+  const entries = [{ kind: 'ended', status: statusNow('TASK_STATE_COMPLETED') } as const];
+  const undo = state.log.undos.size > 0 ? (undoOutcome(state) ?? 'none') : undefined;
+  close(state, { reason: 'ended', next: END }, { entries, undo });
+  for (const scope of state.tries) if (scope.call.isPassive) abort(state, scope, 'canceled');
+}
+
+/** The skill has thrown. Callers see the message only if it was meant for them. */
+export function fail(state: RunState, { error, causes }: Failure): void {
+  const ending = error.kind === 'rejected' ? 'TASK_STATE_REJECTED' : 'TASK_STATE_FAILED';
+  const text = isForCaller(error) ? error.message : GENERIC_FAILURE;
+  const status = statusSaying(state.rules.task, ending, { text });
+  endAndUndo(state, { kind: 'ended', status, error }, causes, 'failed');
+}
+
+export function failForSize(state: RunState): void {
+  fail(state, { error: toStoredError(outputTooLarge(state.rules.outputBytes)), causes: [] });
+}
+
+export function timeOut(state: RunState): void {
+  endAndUndo(state, timeOutEntry(state), [], 'timeout');
+}
+
+export function timeOutEntry({ rules }: RunState): EndedEntry {
+  return failureEntry(rules.task, 'TIMED_OUT', `The skill timed out after ${rules.timeoutMs} ms.`);
+}
+
+/** The engine will not go on. Nothing is undone until an operator chooses that over a retry. */
+export function giveUp(state: RunState, code: FailureCode, message: string): void {
+  const entries = [failureEntry(state.rules.task, code, message)];
+  close(state, { reason: 'ended', next: END, cause: 'failed' }, { entries });
+}
+
+/** A task that blocks again for the same reason keeps the entry that it has. */
+export function block(state: RunState, code: BlockCode, why: Remedies & { message: string }): void {
+  const { blocked } = state.log;
+  const entry = { ...blockedEntry(state.rules.task, code, why.message), ...why };
+  const entries = blocked?.code === code && blocked.message === why.message ? [] : [entry];
+  close(state, { reason: 'blocked', next: { to: 'block' }, cause: 'blocked' }, { entries });
+}
+
+/**
+ * An error has left a replay short of its log, so it was not there the first time. The run is tried
+ * again after a back-off. False once that has gone on for too long.
+ */
+export function stumble(state: RunState, error: StoredError): boolean {
+  const { now, log: stored, rules } = state;
+  const { tries = 0, since = new Date(now).toISOString() } = stored.stumbled ?? {};
+  if (rules.purpose === 'check' || now - Date.parse(since) >= STUMBLE_FOR_MS) return false;
+  const until = new Date(now + Math.min(1000 * 2 ** tries, STUMBLE_MAX_DELAY_MS)).toISOString();
+  const waits = [...stored.waits.values()].slice(0, 1).map((wait) => ({ ...wait, topic: undefined }));
+  const next: Next = { to: 'sleep', until, topics: [], waits };
+  const entries = [{ kind: 'stumbled', error, tries: tries + 1, since } as const];
+  close(state, { reason: 'blocked', next, cause: 'blocked' }, { entries });
+  return true;
+}
+
+/** Ends a run that has performed a task's undos. */
+export function finishUndos(state: RunState): void {
+  close(state, { reason: 'ended', next: END }, { entries: [], undo: undoOutcome(state) ?? 'done' });
+}
+
+/** The task has been canceled. With `wasRefused`, the run has learned that from a write. */
+export function cancel(state: RunState, wasRefused: boolean): void {
+  keepOnlyResults(state, wasRefused);
+  close(state, { reason: 'interrupted', next: QUEUE, cause: 'canceled', awaitsSteps: true });
+}
+
+/** Stops the skill and puts the task back in the queue. `cutOff` are the tries that this loses. */
+export function handOver(state: RunState, cause: AbortCause, cutOff: Iterable<Try>): void {
+  const { attempts } = state.log;
+  const begun = [...cutOff].filter((one) => !one.closedBy && one.startsAfter === undefined);
+  const losesNothing =
+    state.skill.is === 'uncalled'
+      ? attempts.crashes === 0 && !attempts.wasCutOff
+      : state.phase === 'idle' && state.tickets.length === 0 && begun.length === 0;
+  const entries: LogEntry[] = begun.filter(({ call }) => !call.undoes).map(beganEntry);
+  if (!losesNothing) entries.push({ kind: 'interrupted', cause: 'handover' });
+  close(state, { reason: 'interrupted', next: QUEUE, cause }, { entries });
+}
+
+/** Stops the skill and writes nothing more: the task is someone else's now. */
+export function abandon(state: RunState, cause: AbortCause): void {
+  close(state, { reason: 'interrupted', next: QUEUE, cause });
+  if (state.phase !== 'closed') markClosed(state);
+}
+
+export function beganEntry({ call }: Try): LogEntry & { kind: 'began' } {
+  return { kind: 'began', name: call.name, scope: call.scope.path, asks: call.asks };
+}
+
+/** Callers see the end at once, and the undos follow. */
+function endAndUndo(state: RunState, entry: EndedEntry, causes: string[], cause: AbortCause): void {
+  const forget = withCauses(state.log, setbacksOf(state, state.root, causes));
+  const entries = [{ ...entry, forget }];
+  if (state.log.owedUndos.length > 0) {
+    const closing = { reason: 'ended', next: QUEUE, cause, awaitsSteps: true } as const;
+    return close(state, closing, { entries, undo: 'due' });
+  }
+  // Only its races have had undos, which leave a failed task free to be retried.
+  const outcome = undoOutcome(state);
+  const mayRetry = entry.status.state === 'TASK_STATE_FAILED';
+  const undo = outcome && mayRetry ? (outcome === 'done' ? 'none' : 'owed') : outcome;
+  close(state, { reason: 'ended', next: END, cause }, { entries, undo });
+}
+
+/** How the undos that have been tried came out, if any has. */
+function undoOutcome({ log: { undos } }: RunState): UndoState | undefined {
+  const states = new Set([...undos.values()].map(({ state }) => state));
+  if (states.has('failed')) return 'failed';
+  return states.has('done') ? 'done' : undefined;
+}

@@ -1,0 +1,62 @@
+import type { Asks, Remedies } from '../../log/entries.js';
+import { WAIT_KINDS } from '../waits/kinds.js';
+import { checkOf, hasReturned, type RunState } from './state.js';
+
+// What a developer is told of a replay that differs from its log.
+
+const NAMES_SHOWN = 5;
+
+const ADVICE =
+  'If a deploy changed the skill, roll it back, or put the change behind run.patched(). If the skill reads the time, a random value or other data outside a step, move that into run.step().';
+
+const ACCEPT = 'To go on with the code as it is, retry the task with { "accept": true }';
+
+export function describeCall(kind: string | undefined, name: string, asks?: Asks): string {
+  const noun = asks?.agent ? 'delegation' : (WAIT_KINDS[kind ?? '']?.noun ?? kind ?? 'call');
+  return `the ${noun} "${name}"`;
+}
+
+export function differenceMessage(
+  kind: string | undefined,
+  name: string,
+  how: string,
+  remedy: keyof Remedies,
+): string {
+  const rewording =
+    how.startsWith('is stored with the prompt') && " A prompt may be reworded with compare: 'payload'.";
+  const then = remedy === 'keeps' ? 'which keeps the stored one' : 'which makes the call anew';
+  return `The replay differs: ${describeCall(kind, name)} ${how}. ${ADVICE}${rewording || ''} ${ACCEPT}, ${then}.`;
+}
+
+/** Why the task blocks, and what an operator's `accept` would do about it. */
+export function divergenceOf(state: RunState): Remedies & { message: string } {
+  const { differences } = checkOf(state);
+  const [first] = differences;
+  if (!first) return shortfallOf(state);
+  const named = (remedy: keyof Remedies): string[] =>
+    differences.flatMap((one) => (one.remedy === remedy ? (one.name ?? []) : []));
+  const others = differences.slice(1).flatMap(({ name }) => (name ? `"${name}"` : []));
+  const more = others.length > 0 ? ` These differ too: ${listOf(others)}.` : '';
+  return { message: first.message + more, keeps: named('keeps'), replaces: named('replaces') };
+}
+
+function shortfallOf(state: RunState): Remedies & { message: string } {
+  const { log, root, rules } = state;
+  const { tries, unknown } = checkOf(state);
+  const scopes = [root, ...tries.keys()].filter(({ closedBy }) => !closedBy);
+  const excuses = [...new Set(scopes.flatMap(({ unreached = [] }) => [...unreached]))];
+  const missing = excuses.map((name) => describeCall(log.calls.get(name)?.kind, name));
+  const asked = unknown.map(({ kind, name, asks }) => describeCall(kind, name, asks));
+  const stepReturned = [...tries].find(([, settled]) => settled)?.[0].call.name;
+  let instead = `It stood still for ${rules.replayGraceMs} ms (runs.replayGraceMs).`;
+  if (stepReturned !== undefined) instead = `The step "${stepReturned}" returned first.`;
+  if (hasReturned(state)) instead = 'It returned first.';
+  if (asked.length > 0) instead = `It asks instead for ${listOf(asked)}, which the log does not have.`;
+  const message = `The replay differs: the code no longer asks for ${listOf(missing)}, which the task has stored. ${instead} Nothing new was begun. ${ADVICE} ${ACCEPT}, which does the work of a renamed call again.`;
+  return { message, excuses };
+}
+
+function listOf(items: string[]): string {
+  const more = items.length - NAMES_SHOWN;
+  return items.slice(0, NAMES_SHOWN).join(', ') + (more > 0 ? ` and ${more} more` : '');
+}

@@ -1,0 +1,69 @@
+import type { Scope } from './calls.js';
+import { ABORT_GRACE_MS } from './closing.js';
+import type { RunState } from './state.js';
+
+// What a run has under way that is not in the log, and that an unload would lose.
+
+/** With `work` the run keeps its slot and shows no question. With `passive` it only stays loaded. */
+export interface InFlight {
+  is: 'work' | 'passive';
+  /** When this may stop being so, if time alone can do that. */
+  until: number;
+}
+
+const WORK: InFlight = { is: 'work', until: Infinity };
+const PASSIVE: InFlight = { is: 'passive', until: Infinity };
+
+export function inFlight(state: RunState): InFlight | undefined {
+  let found: InFlight | undefined;
+  for (const scope of state.tries) {
+    const { abortedAt, call } = scope;
+    if (abortedAt !== undefined) {
+      // Its undo needs its result, if it ever gives one.
+      const until = abortedAt + ABORT_GRACE_MS;
+      const isAwaited = (call.hasUndo || call.undoes) && state.now < until;
+      if (isAwaited && until < (found?.until ?? Infinity)) found = { is: 'passive', until };
+    } else if (call.isPassive) found ??= PASSIVE;
+    else if (!waitsInside(scope)) return WORK;
+  }
+  if (busyBranch(state, true)) found ??= PASSIVE;
+  return streamOf(state) ?? found;
+}
+
+/** Whether a branch that may yet win its race is at work on something of its own, in a step or not. */
+export function busyBranch({ races }: RunState, inStep: boolean): boolean {
+  for (const race of races) {
+    if (Boolean(race.scope.step) !== inStep) continue;
+    for (const branch of race.branches.values()) if (!waitsInside(branch)) return true;
+  }
+  return false;
+}
+
+/** Whether a scope has steps that must end before it does, or outcomes that may lead to some. */
+export function hasSteps(scope: Scope): boolean {
+  for (const call of scope.calls) {
+    if (call.hasTicket) return true;
+    if (call.is !== 'step' || call.isOptional) continue;
+    const { latestTry } = call;
+    if (!latestTry || latestTry.isClosed || !waitsInside(latestTry)) return true;
+  }
+  return false;
+}
+
+function waitsInside(scope: Scope): boolean {
+  for (const call of scope.calls) if (call.is !== 'race') return true;
+  return false;
+}
+
+/**
+ * A stream that the skill has returned is work, unless it waits itself. One that has long been silent
+ * may be waiting for a question from before it, which is then shown.
+ */
+function streamOf({ skill, waits, activeAt, now, rules }: RunState): InFlight | undefined {
+  if (skill.is !== 'streaming') return undefined;
+  for (const call of waits?.open ?? []) {
+    if (call.is === 'step' || (call.askedInTurn ?? 0) >= skill.sinceTurn) return undefined;
+  }
+  const until = activeAt + rules.replayGraceMs;
+  return now < until ? { is: 'work', until } : PASSIVE;
+}

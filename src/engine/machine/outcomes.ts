@@ -1,0 +1,135 @@
+import { statusNow } from '../../log/status.js';
+import { awaitsVerdict, type Outcome } from '../../log/stored-calls.js';
+import type { Call, Scope } from './calls.js';
+import { latestWrite, log } from './journal.js';
+import { checkOf, isShort, type RunState, type Ticket } from './state.js';
+import { bookTurn, holdsSlot } from './turns.js';
+import type { Change } from '../run-store.js';
+
+// A skill is given its outcomes in the order of the log, which is what makes a replay faithful.
+//
+// Whatever has an outcome takes a ticket with the position of that outcome's entry. Each turn of the
+// event loop delivers the earliest ticket, and no other. Between two turns the skill runs until all
+// its branches await again, and so makes the calls that it made at that point the first time. If
+// "fast" was logged before "slow", `Promise.race([slow, fast])` gives "fast" on every run, though a
+// replay asks for "slow" first. An outcome that nobody asks for holds nothing up.
+
+export function giveTicket(state: RunState, call: Call, position: number, outcome?: Outcome): void {
+  if (call.scope.hadLostBefore(call.name, position)) return finish(call);
+  const write = position > state.storedLength ? latestWrite(state) : 0;
+  const isBeingRead = Boolean('isRead' in call && call.isRead && !outcome?.error);
+  const ticket = { call, position, outcome, write, isBeingRead };
+  state.tickets.splice(placeAfter(state.tickets, position), 0, ticket);
+  call.hasTicket = true;
+  if (call.scope.race) call.scope.race.tickets++;
+  if (isBeingRead && 'isRead' in call) state.commands.push({ do: 'read', call, outcome });
+  else bookTurn(state);
+}
+
+/** Takes a call's ticket out of the queue. */
+export function takeTicket(state: RunState, index: number): Ticket {
+  const ticket = index === 0 ? state.tickets.shift() : state.tickets.splice(index, 1)[0];
+  const { call } = ticket as Ticket;
+  const { race } = call.scope;
+  call.hasTicket = false;
+  if (race && --race.tickets === 0 && state.waits) state.waits.needsLook = true;
+  return ticket as Ticket;
+}
+
+/** The earliest ticket of a scope that is still open. */
+export function firstTicket(state: RunState): Ticket | undefined {
+  while (state.tickets[0]?.call.scope.closedBy) takeTicket(state, 0);
+  return state.tickets[0];
+}
+
+/** Delivers the earliest outcome, if that is committed and has been read. */
+export function deliverNext(state: RunState): void {
+  const first = firstTicket(state);
+  if (!first || first.isBeingRead || first.write > state.journal.committed) return;
+  if (!holdsSlot(state)) return;
+  const { call, position, outcome } = takeTicket(state, 0);
+  finish(call);
+  state.cursor = Math.max(state.cursor, position);
+  state.activeAt = state.now;
+  state.hasGoneOn = true;
+  if (outcome && call.is !== 'note') noteSetback(state, call, outcome);
+  if (call.is === 'wait' && call.judgesAnswer && !call.scope.replaysOnly) accept(state, call.name);
+  state.commands.push({ do: 'deliver', call, outcome });
+  bookTurn(state);
+}
+
+/** The call has been answered, or never will be. */
+export function finish(call: Call): void {
+  for (let scope: Scope | undefined = call.scope; scope; scope = scope.parent) {
+    scope.calls.delete(call);
+  }
+}
+
+/** Logs it now, or keeps it until the replay has caught up. */
+export function logOnceCaughtUp(state: RunState, change: Change): void {
+  if (isShort(state)) checkOf(state).kept.push(change);
+  else log(state, change);
+}
+
+/** Logs what has been kept, if the replay has caught up. */
+export function logKept(state: RunState): void {
+  if (isShort(state) || state.rules.purpose !== 'work') return;
+  if (state.log.blocked) {
+    log(state, { entries: [{ kind: 'unblocked', status: statusNow('TASK_STATE_WORKING') }] });
+  }
+  if (!state.check) return;
+  const calls = state.check.reached.splice(0);
+  if (calls.length > 0) log(state, { entries: [{ kind: 'reached', calls }] });
+  for (const change of state.check.kept.splice(0)) log(state, change);
+}
+
+/**
+ * What a retry of this try, or of the run, must forget: the stored failures that the error came of,
+ * those after which nothing new began, and those that the skill had yet to be told of. If step A
+ * fails and the skill falls back on step B, then A's failure was handled, and stands.
+ */
+export function setbacksOf(state: RunState, scope: Scope, causes: string[]): string[] {
+  const untold = [...scope.calls].filter(
+    (call) => call.is === 'step' && call.hasTicket && state.log.calls.get(call.name)?.outcome?.error,
+  );
+  return [...causes, ...(scope.setbacks ?? []), ...untold.map(({ name }) => name)];
+}
+
+/** The skill has begun something, so it has dealt with the failures that it was given. */
+export function clearSetbacks(state: RunState, { step, branch }: Scope): void {
+  for (let around = step; around; around = around.parent?.step) around.setbacks = undefined;
+  state.root.setbacks = undefined;
+  if (branch) branch.lastTimer = undefined;
+}
+
+function noteSetback(state: RunState, call: Call, outcome: Outcome): void {
+  const { name, scope } = call;
+  const hasExpired = call.is === 'wait' && outcome.error !== undefined;
+  const timeOut = call.is === 'race' ? call.branches.get(call.winner ?? '')?.lastTimer : undefined;
+  if (scope.branch && !call.isOwn) {
+    scope.branch.lastTimer = hasExpired || call.kind === 'timer' ? name : timeOut;
+  }
+  if (scope.replaysOnly) return;
+  // An expiry that the skill has caught stands through an operator's retry, and not through a step's.
+  const hasFailed = outcome.error
+    ? !hasExpired || scope.step !== undefined
+    : call.isFailure?.(outcome) && !state.log.calls.get(name)?.retriedBy;
+  const setback = hasFailed ? name : timeOut;
+  if (setback !== undefined) ((scope.step ?? state.root).setbacks ??= []).push(setback);
+}
+
+function accept(state: RunState, name: string): void {
+  if (!awaitsVerdict(state.log.calls.get(name))) return;
+  logOnceCaughtUp(state, { entries: [{ kind: 'accepted', name }] });
+}
+
+/** The index of the first ticket with a later position. */
+function placeAfter(tickets: Ticket[], position: number): number {
+  let [low, high] = [0, tickets.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((tickets[middle] as Ticket).position <= position) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}

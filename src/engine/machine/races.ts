@@ -1,0 +1,51 @@
+import { Scope, type RaceCall } from './calls.js';
+import { log } from './journal.js';
+import { finish } from './outcomes.js';
+import { route } from './route.js';
+import { abort, closeScope } from './scopes.js';
+import type { RunState } from './state.js';
+
+// Only a race's winner is stored. A replay gets its value by going through that branch again, and
+// gives the losers just what they had been given, since they may have undos to declare.
+
+export function openBranches(state: RunState, race: RaceCall): void {
+  const decision = state.log.calls.get(race.name)?.outcome;
+  for (const key of race.keys) {
+    const scope = new Scope('branch', race.scope, [race.name, key]);
+    scope.race ??= race;
+    if (decision && decision.value !== key) {
+      scope.replaysOnly = true;
+      scope.lost = { before: decision.position, unseen: decision.unseen ?? [] };
+    }
+    race.branches.set(key, scope);
+  }
+  if (!decision && !race.scope.replaysOnly) state.races.add(race);
+}
+
+/** A branch has returned or thrown. The first that does so wins, unless the log says otherwise. */
+export function endBranch(state: RunState, race: RaceCall, key: string): void {
+  if (race.winner !== undefined || race.scope.closedBy || race.branches.get(key)?.lost) return;
+  race.winner = key;
+  state.races.delete(race);
+  const decision = state.log.calls.get(race.name)?.outcome;
+  // With no record of what the losers had been given, it is taken to be what they have now.
+  for (const { lost } of decision && !decision.unseen ? race.branches.values() : []) {
+    if (lost) lost.before = Math.min(lost.before, state.cursor + 1);
+  }
+  if (!decision && race.scope.replaysOnly) finish(race);
+  else route(state, race);
+}
+
+/** Logs the winner together with the withdrawal of all that the losers have open. */
+export function decide(state: RunState, race: RaceCall): void {
+  const { name, scope, winner: key = '' } = race;
+  const unseen: string[] = [];
+  for (const [other, loser] of race.branches) {
+    if (other === key) continue;
+    for (const call of loser.calls) if (call.hasTicket) unseen.push(call.name);
+    closeScope(state, loser, 'abandoned');
+    abort(state, loser, 'canceled');
+  }
+  log(state, { entries: [{ kind: 'raced', name, key, unseen, scope: scope.path }] });
+  route(state, race);
+}

@@ -1,0 +1,193 @@
+import type { WriteResult } from '../run-store.js';
+import { addPosts } from './arrivals.js';
+import {
+  abandon,
+  cancel,
+  complete,
+  finishUndos,
+  handOver,
+  leave,
+  markClosed,
+} from './closing.js';
+import { admit } from './gate.js';
+import { log, logWithinLimit, noteCommitted, outputTooLarge } from './journal.js';
+import type { Command, Input } from './messages.js';
+import { endBranch } from './races.js';
+import { stayOrUnload } from './rest.js';
+import { refuse } from './scopes.js';
+import { ask, lateKindOf, noteReturn, noteThrow, start } from './skill.js';
+import { checkOf, isOver, isShort, waitsOf, type Closing, type RunState } from './state.js';
+import { settle, startCommitted } from './steps.js';
+import { takeTurn } from './turn.js';
+import { bookTurn, takeSlot } from './turns.js';
+import { noteReading, opened, show } from './waits.js';
+
+/** What the machine is told of the world with each input, since it has no clock of its own. */
+export interface Moment {
+  now: number;
+  isLeaseCertain: boolean;
+}
+
+/** The whole engine: it changes the run's state for one input, and says what must be done next. */
+export function reduce(state: RunState, input: Input, moment: Moment): Command[] {
+  state.commands = [];
+  state.now = moment.now;
+  state.isLeaseCertain = moment.isLeaseCertain;
+  if (input.is === 'turn') state.turnsBooked--;
+  if (input.is === 'alarm') state.alarmAt = Infinity;
+  if (state.log.late && isAwaited(state, input)) state.log.late = undefined;
+
+  if (isOver(state)) afterClose(state, input);
+  else whileOpen(state, input);
+
+  if (state.phase === 'closing') leave(state);
+  setAlarm(state);
+  return state.commands;
+}
+
+function whileOpen(state: RunState, input: Input): void {
+  switch (input.is) {
+    case 'start':
+      return start(state);
+    case 'call':
+      return ask(state, input.call);
+    case 'output':
+      return addOutput(state, input);
+    case 'fact':
+      return log(state, input.change);
+    case 'settled':
+      return settle(state, input);
+    case 'finished':
+      state.tries.delete(input.scope);
+      return bookTurn(state);
+    case 'branchEnded':
+      endBranch(state, input.race, input.key);
+      return admit(state, input.race);
+    case 'streaming':
+      // The turn that ends here keeps the waits from before the stream apart from its own.
+      state.skill = { is: 'streaming', sinceTurn: ++state.turns };
+      return;
+    case 'returned':
+      return noteReturn(state);
+    case 'threw':
+      return noteThrow(state, input);
+    case 'unfit':
+      checkOf(state).differences.push({ message: input.message });
+      return bookTurn(state);
+    case 'opened':
+      return opened(state, input.call, input.change);
+    case 'consulted':
+      Object.assign(waitsOf(state).consulting ?? {}, { changes: input.changes });
+      return bookTurn(state);
+    case 'read':
+      return noteReading(state, input.call, input.reading);
+    case 'shown':
+      if (show(state, input.call, input.entry)) stayOrUnload(state, true);
+      return;
+    case 'concluded':
+      return complete(state, input.entries);
+    case 'undone':
+      return finishUndos(state);
+    case 'posts':
+      addPosts(waitsOf(state), input.posts, input.askedAt);
+      return lookAgain(state);
+    case 'written':
+      noteWritten(state, input.result);
+      // A commit comes in a turn of its own, so it need not wait for another.
+      if (!isOver(state) && state.turnsBooked === 0) takeTurn(state);
+      return;
+    case 'slot':
+      return takeSlot(state);
+    case 'turn':
+      return takeTurn(state);
+    case 'hint':
+      if (state.waits) state.waits.inbox.isStale = true;
+      return lookAgain(state);
+    case 'alarm':
+      return lookAgain(state);
+    case 'drain':
+      state.isDraining = true;
+      if (state.skill.is !== 'uncalled') bookTurn(state);
+      return;
+    case 'cancel':
+      if (state.rules.purpose !== 'work') return;
+      // A task that owes no undo has lost its lease with the cancel.
+      return state.log.undos.size > 0 ? cancel(state, false) : abandon(state, 'canceled');
+    case 'handOver':
+      return handOver(state, input.cause, state.tries);
+    case 'abandon':
+    case 'leaseLost':
+      return abandon(state, input.cause);
+  }
+}
+
+/** The skill is over for this run. Steps may still end, and the last write has yet to be made. */
+function afterClose(state: RunState, input: Input): void {
+  const closing = state.closing as Closing;
+  noteIfLate(state, closing, input);
+  if (input.is === 'call') refuse(state, input.call);
+  if (input.is === 'settled' && closing.reason !== 'unloaded') settle(state, input);
+  if (input.is === 'finished') state.tries.delete(input.scope);
+  if (state.phase === 'closed') return;
+  if (input.is === 'fact' && closing.awaitsSteps) log(state, input.change);
+  if (input.is === 'written') noteWritten(state, input.result);
+  // A run that is writing its last entries may have given up its lease itself.
+  if (input.is === 'handOver' || input.is === 'leaseLost') closing.awaitsSteps = false;
+  if (input.is === 'abandon') abandon(state, input.cause);
+}
+
+/** What a skill does after an unload wakes its task, once. After its end, that can only be reported. */
+function noteIfLate(state: RunState, closing: Closing, input: Input): void {
+  const late = state.rules.purpose === 'work' && !closing.cause ? lateKindOf(input) : undefined;
+  if (!late) return;
+  if (closing.reason === 'ended' && late.what === 'call') {
+    state.commands.push({ do: 'reportDropped', name: late.name as string });
+  }
+  if (closing.reason !== 'unloaded' || closing.hasWoken) return;
+  closing.hasWoken = true;
+  const afterMs = state.now - state.activeAt;
+  state.commands.push({ do: 'wake', entry: { kind: 'late', ...late, afterMs } });
+}
+
+/** Whether this is what the last run was unloaded too soon for. */
+function isAwaited({ log: { late } }: RunState, input: Input): boolean {
+  const { what, name } = lateKindOf(input) ?? {};
+  return input.is !== 'streaming' && what === late?.what && name === late?.name;
+}
+
+function noteWritten(state: RunState, result: WriteResult): void {
+  if (result.is === 'lost') return abandon(state, result.cause);
+  if (result.is === 'canceled') return cancel(state, true);
+  const wasLast = state.journal.sent?.next.to !== 'hold';
+  noteCommitted(state);
+  if (wasLast) markClosed(state);
+  else if (!isOver(state)) startCommitted(state);
+}
+
+/** Output outside a step is kept until the replay has caught up. */
+function addOutput(state: RunState, { scope, change }: Input & { is: 'output' }): void {
+  if (scope.replaysOnly || scope.closedBy) return;
+  state.activeAt = state.now;
+  if (isShort(state) && !scope.step) checkOf(state).kept.push(change);
+  else if (!logWithinLimit(state, change)) throw outputTooLarge(state.rules.outputBytes);
+}
+
+function lookAgain(state: RunState): void {
+  if (state.skill.is === 'uncalled') return;
+  if (state.waits) state.waits.needsLook = true;
+  bookTurn(state);
+}
+
+/** The run's one alarm is for the earliest of its times. One that rings too soon only causes a turn. */
+function setAlarm(state: RunState): void {
+  if (state.phase === 'closed') return;
+  const { budget, now, waits, restUntil, nextDeadline } = state;
+  const budgetEnd = budget?.since === undefined ? Infinity : budget.since + budget.leftMs;
+  let at = Infinity;
+  for (const time of [restUntil, nextDeadline, budgetEnd, waits?.nextDue ?? Infinity]) {
+    if (time > now && time < at) at = time;
+  }
+  if (at >= state.alarmAt) return;
+  state.alarmAt = at;
+  state.commands.push({ do: 'setAlarm', at });
+}

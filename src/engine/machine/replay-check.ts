@@ -1,0 +1,108 @@
+import { asksOf, shownWith } from '../../log/asks.js';
+import type { Asks, ScopePath } from '../../log/entries.js';
+import { dueInRun, stepAround } from '../../log/reachable.js';
+import type { StoredCall } from '../../log/stored-calls.js';
+import type { Call, Scope } from './calls.js';
+import { differenceMessage, describeCall } from './divergence.js';
+import { logKept } from './outcomes.js';
+import { checkOf, isShort, type RunState } from './state.js';
+
+// A replay is compared with its log, call by call. `gate.ts` lets nothing new begin until every
+// stored call that can be reached has been asked for, and `rest.ts` blocks a task that never gets there.
+
+/** How many of the calls that are not stored a message names. */
+const UNKNOWN_SHOWN = 3;
+
+/** The names that this run has to ask for. */
+export function unreachedAtStart({ log, rules }: RunState): Set<string> | undefined {
+  if (rules.purpose === 'undo') return new Set(log.owedUndos.map(({ name }) => name));
+  if (log.length <= 2) return undefined;
+  const due = dueInRun(log).filter(
+    // A check enters no step, and cannot tell whether a call with no scope is inside one.
+    ({ scope }) => rules.purpose === 'work' || (scope && stepAround(scope) === undefined),
+  );
+  return new Set(due.map(({ name }) => name));
+}
+
+/** Notes that the skill has asked for this call. False if it is not the one that is stored. */
+export function reach(state: RunState, call: Call): boolean {
+  const { name, scope } = call;
+  const stored = state.log.calls.get(name);
+  if (!stored) {
+    const isEarly = isShort(state) || scope.step?.unreached?.size;
+    if (isEarly && checkOf(state).unknown.length < UNKNOWN_SHOWN) checkOf(state).unknown.push(call);
+    return true;
+  }
+  const difference = differenceOf(state, stored, call);
+  // A loser's answers are not used, and the undos must be reached whatever else has changed.
+  const isHarmless = scope.replaysOnly && (state.rules.purpose === 'undo' || isInLoser(scope));
+  if (difference && isHarmless && stored.kind !== call.kind) return false;
+  if (difference && !isHarmless) {
+    const isDelegation = call.asks?.agent && (stored.outcome ?? stored.kind === call.kind);
+    differ(state, call, difference, isDelegation ? 'keeps' : 'replaces');
+    return false;
+  }
+  const hasMoved = stored.isOptional || !isSamePath(stored.scope, scope.path);
+  if (hasMoved && isFirm(state, stored) && !scope.replaysOnly && !isFree(call)) {
+    checkOf(state).reached.push([name, scope.path]);
+  }
+  scope.step?.unreached?.delete(name);
+  state.root.unreached?.delete(name);
+  logKept(state);
+  return true;
+}
+
+/** The task blocks once the steps in flight are over. */
+export function differ(state: RunState, call: Call, how: string, remedy: 'keeps' | 'replaces'): void {
+  const { name } = call;
+  const message = differenceMessage(state.log.calls.get(name)?.kind, name, how, remedy);
+  checkOf(state).differences.push({ name, message, remedy });
+}
+
+function differenceOf(state: RunState, stored: StoredCall, call: Call): string | undefined {
+  if (stored.isTrusted || !isFirm(state, stored)) return undefined;
+  const before = stored.asked ? asksOf(shownWith(stored.asked)) : stored.asks;
+  const { asks, compare } = call;
+  const field = before && asks && firstDifferent(before, asks, compare);
+  if (field) {
+    return `is stored with the ${field} ${before[field]}, and the code now gives ${asks[field]}`;
+  }
+  const isDelegated = (one?: Asks): boolean => one?.agent !== undefined;
+  const hasChangedKind =
+    (stored.kind !== undefined && stored.kind !== call.kind) ||
+    (stored.scope !== undefined && stored.asks !== undefined && isDelegated(before) !== isDelegated(asks));
+  if (hasChangedKind) {
+    return `is stored as such, and the code now asks for ${describeCall(call.kind, call.name, asks)}`;
+  }
+  const winner = stored.outcome?.value as string | undefined;
+  if (call.is !== 'race' || winner === undefined || call.keys.includes(winner)) return undefined;
+  return `was won by "${winner}", and the code now has only ${call.keys.map((key) => `"${key}"`).join(', ')}`;
+}
+
+/** Whether anything hangs on the call: a value, an open wait, votes, another task, or work that began. */
+function isFirm({ log }: RunState, stored: StoredCall): boolean {
+  if (stored.closedAs === 'replaced') return false;
+  if (stored.outcome ?? stored.delegation ?? log.waits.has(stored.name)) return true;
+  return stored.kind !== 'question' && !stored.isOptional;
+}
+
+/** Undos and side branches are made as the code of the day has them, and are never demanded. */
+function isFree(call: Call): boolean {
+  return call.is === 'step' && call.undoes !== undefined;
+}
+
+function firstDifferent(before: Asks, now: Asks, only: string | undefined): string | undefined {
+  const fields = only ? [only] : Object.keys(now);
+  return fields.find((field) => field in before && before[field] !== now[field]);
+}
+
+function isInLoser(scope: Scope | undefined): boolean {
+  return scope !== undefined && (scope.lost !== undefined || isInLoser(scope.parent));
+}
+
+function isSamePath(stored: ScopePath | undefined, path: ScopePath): boolean {
+  return (
+    stored?.length === path.length &&
+    stored.every(([name, part], depth) => path[depth]?.[0] === name && path[depth][1] === part)
+  );
+}

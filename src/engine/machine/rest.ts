@@ -1,0 +1,135 @@
+import type { StoredError, WaitRecord } from '../../log/entries.js';
+import type { Next } from '../../store/task/task-change.js';
+import { beganEntry, block, close, stumble } from './closing.js';
+import { divergenceOf } from './divergence.js';
+import { busyBranch, hasSteps, inFlight } from './in-flight.js';
+import { log } from './journal.js';
+import { withdraw } from './scopes.js';
+import { hasReturned, isShort, type RunState, type Waits } from './state.js';
+import { bookTurn, releaseSlot } from './turns.js';
+import { nextToShow } from './waits.js';
+
+// What a run does when the skill has been given all that there is for it.
+
+/** A run stays loaded for what is likely to happen within this time. No result depends on that. */
+const STAY_MS = 1000;
+
+/** How many of a task's waits the lists of the admin API show. */
+const LISTED_WAITS = 10;
+
+export function rest(state: RunState): void {
+  const flight = inFlight(state);
+  state.restUntil = flight?.until ?? Infinity;
+  if (flight?.is === 'work' || state.slot === 'wanted') return;
+  if (state.check?.differences.length) return block(state, 'DIVERGED', divergenceOf(state));
+  if (isShort(state) || state.check?.tries.size) return standStill(state);
+  if (state.phase === 'replaying') return;
+  if (state.rules.purpose === 'work' && hasReturned(state)) {
+    if (state.skill.is === 'concluding') return;
+    if (!hasSteps(state.root)) return conclude(state);
+  }
+  // With no wait open, the skill is busy with something that is not `run`'s.
+  if (!flight && !state.waits?.open.size) return;
+  suspendUnasked(state);
+  const call = nextToShow(state);
+  if (call) state.commands.push({ do: 'show', call });
+  else stayOrUnload(state, false);
+}
+
+export function conclude(state: RunState): void {
+  state.skill = { is: 'concluding' };
+  state.commands.push({ do: 'conclude' });
+}
+
+export function stayOrUnload(state: RunState, hasShown: boolean): void {
+  const flight = inFlight(state);
+  const until = flight ? flight.until : stayUntil(state, state.waits as Waits, hasShown);
+  if (until <= state.now) return unload(state);
+  state.restUntil = until;
+  releaseSlot(state, [...state.tries].some(({ call, closedBy }) => call.isPassive && !closedBy));
+}
+
+/** An error has left the replay short of its log, and no other branch has made up for it. */
+export function failReplay(state: RunState, error: StoredError): void {
+  if (stumble(state, error)) return;
+  if (state.rules.purpose === 'undo') return undoWhatIsDeclared(state);
+  const message = `The replay keeps meeting an error before it has come to the calls that the task has stored: ${error.name}: ${error.message}`;
+  block(state, 'REPLAY_FAILED', { message });
+}
+
+/** The replay is short of its log. A slow skill cannot be told from a changed one but by waiting. */
+function standStill(state: RunState): void {
+  const { skill, rules, check } = state;
+  if (state.held.size > 0 || skill.is !== 'working') releaseSlot(state);
+  state.restUntil = state.activeAt + rules.replayGraceMs;
+  if (state.now < state.restUntil) return;
+  const ofStep = [...(check?.tries.values() ?? [])].find((settled) => settled?.failure)?.failure;
+  const error = (skill.is === 'threw' ? skill.failure : ofStep)?.error;
+  // A replay for undos is meant to meet the error that ended the task.
+  if (error && error.message !== state.log.ended?.error?.message) failReplay(state, error);
+  else if (rules.purpose === 'undo') undoWhatIsDeclared(state);
+  else block(state, 'DIVERGED', divergenceOf(state));
+}
+
+function undoWhatIsDeclared(state: RunState): void {
+  state.root.unreached = undefined;
+  bookTurn(state);
+}
+
+/** After a retry the skill may have taken another path. The waits that it left are kept for later. */
+function suspendUnasked(state: RunState): void {
+  const { log: stored, names, rules } = state;
+  if (rules.purpose !== 'work' || state.hasSuspendedUnasked) return;
+  state.hasSuspendedUnasked = true;
+  for (const name of [...stored.waits.keys()]) {
+    const call = stored.calls.get(name);
+    if (call && !names.has(name)) withdraw(state, call, 'suspended');
+  }
+}
+
+function stayUntil(state: RunState, waits: Waits, hasShown: boolean): number {
+  const { activeAt, now, rules } = state;
+  if (state.isDraining) return now;
+  const { late } = state.log;
+  if (late) return activeAt + 2 * late.afterMs + rules.replayGraceMs;
+  if (busyBranch(state, false)) return activeAt + STAY_MS;
+  if (hasShown || !rules.mayLinger) return now;
+  if (waits.nextDue - now <= STAY_MS) return Math.max(waits.nextDue, now + 1);
+  // It may be waiting for the rest of a `Promise.all`, or for the next of a row of posts.
+  const expectsMore = state.hasGoneOn || (waits.hasTakenPost && waits.byTopic.size > 0);
+  return expectsMore && state.log.shown === undefined ? activeAt + STAY_MS : now;
+}
+
+/** The task sleeps until the earliest of its times, or until a post comes for one of its waits. */
+function unload(state: RunState): void {
+  const records = [...(state.waits?.open ?? [])].flatMap(
+    ({ name }) => state.log.waits.get(name) ?? [],
+  );
+  let due = records.reduce((least, { until }) => Math.min(least, timeOf(until)), Infinity);
+  for (const scope of state.tries) {
+    if (scope.closedBy || scope.deadline === Infinity) continue;
+    due = Math.min(due, scope.deadline);
+    if (state.log.calls.get(scope.call.name)?.deadline) continue;
+    log(state, { entries: [{ ...beganEntry(scope), until: new Date(scope.deadline).toISOString() }] });
+  }
+  const until = due === Infinity ? undefined : new Date(due).toISOString();
+  const topics = [...new Set(records.flatMap(({ topic }) => topic ?? []))];
+  const next: Next = { to: 'sleep', until, topics, waits: listed(records) };
+  state.activeAt = state.now;
+  close(state, { reason: 'unloaded', next });
+}
+
+/** Every kind is listed, since operators search by it. */
+function listed(records: WaitRecord[]): WaitRecord[] {
+  const list: WaitRecord[] = [];
+  for (const wait of records) {
+    if (list.length < LISTED_WAITS || !list.some(({ kind }) => kind === wait.kind)) {
+      list.push({ ...wait, topic: undefined });
+    }
+  }
+  return list;
+}
+
+function timeOf(until: string | undefined): number {
+  return until ? Date.parse(until) : Infinity;
+}

@@ -1,0 +1,65 @@
+import { SIDE_BRANCH, type Outcome } from '../../log/stored-calls.js';
+import { Scope, type Call, type StepCall, type WaitCall } from './calls.js';
+import { finish, giveTicket } from './outcomes.js';
+import { hasReturned, waitsOf, type RunState } from './state.js';
+import { bookTurn } from './turns.js';
+
+/** Sends a call where the log says: to take its outcome, to wait on, or else to begin once it may. */
+export function route(state: RunState, call: Call): void {
+  const outcome = outcomeOf(state, call);
+  if (outcome) return giveTicket(state, call, outcome.position, outcome);
+  if (call.scope.replaysOnly) return finish(call);
+  const isOpen = state.log.waits.has(call.name) && !state.log.calls.get(call.name)?.closedAs;
+  if (isOpen && (call.is === 'wait' || call.is === 'step')) return listen(state, call);
+  state.held.add(call);
+}
+
+export function outcomeOf(state: RunState, call: Call): Outcome | undefined {
+  const outcome = state.log.calls.get(call.name)?.outcome;
+  return call.is === 'wait' && outcome === call.refused ? undefined : outcome;
+}
+
+/** Has an open wait hear of its posts and its time. A question has neither until it is shown. */
+export function listen(state: RunState, call: WaitCall | StepCall): void {
+  if (stopsAtReturn(state, call)) return;
+  const waits = waitsOf(state);
+  const { topic, until } = state.log.waits.get(call.name) ?? {};
+  waits.open.add(call);
+  if (until) waits.nextDue = Math.min(waits.nextDue, Date.parse(until));
+  waits.needsLook = true;
+  state.hasGoneOn = false;
+  bookTurn(state);
+  if (call.is === 'step') return;
+  leaveTopic(state, call);
+  call.topic = topic;
+  if (topic) waits.byTopic.set(topic, (waits.byTopic.get(topic) ?? new Set<WaitCall>()).add(call));
+  if (call.pause) waits.pauses.add(call);
+  if (!call.hasSideBranch || call.sideBranch) return;
+  call.sideBranch = new Scope('branch', call.scope, [call.name, SIDE_BRANCH]);
+  state.commands.push({ do: 'runSideBranch', call });
+}
+
+export function stopListening(state: RunState, call: Call): void {
+  if (call.is !== 'wait' && call.is !== 'step') return;
+  if (!state.waits?.open.delete(call)) return;
+  state.waits.needsLook = true;
+  if (call.is === 'step') return;
+  state.waits.pauses.delete(call);
+  leaveTopic(state, call);
+}
+
+/**
+ * Once the skill has returned, a branch that it left behind stops at its first wait. A race keeps its
+ * timers, since one may be the time limit of a step that the task still waits for.
+ */
+export function stopsAtReturn(state: RunState, call: Call): boolean {
+  if (state.rules.purpose !== 'work' || !hasReturned(state)) return false;
+  if (call.is === 'step') return Boolean(call.isOptional);
+  return call.is === 'wait' && !(call.kind === 'timer' && call.scope.race);
+}
+
+function leaveTopic({ waits }: RunState, call: WaitCall): void {
+  const listeners = waits?.byTopic.get(call.topic as string);
+  listeners?.delete(call);
+  if (listeners?.size === 0) waits?.byTopic.delete(call.topic as string);
+}

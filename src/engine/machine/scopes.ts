@@ -1,0 +1,96 @@
+import type { AbortCause } from '../../api/skill-errors.js';
+import type { LogEntry } from '../../log/entries.js';
+import { statusSaying } from '../../log/status.js';
+import { awaitsVerdict, type Delegation, type StoredCall } from '../../log/stored-calls.js';
+import type { Change, Effect } from '../run-store.js';
+import { WAIT_KINDS } from '../waits/kinds.js';
+import type { Call, Scope } from './calls.js';
+import { log, withStatus } from './journal.js';
+import { finish } from './outcomes.js';
+import { stopListening } from './route.js';
+import type { RunState } from './state.js';
+
+// What opens a thing closes it. A scope that is over for good is `abandoned`: a lost branch, or a
+// step or a round that has its result. A failed try is only `suspended`, since another may follow.
+
+export type Closure = 'abandoned' | 'suspended';
+
+/** Nothing more starts in the scope, and what the log has open inside it is called off. */
+export function closeScope(state: RunState, scope: Scope, how: Closure): void {
+  stopCalls(state, scope);
+  const [name, part] = scope.path.at(-1) ?? [''];
+  const isInside = ({ scope: path = [] }: StoredCall): boolean =>
+    path.some(([one, key]) => one === name && key === part);
+  for (const stored of state.log.calls.inside(name)) {
+    if (isInside(stored)) withdraw(state, stored, how);
+  }
+}
+
+/** Calls off a stored call's wait, and the task that it has made. */
+export function withdraw(state: RunState, stored: StoredCall, how: Closure): void {
+  const { name, wait, delegation } = stored;
+  const entries: LogEntry[] = [];
+  const effects: Effect[] = delegation && !delegation.isOver ? stopOf(delegation, how) : [];
+  if (wait && state.log.waits.has(name)) {
+    const suspended = how === 'suspended' || undefined;
+    entries.push(withStatus(state, { kind: 'withdrawn', name, suspended }));
+    effects.push(...(WAIT_KINDS[wait.kind]?.onWithdrawn?.(wait, how) ?? []));
+  }
+  log(state, { entries, effects });
+  if (how === 'abandoned') log(state, unusedAnswer(state, name, 'the question was withdrawn'));
+}
+
+/** Says that the answer to this question had no effect, if it has one that awaits its verdict. */
+export function unusedAnswer({ log, rules }: RunState, name: string, reason: string): Change {
+  if (!awaitsVerdict(log.calls.get(name))) return { entries: [] };
+  const text = `That answer had no effect: ${reason}.`;
+  const status = log.shown ? undefined : statusSaying(rules.task, 'TASK_STATE_WORKING', { text });
+  return { entries: [{ kind: 'unused', name, reason, status }] };
+}
+
+/** Aborts the signals of the steps in a scope. */
+export function abort(state: RunState, scope: Scope, cause: AbortCause): void {
+  if (scope.aborted) return;
+  scope.aborted = { at: state.now, cause };
+  state.commands.push({ do: 'abort', scope });
+}
+
+/** No call in the scope gets an outcome any more. A step in flight hears of that once it has ended. */
+export function stopCalls(state: RunState, scope: Scope): void {
+  scope.isClosed = true;
+  for (const call of scope.calls) {
+    finish(call);
+    stopListening(state, call);
+    state.held.delete(call);
+    if (call.is === 'race') state.races.delete(call);
+    const running = call.is === 'step' ? call.latestTry : undefined;
+    if (running?.startsAfter !== undefined) state.tries.delete(running);
+    if (!running || !state.tries.has(running)) refuse(state, call, call.is !== 'wait');
+  }
+}
+
+/**
+ * What a call gets that can have no outcome. Inside a step it throws, or that step would be in
+ * flight for ever. Elsewhere it never settles, unless the whole run was aborted and it `mayThrow`.
+ */
+export function refuse(state: RunState, call: Call, mayThrow = true): void {
+  const { step, closedBy } = call.scope;
+  const cause = state.root.aborted?.cause;
+  if (step?.closedBy && state.tries.has(step)) {
+    step.wasCutOff = true;
+    state.commands.push({ do: 'refuse', call, cause: cause ?? 'canceled' });
+  } else if (cause && mayThrow && closedBy === state.root) {
+    state.commands.push({ do: 'refuse', call, cause });
+  }
+}
+
+/** Lets the next try, or the next round, take the names that this one took. */
+export function freeNames(state: RunState, scope: Scope): void {
+  for (const name of scope.names ?? []) state.names.delete(name);
+  scope.names = undefined;
+}
+
+function stopOf({ name, taskId: id, isChild }: Delegation, how: Closure): Effect[] {
+  if (!isChild) return [{ type: 'cancelRemote', delegation: name }];
+  return [{ type: how === 'abandoned' ? 'cancelChild' : 'suspendChild', id }];
+}

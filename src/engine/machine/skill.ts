@@ -1,0 +1,139 @@
+import { isForCaller } from '../../lib/stored-error.js';
+import type { LateEntry } from '../../log/entries.js';
+import type { Call, Scope } from './calls.js';
+import { fail, finishUndos, giveUp, handOver } from './closing.js';
+import { admit } from './gate.js';
+import { log } from './journal.js';
+import type { Input } from './messages.js';
+import { clearSetbacks, finish, giveTicket, logKept } from './outcomes.js';
+import { openBranches } from './races.js';
+import { reach, unreachedAtStart } from './replay-check.js';
+import { conclude, failReplay } from './rest.js';
+import { route, stopListening, stopsAtReturn } from './route.js';
+import { refuse } from './scopes.js';
+import { isOver, isShort, type RunState } from './state.js';
+import { bookTurn } from './turns.js';
+
+// The skill from its top to its end: how a run starts, takes a call, and takes a return or a throw.
+
+export function start(state: RunState): void {
+  const { log: stored, rules, now } = state;
+  const { maxAttempts, timeoutMs, purpose } = rules;
+  const hasCrashedOut = stored.attempts.crashes >= maxAttempts;
+  if (purpose === 'work' && rules.failsOnCrash && stored.attempts.wasCutOff) {
+    const message =
+      "The run was interrupted by a crash or a shutdown, and this skill is not run again (onCrash: 'fail').";
+    return giveUp(state, 'INTERRUPTED', message);
+  }
+  if (purpose === 'work' && hasCrashedOut) {
+    const message = `The run was interrupted by a crash in each of its ${maxAttempts} attempts (runs.maxAttempts).`;
+    return giveUp(state, 'TOO_MANY_CRASHES', message);
+  }
+  if (purpose === 'undo' && hasCrashedOut) giveUpUndos(state);
+  if (purpose === 'undo' && stored.owedUndos.length === 0) return finishUndos(state);
+
+  state.root.unreached = unreachedAtStart(state);
+  state.skill = { is: 'working' };
+  state.activeAt = now;
+  if (purpose === 'work' && timeoutMs !== undefined) state.budget = { leftMs: timeoutMs, since: now };
+  if (purpose === 'work' && !isShort(state)) state.phase = 'running';
+  else bookTurn(state);
+  logKept(state);
+  state.commands.push({ do: 'invoke' });
+}
+
+/** Throws if the call's name is taken. */
+export function ask(state: RunState, call: Call): void {
+  const { name, scope } = call;
+  if (isOver(state) || scope.closedBy) return refuse(state, call);
+  const isNamed = call.is !== 'note' && !(call.is === 'loop' && call.ends);
+  if (isNamed) takeName(state, call);
+  if (call.is !== 'note' && !call.isOwn) clearSetbacks(state, scope);
+  state.activeAt = state.now;
+  for (let around: Scope | undefined = scope; around; around = around.parent) around.calls.add(call);
+  if (isNamed && !reach(state, call)) {
+    finish(call);
+    return bookTurn(state);
+  }
+  if (call.is === 'race') return openBranches(state, call);
+  if (call.is === 'wait') call.askedInTurn = state.turns;
+  if (call.is === 'note' && !call.change) return giveTicket(state, call, call.position ?? 0);
+  if (call.is === 'loop' && !call.ends && !state.log.calls.get(name)?.outcome) {
+    finish(call);
+    return void state.commands.push({ do: 'deliver', call, outcome: undefined });
+  }
+  if (call.is === 'loop' && call.ends && !scope.replaysOnly) state.held.add(call);
+  else if (call.is === 'loop' && call.ends) finish(call);
+  else route(state, call);
+  admit(state, call);
+}
+
+/** A return counts once the replay has caught up, and the steps in flight have ended. */
+export function noteReturn(state: RunState): void {
+  if (state.skill.is === 'threw') return;
+  state.skill = { is: 'returned' };
+  for (const call of state.waits?.open ?? []) {
+    if (stopsAtReturn(state, call)) stopListening(state, call);
+  }
+  const isPlain = state.phase === 'running' && state.turnsBooked + state.root.calls.size === 0;
+  if (isPlain && state.tries.size === 0 && state.rules.purpose === 'work') conclude(state);
+  else bookTurn(state);
+}
+
+/** An error stands once the replay has caught up, as other branches may yet make it do. */
+export function noteThrow(state: RunState, { failure, from }: Input & { is: 'threw' }): void {
+  const { purpose } = state.rules;
+  // Nest lets providers close what a skill uses before we may drain.
+  if (state.isDraining && !isForCaller(failure.error)) return handOver(state, 'shutdown', state.tries);
+  if (state.skill.is !== 'threw') state.skill = { is: 'threw', failure };
+  if (purpose === 'work' && (from === 'guard' || !isShort(state))) return fail(state, failure);
+  if (from === 'guard') state.root.unreached = undefined;
+  else if (from === 'outside' && isShort(state)) return failReplay(state, failure.error);
+  bookTurn(state);
+}
+
+/** What this input would be if it came after an unload, which it must not be lost to. */
+export function lateKindOf(input: Input): Pick<LateEntry, 'what' | 'name'> | undefined {
+  switch (input.is) {
+    case 'call': {
+      const { call } = input;
+      const isOutput = call.is === 'note' && call.kind === undefined;
+      if (isOutput || call.scope.closedBy || call.scope.replaysOnly) return undefined;
+      return { what: call.is === 'loop' && call.ends ? 'result' : 'call', name: call.name };
+    }
+    case 'settled':
+      return input.scope.closedBy ? undefined : { what: 'result', name: input.scope.call.name };
+    case 'branchEnded': {
+      const { winner, scope, name, branches } = input.race;
+      const isMoot = winner !== undefined || scope.closedBy || branches.get(input.key)?.replaysOnly;
+      return isMoot ? undefined : { what: 'result', name };
+    }
+    case 'streaming':
+    case 'returned':
+    case 'threw':
+      return { what: 'end' };
+    default:
+      return undefined;
+  }
+}
+
+function takeName(state: RunState, call: Call): void {
+  const { name, scope } = call;
+  // A race and the task around it may both come to the same undo.
+  if (state.names.has(name) && !(call.is === 'step' && call.undoes !== undefined)) {
+    throw new Error(
+      `The name "${name}" is used twice in this run. Each name must be unique: in a loop, add the item's id, or use run.loop().`,
+    );
+  }
+  state.names.add(name);
+  for (let { unit } = scope; unit.parent; { unit } = unit.parent) (unit.names ??= []).push(name);
+}
+
+function giveUpUndos(state: RunState): void {
+  const message = `The undo was interrupted by a crash in each of its ${state.rules.maxAttempts} attempts.`;
+  const error = { name: 'Error', message, code: 'TOO_MANY_CRASHES' };
+  const entries = state.log.owedUndos.map(
+    ({ name }) => ({ kind: 'undone', name, tries: 0, error }) as const,
+  );
+  log(state, { entries });
+}

@@ -1,0 +1,115 @@
+import { toStoredError } from '../../lib/stored-error.js';
+import type { LogEntry } from '../../log/entries.js';
+import { excuseAfter } from '../../log/forget.js';
+import type { Change } from '../run-store.js';
+import type { NoteCall, WaitCall } from './calls.js';
+import { failForSize } from './closing.js';
+import { log, logWithinLimit, outputTooLarge } from './journal.js';
+import type { Reading } from './messages.js';
+import { finish, logKept, takeTicket } from './outcomes.js';
+import { differ } from './replay-check.js';
+import { listen, outcomeOf, route } from './route.js';
+import { withdraw } from './scopes.js';
+import { waitsOf, type RunState, type Ticket } from './state.js';
+import { bookTurn } from './turns.js';
+
+// How a wait opens, is shown and is read. `arrivals.ts` brings it its posts and its time.
+
+export function beginWait(state: RunState, call: WaitCall): void {
+  const stored = state.log.calls.get(call.name);
+  if (stored?.closedAs === 'replaced') withdraw(state, stored, 'abandoned');
+  waitsOf(state).opening++;
+  const rival = stored ? undefined : rivalOf(state, call);
+  if (rival) return opened(state, call, failed(call, secondWaitError(call, rival)));
+  const earlier = stored?.kind === call.kind && stored?.wait ? stored : undefined;
+  state.commands.push({ do: 'open', call, earlier });
+}
+
+/** The change logs that the wait is open, or its outcome at once, or for a question nothing yet. */
+export function opened(state: RunState, call: WaitCall, change: Change): void {
+  waitsOf(state).opening--;
+  bookTurn(state);
+  if (call.scope.closedBy) return;
+  const placed = (given: Change): Change => ({
+    ...given,
+    entries: given.entries.map((entry) => withOrigin(call, entry)),
+  });
+  if (!logWithinLimit(state, placed(change))) {
+    log(state, placed(failed(call, outputTooLarge(state.rules.outputBytes))));
+  }
+  if (outcomeOf(state, call)) route(state, call);
+  else listen(state, call);
+}
+
+/** A wait that cannot open logs that, or a replay would take it for a new call. */
+export function failed({ name }: WaitCall, thrown: unknown): Change {
+  return { entries: [{ kind: 'resolved', name, error: toStoredError(thrown) }] };
+}
+
+/** Questions are shown one at a time: the oldest, unless one must be asked again. */
+export function nextToShow({ waits, log: stored }: RunState): WaitCall | undefined {
+  if (!waits?.pauses.size) return undefined;
+  if (stored.waits.get(stored.shown as string)?.kind === 'question') return undefined;
+  const pauses = [...waits.pauses];
+  const questions = pauses.filter(({ pause }) => pause === 'question');
+  const question = questions.find(({ name }) => stored.calls.get(name)?.asked) ?? questions[0];
+  return question ?? (stored.shown === undefined ? pauses[0] : undefined);
+}
+
+/** False if that was past the task's limit, and has failed it. */
+export function show(state: RunState, call: WaitCall, entry: LogEntry): boolean {
+  if (!logWithinLimit(state, { entries: [withOrigin(call, entry)] })) {
+    failForSize(state);
+    return false;
+  }
+  listen(state, call);
+  return true;
+}
+
+export function noteReading(state: RunState, call: WaitCall | NoteCall, reading: Reading): void {
+  const index = state.tickets.findIndex((ticket) => ticket.call === call);
+  if (index < 0) return;
+  bookTurn(state);
+  if (reading === 'fits' || call.is === 'note') {
+    (state.tickets[index] as Ticket).isBeingRead = false;
+    return;
+  }
+  call.refused = takeTicket(state, index).outcome;
+  if (reading === 'again') return askAgain(state, call);
+  finish(call);
+  const isChecked = !call.scope.replaysOnly || state.rules.purpose === 'check';
+  if (isChecked) differ(state, call, reading.differs, 'replaces');
+}
+
+/** If the answer had been accepted, as erased credentials were, what followed it must wait too. */
+function askAgain(state: RunState, call: WaitCall): void {
+  const { calls } = state.log;
+  const stored = calls.get(call.name);
+  if (stored?.outcome?.verdict && state.rules.purpose !== 'undo') {
+    excuseAfter(state.log, stored);
+    for (const { unreached } of [state.root, ...state.tries]) {
+      for (const name of unreached ?? []) if (calls.get(name)?.isOptional) unreached?.delete(name);
+    }
+    logKept(state);
+  }
+  route(state, call);
+}
+
+function withOrigin({ name, kind, scope, asks }: WaitCall, entry: LogEntry): LogEntry {
+  // A question's status already has what it asks.
+  if (entry.kind === 'suspended') return { ...entry, scope: scope.path };
+  if (entry.kind === 'waiting') return { ...entry, scope: scope.path, asks };
+  if (entry.kind !== 'resolved' || entry.name !== name) return entry;
+  return { ...entry, of: kind, scope: scope.path, asks };
+}
+
+function rivalOf({ waits }: RunState, { soleOn, askedInTurn = 0 }: WaitCall): WaitCall | undefined {
+  const [oldest] = waits?.byTopic.get(soleOn as string) ?? [];
+  return oldest && (oldest.askedInTurn ?? 0) < askedInTurn ? oldest : undefined;
+}
+
+function secondWaitError({ name }: WaitCall, rival: WaitCall): Error {
+  return new Error(
+    `The wait "${name}" is on the same topic as "${rival.name}", which is still open and would take its signal. If "${rival.name}" lost a Promise.race, use run.race(), which withdraws its losers. If both are meant to be open, as in a pool of workers, give them "shared: true".`,
+  );
+}

@@ -1,0 +1,78 @@
+import type { RetriedEntry } from './entries.js';
+import type { Replay } from './replay.js';
+import type { StoredCall } from './stored-calls.js';
+
+// What a further try, of a step or of the whole task, does to the calls that are stored.
+
+/**
+ * Forgets these outcomes. The calls among `around` that were logged after one of them keep their
+ * values, but the new try may take another path and need not come to them.
+ */
+export function forget(
+  log: Replay,
+  names: string[],
+  around: Iterable<StoredCall>,
+  by: 'operator' | 'step',
+): void {
+  const forgotten = names.flatMap((name) => log.calls.get(name) ?? []);
+  const from = forgotten.reduce(
+    (least, { outcome }) => Math.min(least, outcome?.position ?? Infinity),
+    Infinity,
+  );
+  for (const call of around) {
+    if (call.position > from) call.isOptional = true;
+    if (call.delegation && !call.delegation.isChild) stopDelegation(call);
+  }
+  for (const call of forgotten) {
+    if (!call.outcome) continue;
+    // A delegation gives the other task's failure as a value, and goes on from it under a new name.
+    if (!call.outcome.error && call.kind !== 'race' && call.kind !== 'timer') call.retriedBy = by;
+    else clear(log, call);
+  }
+}
+
+/** What an operator's `accept` changes. */
+export function accept(log: Replay, { excuses = [], keeps = [], replaces = [] }: RetriedEntry): void {
+  const named = (names: string[]): StoredCall[] => names.flatMap((one) => log.calls.get(one) ?? []);
+  for (const call of named(excuses)) call.isOptional = true;
+  for (const call of named(keeps)) call.isTrusted = true;
+  for (const call of named(replaces)) {
+    excuseAfter(log, call);
+    clear(log, call);
+    Object.assign(call, { kind: undefined, asks: undefined, asked: undefined });
+    Object.assign(call, { isOptional: true, closedAs: 'replaced' });
+  }
+}
+
+/** The call is to be made anew, so a replay need not come to what followed from its outcome. */
+export function excuseAfter(log: Replay, { outcome }: StoredCall): void {
+  if (!outcome) return;
+  for (const call of log.calls.all()) if (call.position > outcome.position) call.isOptional = true;
+}
+
+/** The task's open waits were closed to others, and its remote tasks canceled, while it stood. */
+export function suspendAll(log: Replay): void {
+  for (const call of log.calls.all()) {
+    if (call.delegation && !call.delegation.isChild) stopDelegation(call);
+    if (!log.waits.has(call.name) || call.kind === 'step') continue;
+    call.closedAs = 'suspended';
+    if (call.kind === 'question') log.waits.delete(call.name);
+  }
+}
+
+function clear(log: Replay, call: StoredCall): void {
+  const inner = log.calls.inside(call.name);
+  if (call.kind === 'race') inner.forEach(stopDelegation);
+  // The steps that finished inside a step must still be found under their names.
+  call.isOptional = call.kind !== 'step' || inner.size === 0;
+  if (call.outcome) call.wait = undefined;
+  call.outcome = undefined;
+  call.tries = 0;
+  call.triedAt = log.length;
+  log.answers.delete(call.name);
+}
+
+/** Of a delegation with no scope it is not known that it was canceled. */
+function stopDelegation({ delegation, scope }: StoredCall): void {
+  if (delegation && scope && !delegation.isOver) delegation.wasStopped = true;
+}
