@@ -6,6 +6,10 @@ type Place = string | number | { keys: number[]; label(): string };
 /** The kinds of value that JSON would lose in silence. */
 export type LossyKind = Extract<ValueKind, 'bytes' | 'Map' | 'Set' | 'Error'> | 'number' | 'bigint';
 
+/** Above what `limits.jsonDepth` lets in, and below where `JSON.stringify` overflows the stack. */
+const MAX_DEPTH = 1200;
+const MAX_PATH_CHARS = 300;
+
 /** Copies one value as a JSON round trip would. A subclass says what becomes of the lossy kinds. */
 export abstract class JsonCopier {
   private readonly path: Place[] = [];
@@ -53,12 +57,14 @@ export abstract class JsonCopier {
 
   protected refuse(what: string): never {
     const path = this.path.map(labelOf).join('').replace(/^\./, '');
-    const found = path ? `has ${what} at ${path}` : `is ${what}`;
+    const shown = path.length > MAX_PATH_CHARS ? `${path.slice(0, MAX_PATH_CHARS)}…` : path;
+    const found = path ? `has ${what} at ${shown}` : `is ${what}`;
     throw new TypeError(`${this.subject} ${found}, ${this.advice}`);
   }
 
   private copyObject(value: object): unknown {
     if (this.ancestors.includes(value)) this.refuse('a circular reference');
+    if (this.ancestors.length === MAX_DEPTH) this.refuse(`more than ${MAX_DEPTH} levels`);
     this.ancestors.push(value);
     const copy = this.copyAs(kindOf(value), value);
     this.ancestors.pop();

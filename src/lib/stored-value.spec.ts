@@ -151,6 +151,12 @@ describe('pack and unpack', () => {
     expect(() => asJson({ body: make() }, 'It')).toThrow(`${what} at body, which JSON cannot`);
   });
 
+  test('refuse what is too deep to be written, in a short message', () => {
+    const nested = (depth) => JSON.parse(`${'{"a":'.repeat(depth)}1${'}'.repeat(depth)}`);
+    expect(JSON.stringify(kept(nested(1200)))).toBe(JSON.stringify(nested(1200)));
+    expect(() => pack(nested(1201), 'It')).toThrow(/^It has more than 1200 levels at .{1,400}$/);
+  });
+
   test('refuse a cycle, but not a value that is there twice', () => {
     const shared: any = {};
     expect(kept([shared, shared])).toEqual([{}, {}]);
