@@ -2,19 +2,19 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import pg from 'pg';
 import type { EntityManager } from 'typeorm';
+import { abortable } from '../lib/abortable.js';
+import type { Packed } from '../lib/stored-value.js';
 import { unavailable } from '../lib/unavailable.js';
 import { Database, type Sql } from './connection/database.js';
 import type { TaskRow } from './task/task-row.js';
 
 type Held = Pick<TaskRow, 'id' | 'lease'>;
 
-/** A receipt's result is boxed, so that `undefined` is a result too, and NULL can mean "never". */
-type Receipt = { value: unknown };
-
 interface Found {
   isHeld: boolean;
   isLocked: boolean;
   isClosed: boolean;
+  /** A `Packed`, so that `undefined` is a result too, and NULL can mean "never". */
   result: string | null;
 }
 
@@ -39,32 +39,41 @@ export class ReceiptRepository {
 
   /**
    * One try. It throws a 503 if the database got in the way, after which the transaction may or may
-   * not have committed, and another try is safe.
+   * not have committed, and another try is safe. If the signal aborts, it rolls back without waiting
+   * for `work`, and throws the signal's reason. That may have met the commit, which `close` tells.
    */
-  transact(
+  async transact(
     task: Held,
     key: string,
-    work: (manager: EntityManager) => Promise<unknown>,
-  ): Promise<unknown> {
-    return this.database.appTransaction(async (transaction, sql) => {
-      const earlier = await this.begin(sql, task, key);
-      if (earlier) return earlier.value;
-      if (earlier === null) {
-        // A run closed the key after a failure, and stopped before it had logged that.
-        await transaction.commit(() => this.reopen(sql, task, key));
-        throw unavailable('The transaction has just been reopened.');
-      }
-      const result = JSON.stringify({ value: await work(transaction.manager).catch(withAdvice) });
-      await transaction.commit(async () => {
-        if (!(await this.insert(sql, task, key, result)))
-          throw unavailable('Another run has closed the transaction.');
-      });
-      return (JSON.parse(result) as Receipt).value;
-    });
+    work: (manager: EntityManager) => Promise<Packed>,
+    signal: AbortSignal,
+  ): Promise<Packed> {
+    try {
+      return await this.database.appTransaction(async (transaction, sql) => {
+        const earlier = await this.begin(sql, task, key);
+        if (earlier) return earlier;
+        if (earlier === null) {
+          // A run closed the key after a failure, and stopped before it had logged that.
+          await transaction.commit(() => this.reopen(sql, task, key));
+          throw unavailable('The transaction has just been reopened.');
+        }
+        signal.throwIfAborted();
+        const result = await abortable(work(transaction.manager), signal).catch(withAdvice);
+        await transaction.commit(async () => {
+          if (!(await this.insert(sql, task, key, JSON.stringify(result))))
+            throw unavailable('Another run has closed the transaction.');
+        });
+        return result;
+      }, signal);
+    } catch (error) {
+      // A canceled statement looks like a busy database, and as a 503 would be tried again.
+      signal.throwIfAborted();
+      throw error;
+    }
   }
 
   /** The receipt of the transaction under this key if it committed. Otherwise none that has begun can. */
-  close(task: Held, key: string): Promise<Receipt | undefined> {
+  close(task: Held, key: string): Promise<Packed | undefined> {
     return this.database.transaction(async (tx) => {
       const earlier = await this.begin(tx, task, key);
       if (earlier !== undefined) return earlier ?? undefined;
@@ -79,7 +88,7 @@ export class ReceiptRepository {
   }
 
   /** Takes the key's lock, and gives what is under it: a receipt, nothing, or null if it is closed. */
-  private async begin(sql: Sql, task: Held, key: string): Promise<Receipt | null | undefined> {
+  private async begin(sql: Sql, task: Held, key: string): Promise<Packed | null | undefined> {
     // With no parameters, as the first statement of an app's transaction must be.
     const [ofKey, ofTask, ofLease] = [literal(key), literal(task.id), literal(task.lease)];
     for (let hasWaited = false; ; hasWaited = true) {
@@ -88,7 +97,7 @@ export class ReceiptRepository {
            pg_try_advisory_xact_lock_shared(${lockOf(ofLease)})
          FROM ${this.s}.find_receipt(${ofTask}, ${ofLease}, ${ofKey})`,
       );
-      if (row?.result) return JSON.parse(row.result) as Receipt;
+      if (row?.result) return JSON.parse(row.result) as Packed;
       if (!row?.isHeld) throw new LeaseLostError('The run has lost its task.');
       if (row.isClosed) return null;
       if (row.isLocked) return undefined;

@@ -1,6 +1,9 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { QueryFailedError, type DataSource, type EntityManager, type QueryRunner } from 'typeorm';
+import { abortable } from '../../lib/abortable.js';
 import { inCleanContext } from '../../lib/clean-context.js';
 import { isUnavailable, unavailable } from '../../lib/unavailable.js';
+import { interrupt } from './cancel.js';
 import { CommitGuard, GUARDED_COMMIT } from './commit-guard.js';
 import { isAborted, isConflict, isOutage, isTransient } from './errors.js';
 import type { Client } from './session.js';
@@ -20,6 +23,9 @@ const HOOKS = {
  * A transaction in which the app's code runs, and which we begin and end. TypeORM's own commit
  * resolves also when Postgres has rolled back, or when it has only released a savepoint. So the
  * ending is done here, and TypeORM's logger and subscribers are told of it.
+ *
+ * When its signal aborts, the running statement is canceled, later ones are refused, and the app's
+ * code is no longer waited for. Only a `COMMIT` that has been sent may still succeed.
  */
 export class AppTransaction {
   private readonly guard: CommitGuard;
@@ -27,6 +33,13 @@ export class AppTransaction {
   private readonly runner: Runner;
   private isCommitted = false;
   private isReusable = true;
+  /** Resolves to whether the abort found a statement to cancel. */
+  private interruption: Promise<boolean> | undefined;
+  private readonly onAbort = (): void => {
+    this.guard.stop();
+    // A `COMMIT` that was asked for just before the abort has been sent by the next turn.
+    this.interruption = nextTurn().then(() => interrupt(this.connection));
+  };
 
   private constructor(
     private readonly source: DataSource,
@@ -34,21 +47,33 @@ export class AppTransaction {
     private readonly holder: QueryRunner,
     readonly connection: Client,
     private readonly reset: SessionReset,
+    private readonly signal: AbortSignal,
   ) {
     this.guard = new CommitGuard(connection, reset.note);
     const databaseConnection = this.guard.client;
     this.runner = Object.assign(source.createQueryRunner() as Runner, { databaseConnection });
+    signal.addEventListener('abort', this.onAbort);
   }
 
   /** Takes a connection, which `end` gives back. */
-  static async connect(source: DataSource, pool: PoolKind): Promise<AppTransaction> {
+  static async connect(
+    source: DataSource,
+    pool: PoolKind,
+    signal: AbortSignal,
+  ): Promise<AppTransaction> {
     const holder = source.createQueryRunner();
+    const opening = inCleanContext(() => holder.connect()).then(async (connection: Client) => {
+      signal.throwIfAborted();
+      return { connection, reset: await SessionReset.of(connection, pool) };
+    });
     try {
-      const connection = (await inCleanContext(() => holder.connect())) as Client;
-      const reset = await SessionReset.of(connection, pool);
-      return new AppTransaction(source, holder, connection, reset);
+      const { connection, reset } = await abortable(opening, signal);
+      signal.throwIfAborted();
+      return new AppTransaction(source, holder, connection, reset, signal);
     } catch (error) {
-      await inCleanContext(() => holder.release());
+      // Nobody can leave a pool's line, so a connection that comes after an abort is passed on.
+      const release = (): Promise<void> => inCleanContext(() => holder.release());
+      void opening.then(release, release);
       return rethrowTransient(error);
     }
   }
@@ -63,7 +88,7 @@ export class AppTransaction {
   }
 
   begin(): Promise<void> {
-    return this.runner.startTransaction().catch(rethrowTransient);
+    return abortable(this.runner.startTransaction(), this.signal).catch(rethrowTransient);
   }
 
   /** Resolves only if Postgres has committed. `lastly` runs once the app can send nothing more. */
@@ -71,7 +96,7 @@ export class AppTransaction {
     await this.guard.settle();
     this.assertWhole();
     if (this.hasSubscriber('beforeTransactionCommit')) {
-      await this.runner.broadcaster.broadcast('BeforeTransactionCommit');
+      await abortable(this.runner.broadcaster.broadcast('BeforeTransactionCommit'), this.signal);
       await this.guard.settle();
       this.assertWhole();
     }
@@ -99,6 +124,9 @@ export class AppTransaction {
   /** Rolls back what has not committed, and gives the connection back. */
   async end(): Promise<void> {
     this.guard.close();
+    this.signal.removeEventListener('abort', this.onAbort);
+    // A cancel request that arrives late would hit the connection's next user.
+    if (await this.interruption) this.isReusable = false;
     if (!this.isCommitted) await this.rollBack();
     // A subscriber that ran after the end may have left a transaction or a setting of its own.
     if (this.guard.wasUsed) await this.finish('ROLLBACK').catch(() => (this.isReusable = false));
@@ -112,6 +140,7 @@ export class AppTransaction {
   }
 
   private assertWhole(): void {
+    this.signal.throwIfAborted();
     if (this.guard.fault) throw this.guard.fault;
     if (this.runner.transactionDepth === 1) return;
     throw new Error(

@@ -39,6 +39,10 @@ const TOO_LATE =
   'The statement was not run, because the function of its run.transaction had already ended. ' +
   'Await every statement inside that function.';
 
+const STOPPED =
+  'The statement was not run, because its run.transaction has been stopped, ' +
+  'as by a time-out or a cancel. Nothing of it is committed.';
+
 type Query = Statement & { callback?: unknown };
 type Callback = (error: unknown, result?: unknown) => void;
 
@@ -64,6 +68,7 @@ export class CommitGuard {
   /** Whether the app has sent a statement since `finish`. */
   wasUsed = false;
   private state: 'sound' | 'aborted' | 'ended' = 'sound';
+  private stopped: Error | undefined;
   private isDeclared = false;
   private isClosed = false;
   private admitsHooks = false;
@@ -87,9 +92,15 @@ export class CommitGuard {
    */
   readonly execute: Execute = (text, values) =>
     this.inTurn(async () => {
+      if (this.stopped) throw this.stopped;
       const script = this.isDeclared ? text : `${DECLARE}; ${text}`;
       this.isDeclared = true;
-      return merged(await this.connection.query({ text: script, values, types: PARSERS }));
+      try {
+        return merged(await this.connection.query({ text: script, values, types: PARSERS }));
+      } catch (error) {
+        // The cancel of a stopped transaction must not be logged as trouble with the database.
+        throw this.stopped ?? error;
+      }
     });
 
   /** Runs the script that ends the transaction, after the statements that are under way. */
@@ -109,6 +120,11 @@ export class CommitGuard {
   /** Refuses the app's statements from now on. */
   close(): void {
     this.isClosed = true;
+  }
+
+  /** Refuses the app's statements and ours from now on, also those that wait for their turn. */
+  stop(): void {
+    this.stopped = new Error(STOPPED);
   }
 
   /** Lets the statements of `hooks` through, and no others. */
@@ -147,6 +163,7 @@ export class CommitGuard {
 
   private async send(statement: Query): Promise<unknown> {
     const isAdmitted = this.admitsHooks && passing.getStore() === this;
+    if (this.stopped && !isAdmitted) throw this.stopped;
     if (this.isClosed && !isAdmitted) {
       new Logger('A2ADatabase').warn(TOO_LATE);
       this.fault ??= new Error(TOO_LATE);
@@ -158,6 +175,7 @@ export class CommitGuard {
   }
 
   private async run(statement: Statement): Promise<unknown> {
+    if (this.stopped) throw this.stopped;
     if (this.state === 'ended') throw this.fault;
     const wasAborted = this.state === 'aborted';
     // In an aborted transaction a COMMIT rolls back too.

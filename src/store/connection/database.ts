@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type pg from 'pg';
 import type { DataSource, EntityManager } from 'typeorm';
+import { abortable } from '../../lib/abortable.js';
 import { A2AConfig } from '../../lib/config.js';
 import { isUnavailable, unavailable } from '../../lib/unavailable.js';
 import { AppDatabase } from './app-database.js';
@@ -122,13 +123,14 @@ export class Database implements Sql {
    * Begins a transaction on the app's DataSource, and rolls it back unless `work` commits it. The
    * first statement on `sql` must have no parameters. An error of the database's making is a 503.
    */
-  async appTransaction<T>(work: (transaction: AppTransaction, sql: Sql) => Promise<T>): Promise<T> {
+  async appTransaction<T>(
+    work: (transaction: AppTransaction, sql: Sql) => Promise<T>,
+    signal: AbortSignal,
+  ): Promise<T> {
     const { app, pool } = this.parts;
-    const source = await app.dataSource();
-    const transaction = await AppTransaction.connect(source, {
-      isLent: app.isLent,
-      isPooled: pool.pooled,
-    });
+    const source = await abortable(app.dataSource(), signal);
+    const kind = { isLent: app.isLent, isPooled: pool.pooled };
+    const transaction = await AppTransaction.connect(source, kind, signal);
     // Behind a pooler a connection has no backend of its own to ask about.
     const stopWatching = pool.pooled ? undefined : breakIfSilent(transaction.connection, this);
     try {

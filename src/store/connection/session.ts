@@ -1,5 +1,6 @@
-import { connect, type Socket } from 'node:net';
+import type { Socket } from 'node:net';
 import type pg from 'pg';
+import { sendCancel } from './cancel.js';
 import { isOutage } from './errors.js';
 import { PARSERS } from './parsers.js';
 import { merged, type Result } from './sql.js';
@@ -21,8 +22,6 @@ export interface Patience {
 }
 
 const CHECK_EVERY_MS = 2000;
-const CANCEL_WAIT_MS = 1000;
-const CANCEL_REQUEST = 80877102;
 
 /** Made once, since taking a stack trace at each release is costly. */
 const RELEASED = new Error('The transaction has ended.');
@@ -75,7 +74,8 @@ export class Session {
     } catch (error) {
       if (isOutage(error)) this.fault ??= error as Error;
       // Closing the socket would not stop a backend that waits for a lock.
-      if (/^Query read timeout/.test((error as Error).message)) this.canceling = this.cancel();
+      if (/^Query read timeout/.test((error as Error).message))
+        this.canceling = sendCancel(this.client);
       throw error;
     }
   }
@@ -107,19 +107,5 @@ export class Session {
     const { bytesRead } = connection.stream;
     const idle = await this.patience.isIdle(processID).catch(() => false);
     return idle && connection.stream.bytesRead === bytesRead;
-  }
-
-  /** Sends the protocol's cancel request, which needs no backend and passes through PgBouncer. */
-  private cancel(): Promise<void> {
-    const { host, port, processID, secretKey } = this.client as Client & pg.Client;
-    if (typeof processID !== 'number' || typeof secretKey !== 'number') return Promise.resolve();
-    const request = Buffer.alloc(16);
-    [16, CANCEL_REQUEST, processID, secretKey].forEach((n, at) => request.writeInt32BE(n, at * 4));
-    const socket = host.startsWith('/') ? connect(`${host}/.s.PGSQL.${port}`) : connect(port, host);
-    return new Promise((resolve) => {
-      socket.setTimeout(CANCEL_WAIT_MS, () => socket.destroy());
-      socket.on('error', () => {}).on('close', () => resolve());
-      socket.resume().write(request);
-    });
   }
 }
