@@ -45,24 +45,6 @@ CREATE TABLE a2a.credential (
   FOREIGN KEY (task_id) REFERENCES a2a.task(id) ON DELETE CASCADE
 );
 
-CREATE TABLE a2a.delivery (
-  id uuid NOT NULL,
-  task_id uuid NOT NULL,
-  config_id text NOT NULL,
-  seq integer NOT NULL,
-  task_state text NOT NULL,
-  state text NOT NULL DEFAULT 'pending'::text,
-  attempts integer NOT NULL DEFAULT 0,
-  last_error text,
-  created_at timestamp with time zone NOT NULL DEFAULT now(),
-  queued_at timestamp with time zone NOT NULL DEFAULT now(),
-  attempted_at timestamp with time zone,
-  PRIMARY KEY (id),
-  FOREIGN KEY (task_id, config_id) REFERENCES a2a.push_config(task_id, id) ON DELETE CASCADE
-);
-CREATE INDEX delivery_by_config ON a2a.delivery USING btree (task_id, config_id);
-CREATE INDEX delivery_undelivered ON a2a.delivery USING btree (state, id) WHERE (state <> 'delivered'::text);
-
 CREATE TABLE a2a.event (
   task_id uuid NOT NULL,
   at timestamp with time zone NOT NULL DEFAULT now(),
@@ -70,6 +52,14 @@ CREATE TABLE a2a.event (
   kind text NOT NULL,
   body text NOT NULL,
   PRIMARY KEY (task_id, seq)
+);
+
+CREATE TABLE a2a.heartbeat (
+  id uuid NOT NULL,
+  alive_until timestamp with time zone NOT NULL,
+  skills text[] NOT NULL,
+  alive_since timestamp with time zone NOT NULL DEFAULT now(),
+  PRIMARY KEY (id)
 );
 
 CREATE TABLE a2a.inbox (
@@ -80,7 +70,8 @@ CREATE TABLE a2a.inbox (
   topic text COLLATE "C" NOT NULL,
   dedup_key uuid,
   body text NOT NULL,
-  PRIMARY KEY (task_id, id),
+  is_taken boolean NOT NULL,
+  PRIMARY KEY (task_id, is_taken, id),
   FOREIGN KEY (task_id) REFERENCES a2a.task(id) ON DELETE CASCADE
 );
 CREATE UNIQUE INDEX inbox_dedup ON a2a.inbox USING btree (dedup_key) WHERE (dedup_key IS NOT NULL);
@@ -121,18 +112,11 @@ CREATE TABLE a2a.receipt (
   FOREIGN KEY (task_id) REFERENCES a2a.task(id) ON DELETE CASCADE
 );
 
-CREATE TABLE a2a.replica (
-  id uuid NOT NULL,
-  alive_until timestamp with time zone NOT NULL,
-  skills text[] NOT NULL,
-  PRIMARY KEY (id)
-);
-
 CREATE TABLE a2a.task (
   id uuid NOT NULL,
   dedup_key uuid,
   lease uuid,
-  lease_until timestamp with time zone,
+  lease_expires_at timestamp with time zone,
   queued_at timestamp with time zone,
   created_at timestamp with time zone NOT NULL DEFAULT now(),
   updated_at timestamp with time zone NOT NULL,
@@ -142,43 +126,49 @@ CREATE TABLE a2a.task (
   state text COLLATE "C" NOT NULL,
   agent text COLLATE "C" NOT NULL,
   skill text COLLATE "C" NOT NULL,
-  caller_id text COLLATE "C" NOT NULL,
+  caller text COLLATE "C" NOT NULL,
   owner text COLLATE "C" NOT NULL,
   context_id text COLLATE "C" NOT NULL,
-  format smallint NOT NULL DEFAULT 1,
   crashes smallint NOT NULL DEFAULT 0,
-  status_seq integer,
+  status_seq integer NOT NULL DEFAULT 1,
   turn bigint NOT NULL DEFAULT 0,
   due_at timestamp with time zone,
   parent_id uuid,
   in_order boolean NOT NULL DEFAULT false,
-  tenant text COLLATE "C" DEFAULT ''::text,
+  tenant text COLLATE "C",
   concurrency_key text COLLATE "C",
   rate_key text COLLATE "C",
   held_by text COLLATE "C",
   undo text COLLATE "C",
   topics text[],
   waits text,
-  PRIMARY KEY (id)
+  leased_at timestamp with time zone NOT NULL DEFAULT now(),
+  run_state text COLLATE "C" NOT NULL DEFAULT 'none'::text,
+  block_code text COLLATE "C",
+  replay_spans integer[],
+  PRIMARY KEY (id),
+  CHECK (((run_state = ANY ('{running,queued,held,asleep,blocked,none}'::text[])) AND ((run_state = 'running'::text) = (lease IS NOT NULL)) AND ((run_state = ANY ('{queued,held}'::text[])) = (queued_at IS NOT NULL)) AND ((run_state = 'held'::text) = (held_by IS NOT NULL))))
 ) WITH (autovacuum_vacuum_scale_factor=0.05);
-CREATE INDEX task_by_caller ON a2a.task USING btree (caller_id, agent, state, updated_at, id);
+CREATE INDEX task_backlog ON a2a.task USING btree (run_state, COALESCE(tenant, owner)) WHERE ((state = 'TASK_STATE_SUBMITTED'::text) AND (parent_id IS NULL));
+CREATE INDEX task_blocked ON a2a.task USING btree (updated_at, id) WHERE (block_code IS NOT NULL);
+CREATE INDEX task_blocked_by_code ON a2a.task USING btree (agent, skill, leased_at) WHERE ((run_state = 'blocked'::text) AND (block_code IS DISTINCT FROM 'PARENT_FAILED'::text));
+CREATE INDEX task_by_caller ON a2a.task USING btree (caller, agent, state, updated_at, id);
 CREATE INDEX task_by_context ON a2a.task USING btree (context_id, created_at);
-CREATE INDEX task_by_lane ON a2a.task USING btree (COALESCE(NULLIF(tenant, ''::text), owner), agent, skill, turn) WHERE (queued_at IS NOT NULL);
+CREATE INDEX task_by_lane ON a2a.task USING btree (COALESCE(tenant, owner), agent, skill, turn) WHERE (run_state = ANY (ARRAY['queued'::text, 'held'::text]));
 CREATE INDEX task_by_parent ON a2a.task USING btree (parent_id, state) WHERE (parent_id IS NOT NULL);
 CREATE INDEX task_by_state ON a2a.task USING btree (state, updated_at, id);
 CREATE INDEX task_by_tenant ON a2a.task USING btree (tenant, state, updated_at, id) WHERE (tenant IS NOT NULL);
 CREATE UNIQUE INDEX task_dedup ON a2a.task USING btree (dedup_key) WHERE (dedup_key IS NOT NULL);
 CREATE INDEX task_due ON a2a.task USING btree (due_at) WHERE (due_at IS NOT NULL);
 CREATE INDEX task_held ON a2a.task USING btree (held_by, turn, queued_at) WHERE (held_by IS NOT NULL);
-CREATE INDEX task_leased ON a2a.task USING btree (concurrency_key) WHERE (lease IS NOT NULL);
 CREATE INDEX task_paused_child ON a2a.task USING btree (state) WHERE ((parent_id IS NOT NULL) AND (state = ANY (ARRAY['TASK_STATE_INPUT_REQUIRED'::text, 'TASK_STATE_AUTH_REQUIRED'::text])));
-CREATE INDEX task_ready ON a2a.task USING btree (agent, skill, turn, queued_at) WHERE ((queued_at IS NOT NULL) AND (held_by IS NULL));
+CREATE INDEX task_queued ON a2a.task USING btree (agent, skill, turn, queued_at) WHERE (run_state = 'queued'::text);
+CREATE INDEX task_running ON a2a.task USING btree (concurrency_key) WHERE (run_state = 'running'::text);
 CREATE INDEX task_undoing ON a2a.task USING btree (undo) WHERE (undo = ANY (ARRAY['due'::text, 'failed'::text]));
 CREATE TRIGGER count_delete AFTER DELETE ON a2a.task REFERENCING OLD TABLE AS removed FOR EACH STATEMENT EXECUTE FUNCTION a2a.count_delete();
 CREATE TRIGGER count_insert AFTER INSERT ON a2a.task REFERENCING NEW TABLE AS added FOR EACH STATEMENT EXECUTE FUNCTION a2a.count_insert();
 CREATE TRIGGER count_update AFTER UPDATE ON a2a.task REFERENCING OLD TABLE AS removed NEW TABLE AS added FOR EACH STATEMENT EXECUTE FUNCTION a2a.count_update();
 CREATE TRIGGER delete_events AFTER DELETE ON a2a.task FOR EACH ROW EXECUTE FUNCTION a2a.delete_task_events();
-CREATE TRIGGER keep_needed BEFORE DELETE ON a2a.task FOR EACH ROW WHEN (((old.format > 1) AND (current_setting('nest_a2a.format'::text, true) IS DISTINCT FROM '2'::text))) EXECUTE FUNCTION a2a.keep_needed_task();
 
 CREATE TABLE a2a.task_count (
   owner text COLLATE "C" NOT NULL,
@@ -190,53 +180,26 @@ CREATE TABLE a2a.task_count (
 ) WITH (fillfactor=50);
 CREATE INDEX task_count_unmerged ON a2a.task_count USING btree (slot) WHERE (slot <> 0);
 
-CREATE OR REPLACE FUNCTION a2a.append_events(ids uuid[], seqs integer[], leases uuid[], holders uuid[], firsts integer[], counts integer[], states text[], times timestamp with time zone[], settling boolean[], kinds text[], lines text, lease_ms integer, in_transaction boolean)
- RETURNS TABLE(place integer, watched boolean, attached boolean)
- LANGUAGE plpgsql
- SET plan_cache_mode TO 'force_generic_plan'
- SET enable_seqscan TO 'off'
- SET enable_bitmapscan TO 'off'
- SET enable_hashjoin TO 'off'
- SET enable_mergejoin TO 'off'
- SET enable_sort TO 'off'
- SET jit TO 'off'
-AS $function$
-DECLARE
-  bodies text[] := string_to_array(lines, chr(10));
-BEGIN
-  IF EXISTS (
-    SELECT FROM unnest(ids, firsts, states) AS c(id, first, state), "a2a".task t
-    WHERE (c.state = 'TASK_STATE_CANCELED' OR kinds[c.first] IN ('answered', 'retried'))
-      AND t.id = c.id AND NOT (t.format = 1 AND NOT EXISTS (SELECT FROM "a2a".receipt r WHERE r.task_id = t.id))
-  ) THEN
-    RAISE 'The task needs release 2 of nest-a2a.' USING ERRCODE = 'cannot_connect_now';
-  END IF;
-  RETURN QUERY WITH changed AS (
-    UPDATE "a2a".task t SET
-      seq = t.seq + c.count,
-      state = coalesce(c.state, t.state),
-      updated_at = coalesce(c.at, t.updated_at),
-      lease = c.holder,
-      lease_until = CASE WHEN c.holder IS NOT NULL THEN now() + lease_ms * interval '1 ms' END,
-      queued_at = CASE WHEN c.holder IS NULL AND NOT c.settles THEN now() END,
-      status_seq = NULL, due_at = NULL, held_by = NULL, topics = NULL, waits = NULL
-    FROM unnest(ids, seqs, leases, holders, firsts, counts, states, times, settling)
-      WITH ORDINALITY AS c(id, seq, lease, holder, first, count, state, at, settles, place)
-    WHERE t.id = ANY(ids) AND t.id = c.id AND t.format = 1 AND NOT EXISTS (SELECT FROM "a2a".receipt r WHERE r.task_id = t.id)
-      AND t.seq = c.seq AND t.lease IS NOT DISTINCT FROM c.lease
-      AND (in_transaction OR NOT (c.settles AND t.attached))
-    RETURNING c.place, c.first, c.first + c.count - 1 AS last, t.id, t.seq - c.count AS base,
-      t.watched, t.attached
-  ), logged AS (
-    INSERT INTO "a2a".event (task_id, seq, kind, body)
-    SELECT id, base + n, kind, body
-    FROM changed, unnest(kinds[first:last], bodies[first:last]) WITH ORDINALITY AS e(kind, body, n)
-  )
-  SELECT changed.place::integer, changed.watched, changed.attached FROM changed;
-END $function$;
+CREATE TABLE a2a.webhook_delivery (
+  id uuid NOT NULL,
+  task_id uuid NOT NULL,
+  config_id text NOT NULL,
+  seq integer NOT NULL,
+  task_state text NOT NULL,
+  state text NOT NULL DEFAULT 'pending'::text,
+  attempts integer NOT NULL DEFAULT 0,
+  last_error text,
+  created_at timestamp with time zone NOT NULL DEFAULT now(),
+  queued_at timestamp with time zone NOT NULL DEFAULT now(),
+  attempted_at timestamp with time zone,
+  PRIMARY KEY (id),
+  FOREIGN KEY (task_id, config_id) REFERENCES a2a.push_config(task_id, id) ON DELETE CASCADE
+);
+CREATE INDEX delivery_by_config ON a2a.webhook_delivery USING btree (task_id, config_id);
+CREATE INDEX delivery_undelivered ON a2a.webhook_delivery USING btree (state, id) WHERE (state <> 'delivered'::text);
 
-CREATE OR REPLACE FUNCTION a2a.claim_tasks(skills text, slots integer, bytes bigint, one_anyway boolean, suspect_at integer, suspects integer, lease_prefix text, lease_ms integer, shift_ms double precision, started_at timestamp with time zone, starting text, resuming text)
- RETURNS TABLE(id uuid, "contextId" text, agent text, skill text, "callerId" text, owner text, state text, seq integer, "statusSeq" integer, lease uuid, "parentId" uuid, undo text, watched boolean, "isSuspect" boolean, log text)
+CREATE OR REPLACE FUNCTION a2a.claim_tasks_v3(skills text, slots integer, bytes bigint, one_anyway boolean, suspect_at integer, suspects integer, lease_prefix text, lease_ms integer, shift_ms double precision, started_at timestamp with time zone, starting text, resuming text)
+ RETURNS TABLE(id uuid, "contextId" text, agent text, skill text, "callerId" text, owner text, state text, seq integer, "statusSeq" integer, lease uuid, "parentId" uuid, undo text, watched boolean, "isSuspect" boolean, spans integer[], log text)
  LANGUAGE plpgsql
  SET plan_cache_mode TO 'force_generic_plan'
  SET enable_seqscan TO 'off'
@@ -268,14 +231,14 @@ BEGIN
     SELECT x.*, count(*) OVER () - row_number() OVER () + 1 AS skills_left
     FROM json_to_recordset(skills::json)
       AS x(agent text, skill text, concurrency integer, rate integer, per_ms float8), LATERAL (
-      SELECT FROM "a2a".task t WHERE t.agent = x.agent AND t.skill = x.skill AND t.queued_at IS NOT NULL AND t.held_by IS NULL ORDER BY t.turn LIMIT 1
+      SELECT FROM "a2a".task t WHERE t.agent = x.agent AND t.skill = x.skill AND t.run_state = 'queued' ORDER BY t.turn LIMIT 1
     ) ready
   LOOP
     quota := ceil((slots - cardinality(picked))::numeric / k.skills_left);
     FOR c IN
       SELECT t.id, t.state, t.turn, t.queued_at, t.crashes, t.in_order, t.concurrency_key, t.rate_key,
-        t.context_id, t.owner, t.created_at
-      FROM "a2a".task t WHERE t.agent = k.agent AND t.skill = k.skill AND t.queued_at IS NOT NULL AND t.held_by IS NULL
+        t.context_id, t.owner, t.created_at, t.seq, t.replay_spans
+      FROM "a2a".task t WHERE t.agent = k.agent AND t.skill = k.skill AND t.run_state = 'queued'
       ORDER BY t.turn, t.queued_at
       LIMIT quota + CASE WHEN coalesce(k.concurrency, k.rate) IS NULL THEN 0 ELSE 200 END
       FOR NO KEY UPDATE SKIP LOCKED
@@ -318,7 +281,7 @@ BEGIN
       END LOOP;
 
       IF holder IS NOT NULL THEN
-        UPDATE "a2a".task t SET held_by = holder, format = 2,
+        UPDATE "a2a".task t SET run_state = 'held', held_by = holder,
           due_at = CASE WHEN holder LIKE 'task:%' THEN clock + least(interval '30 s', greatest(interval '1 s', (now() - t.queued_at) / 10)) ELSE clock + interval '1 hour' END,
           concurrency_key = coalesce(t.concurrency_key, c_key), rate_key = coalesce(t.rate_key, r_key)
         WHERE t.id = c.id;
@@ -329,7 +292,11 @@ BEGIN
         CONTINUE;
       END IF;
 
-      size := (SELECT sum(octet_length(e.body)) FROM "a2a".event e WHERE e.task_id = c.id);
+      IF c.replay_spans IS NULL THEN
+        size := (SELECT sum(octet_length(e.body)) FROM "a2a".event e WHERE e.task_id = c.id);
+      ELSE
+        size := "a2a".span_bytes(c.id, c.replay_spans, c.seq);
+      END IF;
       IF size > bytes AND NOT (one_anyway AND picked = '{}') THEN
         stopped := 'memory';
         EXIT;
@@ -356,7 +323,7 @@ BEGIN
   END LOOP;
 
   FOR line, quota IN SELECT r.key, r.value::integer FROM jsonb_each_text(rooms) r LOOP
-    IF quota > 0 AND line = ANY(advancing) AND "a2a".move_lines(ARRAY[line], least(quota, slots)) THEN
+    IF quota > 0 AND line = ANY(advancing) AND "a2a".move_lines_v3(ARRAY[line], least(quota, slots)) THEN
       stopped := coalesce(stopped, 'more');
     END IF;
     UPDATE "a2a".task t SET due_at = least(t.due_at, coalesce(
@@ -375,18 +342,20 @@ BEGIN
     FROM "a2a".task t WHERE t.id = ANY(picked);
     RETURN QUERY UPDATE "a2a".task t SET
       seq = t.seq + 1,
-      status_seq = CASE WHEN t.state = 'TASK_STATE_SUBMITTED' THEN t.seq + 1 ELSE coalesce(t.status_seq, t.seq) END,
+      status_seq = CASE WHEN t.state = 'TASK_STATE_SUBMITTED' THEN t.seq + 1 ELSE t.status_seq END,
       updated_at = CASE WHEN t.state = 'TASK_STATE_SUBMITTED' THEN started_at ELSE t.updated_at END,
       state = CASE WHEN t.state = 'TASK_STATE_SUBMITTED' THEN 'TASK_STATE_WORKING' ELSE t.state END,
       lease = (lease_prefix || substr(gen_random_uuid()::text, length(lease_prefix) + 1))::uuid,
-      lease_until = clock_timestamp() + lease_ms * interval '1 ms',
+      leased_at = now(),
+      lease_expires_at = clock_timestamp() + lease_ms * interval '1 ms',
       concurrency_key = coalesce(picked_keys[array_position(picked, t.id)], t.concurrency_key),
-      queued_at = NULL, topics = NULL, waits = NULL
+      run_state = 'running', queued_at = NULL
     WHERE t.id = ANY(picked)
-    RETURNING t.id, t.context_id, t.agent, t.skill, t.caller_id, t.owner, t.state, t.seq,
-  coalesce(t.status_seq, t.seq), t.lease, t.parent_id, t.undo, t.watched, t.crashes >= suspect_at,
-      CASE WHEN t.id = ANY(small) THEN
-        (SELECT '[' || string_agg(e.body, ',' ORDER BY e.seq) || ']' FROM "a2a".event e WHERE e.task_id = t.id) END;
+    RETURNING t.id, t.context_id, t.agent, t.skill, t.caller, t.owner, t.state, t.seq,
+  t.status_seq, t.lease, t.parent_id, t.undo, t.watched, t.crashes >= suspect_at, t.replay_spans,
+      CASE WHEN t.id <> ALL(small) THEN NULL
+        WHEN t.replay_spans IS NOT NULL THEN "a2a".read_spans(t.id, t.replay_spans, t.seq)
+        ELSE (SELECT '[' || string_agg(e.body, ',' ORDER BY e.seq) || ']' FROM "a2a".event e WHERE e.task_id = t.id) END;
   END IF;
   IF stopped IS NOT NULL THEN
     log := stopped;
@@ -433,33 +402,6 @@ BEGIN
   RETURN NULL;
 END $function$;
 
-CREATE OR REPLACE FUNCTION a2a.create_tasks(ids uuid[], dedup_keys uuid[], leases uuid[], times timestamp with time zone[], states text[], agents text[], skills text[], caller_ids text[], owners text[], context_ids text[], lines text, lease_ms integer)
- RETURNS SETOF uuid
- LANGUAGE plpgsql
- SET plan_cache_mode TO 'force_generic_plan'
- SET enable_seqscan TO 'off'
- SET jit TO 'off'
-AS $function$
-DECLARE
-  bodies text[] := string_to_array(lines, chr(10));
-BEGIN
-  RETURN QUERY WITH made AS (
-    INSERT INTO "a2a".task (id, dedup_key, lease, updated_at, state, agent, skill, caller_id, owner,
-      context_id, seq, lease_until, queued_at)
-    SELECT n.*, 1,
-      CASE WHEN lease IS NOT NULL THEN now() + lease_ms * interval '1 ms' END,
-      CASE WHEN lease IS NULL THEN now() END
-    FROM unnest(ids, dedup_keys, leases, times, states, agents, skills, caller_ids, owners,
-      context_ids) AS n(id, dedup_key, lease)
-    ORDER BY dedup_key
-    ON CONFLICT (dedup_key) WHERE dedup_key IS NOT NULL DO NOTHING
-    RETURNING id
-  )
-  INSERT INTO "a2a".event (task_id, seq, kind, body)
-  SELECT id, 1, 'opened', bodies[array_position(ids, id)] FROM made
-  RETURNING task_id;
-END $function$;
-
 CREATE OR REPLACE FUNCTION a2a.delete_task_events()
  RETURNS trigger
  LANGUAGE plpgsql
@@ -487,7 +429,7 @@ BEGIN
   "isClosed" := FOUND AND result IS NULL;
 END $function$;
 
-CREATE OR REPLACE FUNCTION a2a.find_tasks(ids uuid[], agents text[], owners text[], hidden text[], histories integer[], afters integer[], stamps bigint[], uptos integer[], stamp_from integer)
+CREATE OR REPLACE FUNCTION a2a.find_tasks_v3(ids uuid[], agents text[], owners text[], hidden text[], histories integer[], afters integer[], stamps bigint[], uptos integer[], stamp_from integer)
  RETURNS TABLE(place integer, id uuid, "contextId" text, agent text, skill text, "callerId" text, owner text, state text, seq integer, "statusSeq" integer, lease uuid, "parentId" uuid, undo text, "isDue" boolean, after integer, stamp bigint, log text)
  LANGUAGE plpgsql
  STABLE
@@ -503,8 +445,8 @@ DECLARE
   upto integer;
 BEGIN
   FOR n IN 1..cardinality(ids) LOOP
-    SELECT n, t.id, t.context_id, t.agent, t.skill, t.caller_id, t.owner, t.state, t.seq,
-  coalesce(t.status_seq, t.seq), t.lease, t.parent_id, t.undo, t.queued_at IS NOT NULL OR (t.due_at <= now()) IS TRUE
+    SELECT n, t.id, t.context_id, t.agent, t.skill, t.caller, t.owner, t.state, t.seq,
+  t.status_seq, t.lease, t.parent_id, t.undo, t.run_state IN ('queued', 'held') OR (t.due_at <= now()) IS TRUE
     INTO place, id, "contextId", agent, skill, "callerId", owner, state, seq, "statusSeq", lease,
       "parentId", undo, "isDue"
     FROM "a2a".task t
@@ -550,7 +492,7 @@ BEGIN
     ORDER BY seq DESC OFFSET history - 1 LIMIT 1), 0);
 END $function$;
 
-CREATE OR REPLACE FUNCTION a2a.insert_tasks(ids uuid[], tasks text, lines text, lease_ms integer)
+CREATE OR REPLACE FUNCTION a2a.insert_tasks_v3(ids uuid[], tasks text, lines text, lease_ms integer)
  RETURNS SETOF uuid
  LANGUAGE plpgsql
  SET plan_cache_mode TO 'force_generic_plan'
@@ -565,17 +507,18 @@ DECLARE
   bodies text[] := string_to_array(lines, chr(10));
 BEGIN
   RETURN QUERY WITH made AS (
-    INSERT INTO "a2a".task (id, dedup_key, lease, updated_at, state, agent, skill, caller_id, owner,
-      context_id, tenant, parent_id, concurrency_key, rate_key, in_order, format, seq, lease_until,
-      queued_at, turn)
-    SELECT ids[place], dedup_key, lease, at, state, agent, skill, caller_id, owner,
-      context_id, tenant, parent_id, concurrency_key, rate_key, in_order IS TRUE, format, 1,
+    INSERT INTO "a2a".task (id, dedup_key, lease, updated_at, state, agent, skill, caller, owner,
+      context_id, tenant, parent_id, concurrency_key, rate_key, in_order, seq, run_state,
+      lease_expires_at, queued_at, turn)
+    SELECT ids[place], dedup_key, lease, at, state, agent, skill, caller, owner,
+      context_id, tenant, parent_id, concurrency_key, rate_key, in_order IS TRUE, 1,
+      CASE WHEN lease IS NULL THEN 'queued' ELSE 'running' END,
       CASE WHEN lease IS NOT NULL THEN now() + lease_ms * interval '1 ms' END,
       CASE WHEN lease IS NULL THEN now() END,
-      CASE WHEN lease IS NULL THEN "a2a".next_turn(agent, skill, coalesce(nullif(tenant, ''), owner), coalesce(concurrency_key, rate_key)) ELSE 0 END
+      CASE WHEN lease IS NULL THEN "a2a".next_turn(agent, skill, coalesce(tenant, owner), coalesce(concurrency_key, rate_key)) ELSE 0 END
     FROM json_to_recordset(tasks::json) AS n(place integer, dedup_key uuid, lease uuid, at timestamptz,
-      state text, agent text, skill text, caller_id text, owner text, context_id text, tenant text,
-      parent_id uuid, concurrency_key text, rate_key text, in_order boolean, format smallint)
+      state text, agent text, skill text, caller text, owner text, context_id text, tenant text,
+      parent_id uuid, concurrency_key text, rate_key text, in_order boolean)
     ON CONFLICT (dedup_key) WHERE dedup_key IS NOT NULL DO NOTHING
     RETURNING id
   )
@@ -584,8 +527,8 @@ BEGIN
   RETURNING task_id;
 END $function$;
 
-CREATE OR REPLACE FUNCTION a2a.keep_needed_task()
- RETURNS trigger
+CREATE OR REPLACE FUNCTION a2a.make_room(of_task uuid, size integer, max_count integer, max_bytes integer)
+ RETURNS text
  LANGUAGE plpgsql
  SET plan_cache_mode TO 'force_generic_plan'
  SET enable_seqscan TO 'off'
@@ -595,18 +538,31 @@ CREATE OR REPLACE FUNCTION a2a.keep_needed_task()
  SET enable_sort TO 'off'
  SET jit TO 'off'
 AS $function$
+DECLARE
+  extra_count bigint;
+  extra_bytes bigint;
+  dropped bigint[] := '{}';
+  passed record;
 BEGIN
-  IF OLD.undo <> 'done'
-    OR EXISTS (SELECT FROM "a2a".task WHERE parent_id = OLD.id AND state = ANY('{TASK_STATE_SUBMITTED,TASK_STATE_WORKING,TASK_STATE_INPUT_REQUIRED,TASK_STATE_AUTH_REQUIRED}'))
-    OR EXISTS (SELECT FROM "a2a".task WHERE id = OLD.parent_id AND (state = ANY('{TASK_STATE_SUBMITTED,TASK_STATE_WORKING,TASK_STATE_INPUT_REQUIRED,TASK_STATE_AUTH_REQUIRED}')
-      OR state = 'TASK_STATE_FAILED' AND coalesce(undo, 'owed') = 'owed'))
-  THEN
-    RAISE 'Task % owes an undo, or its parent or a child needs it. Delete it through release 2 of nest-a2a.', OLD.id USING ERRCODE = 'cannot_connect_now';
-  END IF;
-  RETURN OLD;
+  SELECT count(*) + 1 - max_count, coalesce(sum(octet_length(body)), 0) + size - max_bytes
+  INTO extra_count, extra_bytes FROM "a2a".inbox WHERE task_id = of_task AND NOT is_taken AND topic LIKE 'signal:%';
+  IF extra_count <= 0 AND extra_bytes <= 0 THEN RETURN NULL; END IF;
+  LOOP
+    -- One at a time, since a transaction of the app's keeps its locks, and another may hold some.
+    SELECT id, octet_length(body) AS bytes INTO passed FROM "a2a".inbox WHERE task_id = of_task AND NOT is_taken AND topic LIKE 'signal:%'
+      AND state = 'passed' AND id > coalesce(dropped[cardinality(dropped)], 0)
+    ORDER BY id LIMIT 1 FOR UPDATE SKIP LOCKED;
+    IF NOT FOUND THEN RETURN CASE WHEN extra_count > 0 THEN 'too many' ELSE 'too large' END; END IF;
+    dropped := dropped || passed.id;
+    extra_count := extra_count - 1;
+    extra_bytes := extra_bytes - passed.bytes;
+    EXIT WHEN extra_count <= 0 AND extra_bytes <= 0;
+  END LOOP;
+  PERFORM "a2a".use_posts(of_task, dropped);
+  RETURN NULL;
 END $function$;
 
-CREATE OR REPLACE FUNCTION a2a.move_lines(keys text[], count integer)
+CREATE OR REPLACE FUNCTION a2a.move_lines_v3(keys text[], count integer)
  RETURNS boolean
  LANGUAGE plpgsql
  SET plan_cache_mode TO 'force_generic_plan'
@@ -623,7 +579,7 @@ DECLARE
 BEGIN
   PERFORM pg_advisory_xact_lock(hashtext('nest-a2a limits "a2a"'));
   FOREACH key IN ARRAY keys LOOP
-    UPDATE "a2a".task SET held_by = NULL, due_at = NULL WHERE id = ANY(ARRAY(
+    UPDATE "a2a".task SET run_state = 'queued', held_by = NULL, due_at = NULL WHERE id = ANY(ARRAY(
       SELECT id FROM "a2a".task WHERE held_by = key
       ORDER BY turn, queued_at LIMIT CASE WHEN key NOT LIKE 'task:%' THEN count END
       FOR NO KEY UPDATE SKIP LOCKED));
@@ -647,13 +603,13 @@ BEGIN
   RETURN 1 + greatest(0,
     least(
       (SELECT turn FROM "a2a".task WHERE agent = of_agent AND skill = of_skill
-        AND queued_at IS NOT NULL AND held_by IS NULL ORDER BY turn LIMIT 1),
+        AND run_state = 'queued' ORDER BY turn LIMIT 1),
       (SELECT turn FROM "a2a".task WHERE held_by = limit_key ORDER BY turn LIMIT 1)),
-    (SELECT turn FROM "a2a".task WHERE coalesce(nullif(tenant, ''), owner) = lane AND agent = of_agent AND skill = of_skill
-      AND queued_at IS NOT NULL ORDER BY turn DESC LIMIT 1));
+    (SELECT turn FROM "a2a".task WHERE coalesce(tenant, owner) = lane AND agent = of_agent AND skill = of_skill
+      AND run_state IN ('queued', 'held') ORDER BY turn DESC LIMIT 1));
 END $function$;
 
-CREATE OR REPLACE FUNCTION a2a.post_signals(ids uuid[], on_topics text[], keys uuid[], bodies text[], max_count integer, max_bytes integer, shift_ms double precision, locking text)
+CREATE OR REPLACE FUNCTION a2a.post_signals_v3(ids uuid[], on_topics text[], keys uuid[], bodies text[], max_count integer, max_bytes integer, shift_ms double precision, locking text)
  RETURNS TABLE(place integer, result text, agent text, skill text)
  LANGUAGE plpgsql
  SET plan_cache_mode TO 'force_generic_plan'
@@ -688,23 +644,22 @@ BEGIN
       result := 'ended';
     END IF;
     IF result IS NULL THEN
-      SELECT CASE WHEN count(*) >= max_count THEN 'too many'
-        WHEN coalesce(sum(octet_length(body)), 0) + octet_length(bodies[n]) > max_bytes THEN 'too large' END
-      INTO result FROM "a2a".inbox WHERE task_id = task.id AND state <> 'taken' AND topic LIKE 'signal:%';
+      result := "a2a".make_room(task.id, octet_length(bodies[n]), max_count, max_bytes);
     END IF;
     IF result IS NULL THEN
-      INSERT INTO "a2a".inbox (task_id, at, state, topic, dedup_key, body)
-      VALUES (task.id, clock_timestamp() + shift_ms * interval '1 ms',
+      INSERT INTO "a2a".inbox (task_id, is_taken, at, state, topic, dedup_key, body)
+      VALUES (task.id, false, clock_timestamp() + shift_ms * interval '1 ms',
         CASE WHEN locking = 'none' THEN 'new' ELSE 'told' END, on_topics[n], keys[n], bodies[n])
       ON CONFLICT (dedup_key) WHERE dedup_key IS NOT NULL DO NOTHING;
-      result := CASE WHEN NOT FOUND THEN 'repeated' WHEN task.lease IS NOT NULL THEN 'running'
-        WHEN locking <> 'none' AND task.queued_at IS NULL AND on_topics[n] = ANY(task.topics) THEN 'queued'
+      result := CASE WHEN NOT FOUND THEN 'repeated' WHEN task.run_state = 'running' THEN 'running'
+        WHEN locking <> 'none' AND task.run_state = 'asleep' AND on_topics[n] = ANY(task.topics) THEN 'queued'
         ELSE 'stored' END;
       IF result = 'queued' THEN waking := waking || task.id; END IF;
     END IF;
     RETURN NEXT;
   END LOOP;
-  IF waking <> '{}' THEN UPDATE "a2a".task t SET queued_at = now(), due_at = NULL, turn = "a2a".next_turn(t.agent, t.skill, coalesce(nullif(t.tenant, ''), t.owner), coalesce(t.concurrency_key, t.rate_key)) WHERE t.id = ANY(waking); END IF;
+  IF waking <> '{}' THEN UPDATE "a2a".task t SET run_state = 'queued', queued_at = now(), due_at = NULL, topics = NULL, waits = NULL,
+      turn = "a2a".next_turn(t.agent, t.skill, coalesce(t.tenant, t.owner), coalesce(t.concurrency_key, t.rate_key)) WHERE t.id = ANY(waking); END IF;
 END $function$;
 
 CREATE OR REPLACE FUNCTION a2a.read_log(of_task uuid, after integer, upto integer, hidden text[], shown_from integer, file_mark text)
@@ -758,26 +713,25 @@ BEGIN
   ) entries);
 END $function$;
 
-CREATE OR REPLACE FUNCTION a2a.read_tasks(ids uuid[], agents text[], owners text[], hidden text[])
- RETURNS TABLE(place integer, "contextId" text, agent text, skill text, "callerId" text, owner text, state text, seq integer, lease uuid, log text)
+CREATE OR REPLACE FUNCTION a2a.read_spans(of_task uuid, spans integer[], upto integer)
+ RETURNS text
  LANGUAGE plpgsql
  STABLE
  SET plan_cache_mode TO 'force_generic_plan'
  SET enable_seqscan TO 'off'
+ SET enable_bitmapscan TO 'off'
+ SET enable_hashjoin TO 'off'
+ SET enable_mergejoin TO 'off'
+ SET enable_sort TO 'off'
  SET jit TO 'off'
 AS $function$
+DECLARE
+  parts text[] := '{}';
 BEGIN
-  FOR n IN 1..cardinality(ids) LOOP
-    RETURN QUERY SELECT n, t.context_id, t.agent, t.skill, t.caller_id, t.owner, t.state, t.seq, t.lease,
-      CASE WHEN cardinality(ids) = 1 OR t.seq <= 1000 AND 262144 >= (
-        SELECT sum(octet_length(e.body)) FROM "a2a".event e WHERE e.task_id = t.id
-      ) THEN (
-        SELECT '[' || string_agg(e.body, ',' ORDER BY e.seq) || ']' FROM "a2a".event e
-        WHERE e.task_id = t.id AND e.kind <> ALL(string_to_array(hidden[n], ','))
-      ) END
-    FROM "a2a".task t
-    WHERE t.id = ids[n] AND (owners[n] = '*' OR t.owner = owners[n] AND t.agent = agents[n]);
+  FOR n IN 1..cardinality(spans) BY 2 LOOP
+    parts := parts || "a2a".read_log(of_task, spans[n], least(spans[n + 1], upto), '{}', NULL, NULL);
   END LOOP;
+  RETURN '[' || array_to_string(array_remove(parts, ''), ',') || ']';
 END $function$;
 
 CREATE OR REPLACE FUNCTION a2a.room_under(of_key text, most integer, clock timestamp with time zone)
@@ -796,7 +750,7 @@ BEGIN
   IF of_key LIKE 'rate:%' THEN
     RETURN most - (SELECT count(*) FROM "a2a".rate_start WHERE key = of_key AND until > clock);
   END IF;
-  RETURN most - (SELECT count(*) FROM "a2a".task WHERE concurrency_key = of_key AND lease IS NOT NULL);
+  RETURN most - (SELECT count(*) FROM "a2a".task WHERE concurrency_key = of_key AND run_state = 'running');
 END $function$;
 
 CREATE OR REPLACE FUNCTION a2a.settle_posts(ids uuid[], written uuid[], changes text, shift_ms double precision)
@@ -819,31 +773,68 @@ BEGIN
     WHERE ids[place] = ANY(written)
   LOOP
     IF c.passed IS NOT NULL THEN
-      UPDATE "a2a".inbox SET state = 'passed' WHERE task_id = c.id AND id = ANY(c.passed);
+      UPDATE "a2a".inbox SET state = 'passed'
+      WHERE task_id = c.id AND NOT is_taken AND id = ANY(c.passed) AND state <> 'passed';
     END IF;
-    IF c.taken IS NOT NULL THEN
-      WITH dropped AS (
-        DELETE FROM "a2a".inbox WHERE task_id = c.id AND id = ANY(c.taken) AND dedup_key IS NULL
-      )
-      UPDATE "a2a".inbox SET state = 'taken', body = ''
-      WHERE task_id = c.id AND id = ANY(c.taken) AND dedup_key IS NOT NULL;
-    END IF;
+    IF c.taken IS NOT NULL THEN PERFORM "a2a".use_posts(c.id, c.taken); END IF;
     IF c.notifies IS NOT NULL THEN
-      INSERT INTO "a2a".inbox (task_id, at, topic, body)
-      SELECT t.id, clock_timestamp() + shift_ms * interval '1 ms', 'child:' || c.id, 'null'
+      INSERT INTO "a2a".inbox (task_id, is_taken, at, topic, body)
+      SELECT t.id, false, clock_timestamp() + shift_ms * interval '1 ms', 'child:' || c.id, 'null'
       FROM "a2a".task t WHERE t.id = c.notifies FOR KEY SHARE;
     END IF;
     IF c.topics IS NOT NULL AND EXISTS (
-      SELECT FROM "a2a".inbox WHERE task_id = c.id AND state IN ('new', 'told') AND topic = ANY(c.topics)
+      SELECT FROM "a2a".inbox WHERE task_id = c.id AND NOT is_taken AND state <> 'passed' AND topic = ANY(c.topics)
     ) THEN
-      UPDATE "a2a".task t SET queued_at = now(), due_at = NULL, turn = "a2a".next_turn(t.agent, t.skill, coalesce(nullif(t.tenant, ''), t.owner), coalesce(t.concurrency_key, t.rate_key)) WHERE t.id = c.id;
+      UPDATE "a2a".task t SET run_state = 'queued', queued_at = now(), due_at = NULL, topics = NULL, waits = NULL,
+      turn = "a2a".next_turn(t.agent, t.skill, coalesce(t.tenant, t.owner), coalesce(t.concurrency_key, t.rate_key)) WHERE t.id = c.id;
       queued := true;
     END IF;
   END LOOP;
   RETURN queued;
 END $function$;
 
-CREATE OR REPLACE FUNCTION a2a.wake_tasks(skills text, shift_ms double precision, OUT "hasMore" boolean, OUT "isReady" boolean, OUT "dueInMs" double precision, OUT "nowMs" double precision)
+CREATE OR REPLACE FUNCTION a2a.span_bytes(of_task uuid, spans integer[], upto integer)
+ RETURNS bigint
+ LANGUAGE plpgsql
+ STABLE
+ SET plan_cache_mode TO 'force_generic_plan'
+ SET enable_seqscan TO 'off'
+ SET enable_bitmapscan TO 'off'
+ SET enable_hashjoin TO 'off'
+ SET enable_mergejoin TO 'off'
+ SET enable_sort TO 'off'
+ SET jit TO 'off'
+AS $function$
+DECLARE
+  bytes bigint := 0;
+BEGIN
+  FOR n IN 1..cardinality(spans) BY 2 LOOP
+    bytes := bytes + (SELECT coalesce(sum(octet_length(body)), 0) FROM "a2a".event
+      WHERE task_id = of_task AND seq > spans[n] AND seq <= least(spans[n + 1], upto));
+  END LOOP;
+  RETURN bytes;
+END $function$;
+
+CREATE OR REPLACE FUNCTION a2a.use_posts(of_task uuid, ids bigint[])
+ RETURNS void
+ LANGUAGE plpgsql
+ SET plan_cache_mode TO 'force_generic_plan'
+ SET enable_seqscan TO 'off'
+ SET enable_bitmapscan TO 'off'
+ SET enable_hashjoin TO 'off'
+ SET enable_mergejoin TO 'off'
+ SET enable_sort TO 'off'
+ SET jit TO 'off'
+AS $function$
+BEGIN
+  WITH dropped AS (
+    DELETE FROM "a2a".inbox WHERE task_id = of_task AND NOT is_taken AND id = ANY(ids) AND dedup_key IS NULL
+  )
+  UPDATE "a2a".inbox SET is_taken = true, state = 'told', body = ''
+  WHERE task_id = of_task AND NOT is_taken AND id = ANY(ids) AND dedup_key IS NOT NULL;
+END $function$;
+
+CREATE OR REPLACE FUNCTION a2a.wake_tasks_v3(skills text, shift_ms double precision, OUT "hasMore" boolean, OUT "isReady" boolean, OUT "dueInMs" double precision, OUT "nowMs" double precision)
  RETURNS record
  LANGUAGE plpgsql
  SET plan_cache_mode TO 'force_generic_plan'
@@ -864,7 +855,7 @@ BEGIN
     locked := ARRAY(SELECT id FROM "a2a".task WHERE id = ANY(posted) FOR NO KEY UPDATE SKIP LOCKED);
     "hasMore" := cardinality(posted) = 2000 OR NOT locked @> posted;
     WITH told AS (
-      UPDATE "a2a".inbox SET state = 'told' WHERE task_id = ANY(locked) AND state = 'new'
+      UPDATE "a2a".inbox SET state = 'told' WHERE task_id = ANY(locked) AND NOT is_taken AND state = 'new'
       RETURNING task_id, topic
     )
     UPDATE "a2a".task t SET due_at = least(t.due_at, clock + CASE WHEN p.of_children THEN (
@@ -876,28 +867,29 @@ BEGIN
       SELECT task_id, array_agg(topic) AS topics, bool_and(topic LIKE 'child:%') AS of_children
       FROM told GROUP BY task_id
     ) p
-    WHERE t.id = ANY(locked) AND t.id = p.task_id AND t.lease IS NULL AND t.queued_at IS NULL AND t.topics && p.topics COLLATE "default";
+    WHERE t.id = ANY(locked) AND t.id = p.task_id AND t.run_state = 'asleep' AND t.topics && p.topics COLLATE "default";
   END IF;
 
   locked := ARRAY(SELECT id FROM "a2a".task WHERE due_at <= clock
     ORDER BY due_at LIMIT 1000 FOR NO KEY UPDATE SKIP LOCKED);
   IF locked <> '{}' THEN
-    UPDATE "a2a".task t SET due_at = NULL, held_by = NULL, queued_at = coalesce(t.queued_at, now()),
-      turn = CASE WHEN t.queued_at IS NULL THEN "a2a".next_turn(t.agent, t.skill, coalesce(nullif(t.tenant, ''), t.owner), coalesce(t.concurrency_key, t.rate_key)) ELSE t.turn END
+    UPDATE "a2a".task t SET run_state = 'queued', queued_at = coalesce(t.queued_at, now()),
+      due_at = NULL, held_by = NULL, topics = NULL, waits = NULL,
+      turn = CASE WHEN t.run_state = 'asleep' THEN "a2a".next_turn(t.agent, t.skill, coalesce(t.tenant, t.owner), coalesce(t.concurrency_key, t.rate_key)) ELSE t.turn END
     WHERE t.id = ANY(locked);
   END IF;
 
   "isReady" := EXISTS (
     SELECT FROM json_to_recordset(skills::json) AS k(agent text, skill text), LATERAL (
       SELECT FROM "a2a".task t WHERE t.agent = k.agent AND t.skill = k.skill
-        AND t.queued_at IS NOT NULL AND t.held_by IS NULL ORDER BY t.turn LIMIT 1
+        AND t.run_state = 'queued' ORDER BY t.turn LIMIT 1
     ) ready);
   "nowMs" := extract(epoch FROM clock_timestamp()) * 1000;
   "dueInMs" := (SELECT extract(epoch FROM due_at) * 1000 - "nowMs" - shift_ms FROM "a2a".task
     WHERE due_at IS NOT NULL ORDER BY due_at LIMIT 1);
 END $function$;
 
-CREATE OR REPLACE FUNCTION a2a.write_tasks(ids uuid[], changes text, kinds text[], lines text, lease_ms integer, shift_ms double precision, in_transaction boolean, has_posts boolean)
+CREATE OR REPLACE FUNCTION a2a.write_tasks_v3(ids uuid[], changes text, kinds text[], lines text, lease_ms integer, shift_ms double precision, in_transaction boolean, has_posts boolean)
  RETURNS TABLE(place integer, watched boolean, attached boolean, undo text, "linesLeft" text[])
  LANGUAGE plpgsql
  SET plan_cache_mode TO 'force_generic_plan'
@@ -917,23 +909,25 @@ BEGIN
   FOR one IN WITH changed AS (
     UPDATE "a2a".task t SET
       seq = t.seq + c.count,
-      status_seq = coalesce(t.seq + c.status_at, t.status_seq, t.seq),
+      status_seq = coalesce(t.seq + c.status_at, t.status_seq),
       state = coalesce(c.state, t.state),
       updated_at = coalesce(c.at, t.updated_at),
+      block_code = CASE WHEN c.status_at IS NULL THEN t.block_code ELSE c.block_code END,
+      run_state = c.run_state,
       lease = c.holder,
-      lease_until = CASE WHEN c.holder IS NOT NULL THEN now() + lease_ms * interval '1 ms' END,
-      queued_at = CASE WHEN c.queues THEN now() END,
-      turn = CASE WHEN c.queues THEN "a2a".next_turn(t.agent, t.skill, coalesce(nullif(t.tenant, ''), t.owner), coalesce(t.concurrency_key, t.rate_key)) ELSE t.turn END,
+      leased_at = CASE WHEN c.holder IS NOT NULL AND c.lease IS NULL THEN now() ELSE t.leased_at END,
+      lease_expires_at = CASE WHEN c.holder IS NOT NULL THEN now() + lease_ms * interval '1 ms' END,
+      queued_at = CASE WHEN c.run_state = 'queued' THEN now() END,
+      turn = CASE WHEN c.run_state = 'queued' THEN "a2a".next_turn(t.agent, t.skill, coalesce(t.tenant, t.owner), coalesce(t.concurrency_key, t.rate_key)) ELSE t.turn END,
       held_by = NULL, due_at = c.until, topics = c.topics, waits = c.waits,
       undo = nullif(coalesce(c.undo, t.undo), 'none'),
-      crashes = CASE WHEN c.crashed THEN t.crashes + 1
-        WHEN c.holder IS NULL AND c.queues IS NULL THEN 0 ELSE t.crashes END,
-      format = greatest(t.format, c.format),
+      crashes = CASE c.crashes WHEN 'add' THEN t.crashes + 1 WHEN 'reset' THEN 0 ELSE t.crashes END,
+      replay_spans = coalesce(c.replay_spans, t.replay_spans),
       attached = t.attached OR c.attaches IS TRUE
     FROM json_to_recordset(changes::json) AS c(place integer, seq integer, lease uuid, holder uuid,
-      first integer, count integer, status_at integer, state text, at timestamptz, follows boolean,
-      queues boolean, until timestamptz, topics text[], waits text, undo text, crashed boolean,
-      format smallint, attaches boolean)
+      first integer, count integer, status_at integer, state text, at timestamptz, block_code text,
+      follows boolean, run_state text, until timestamptz, topics text[], waits text, undo text,
+      crashes text, replay_spans integer[], attaches boolean)
     WHERE t.id = ids[c.place] AND t.seq = c.seq AND t.lease IS NOT DISTINCT FROM c.lease
       AND (in_transaction OR c.follows IS NULL OR NOT (t.attached OR c.attaches IS TRUE))
     RETURNING c.place, c.first, c.first + c.count - 1 AS last, t.id, t.seq - c.count AS base,

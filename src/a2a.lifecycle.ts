@@ -16,6 +16,7 @@ import { Background } from './scheduler/background.js';
 import { Database } from './store/connection/database.js';
 import { Hints } from './store/connection/hints.js';
 import { JobQueue } from './store/jobs/job-queue.js';
+import { TaskCallers } from './store/task/task-callers.js';
 import { EventFeed } from './tasks/events/event-feed.js';
 
 /**
@@ -31,6 +32,7 @@ export class A2ALifecycle
     private readonly authenticator: Authenticator,
     private readonly cards: CardService,
     private readonly database: Database,
+    private readonly callers: TaskCallers,
     private readonly jobs: JobQueue,
     private readonly hints: Hints,
     private readonly background: Background,
@@ -48,6 +50,7 @@ export class A2ALifecycle
     try {
       await inCleanContext(async () => {
         await this.database.open();
+        await this.callers.assignTenants();
         await this.jobs.start();
       });
     } catch (error) {

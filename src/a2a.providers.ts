@@ -26,7 +26,6 @@ import { EarlyRuns } from './scheduler/early-runs.js';
 import { Housekeeping } from './scheduler/housekeeping.js';
 import { DelegationCanceler } from './scheduler/jobs/delegation-canceler.js';
 import { DelegationWorker } from './scheduler/jobs/delegation-worker.js';
-import { Release1Deadlines } from './scheduler/jobs/release-1-deadlines.js';
 import { RemoteTasks } from './scheduler/jobs/remote-tasks.js';
 import { Launcher } from './scheduler/launcher.js';
 import { LeaseKeeper } from './scheduler/lease-keeper.js';
@@ -106,7 +105,7 @@ export const PROVIDERS: Provider[] = [
   [AgentExplorer, AgentRegistry, HandlerFactory],
   [Effects, TaskChanges, TaskDrafts],
   [ApprovalHost, Conversations, ReplicaHost, RunContext, Runner, RunStores, Slots],
-  [DelegationCanceler, DelegationWorker, Release1Deadlines, RemoteTasks],
+  [DelegationCanceler, DelegationWorker, RemoteTasks],
   [
     Background,
     BacklogLimit,

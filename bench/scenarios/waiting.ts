@@ -112,6 +112,7 @@ export async function claim(lab: Lab): Promise<void> {
     await target.stop();
     const columns = {
       due_at: 'NULL',
+      run_state: "'queued'",
       queued_at: 'copy.at',
       tenant: `n % ${tenants}`,
       turn: `n / ${tenants}`,
@@ -124,7 +125,7 @@ export async function claim(lab: Lab): Promise<void> {
       await lab.sql.query('BEGIN');
       const start = performance.now();
       const claimed = await lab.number(
-        `SELECT count(id) FROM ${schema}.claim_tasks('[{"agent":"bench","skill":"work"}]', 10, 1000000, false, 2, 0, '', 1000, 0, now(), '{}', '{}')`,
+        `SELECT count(id) FROM ${schema}.claim_tasks_v3('[{"agent":"bench","skill":"work"}]', 10, 1000000, false, 2, 0, '', 1000, 0, now(), '{}', '{}')`,
       );
       taken.push(performance.now() - start);
       await lab.sql.query('ROLLBACK');

@@ -49,7 +49,7 @@ export class WebhookSender extends JobWorker<DeliveryJob> {
     private readonly http: OutboundHttp,
     private readonly config: A2AConfig,
   ) {
-    super(jobs, hints, { queue: 'deliveries', concurrency: CONCURRENCY, limit: limitByReceiver });
+    super(jobs, hints, { queue: 'webhooks', concurrency: CONCURRENCY, limit: limitByReceiver });
   }
 
   protected async handle(job: DeliveryJob, stopping: AbortSignal): Promise<JobOutcome> {

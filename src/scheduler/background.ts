@@ -9,7 +9,6 @@ import { LeaseKeeper } from './lease-keeper.js';
 import { RunDispatcher } from './run-dispatcher.js';
 import { RunRecovery } from './run-recovery.js';
 import { Runner } from './runs/runner.js';
-import { Release1Deadlines } from './jobs/release-1-deadlines.js';
 
 interface Worker {
   start(): void | Promise<void>;
@@ -27,7 +26,6 @@ export class Background {
   constructor(
     private readonly runner: Runner,
     dispatcher: RunDispatcher,
-    deadlines: Release1Deadlines,
     leases: LeaseKeeper,
     recovery: RunRecovery,
     webhooks: WebhookSender,
@@ -38,7 +36,7 @@ export class Background {
     config: A2AConfig,
   ) {
     const works = config.runs.concurrency > 0;
-    this.sources = works ? [dispatcher, deadlines, cancellations, delegations] : [];
+    this.sources = works ? [dispatcher, cancellations, delegations] : [];
     this.services = [...(works ? [leases, webhooks] : []), recovery, housekeeping, metrics];
   }
 

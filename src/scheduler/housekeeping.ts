@@ -3,17 +3,13 @@ import { A2AConfig } from '../lib/config.js';
 import { Loop } from '../lib/loop.js';
 import { Database } from '../store/connection/database.js';
 import { batchesOf, TaskBatches } from '../store/task/task-batches.js';
-import { TaskCallers } from '../store/task/task-callers.js';
 import { TaskCounts } from '../store/task/task-counts.js';
 import { TaskQueue } from '../store/task/task-queue.js';
 import { TaskChanges } from './changes/task-changes.js';
 
 const MINUTE_MS = 60_000;
 
-/**
- * Keeps the counters compact, applies `retention`, and gives release 1's tasks their tenants. Any
- * number of replicas may do so at once.
- */
+/** Keeps the counters compact, and applies `retention`. Any number of replicas may do so at once. */
 @Injectable()
 export class Housekeeping {
   private readonly loop: Loop;
@@ -23,7 +19,6 @@ export class Housekeeping {
     private readonly database: Database,
     private readonly batches: TaskBatches,
     private readonly changes: TaskChanges,
-    private readonly callers: TaskCallers,
     private readonly counts: TaskCounts,
     private readonly queue: TaskQueue,
     { options }: A2AConfig,
@@ -44,7 +39,6 @@ export class Housekeeping {
   private async tidy(): Promise<void> {
     if (this.maxAgeMs !== undefined && (await this.deleteExpired(this.maxAgeMs)) > 0)
       this.loop.wake();
-    if (await this.callers.fillTenants()) this.loop.wake();
     await this.counts.merge();
     await this.queue.forgetStarts();
   }

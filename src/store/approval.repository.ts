@@ -125,7 +125,7 @@ export class ApprovalRepository {
   /** The newest first. */
   async find(ids: string[], sql: Sql = this.database): Promise<StoredApproval[]> {
     const rows = await sql.query<Row>(
-      `SELECT a.id, a.task_id AS "taskId", t.agent, t.skill, t.caller_id AS requester, a.name, a.policy,
+      `SELECT a.id, a.task_id AS "taskId", t.agent, t.skill, t.caller AS requester, a.name, a.policy,
          a.content, a.votes, a.created_at AS "createdAt", a.expires_at AS "expiresAt", ${AGE} AS "ageMs",
          CASE WHEN a.state = 'ended' THEN 'withdrawn'
            WHEN a.state = 'open' AND a.expires_at <= ${NOW} THEN 'expired' ELSE a.state END AS state

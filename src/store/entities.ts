@@ -46,7 +46,7 @@ export interface DeliveryRow {
 }
 
 export const DeliveryEntity = new EntitySchema<DeliveryRow>({
-  name: 'delivery',
+  name: 'webhook_delivery',
   columns: {
     id: { type: 'uuid', primary: true },
     taskId: { name: 'task_id', type: 'uuid' },

@@ -69,8 +69,8 @@ export class InboxRepository {
   /** Resolves to whether it was stored: it is not if it repeats another, or its task is gone. */
   async post(tx: Transaction, { taskId, topic, body, dedupKey }: NewPost): Promise<boolean> {
     const stored = await tx.query(
-      `INSERT INTO ${this.s}.inbox (task_id, at, topic, body, dedup_key)
-       SELECT id, clock_timestamp() + $5 * interval '1 ms', $2, $3, $4 FROM ${this.s}.task WHERE id = $1
+      `INSERT INTO ${this.s}.inbox (task_id, is_taken, at, topic, body, dedup_key)
+       SELECT id, false, clock_timestamp() + $5 * interval '1 ms', $2, $3, $4 FROM ${this.s}.task WHERE id = $1
        ON CONFLICT (dedup_key) WHERE dedup_key IS NOT NULL DO NOTHING RETURNING 1`,
       [taskId, topic, body, dedupKey ?? null, this.clock.shiftMs],
     );
@@ -108,7 +108,7 @@ export class InboxRepository {
     locking: 'skip' | 'wait' | 'none',
   ): Promise<Signaled[]> {
     const { signals, signalBytes } = this.config.limits;
-    return sql.query(`SELECT * FROM ${this.s}.post_signals($1, $2, $3, $4, $5, $6, $7, $8)`, [
+    return sql.query(`SELECT * FROM ${this.s}.post_signals_v3($1, $2, $3, $4, $5, $6, $7, $8)`, [
       posts.map(({ taskId }) => taskId),
       posts.map(({ topic }) => topic),
       posts.map(({ dedupKey }) => dedupKey ?? null),
@@ -135,7 +135,7 @@ export class InboxRepository {
       wanted.every((other) => other === one || other.taskId !== one.taskId);
     const rows = await this.database.query<Post & { taskId: string; body: string }>(
       `SELECT task_id AS "taskId", i.id::text, topic, body, floor(extract(epoch FROM at) * 1000)::float8 AS at
-       FROM ${this.s}.inbox i WHERE task_id = ANY($1) AND state <> 'taken' AND i.id <> ALL($2) ORDER BY i.id`,
+       FROM ${this.s}.inbox i WHERE task_id = ANY($1) AND NOT is_taken AND i.id <> ALL($2) ORDER BY i.id`,
       [wanted.map(({ taskId }) => taskId), wanted.filter(isAlone).flatMap(({ known }) => known)],
     );
     return wanted.map((one) =>

@@ -27,7 +27,7 @@ export class SignalSearch {
       `SELECT i.id::text, topic, at, state = 'passed' AS "passedOver", octet_length(body) AS bytes,
          CASE WHEN octet_length(body) <= ${SHOWN_BYTES} THEN body END AS body
        FROM ${this.database.schema}.inbox i
-       WHERE task_id = $1 AND i.id > $2 AND state <> 'taken' AND starts_with(topic, $3)
+       WHERE task_id = $1 AND i.id > $2 AND NOT is_taken AND starts_with(topic, $3)
        ORDER BY i.id LIMIT $4`,
       [taskId, after, prefix, limit],
     );

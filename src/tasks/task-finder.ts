@@ -39,11 +39,10 @@ export class TaskFinder {
     const { tasks, nextCursor = null } = await this.search.briefs(filter, request);
     const callers = await this.callers.of(tasks.map(({ id }) => id));
     const items = tasks.flatMap((task): ListedTask[] => {
-      const { id, contextId, agent, skill, state, labels } = task;
+      const { id, contextId, agent, skill, state, tenant, labels } = task;
       const caller = callers.get(id);
       // It was deleted between the two reads.
       if (!caller) return [];
-      const tenant = task.tenant ?? this.config.tenantOf(caller);
       const parentId = task.parentId ?? undefined;
       const [createdAt, updatedAt] = [task.createdAt.toISOString(), task.updatedAt.toISOString()];
       const where = { id, contextId, agent, skill, parentId };

@@ -108,7 +108,7 @@ describe('a webhook delivery', () => {
     const delivery = await failing();
     expect(idsOf((await admin.get('deliveries?state=failing')).items)).toEqual([delivery.id]);
     expect((await admin.get('stats')).failingDeliveries).toBe(1);
-    await desk.sql("UPDATE $schema.delivery SET queued_at = now() - interval '2 hours'");
+    await desk.sql("UPDATE $schema.webhook_delivery SET queued_at = now() - interval '2 hours'");
     expect(await untilState(delivery, 'dead')).toMatchObject({ lastError: 'HTTP 500' });
     expect(idsOf((await admin.get('deliveries?state=Dead')).items)).toEqual([delivery.id]);
     expect((await admin.get('stats')).deliveries).toEqual({ pending: 0, dead: 1 });
@@ -127,7 +127,7 @@ describe('a webhook delivery', () => {
   test('that is backing off is tried at once on a retry', async () => {
     const delivery = await failing();
     const postpone = `UPDATE $schema.job SET start_after = now() + interval '1 hour'
-      WHERE name = 'deliveries' AND state = 'retry' RETURNING id`;
+      WHERE name = 'webhooks' AND state = 'retry' RETURNING id`;
     await until(async () => (await desk.sql(postpone)).length > 0);
     receiver.status = 200;
     await admin.post(`deliveries/${delivery.id}/retry`);

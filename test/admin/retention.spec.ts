@@ -56,7 +56,7 @@ test('tasks that ended long enough ago go with all their rows, and no others', a
 
   await oneTurn(desk);
   expect(await stored()).toEqual(idsOf([...unfinished, recent]).toSorted());
-  for (const table of ['event', 'credential', 'push_config', 'delivery']) {
+  for (const table of ['event', 'credential', 'push_config', 'webhook_delivery']) {
     const left = await desk.sql(`SELECT FROM $schema.${table} WHERE task_id = ANY($1)`, [
       idsOf(ended),
     ]);
@@ -88,7 +88,7 @@ test.each([
   ['long logs', 5, 60_000, 2],
 ])('%s go in bounded batches, one straight after another', async (_name, count, events, batch) => {
   await desk.sql(
-    `INSERT INTO $schema.task (id, updated_at, seq, state, agent, skill, caller_id, owner, context_id)
+    `INSERT INTO $schema.task (id, updated_at, seq, state, agent, skill, caller, owner, context_id)
      SELECT gen_random_uuid(), '2020-01-01Z', $2, 'TASK_STATE_COMPLETED', 'old', 's', 'c', 'o', 'x'
      FROM generate_series(1, $1)`,
     [count, events],

@@ -18,13 +18,13 @@ describeOnPostgres(`among ${TASKS} tasks, a tenth of them paused`, () => {
   beforeAll(async () => {
     desk = await startDesk();
     await desk.sql(
-      `INSERT INTO $schema.task (id, updated_at, seq, state, agent, skill, caller_id, owner, context_id, tenant)
+      `INSERT INTO $schema.task (id, updated_at, seq, state, agent, skill, caller, owner, context_id, tenant)
        SELECT gen_random_uuid(), timestamptz '2026-01-01Z' + n * interval '1 s', 2,
          CASE WHEN n % 10 = 0 THEN 'TASK_STATE_INPUT_REQUIRED' ELSE 'TASK_STATE_COMPLETED' END,
          'agent ' || n % 3, 'skill', 'caller ' || n % 7, 'owner ' || n % 7, 'context ' || n,
          CASE WHEN n = 5 THEN 'rare' ELSE 'tenant ' || n % 4 END
        FROM generate_series(1, ${TASKS}) n;
-       UPDATE $schema.task SET caller_id = 'rare' WHERE context_id = 'context 5';
+       UPDATE $schema.task SET caller = 'rare' WHERE context_id = 'context 5';
        INSERT INTO $schema.event (task_id, seq, kind, body)
        SELECT id, seq, 'ended', '{"kind":"ended"}' FROM $schema.task;
        INSERT INTO $schema.label (task_id, key, value)

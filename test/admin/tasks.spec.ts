@@ -93,7 +93,7 @@ describe('the task list', () => {
     const carl = await desk.caller('carl');
     const skills = ['echo', 'book', 'pay', 'echo', 'book', 'echo', 'echo'];
     const tasks = await Promise.all(skills.map((skill) => carl.send('x', { skill })));
-    await desk.sql("UPDATE $schema.task SET updated_at = '2025-01-01Z' WHERE caller_id = 'carl'");
+    await desk.sql("UPDATE $schema.task SET updated_at = '2025-01-01Z' WHERE caller = 'carl'");
     const paged = await admin.all('tasks?caller=carl&limit=2');
     expect(idsOf(paged)).toEqual(idsOf(tasks).toSorted().toReversed());
   });

@@ -1,7 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { A2AAgent, Run, Skill, TaskFailedError } from 'nest-a2a';
 import { z } from 'zod';
-import { Housekeeping } from '../../src/scheduler/housekeeping.js';
 import { fail, play, script, ScriptAgent, startScripts } from '../runs/support/scripts.js';
 import { until } from '../support/until.js';
 import { idsOf } from './support/admin.js';
@@ -332,7 +331,7 @@ describe('labels and tenants', () => {
     expect(app.tasks.list(options)).rejects.toMatchObject({ statusCode: 400 }),
   );
 
-  test("release 1's tasks get their tenants in batches, whatever their messages hold", async () => {
+  test('tasks that a migration left with no tenant get theirs before a replica serves, whatever their messages hold', async () => {
     const start = (caller, text) =>
       app.tasks.send({
         agent: 'limited',
@@ -340,28 +339,27 @@ describe('labels and tenants', () => {
         caller,
         parts: [{ text: script(() => 1) }, { data: text }],
       });
-    const old = { id: 'old', claims: { tid: 'initech' } };
+    const old = { id: 'old', claims: { org: 'initech' } };
     const { task } = await start(old, 'plain');
     await start(old, 'a\0b \ud800');
     await start({ id: 'old' }, 'plain');
     await app.sql(
       `WITH copies AS (
-         INSERT INTO $schema.task (id, updated_at, seq, state, agent, skill, caller_id, owner, context_id)
-         SELECT gen_random_uuid(), updated_at, 1, state, agent, skill, caller_id, owner, context_id
-         FROM $schema.task, generate_series(1, 250) WHERE id = $1 RETURNING id)
+         INSERT INTO $schema.task (id, updated_at, seq, state, agent, skill, caller, owner, context_id)
+         SELECT gen_random_uuid(), updated_at, 1, state, agent, skill, caller, owner, context_id
+         FROM $schema.task, generate_series(1, 1200) WHERE id = $1 RETURNING id)
        INSERT INTO $schema.event (task_id, seq, kind, body)
        SELECT id, 1, kind, body FROM copies, $schema.event WHERE task_id = $1 AND seq = 1`,
       [task.id],
     );
-    const housekeeping = app.app.get(Housekeeping);
-    await housekeeping.stop();
-    await app.sql(`UPDATE $schema.task SET tenant = '' WHERE caller_id = 'old'`);
-    expect(await list('tenant=initech')).toEqual([]);
-    housekeeping.start();
-    await until(
-      async () => (await app.sql(`SELECT FROM $schema.task WHERE tenant = ''`)).length === 0,
-    );
-    expect(await list('tenant=initech&limit=500')).toHaveLength(252);
+    await app.sql(`UPDATE $schema.task SET tenant = '' WHERE caller = 'old'`);
+    const options = { ...app.options, tenantClaims: ['org'], runs: { concurrency: 0 } };
+    const starts = [1, 2].map(async () => {
+      const replica = await startScripts({ options });
+      return replica.admin.all('tasks?tenant=initech&limit=500').finally(replica.close);
+    });
+    for (const tasks of await Promise.all(starts)) expect(tasks).toHaveLength(1202);
+    expect(await app.sql(`SELECT FROM $schema.task WHERE tenant = ''`)).toEqual([]);
   });
 });
 

@@ -43,7 +43,7 @@ describeOnPostgres("while the app's start-up hooks run", () => {
   async function aWhile(other) {
     const beats = new Set();
     await until(async () => {
-      const rows = await other.sql(`SELECT r::text AS beat FROM $schema.replica r`);
+      const rows = await other.sql(`SELECT r::text AS beat FROM $schema.heartbeat r`);
       return beats.add(rows.map(({ beat }) => beat).join()).size > 6;
     });
   }

@@ -174,7 +174,7 @@ describeOnPostgres('with many tenants at once, a task has its own context and cr
       );
       await until(() => isRunning);
       await app.sql(
-        `UPDATE $schema.task SET lease = gen_random_uuid(), lease_until = now() WHERE id = $1`,
+        `UPDATE $schema.task SET lease = gen_random_uuid(), lease_expires_at = now() WHERE id = $1`,
         [task.id],
       );
       return task;

@@ -42,7 +42,7 @@ const heard = (task, count = 1) =>
 const create = ({ id }, config = {}) =>
   desk.call('CreateTaskPushNotificationConfig', { taskId: id, url: receiver.url, ...config });
 const deliveries = ({ id }) =>
-  server.sql('SELECT * FROM $schema.delivery WHERE task_id = $1 ORDER BY seq', [id]);
+  server.sql('SELECT * FROM $schema.webhook_delivery WHERE task_id = $1 ORDER BY seq', [id]);
 const dead = (task) =>
   until(async () => (await deliveries(task)).find(({ state }) => state === 'dead'));
 
@@ -176,7 +176,7 @@ describe('a webhook', () => {
   test('is owed with the change of state, or neither happens', async () => {
     const task = await desk.send('ask', withWebhook(receiver.url));
     await server.sql(
-      `ALTER TABLE $schema.delivery ADD CHECK (task_id <> '${task.id}' OR task_state <> 'TASK_STATE_CANCELED')`,
+      `ALTER TABLE $schema.webhook_delivery ADD CHECK (task_id <> '${task.id}' OR task_state <> 'TASK_STATE_CANCELED')`,
     );
     expect((await desk.rpc('CancelTask', { id: task.id })).error.code).toBe(-32603);
     expect(await desk.get(task.id)).toEqual(task);

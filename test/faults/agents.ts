@@ -28,7 +28,6 @@ async function* words(run) {
   }
 }
 
-/** They keep to release 1's API, since the upgrade runs them there too. */
 export class BasicSkills {
   @Skill({ description, default: true })
   echo(@Run() run) {

@@ -159,7 +159,7 @@ export class Caller {
   private async persist(attempt) {
     for (;;) {
       try {
-        return await attempt(this.random.pick(this.world.replicas(this.skill)));
+        return await attempt(this.random.pick(this.world.replicas()));
       } catch (error) {
         if (error instanceof Refusal || /^HTTP (?!503)/.test(error.message)) throw error;
         await sleep(250, undefined, { signal: this.world.signal });

@@ -3,7 +3,6 @@ import pg from 'pg';
 import { Cluster } from '../replicas/support/cluster.js';
 import { OPERATED } from '../replicas/support/operator.js';
 import { startRelay } from '../replicas/support/relay.js';
-import { built } from '../support/build.js';
 import { until } from '../support/until.js';
 import { ACCOUNTS, ALL, BASIC } from './workload.js';
 
@@ -11,31 +10,27 @@ const LEASE_MS = 2000;
 const NAMES = ['a', 'b', 'c'];
 const STATEMENTS = ['write_tasks', 'claim_tasks', 'wake_tasks', 'renewed AS', '.ledger VALUES'];
 
-export type Fault = 'kill' | 'freeze' | 'delay' | 'restart' | 'silence' | 'lock' | 'upgrade';
+export type Fault = 'kill' | 'freeze' | 'delay' | 'restart' | 'silence' | 'lock';
 
 export interface FleetOptions {
   /** Each replica's slots. */
   concurrency: number;
-  /** The build that the replicas start on, with the basic skills only, until an `upgrade`. */
-  firstBuild?: (source: string) => string;
-  isRelease1?: boolean;
+  /** A build to run in place of today's, with the basic skills only. */
+  build?: (source: string) => string;
 }
 
 /** Three replicas on one Postgres, and what can be done to them. The first has a relay in between. */
 export class Fleet {
   readonly cluster;
-  private replicas = [];
+  replicas = [];
   private readonly started: Record<string, any>[] = [];
   private relay;
-  /** How many of the replicas, from the first, run today's build. */
-  private current;
 
   constructor(
     private readonly postgres,
     private readonly random,
     private readonly options: FleetOptions,
   ) {
-    this.current = options.firstBuild ? 0 : NAMES.length;
     this.cluster = new Cluster(postgres.url, {
       ...OPERATED,
       // More attempts than faults, so that every task must reach its own end.
@@ -44,25 +39,14 @@ export class Fleet {
     });
   }
 
-  /** Whether the schema is today's, which it is not while only release 1 has run. */
-  get isMigrated() {
-    return this.current > 0 || !this.options.isRelease1;
-  }
-
   get skills() {
-    return this.current > 0 ? ALL : BASIC;
-  }
-
-  withSkill(skill) {
-    return BASIC.includes(skill) ? this.replicas : this.replicas.slice(0, this.current);
+    return this.options.build ? BASIC : ALL;
   }
 
   /** The replicas that exited by themselves, and the errors that any logged. */
   get complaints() {
-    return this.started.flatMap(({ name, child, output, isRetired }) => [
-      ...(child.exitCode === null || isRetired
-        ? []
-        : [`${name} exited by itself:\n${output().slice(-2000)}`]),
+    return this.started.flatMap(({ name, child, output }) => [
+      ...(child.exitCode === null ? [] : [`${name} exited by itself:\n${output().slice(-2000)}`]),
       ...(output().match(/^.*ERROR.*\n.*/gm) ?? []),
     ]);
   }
@@ -143,21 +127,12 @@ export class Fleet {
     await holder.end();
   }
 
-  /** The next replica is replaced by one of today's build, which starts before it stops. */
-  async upgrade() {
-    const index = this.current;
-    const old = this.replicas[index];
-    this.replicas[index] = await this.startOne(index, true);
-    this.current++;
-    old.isRetired = true;
-    await old.stop('SIGTERM');
-  }
-
-  private async startOne(index, isCurrent = index < this.current) {
+  private async startOne(index) {
+    const { build } = this.options;
     const replica = await this.cluster.start(NAMES[index], {
-      ...(isCurrent
-        ? { build: built, agents: 'test/faults/durable-agents.ts', approvals: true }
-        : { build: this.options.firstBuild, agents: 'test/faults/agents.ts' }),
+      ...(build
+        ? { build, agents: 'test/faults/agents.ts' }
+        : { agents: 'test/faults/durable-agents.ts', approvals: true }),
       database: { url: index === 0 ? this.relay.url : this.postgres.url },
     });
     this.started.push(replica);

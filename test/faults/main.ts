@@ -1,7 +1,6 @@
-// npm run test:faults -- [--seed 1] [--tasks 1200] [--mixed 10000] [--only storm|upgrade|take-over|unfenced]
+// npm run test:faults -- [--seed 1] [--tasks 1200] [--mixed 10000] [--only storm|take-over|unfenced]
 import { parseArgs } from 'node:util';
 import { Postgres } from '../support/postgres.js';
-import { buildRelease1, hasRelease1, REPLICA_SOURCES } from '../upgrade/support/release-build.js';
 import type { Fault } from './fleet.js';
 import { storm, type StormOptions } from './storm.js';
 import { takeOver } from './take-over.js';
@@ -43,7 +42,7 @@ async function cleanUp() {
 async function runStorm(postgres, options: StormOptions) {
   const result = await storm(postgres, defer, options);
   const counts = Object.entries(result.counts).map(([what, count]) => `${count} ${what}`);
-  const faults = options.faults.filter(Boolean).length;
+  const faults = options.faults.length;
   console.log(`  ${faults} faults in ${result.seconds} s: ${counts.join(', ')}`);
   return result;
 }
@@ -64,21 +63,6 @@ const SCENARIOS = {
     reportAll(result);
   },
 
-  /** Release 1's replicas are replaced one by one, and one of the three is killed in between. */
-  async upgrade(postgres) {
-    if (!hasRelease1()) return console.log('  skipped: this clone lacks the commit of release 1');
-    const release = buildRelease1([...REPLICA_SOURCES, 'test/faults/agents.ts']);
-    defer(release.remove);
-    const result = await runStorm(postgres, {
-      ...STORM,
-      tasks: Math.ceil(tasks / 2),
-      faults: [undefined, 'upgrade', 'kill', 'upgrade', undefined, 'upgrade'],
-      firstBuild: release.built,
-      isRelease1: true,
-    });
-    reportAll(result);
-  },
-
   async 'take-over'(postgres) {
     for (const [what, ms] of await takeOver(postgres, defer)) {
       const name = `with default settings, ${what} goes on after ${(ms / 1000).toFixed(1)} s`;
@@ -94,7 +78,7 @@ const SCENARIOS = {
       faults: ['delay', 'delay', 'delay', 'delay'],
       patienceMs: 15_000,
       rivalAnswers: false,
-      firstBuild: unfencedBuild(defer),
+      build: unfencedBuild(defer),
     });
     for (const { name, violations } of checks) {
       if (violations.length > 0) console.log(`  ${violations.length} against "${name}"`);

@@ -16,16 +16,13 @@ const WINDOW = 600;
 /** A task is checked once it has been over for so many rounds, by when a frozen replica has woken. */
 const ROUNDS_KEPT = 2;
 
-/** `$t` has ended, and no run holds it or is due. It names only columns that release 1 has too. */
-const AT_REST = `$t.state !~ 'SUBMITTED|WORKING|REQUIRED' AND $t.lease IS NULL AND $t.queued_at IS NULL`;
-
 export interface StormOptions extends FleetOptions {
   seed: string;
   tasks: number;
   /** How many of them, evenly spread, are drawn from all the skills. The rest are plain. */
   mixed: number;
-  /** One for each round. A round with none only adds load. */
-  faults: (Fault | undefined)[];
+  /** One for each round. */
+  faults: Fault[];
   /** How long it may be that no task finishes, before the rest count as stranded. */
   patienceMs: number;
   rivalAnswers: boolean;
@@ -58,7 +55,7 @@ export async function storm(postgres, defer, options: StormOptions) {
     }
   };
   const checker = new Checker(fleet.cluster.folder, sql, receiver);
-  const replicas = (skill) => fleet.withSkill(skill);
+  const replicas = () => fleet.replicas;
   const world = { replicas, webhookUrl: receiver.url, rivalAnswers, signal: over.signal };
   const open = new Set<Caller>();
   /** The callers whose tasks are over, by the round in which that was seen. */
@@ -70,9 +67,9 @@ export async function storm(postgres, defer, options: StormOptions) {
     await sleep(200);
     const done = [...open].filter(({ isDone }) => isDone);
     const busy = await sql(
-      `SELECT id FROM $schema.task t WHERE id = ANY($1) AND (NOT (${AT_REST.replaceAll('$t', 't')})
-         OR EXISTS (SELECT FROM $schema.delivery WHERE task_id = t.id AND state || '' = 'pending'))
-       ${fleet.isMigrated ? `UNION ALL SELECT parent_id FROM $schema.task c WHERE parent_id = ANY($1) AND NOT (${AT_REST.replaceAll('$t', 'c')})` : ''}`,
+      `SELECT id FROM $schema.task t WHERE id = ANY($1) AND (run_state <> 'none'
+         OR EXISTS (SELECT FROM $schema.webhook_delivery WHERE task_id = t.id AND state || '' = 'pending'))
+       UNION ALL SELECT parent_id FROM $schema.task WHERE parent_id = ANY($1) AND run_state <> 'none'`,
       [done.map(({ id }) => id)],
     );
     const ids = new Set(busy.map(({ id }) => id));
@@ -108,9 +105,8 @@ export async function storm(postgres, defer, options: StormOptions) {
     const last = Math.round((tasks * (round + 1)) / faults.length);
     const count = last - sent;
     await sendUpTo(last - Math.floor((count * random.between(10, 50)) / 100), count);
-    await Promise.all([fault && fleet[fault](), sendUpTo(last, count), checking]);
-    if (finished.push([]) > ROUNDS_KEPT + 1 && fleet.isMigrated)
-      checking = checker.check(finished.shift());
+    await Promise.all([fleet[fault](), sendUpTo(last, count), checking]);
+    if (finished.push([]) > ROUNDS_KEPT + 1) checking = checker.check(finished.shift());
   }
   isSending = false;
   await Promise.all([collecting, checking]);

@@ -11,7 +11,7 @@ export function unfencedBuild(defer) {
   cpSync(process.env.TEST_BUILD, copy, { recursive: true });
   const build = (source) => join(copy, source.replace(/\.ts$/, '.js'));
 
-  const file = build('migrations/format-2/task-functions.ts');
+  const file = build('migrations/format-3/task-functions.ts');
   const code = readFileSync(file, 'utf8');
   if (!FENCE.test(code)) throw new Error(`There is no FENCE to remove in ${file}.`);
   writeFileSync(file, code.replace(FENCE, "const FENCE = 'true';"));

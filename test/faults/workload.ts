@@ -1,6 +1,6 @@
 // What the skills, the callers and the checks agree on. A skill that is listed twice is sent twice as often.
 
-/** The skills that release 1 can run too. */
+/** The skills with only steps, streams and questions. */
 export const BASIC = ['echo', 'steps', 'steps', 'tell', 'ask', 'expires', 'rejects'];
 
 export const ALL = [

@@ -172,7 +172,7 @@ describeOnPostgres('with a faulty link or replica', () => {
     try {
       await holder.query(`BEGIN; LOCK ${cluster.schema}.task`);
       const overdue = `SELECT FROM ${cluster.schema}.task
-        WHERE id = $1 AND lease_until < clock_timestamp() - interval '2 s'`;
+        WHERE id = $1 AND lease_expires_at < clock_timestamp() - interval '2 s'`;
       await until(async () => (await holder.query(overdue, [task.id])).rowCount);
     } finally {
       await holder.end();

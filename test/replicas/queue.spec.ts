@@ -91,7 +91,7 @@ describeOnPostgres('the queue', () => {
       until(async () => (await cluster.log(task)).find(({ kind }) => kind === 'ended'));
     const lastSeen = (ago) =>
       cluster.sql(
-        `UPDATE $schema.replica SET alive_until = now() - $1::interval WHERE 'work/legacy' = ANY(skills)`,
+        `UPDATE $schema.heartbeat SET alive_until = now() - $1::interval WHERE 'work/legacy' = ANY(skills)`,
         [ago],
       );
     const age = (task, skill) =>

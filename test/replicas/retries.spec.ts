@@ -22,7 +22,7 @@ describeOnPostgres('webhooks', () => {
     stalled.close();
   });
 
-  const JOBS = `$schema.job j JOIN $schema.delivery d ON d.id::text = j.data->>'deliveryId'`;
+  const JOBS = `$schema.job j JOIN $schema.webhook_delivery d ON d.id::text = j.data->>'deliveryId'`;
   const jobsOf = (task, set) =>
     cluster.sql(
       `UPDATE $schema.job SET ${set} WHERE id IN (SELECT j.id FROM ${JOBS} WHERE task_id = $1)`,

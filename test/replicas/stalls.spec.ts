@@ -37,8 +37,10 @@ describeOnPostgres('a replica with runs in progress', () => {
       const tasks = await startRuns(replica);
       relay.silenceNext('renewed AS');
       await until(relay.hasSilenced);
-      const [{ at }] = await cluster.sql('SELECT max(lease_until)::text AS at FROM $schema.task');
-      const renewed = 'SELECT FROM $schema.task WHERE lease_until > $1';
+      const [{ at }] = await cluster.sql(
+        'SELECT max(lease_expires_at)::text AS at FROM $schema.task',
+      );
+      const renewed = 'SELECT FROM $schema.task WHERE lease_expires_at > $1';
       await until(async () => (await cluster.sql(renewed, [at])).length === tasks.length);
       for (const task of tasks) cluster.open(task);
       await expectEachStepOnce(replica, tasks);

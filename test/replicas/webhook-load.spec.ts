@@ -83,7 +83,7 @@ describeOnPostgres('a replica that sends webhooks', () => {
     const triesOf = (path) => busy.hits.filter((hit) => hit.path === path).length;
     await until(() => triesOf('/nonsense') >= 3);
     expect([triesOf('/seconds'), triesOf('/date')]).toEqual([1, 1]);
-    const putOff = `SELECT FROM $schema.job WHERE name = 'deliveries'
+    const putOff = `SELECT FROM $schema.job WHERE name = 'webhooks'
       AND start_after - created_on BETWEEN '100 s' AND '140 s'`;
     expect(await cluster.sql(putOff)).toHaveLength(2);
     expect(busy.hits[0].headers['user-agent']).toMatch(/^nest-a2a/);

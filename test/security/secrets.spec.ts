@@ -157,7 +157,9 @@ describe('with an encryptionKey', () => {
     hooks.replies['/failing'] = 503;
     await agent.answer(task, 'yes');
     const [{ id }] = await until(async () => {
-      const failed = await host.sql('SELECT id FROM $schema.delivery WHERE last_error IS NOT NULL');
+      const failed = await host.sql(
+        'SELECT id FROM $schema.webhook_delivery WHERE last_error IS NOT NULL',
+      );
       return failed.length > 0 && failed;
     });
     const stored = await dump(host);

@@ -3,6 +3,7 @@ import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import pg from 'pg';
 import { MIGRATIONS } from '../../migrations/index.js';
+import { migrateApart } from '../../src/store/connection/migrator.js';
 import { built } from '../support/build.js';
 import { databaseUrl, describeOnPostgres, freshStore } from '../support/database.js';
 import { serve } from './release-1/app.js';
@@ -20,6 +21,40 @@ describeOnPostgres('a database that release 1 left', () => {
       ...testShopTasks(app),
       ...testEndings(app, [['stranded', [], ['only:new'], ['only']]]),
     ]);
+  });
+});
+
+describeOnPostgres('the migration of a task that release 1 paused', () => {
+  const { schema } = freshStore();
+  const client = new pg.Client(databaseUrl);
+  afterAll(() => client.end());
+
+  test('puts its question and its deadline on its row, whatever text they hold', async () => {
+    const seen = await loadFixture(1, { url: databaseUrl, schema });
+    const { id } = seen.tasks.deadlineFar.v1;
+    await client.connect();
+    const asked = `task_id = '${id}' AND kind = 'suspended'`;
+    const { rows } = await client.query(`SELECT seq, body FROM ${schema}.event WHERE ${asked}`);
+    const entry = JSON.parse(rows[0].body);
+    const name = 'a\0b \ud800 \\u0041 \\u005cu "é" \\';
+    entry.suspension.name = entry.status.message.parts[0].text = name;
+    await client.query(`UPDATE ${schema}.event SET body = $1 WHERE ${asked}`, [
+      JSON.stringify(entry),
+    ]);
+
+    await migrateApart(databaseUrl, schema);
+    const [row] = (await client.query(`SELECT * FROM ${schema}.task WHERE id = '${id}'`)).rows;
+    const { id: suspensionId, expiresAt: until } = entry.suspension;
+    const topic = `answer:${entry.status.message.messageId}`;
+    expect({ ...row, waits: JSON.parse(row.waits) }).toMatchObject({
+      run_state: 'asleep',
+      status_seq: rows[0].seq,
+      due_at: new Date(until),
+      topics: [topic],
+      waits: [{ name, kind: 'question', topic, until, details: { suspensionId } }],
+    });
+    const jobs = await client.query(`SELECT FROM ${schema}.job WHERE name = 'deadlines'`);
+    expect(jobs.rowCount).toBe(0);
   });
 });
 

@@ -1,4 +1,4 @@
-import { openingOf, statusOf, type LogEntry, type WaitRecord } from '../../log/entries.js';
+import { openingOf, statusOf, type LogEntry } from '../../log/entries.js';
 import { Replay } from '../../log/replay.js';
 import { snapshotOf } from '../../log/snapshot.js';
 import { standingOf, workOf } from '../../log/summary.js';
@@ -13,11 +13,6 @@ import type { EventView, QueueView, TaskDetail, TaskSummary } from '../replies.j
 
 export function summaryOf(task: BriefTask): TaskSummary {
   const { id, contextId, agent, skill, callerId, tenant, labels, state } = task;
-  const standing = standingOf(task.last);
-  // Release 1 kept no waits on the row.
-  const { name, suspensionId, expiresAt: until } = standing.question ?? {};
-  const asked: WaitRecord[] =
-    name === undefined ? [] : [{ name, kind: 'question', until, details: { suspensionId } }];
   return {
     id,
     contextId,
@@ -30,10 +25,10 @@ export function summaryOf(task: BriefTask): TaskSummary {
     state,
     createdAt: task.createdAt.toISOString(),
     updatedAt: task.updatedAt.toISOString(),
-    waits: (task.waits.length > 0 ? task.waits : asked).map(waitOf),
+    waits: task.waits.map(waitOf),
     queued: queueOf(task),
     undo: task.undo ?? undefined,
-    ...standing,
+    ...standingOf(task.last),
   };
 }
 

@@ -51,7 +51,7 @@ export class Effects {
           break;
         case 'followRemote':
         case 'cancelRemote':
-          await this.jobs.send(tx, 'delegations', {
+          await this.jobs.send(tx, 'delegation_work', {
             ...effect,
             taskId,
             since: Date.now(),

@@ -112,7 +112,7 @@ export class TaskChanges {
       // An undo replays the skill, which needs them to get past its `requireAuth`.
       if ((task.undo ?? 'done') === 'done') await this.credentials.erase(tx, task.id);
       if (state === 'TASK_STATE_CANCELED' || change.undo === 'due') {
-        await this.jobs.send(tx, 'cancellations', { taskId: task.id });
+        await this.jobs.send(tx, 'remote_cancels', { taskId: task.id });
       }
     }
     await this.approvals.endAll(
@@ -133,7 +133,10 @@ export class TaskChanges {
     await this.cancel(tx, locked);
     const done = new Set(locked.map(({ id }) => id));
     for (const id of ids.filter((one) => !done.has(one))) {
-      await this.jobs.send(tx, 'delegations', { type: 'cancelChild', id } satisfies DelegationJob);
+      await this.jobs.send(tx, 'delegation_work', {
+        type: 'cancelChild',
+        id,
+      } satisfies DelegationJob);
     }
   }
 }

@@ -16,7 +16,7 @@ export class DelegationCanceler extends JobWorker<{ taskId: string }> {
     private readonly reader: TaskReader,
     private readonly remotes: RemoteTasks,
   ) {
-    super(jobs, hints, { queue: 'cancellations', concurrency: 32 });
+    super(jobs, hints, { queue: 'remote_cancels', concurrency: 32 });
   }
 
   protected async handle({ taskId }: { taskId: string }): Promise<JobOutcome> {

@@ -37,7 +37,7 @@ export class DelegationWorker extends JobWorker<DelegationJob> {
     private readonly changes: TaskChanges,
     private readonly remotes: RemoteTasks,
   ) {
-    super(jobs, hints, { queue: 'delegations', concurrency: 64 });
+    super(jobs, hints, { queue: 'delegation_work', concurrency: 64 });
   }
 
   protected async handle(job: DelegationJob, stopping: AbortSignal): Promise<JobOutcome> {

@@ -20,16 +20,16 @@ const PERSISTENT = {
   retentionSeconds: YEAR_SECONDS,
 } as const;
 
-export const QUEUES = {
+const QUEUES = {
   /** Webhooks, in order for each config. */
-  deliveries: { ...PERSISTENT, policy: 'key_strict_fifo' },
-  /** The deadlines of questions that release 1 asked. */
-  deadlines: PERSISTENT,
-  /** Canceled tasks that may have delegated. */
-  cancellations: PERSISTENT,
+  webhooks: { ...PERSISTENT, policy: 'key_strict_fifo' },
+  /** Tasks that have ended, and may have left remote tasks open. */
+  remote_cancels: PERSISTENT,
   /** Remote tasks to follow, and single delegations to cancel. */
-  delegations: PERSISTENT,
+  delegation_work: PERSISTENT,
 } satisfies Record<string, Omit<Queue, 'name'>>;
+
+export type QueueName = keyof typeof QUEUES;
 
 /** pg-boss, on our pool and in our schema. */
 @Injectable()
@@ -75,7 +75,12 @@ export class JobQueue {
   }
 
   /** The job exists only if the transaction commits. */
-  async send(tx: Transaction, queue: string, data: object, options?: SendOptions): Promise<void> {
+  async send(
+    tx: Transaction,
+    queue: QueueName,
+    data: object,
+    options?: SendOptions,
+  ): Promise<void> {
     await this.boss.send(queue, data, { ...options, db: on(tx) });
     if (!options?.startAfter) tx.afterCommit(() => this.hints.tellAll('queued', queue));
   }
@@ -99,7 +104,7 @@ export class JobQueue {
   }
 
   /** Makes the waiting jobs with this key due now. */
-  async hurry(tx: Transaction, queue: string, singletonKey: string): Promise<void> {
+  async hurry(tx: Transaction, queue: QueueName, singletonKey: string): Promise<void> {
     const startAfter = new Date();
     await this.boss.update(queue, undefined, {
       singletonKey,

@@ -4,7 +4,7 @@ import type { Job } from 'pg-boss';
 import { Loop } from '../../lib/loop.js';
 import { isUnavailable } from '../../lib/unavailable.js';
 import type { Hints } from '../connection/hints.js';
-import type { JobQueue, QUEUES } from './job-queue.js';
+import type { JobQueue, QueueName } from './job-queue.js';
 
 const POLL_MS = 500;
 const HEARTBEAT_MS = 2000;
@@ -12,7 +12,7 @@ const BATCH_SIZE = 32;
 const MAX_BACKOFF_MS = 3600_000;
 
 export interface JobWorkerOptions {
-  queue: keyof typeof QUEUES;
+  queue: QueueName;
   /** Jobs in progress on this replica. */
   concurrency: number;
   /** Narrows the next fetch, given the group of each job in progress. */

@@ -51,7 +51,7 @@ export class LeaseRepository {
     return this.database.queryPromptly(
       `WITH held AS (SELECT * FROM unnest($1::uuid[], $2::uuid[]) AS h(id, lease)),
        renewed AS (
-         UPDATE ${this.s}.task SET lease_until = ${this.until} WHERE id = ANY(ARRAY(
+         UPDATE ${this.s}.task SET lease_expires_at = ${this.until} WHERE id = ANY(ARRAY(
            SELECT t.id FROM ${this.s}.task t JOIN held USING (id, lease)
            FOR NO KEY UPDATE OF t SKIP LOCKED))
        )
@@ -63,7 +63,7 @@ export class LeaseRepository {
 
   async expiredIds(): Promise<string[]> {
     const rows = await this.database.query<{ id: string }>(
-      `SELECT id FROM ${this.s}.task WHERE lease IS NOT NULL AND lease_until < now() LIMIT ${SWEEP_SIZE}`,
+      `SELECT id FROM ${this.s}.task WHERE run_state = 'running' AND lease_expires_at < now() LIMIT ${SWEEP_SIZE}`,
     );
     return rows.map(({ id }) => id);
   }
@@ -71,11 +71,11 @@ export class LeaseRepository {
   lockExpired(tx: Transaction, ids: string[]): Promise<ExpiredLease[]> {
     return tx.query(
       `SELECT ${TASK_COLUMNS}, EXISTS (
-         SELECT FROM ${this.s}.replica r
+         SELECT FROM ${this.s}.heartbeat r
          WHERE left(r.id::text, ${PREFIX_LENGTH}) = left(t.lease::text, ${PREFIX_LENGTH})
-           AND r.alive_until > t.lease_until + $2 * interval '1 ms'
+           AND r.alive_until > t.lease_expires_at + $2 * interval '1 ms'
        ) AS outlived
-       FROM ${this.s}.task t WHERE t.id = ANY($1) AND t.lease_until < now()
+       FROM ${this.s}.task t WHERE t.id = ANY($1) AND t.lease_expires_at < now()
        ORDER BY t.id FOR NO KEY UPDATE OF t SKIP LOCKED`,
       [ids, this.config.runs.leaseMs / 2],
     );
@@ -92,10 +92,10 @@ export class LeaseRepository {
   ): Promise<TaskRow[]> {
     const longAgo = `now() - $4 * interval '1 ms'`;
     const isUnseenSince = (time: string): string =>
-      `NOT EXISTS (SELECT FROM ${this.s}.replica WHERE alive_until > ${time} AND $3 = ANY(skills))`;
+      `NOT EXISTS (SELECT FROM ${this.s}.heartbeat WHERE alive_until > ${time} AND $3 = ANY(skills))`;
     return tx.query(
       `SELECT ${TASK_COLUMNS} FROM ${this.s}.task t
-       WHERE t.agent = $1 AND t.skill = $2 AND t.queued_at IS NOT NULL AND t.held_by IS NULL
+       WHERE t.agent = $1 AND t.skill = $2 AND t.run_state = 'queued'
        AND t.state <> ALL('{${TERMINAL_STATES.join()}}')
        AND ${isUnseenSince('now()')}
        AND (t.queued_at < ${longAgo} AND ${isUnseenSince(longAgo)} OR $5 AND EXISTS (
@@ -110,17 +110,18 @@ export class LeaseRepository {
   async announce(replicaId: string, skills: readonly SkillRef[]): Promise<void> {
     await this.database.queryPromptly(
       `WITH forgotten AS (
-         DELETE FROM ${this.s}.replica WHERE alive_until < now() - interval '1 day' AND id <> $1
+         DELETE FROM ${this.s}.heartbeat WHERE alive_until < now() - interval '1 day' AND id <> $1
        )
-       INSERT INTO ${this.s}.replica VALUES ($1, ${this.until}, $2)
-       ON CONFLICT (id) DO UPDATE SET alive_until = excluded.alive_until`,
+       INSERT INTO ${this.s}.heartbeat AS h (id, alive_until, skills) VALUES ($1, ${this.until}, $2)
+       ON CONFLICT (id) DO UPDATE SET alive_until = excluded.alive_until,
+         alive_since = CASE WHEN h.alive_until < now() THEN now() ELSE h.alive_since END`,
       [replicaId, skills.map(skillName)],
     );
   }
 
   /** The row stays, to say how lately its skills were there. */
   async withdraw(replicaId: string): Promise<void> {
-    await this.database.query(`UPDATE ${this.s}.replica SET alive_until = now() WHERE id = $1`, [
+    await this.database.query(`UPDATE ${this.s}.heartbeat SET alive_until = now() WHERE id = $1`, [
       replicaId,
     ]);
   }

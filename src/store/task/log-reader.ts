@@ -72,7 +72,7 @@ export class LogReader {
   private async query(sql: Sql, wanted: Wanted[]): Promise<(Found | undefined)[]> {
     const owners = wanted.map(({ scope }) => (scope === 'all' ? ANY_OWNER : scope));
     const rows = await sql.query<Found>(
-      `SELECT * FROM ${this.database.schema}.find_tasks($1, $2, $3, $4, $5, $6, $7, $8, ${CACHED_FROM_BYTES})`,
+      `SELECT * FROM ${this.database.schema}.find_tasks_v3($1, $2, $3, $4, $5, $6, $7, $8, ${CACHED_FROM_BYTES})`,
       [
         wanted.map(({ id }) => id),
         owners.map(({ agent }) => agent),

@@ -29,8 +29,8 @@ export class TaskActivity {
     return this.database.query(
       `${family} SELECT id, concat(id, ' ', seq, ' ', lease) AS mark, waits::json,
          CASE WHEN coalesce(held_by, 'rate:') LIKE 'rate:%' THEN (extract(epoch FROM due_at) * 1000)::float8 END AS "dueAt",
-         lease IS NOT NULL OR queued_at IS NOT NULL AND held_by IS NULL OR queued_at IS NULL AND EXISTS (
-           SELECT FROM ${s}.inbox WHERE task_id = t.id AND state IN ('new', 'told') AND topic = ANY(t.topics)
+         run_state IN ('running', 'queued') OR EXISTS (
+           SELECT FROM ${s}.inbox WHERE task_id = t.id AND NOT is_taken AND state <> 'passed' AND topic = ANY(t.topics)
          ) AS "isMoving"
        FROM ${s}.task t WHERE (state = ANY($1) OR undo = 'due')
          AND ($2::uuid IS NULL OR id IN (SELECT id FROM family))`,

@@ -39,7 +39,7 @@ export class TaskBatches {
       `SELECT ${TASK_COLUMNS} FROM unnest($1::text[]) wanted(state), LATERAL (
          SELECT * FROM ${s}.task t
          WHERE state = wanted.state AND updated_at < now() - $2 * interval '1 ms' AND NOT (${isNeeded(s)})
-           AND NOT EXISTS (SELECT FROM ${s}.delivery WHERE task_id = t.id AND state = 'pending')
+           AND NOT EXISTS (SELECT FROM ${s}.webhook_delivery WHERE task_id = t.id AND state = 'pending')
          ORDER BY updated_at LIMIT ${EXPIRED_AT_ONCE} FOR UPDATE SKIP LOCKED
        ) t LIMIT ${EXPIRED_AT_ONCE}`,
       [TERMINAL_STATES, maxAgeMs],
@@ -73,8 +73,6 @@ export class TaskBatches {
 
   /** Their events, credentials, webhook configs and deliveries go with them. */
   async delete(tx: Transaction, tasks: TaskRow[]): Promise<void> {
-    // Without this the database takes us for release 1, which does not know what is still needed.
-    await tx.query('SET LOCAL nest_a2a.format = 2');
     await tx.query(`DELETE FROM ${this.database.schema}.task WHERE id = ANY($1)`, [
       tasks.map(({ id }) => id),
     ]);

@@ -1,5 +1,4 @@
 import type { LogEntry, WaitRecord } from '../../log/entries.js';
-import { IS_ASLEEP } from './task-filter.js';
 import { TASK_COLUMNS, type TaskRow } from './task-row.js';
 
 export interface DatedTask extends TaskRow {
@@ -29,18 +28,17 @@ export const DATED_COLUMNS = `${TASK_COLUMNS}, t.created_at AS "createdAt", t.up
 
 /** The columns that a {@link BriefRow} adds to `DATED_COLUMNS`. */
 export function briefColumns(s: string): string {
-  return `, t.tenant, t.queued_at AS "queuedAt", t.held_by AS "heldBy",
-    CASE WHEN ${IS_ASLEEP} THEN t.waits END AS waits,
+  return `, t.tenant, t.queued_at AS "queuedAt", t.held_by AS "heldBy", t.waits,
     (SELECT json_object_agg(key, value ORDER BY key)::text FROM ${s}.label WHERE task_id = t.id) AS labels,
     (SELECT body FROM ${s}.event
-      WHERE task_id = t.id AND seq = coalesce(t.status_seq, t.seq)
+      WHERE task_id = t.id AND seq = t.status_seq
         AND kind IN ('suspended', 'paused', 'ended') AND octet_length(body) <= ${BRIEF_BYTES}) AS last`;
 }
 
 export function parseBrief<Row extends BriefRow>(row: Row): Omit<Row, Encoded> & BriefTask {
   return {
     ...row,
-    tenant: row.tenant || undefined,
+    tenant: row.tenant ?? undefined,
     labels: JSON.parse(row.labels ?? '{}') as BriefTask['labels'],
     waits: JSON.parse(row.waits ?? '[]') as WaitRecord[],
     last: row.last ? (JSON.parse(row.last) as LogEntry) : undefined,

@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import type { Caller } from '../../api/caller.js';
 import { A2AConfig } from '../../lib/config.js';
-import { Database, type Sql } from '../connection/database.js';
+import { Database, type Sql, type Transaction } from '../connection/database.js';
 
-const FILLED_AT_ONCE = 200;
+const ASSIGNED_AT_ONCE = 1000;
 
 /** Who opened tasks, and so which tenant they belong to. */
 @Injectable()
@@ -29,27 +29,34 @@ export class TaskCallers {
     );
   }
 
-  /** Gives a batch of release 1's tasks their tenants. Resolves to whether there may be more. */
-  fillTenants(): Promise<boolean> {
+  /**
+   * Gives a tenant to each task that a migration left with the tenant '', since only the app knows
+   * its `tenantClaims`. Nothing may be served before it resolves. Replicas that start together share
+   * the work, and one that is stopped loses only a batch.
+   */
+  async assignTenants(): Promise<void> {
+    while (await this.database.transaction((tx) => this.assignBatch(tx)));
+  }
+
+  /** Resolves to whether it found any such task. */
+  private async assignBatch(tx: Transaction): Promise<boolean> {
     const s = this.database.schema;
-    return this.database.transaction(async (tx) => {
-      const rows = await tx.query<{ id: string }>(
-        `SELECT id FROM ${s}.task WHERE tenant = '' ORDER BY tenant, state, updated_at
-         LIMIT ${FILLED_AT_ONCE} FOR NO KEY UPDATE SKIP LOCKED`,
-      );
-      if (rows.length === 0) return false;
-      const ids = rows.map(({ id }) => id);
-      const callers = await this.of(ids, tx);
-      const tenants = ids.map((id) => {
-        const caller = callers.get(id);
-        return (caller && this.config.tenantOf(caller)) ?? null;
-      });
-      await tx.query(
-        `UPDATE ${s}.task t SET tenant = known.tenant
-         FROM unnest($1::uuid[], $2::text[]) known(id, tenant) WHERE t.id = ANY($1) AND t.id = known.id`,
-        [ids, tenants],
-      );
-      return rows.length === FILLED_AT_ONCE;
+    const rows = await tx.query<{ id: string }>(
+      `SELECT id FROM ${s}.task WHERE tenant = '' ORDER BY tenant, state, updated_at, id
+       LIMIT ${ASSIGNED_AT_ONCE} FOR NO KEY UPDATE`,
+    );
+    if (rows.length === 0) return false;
+    const ids = rows.map(({ id }) => id);
+    const callers = await this.of(ids, tx);
+    const tenants = ids.map((id) => {
+      const caller = callers.get(id);
+      return (caller && this.config.tenantOf(caller)) ?? null;
     });
+    await tx.query(
+      `UPDATE ${s}.task t SET tenant = known.tenant
+       FROM unnest($1::uuid[], $2::text[]) known(id, tenant) WHERE t.id = ANY($1) AND t.id = known.id`,
+      [ids, tenants],
+    );
+    return true;
   }
 }

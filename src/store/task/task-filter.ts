@@ -33,9 +33,6 @@ export interface TaskFilter {
   sparesNeeded?: boolean;
 }
 
-/** Whether the task at the alias `t` has neither a run nor a place in the queue. */
-export const IS_ASLEEP = 't.lease IS NULL AND t.queued_at IS NULL';
-
 /** The states that a match can have. Only an open task waits, so that search reads no ended one. */
 export function statesOf({ states = TASK_STATES.slice(1), waitsFor }: TaskFilter): TaskState[] {
   return states.filter((state) => !waitsFor || OPEN_STATES.includes(state));
@@ -46,7 +43,7 @@ export function filterConditions(s: string, params: Params, filter: TaskFilter):
   const conditions = conditionsOf(params, [
     ['t.agent =', filter.agent],
     ['t.skill =', filter.skill],
-    ['t.caller_id =', filter.callerId],
+    ['t.caller =', filter.callerId],
     ['t.context_id =', filter.contextId],
     ['t.tenant =', filter.tenant],
     ['t.parent_id =', filter.parentId],
@@ -59,7 +56,7 @@ export function filterConditions(s: string, params: Params, filter: TaskFilter):
     conditions,
     filter.owners && `t.owner = ANY(${params.add(filter.owners)})`,
     isRoot !== undefined && `t.parent_id IS ${isRoot ? '' : 'NOT'} NULL`,
-    isQueued !== undefined && `t.queued_at IS ${isQueued ? 'NOT' : ''} NULL`,
+    isQueued !== undefined && `t.run_state ${isQueued ? '' : 'NOT'} IN ('queued', 'held')`,
     ...labels.map(
       ([key, value]) => `EXISTS (SELECT FROM ${s}.label l
         WHERE l.task_id = t.id AND l.key = ${params.add(key)} AND l.value = ${params.add(value)})`,
@@ -80,23 +77,23 @@ export function isNeeded(s: string): string {
 }
 
 /**
- * A question is known by the task's status, since release 1 kept no `waits`. The others are found
- * in the JSON as text, where a wait's name cannot pass for its kind: its quotes are escaped.
+ * A question is known by the task's status, since a task may show one while it runs. The others are
+ * found in the JSON as text, where a wait's name cannot pass for its kind: its quotes are escaped.
  */
 function waitCondition(s: string, params: Params, kind: WaitKind): string {
   if (kind !== 'question') {
-    return `${IS_ASLEEP} AND strpos(t.waits, ${params.add(`"kind":"${kind}"`)}) > 0`;
+    return `strpos(t.waits, ${params.add(`"kind":"${kind}"`)}) > 0`;
   }
   return `(SELECT kind FROM ${s}.event
-    WHERE task_id = t.id AND seq = coalesce(t.status_seq, t.seq)) = 'suspended'`;
+    WHERE task_id = t.id AND seq = t.status_seq) = 'suspended'`;
 }
 
 /** Only a whole id uses an index. Anything else reads tasks until the page is full. */
 function searchCondition(params: Params, search: string): string {
   const lower = search.toLowerCase();
-  if (isUuid(lower)) return `t.id = ${params.add(lower)} OR t.caller_id = ${params.add(search)}`;
+  if (isUuid(lower)) return `t.id = ${params.add(lower)} OR t.caller = ${params.add(search)}`;
   // The column's own collation knows the cases of ASCII letters only.
-  const inCaller = `strpos(lower(t.caller_id COLLATE "default"), lower(${params.add(search)})) > 0`;
+  const inCaller = `strpos(lower(t.caller COLLATE "default"), lower(${params.add(search)})) > 0`;
   if (!/^[\da-f-]{8,}$/.test(lower)) return inCaller;
   return `${inCaller} OR strpos(t.id::text, ${params.add(lower)}) > 0`;
 }

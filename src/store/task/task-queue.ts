@@ -64,6 +64,7 @@ type ClaimedRow = Omit<TaskRow, 'id'> & {
   id: string | null;
   watched: boolean;
   isSuspect: boolean;
+  spans: (number | null)[] | null;
   /** Null if it is large. */
   log: string | null;
 };
@@ -75,7 +76,7 @@ export class TaskQueue {
   private readonly lines = new Batcher<string, void>(
     async (keys) => {
       const [row] = await this.database.query<{ moved: boolean }>(
-        `SELECT ${this.s}.move_lines($1, 1) AS moved`,
+        `SELECT ${this.s}.move_lines_v3($1, 1) AS moved`,
         [keys],
       );
       if (row?.moved) this.hints.tellAll('ready', '*');
@@ -98,7 +99,7 @@ export class TaskQueue {
   async wake(skills: SkillRef[]): Promise<Wakening> {
     const sentAt = Date.now();
     const [row] = await this.database.query<Wakening & { nowMs: number }>(
-      `SELECT * FROM ${this.s}.wake_tasks($1, $2)`,
+      `SELECT * FROM ${this.s}.wake_tasks_v3($1, $2)`,
       [JSON.stringify(skills), this.clock.shiftMs],
     );
     const { nowMs, ...wakening } = row as Wakening & { nowMs: number };
@@ -117,7 +118,7 @@ export class TaskQueue {
     const replica = this.hints.replicaId;
     const status = statusNow('TASK_STATE_WORKING');
     const rows = await this.database.query<ClaimedRow>(
-      `SELECT * FROM ${this.s}.claim_tasks($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`,
+      `SELECT * FROM ${this.s}.claim_tasks_v3($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`,
       [
         JSON.stringify(skills),
         slots,
@@ -146,6 +147,7 @@ export class TaskQueue {
   private async withLog({
     watched,
     isSuspect,
+    spans: _spans,
     log,
     ...fields
   }: ClaimedRow): Promise<Claimed | undefined> {
@@ -183,7 +185,7 @@ export class TaskQueue {
   async rouse(id: string): Promise<void> {
     await this.database.query(
       `UPDATE ${this.s}.task SET due_at = least(due_at, now())
-       WHERE id = $1 AND lease IS NULL AND queued_at IS NULL AND state LIKE ANY('{%WORKING,%REQUIRED}')`,
+       WHERE id = $1 AND run_state = 'asleep'`,
       [id],
     );
     this.hints.tellAll('posted', id);
@@ -193,8 +195,8 @@ export class TaskQueue {
   async submittedBy(sql: Sql, lane: string, most: number): Promise<number> {
     const [row] = await sql.query<{ n: number }>(
       `SELECT count(*)::int AS n FROM (
-         SELECT FROM ${this.s}.task WHERE coalesce(nullif(tenant, ''), owner) = $1 AND queued_at IS NOT NULL
-           AND state || '' = 'TASK_STATE_SUBMITTED' AND parent_id IS NULL LIMIT $2) waiting`,
+         SELECT FROM ${this.s}.task WHERE coalesce(tenant, owner) = $1 AND run_state IN ('queued', 'held')
+           AND state = 'TASK_STATE_SUBMITTED' AND parent_id IS NULL LIMIT $2) waiting`,
       [lane, most],
     );
     return row?.n ?? 0;
@@ -231,14 +233,14 @@ export class TaskQueue {
   backlog(): Promise<Backlog[]> {
     return this.database.query(
       `SELECT agent, skill, count(*)::int AS count, min(queued_at) AS since
-       FROM ${this.s}.task WHERE queued_at IS NOT NULL GROUP BY agent, skill ORDER BY since`,
+       FROM ${this.s}.task WHERE run_state IN ('queued', 'held') GROUP BY agent, skill ORDER BY since`,
     );
   }
 
   /** The skills that have a run to claim. It steps through the index from one skill to the next. */
   readySkills(): Promise<SkillRef[]> {
     const first = (after: string): string => `SELECT agent, skill FROM ${this.s}.task t
-      WHERE queued_at IS NOT NULL AND held_by IS NULL AND ${after} ORDER BY agent, skill LIMIT 1`;
+      WHERE run_state = 'queued' AND ${after} ORDER BY agent, skill LIMIT 1`;
     return this.database.query(
       `WITH RECURSIVE found AS (
          (${first('true')}) UNION ALL

@@ -67,7 +67,7 @@ export class TaskReader {
       `SELECT t.id FROM ${this.s}.task t WHERE t.context_id = ${params.add(contextId)}
          AND ${params.within(owner)} AND t.state = ANY(${params.add(PAUSED_STATES)})
          AND EXISTS (SELECT FROM ${this.s}.event
-           WHERE task_id = t.id AND seq = coalesce(t.status_seq, t.seq) AND kind = 'suspended')
+           WHERE task_id = t.id AND seq = t.status_seq AND kind = 'suspended')
        LIMIT ${params.add(most)}`,
       params.values,
     );

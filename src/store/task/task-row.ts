@@ -74,8 +74,8 @@ export interface StoredTask extends TaskRow {
 
 /** The columns of a {@link TaskRow}, from the alias `t`. */
 export const TASK_COLUMNS = `t.id, t.context_id AS "contextId", t.agent, t.skill,
-  t.caller_id AS "callerId", t.owner, t.state, t.seq, t.lease,
-  coalesce(t.status_seq, t.seq) AS "statusSeq", t.parent_id AS "parentId", t.undo`;
+  t.caller AS "callerId", t.owner, t.state, t.seq, t.lease,
+  t.status_seq AS "statusSeq", t.parent_id AS "parentId", t.undo`;
 
 /** Collects a statement's values, and gives each its placeholder. */
 export class Params {
@@ -89,7 +89,7 @@ export class Params {
   within(scope: Scope): string {
     if (scope === 'all') return 'true';
     const { callerId, agent } = scope;
-    return `t.caller_id = ${this.add(callerId)} AND t.agent = ${this.add(agent)} AND t.owner = ANY(${this.add(keysOf(scope))})`;
+    return `t.caller = ${this.add(callerId)} AND t.agent = ${this.add(agent)} AND t.owner = ANY(${this.add(keysOf(scope))})`;
   }
 }
 

@@ -2,10 +2,16 @@ import { inPlaces, type Placed } from '../../lib/batcher.js';
 import type { Clock } from '../../lib/clock.js';
 import { encode, type Encoded, type OpenedEntry } from '../../log/entries.js';
 import { statusNow } from '../../log/status.js';
-import { concernsParent, formatOf } from '../../log/traits.js';
+import { concernsParent } from '../../log/traits.js';
 import { isSettled } from '../../protocol/task-state.js';
 import type { Sql } from '../connection/database.js';
-import { lastStatus, leaseAfter, type TaskChange, type TaskDraft } from './task-change.js';
+import {
+  lastStatus,
+  leaseAfter,
+  type Next,
+  type TaskChange,
+  type TaskDraft,
+} from './task-change.js';
 import type { TaskRow } from './task-row.js';
 
 // The two statements of the common path. Each takes any number of tasks, and calls a function that
@@ -68,8 +74,8 @@ export class TaskStatements {
     private readonly leaseMs: number,
     private readonly clock: Clock,
   ) {
-    this.insertSql = `SELECT id FROM ${s}.insert_tasks($1, $2, $3, $4) id`;
-    this.writeSql = `SELECT * FROM ${s}.write_tasks($1, $2, $3, $4, $5, $6, $7, $8)`;
+    this.insertSql = `SELECT id FROM ${s}.insert_tasks_v3($1, $2, $3, $4) id`;
+    this.writeSql = `SELECT * FROM ${s}.write_tasks_v3($1, $2, $3, $4, $5, $6, $7, $8)`;
   }
 
   /** Makes each task with its first event. `false` means that its `dedupKey` is taken. */
@@ -122,13 +128,21 @@ export class TaskStatements {
   }
 }
 
+/** A task's place in the scheduler, by where its write sends it. */
+const RUN_STATES: Record<Next['to'], string> = {
+  hold: 'running',
+  queue: 'queued',
+  sleep: 'asleep',
+  block: 'blocked',
+  end: 'none',
+};
+
 type Fields = Placed & Record<string, unknown>;
 
 function insertFields(
   { row, opening, dedupKey, tenant, limits }: NewTask,
   index: number,
 ): Fields & { dedup_key?: string } {
-  const isLimited = limits.concurrencyKey ?? limits.rateKey ?? limits.inOrder;
   return {
     place: index + 1,
     dedup_key: dedupKey ?? undefined,
@@ -137,7 +151,7 @@ function insertFields(
     state: row.state,
     agent: row.agent,
     skill: row.skill,
-    caller_id: row.callerId,
+    caller: row.callerId,
     owner: row.owner,
     context_id: row.contextId,
     tenant,
@@ -145,7 +159,6 @@ function insertFields(
     concurrency_key: limits.concurrencyKey,
     rate_key: limits.rateKey,
     in_order: limits.inOrder,
-    format: isLimited ? 2 : formatOf(opening.entry),
   };
 }
 
@@ -153,9 +166,6 @@ function writeFields(change: TaskChange, place: number, first: number): Fields {
   const { task, entries, next } = change;
   const status = lastStatus(change);
   const sleep = next.to === 'sleep' ? next : undefined;
-  // Release 1 knows no run of a task that is paused or has ended.
-  const runsSettled =
-    (next.to === 'hold' || next.to === 'queue') && isSettled(status?.state ?? task.state);
   return {
     place,
     seq: task.seq,
@@ -167,18 +177,23 @@ function writeFields(change: TaskChange, place: number, first: number): Fields {
     state: status?.state,
     at: status?.timestamp,
     follows: hasFollowUps(change) || undefined,
-    queues: next.to === 'queue' || undefined,
-    crashed: next.to === 'queue' ? next.crashed : undefined,
+    run_state: RUN_STATES[next.to],
+    crashes: crashesAfter(change),
     until: sleep?.until,
     topics: sleep?.topics.length ? sleep.topics : undefined,
     waits: sleep && JSON.stringify(sleep.waits),
     undo: change.undo,
-    format: runsSettled || entries.some(({ entry }) => formatOf(entry) === 2) ? 2 : undefined,
     attaches: change.attaches || undefined,
     taken: change.taken,
     passed: change.passed,
     notifies: parentToTell(change),
   };
+}
+
+/** What becomes of the count of a task's crashes in a row. A run that stops by itself ends the row. */
+function crashesAfter({ next }: TaskChange): 'add' | 'reset' | undefined {
+  if (next.to === 'queue') return next.crashed ? 'add' : undefined;
+  return next.to === 'hold' ? undefined : 'reset';
 }
 
 function compare(a: string, b: string): number {

@@ -57,7 +57,7 @@ export class DeliverySearch {
          d.task_state AS "taskState", d.state, d.attempts, d.last_error AS "lastError",
          d.created_at AS "createdAt", d.attempted_at AS "attemptedAt",
          (SELECT url FROM ${this.s}.push_config WHERE task_id = d.task_id AND id = d.config_id)
-       FROM ${this.s}.delivery d WHERE ${conditions} AND ${isFailing ? FAILING : 'true'}
+       FROM ${this.s}.webhook_delivery d WHERE ${conditions} AND ${isFailing ? FAILING : 'true'}
        ORDER BY d.id DESC LIMIT ${params.add(limit)}`,
       params.values,
     );
@@ -69,18 +69,18 @@ export class DeliverySearch {
       `SELECT count(*) FILTER (WHERE state = 'pending')::int AS pending,
          count(*) FILTER (WHERE state = 'dead')::int AS dead,
          count(*) FILTER (WHERE ${FAILING})::int AS failing
-       FROM ${this.s}.delivery d WHERE state <> 'delivered'`,
+       FROM ${this.s}.webhook_delivery d WHERE state <> 'delivered'`,
     );
     return counts ?? { pending: 0, dead: 0, failing: 0 };
   }
 
   /** Begins a new series of tries now. Resolves to the delivery as it was, if there is one. */
   async redeliver(tx: Transaction, id: string): Promise<AddressedDelivery | undefined> {
-    await tx.query(`SELECT FROM ${this.s}.delivery WHERE id = $1 FOR NO KEY UPDATE`, [id]);
+    await tx.query(`SELECT FROM ${this.s}.webhook_delivery WHERE id = $1 FOR NO KEY UPDATE`, [id]);
     const [delivery] = await this.list({ id }, 1, tx);
     if (!delivery) return undefined;
     await tx.query(
-      `UPDATE ${this.s}.delivery SET state = 'pending', queued_at = now() WHERE id = $1`,
+      `UPDATE ${this.s}.webhook_delivery SET state = 'pending', queued_at = now() WHERE id = $1`,
       [id],
     );
     // A pending delivery already has its job.

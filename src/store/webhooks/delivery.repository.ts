@@ -48,7 +48,7 @@ export class DeliveryRepository {
     { id, taskId, configId }: Pick<DeliveryRow, 'id' | 'taskId' | 'configId'>,
     url: string,
   ): Promise<void> {
-    await this.jobs.send(tx, 'deliveries', { deliveryId: id } satisfies DeliveryJob, {
+    await this.jobs.send(tx, 'webhooks', { deliveryId: id } satisfies DeliveryJob, {
       singletonKey: derivedId(taskId, configId),
       group: { id: groupOf(url) },
     });
@@ -56,7 +56,7 @@ export class DeliveryRepository {
 
   /** Ends the back-off of a config's deliveries. */
   async hurry(tx: Transaction, taskId: string, configId: string): Promise<void> {
-    await this.jobs.hurry(tx, 'deliveries', derivedId(taskId, configId));
+    await this.jobs.hurry(tx, 'webhooks', derivedId(taskId, configId));
   }
 
   /**
@@ -70,9 +70,9 @@ export class DeliveryRepository {
          (SELECT agent FROM ${s}.task WHERE id = d.task_id),
          (SELECT coalesce(sum(octet_length(body)), 0)::float8 FROM ${s}.event
           WHERE task_id = d.task_id AND seq <= d.seq AND kind <> ALL($2)) AS bytes
-       FROM ${s}.delivery d
+       FROM ${s}.webhook_delivery d
        WHERE d.state = 'pending'
-         AND (d.task_id, d.config_id) = (SELECT task_id, config_id FROM ${s}.delivery WHERE id = $1)
+         AND (d.task_id, d.config_id) = (SELECT task_id, config_id FROM ${s}.webhook_delivery WHERE id = $1)
        ORDER BY d.seq, d.id LIMIT 1`,
       [id, HIDDEN_KINDS.visible],
     );
@@ -82,7 +82,7 @@ export class DeliveryRepository {
   /** Records a try. A failure stays `pending` until the delivery has been owed for too long. */
   async recordAttempt(id: string, error: string | undefined): Promise<DeliveryState | undefined> {
     const [row] = await this.database.query<{ state: DeliveryState }>(
-      `UPDATE ${this.database.schema}.delivery SET
+      `UPDATE ${this.database.schema}.webhook_delivery SET
          attempts = attempts + 1, attempted_at = now(), last_error = coalesce($2::text, last_error),
          state = CASE WHEN $2::text IS NULL THEN 'delivered'
            WHEN queued_at < now() - $3 * interval '1 ms' THEN 'dead' ELSE 'pending' END

@@ -45,7 +45,7 @@ export async function describeSchema(migrations) {
   try {
     await database.exec('CREATE SCHEMA a2a');
     for (const Migration of migrations) {
-      for (const statement of new Migration().statements('"a2a"')) await database.exec(statement);
+      await database.exec(new Migration().statements('"a2a"').join(';\n'));
     }
     const results = await database.exec([SEQUENCES, TABLES, VIEWS, FUNCTIONS].join(';'));
     const parts = results.flatMap(({ rows }) => rows.map(({ sql }) => sql));

@@ -6,13 +6,9 @@ import { join, resolve } from 'node:path';
 /** The commit of each release, by its number. */
 export const RELEASES = { 1: 'd124a88', 2: 'd447444' };
 
-/** What a replica of a `Cluster` is made of. */
-export const REPLICA_SOURCES = ['test/replicas/support', 'test/support'];
-
-/** A shallow clone, or a copy with no history, cannot build release 1. */
-export const hasRelease1 = () => spawnSync('git', ['cat-file', '-e', RELEASES[1]]).status === 0;
-
-export const buildRelease1 = (sources) => buildRelease(1, sources);
+/** A shallow clone, or a copy with no history, cannot build a release. */
+export const hasRelease = (release) =>
+  spawnSync('git', ['cat-file', '-e', RELEASES[release]]).status === 0;
 
 /** Copies a release's files from git's history into a new temporary folder. */
 export function checkOut(release) {

@@ -1,0 +1,25 @@
+import { claimFunctions } from './format-3/claim-functions.js';
+import { lockOut } from './format-3/lock-out.js';
+import { logFunctions } from './format-3/log-functions.js';
+import { pausedTasks } from './format-3/paused-tasks.js';
+import { postFunctions } from './format-3/post-functions.js';
+import { queueFunctions } from './format-3/queue-functions.js';
+import { tables } from './format-3/tables.js';
+import { taskFunctions } from './format-3/task-functions.js';
+import { SqlMigration } from './sql-migration.js';
+
+/** Stored format 3: one shape for every task's row, blocked tasks, and replays of part of a log. */
+export class AddBlockedTasks1798157100000 extends SqlMigration {
+  statements(s: string): string[] {
+    return [
+      lockOut,
+      pausedTasks,
+      tables,
+      taskFunctions,
+      logFunctions,
+      postFunctions,
+      queueFunctions,
+      claimFunctions,
+    ].flatMap((part) => part(s));
+  }
+}

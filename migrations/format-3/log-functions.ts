@@ -1,0 +1,77 @@
+import { PLANNED_ONCE, ROW, ROW_TYPE } from './fragments.js';
+
+// How logs are read, on top of `read_log` and `first_shown` in `../format-2/log-functions.ts`.
+
+export const logFunctions = (s: string): string[] => [findTasks(s), readSpans(s), spanBytes(s)];
+
+const stampAt = (s: string, seq: string): string =>
+  `(SELECT (extract(epoch FROM e.at) * 1e6)::bigint FROM ${s}.event e WHERE e.task_id = ids[n] AND e.seq = ${seq})`;
+
+/**
+ * Each task that is its owner's, or any for the owner '*', with its place among them and its log as
+ * `read_log` gives it. `hidden` lists kinds between commas. Among several tasks a large log is null,
+ * so that it cannot hold up the others.
+ *
+ * The reader may have the log up to `afters`, whose last event it knows by its `stamps`. If that is
+ * no longer the event there, as after a failover that lost commits, it gets all, and `after` is 0.
+ */
+const findTasks = (s: string): string => `CREATE FUNCTION ${s}.find_tasks_v3(
+  ids uuid[], agents text[], owners text[], hidden text[], histories integer[],
+  afters integer[], stamps bigint[], uptos integer[], stamp_from integer
+) RETURNS TABLE (place integer, ${ROW_TYPE}, "isDue" boolean, after integer, stamp bigint, log text)
+STABLE ${PLANNED_ONCE} AS $$
+DECLARE
+  upto integer;
+BEGIN
+  FOR n IN 1..cardinality(ids) LOOP
+    SELECT n, ${ROW}, t.run_state IN ('queued', 'held') OR (t.due_at <= now()) IS TRUE
+    INTO place, id, "contextId", agent, skill, "callerId", owner, state, seq, "statusSeq", lease,
+      "parentId", undo, "isDue"
+    FROM ${s}.task t
+    WHERE t.id = ids[n] AND (owners[n] = '*' OR t.owner = owners[n] AND t.agent = agents[n]);
+    CONTINUE WHEN NOT FOUND;
+    upto := least(seq, uptos[n]);
+    after := coalesce(afters[n], 0);
+    log := NULL;
+    stamp := NULL;
+    IF after > 1 THEN
+      IF stamps[n] IS DISTINCT FROM ${stampAt(s, 'after')} THEN after := 0; END IF;
+    END IF;
+    IF cardinality(ids) = 1 OR upto - after <= 1000 AND 262144 >= (
+      SELECT coalesce(sum(octet_length(e.body)), 0) FROM ${s}.event e
+      WHERE e.task_id = ids[n] AND e.seq > after AND e.seq <= upto
+    ) THEN
+      log := ${s}.read_log(id, after, upto, string_to_array(hidden[n], ','),
+        CASE WHEN histories[n] IS NOT NULL THEN ${s}.first_shown(id, upto, histories[n]) END, NULL);
+      IF after > 0 OR octet_length(log) >= stamp_from THEN stamp := ${stampAt(s, 'upto')}; END IF;
+    END IF;
+    RETURN NEXT;
+  END LOOP;
+END $$`;
+
+/** The entries in a task's `replay_spans`, as far as the event `upto`, as a JSON array. */
+const readSpans = (s: string): string => `CREATE FUNCTION ${s}.read_spans(
+  of_task uuid, spans integer[], upto integer
+) RETURNS text STABLE ${PLANNED_ONCE} AS $$
+DECLARE
+  parts text[] := '{}';
+BEGIN
+  FOR n IN 1..cardinality(spans) BY 2 LOOP
+    parts := parts || ${s}.read_log(of_task, spans[n], least(spans[n + 1], upto), '{}', NULL, NULL);
+  END LOOP;
+  RETURN '[' || array_to_string(array_remove(parts, ''), ',') || ']';
+END $$`;
+
+/** The stored size of the entries in those spans. A span whose end is null has all that follow. */
+const spanBytes = (s: string): string => `CREATE FUNCTION ${s}.span_bytes(
+  of_task uuid, spans integer[], upto integer
+) RETURNS bigint STABLE ${PLANNED_ONCE} AS $$
+DECLARE
+  bytes bigint := 0;
+BEGIN
+  FOR n IN 1..cardinality(spans) BY 2 LOOP
+    bytes := bytes + (SELECT coalesce(sum(octet_length(body)), 0) FROM ${s}.event
+      WHERE task_id = of_task AND seq > spans[n] AND seq <= least(spans[n + 1], upto));
+  END LOOP;
+  RETURN bytes;
+END $$`;

@@ -1,0 +1,99 @@
+import { nextTurn, PLANNED_ONCE } from './fragments.js';
+
+// The statements of the common path. Each takes any number of tasks, as one JSON array. Entries go
+// beside it as lines, which need no escaping.
+
+export const taskFunctions = (s: string): string[] => [insertTasks(s), writeTasks(s)];
+
+const FENCE = 't.seq = c.seq AND t.lease IS NOT DISTINCT FROM c.lease';
+
+/** Makes tasks, each with its first event, and gives the ids of those that are no duplicates. */
+const insertTasks = (s: string): string => `CREATE FUNCTION ${s}.insert_tasks_v3(
+  ids uuid[], tasks text, lines text, lease_ms integer
+) RETURNS SETOF uuid ${PLANNED_ONCE} AS $$
+DECLARE
+  bodies text[] := string_to_array(lines, chr(10));
+BEGIN
+  RETURN QUERY WITH made AS (
+    INSERT INTO ${s}.task (id, dedup_key, lease, updated_at, state, agent, skill, caller, owner,
+      context_id, tenant, parent_id, concurrency_key, rate_key, in_order, seq, run_state,
+      lease_expires_at, queued_at, turn)
+    SELECT ids[place], dedup_key, lease, at, state, agent, skill, caller, owner,
+      context_id, tenant, parent_id, concurrency_key, rate_key, in_order IS TRUE, 1,
+      CASE WHEN lease IS NULL THEN 'queued' ELSE 'running' END,
+      CASE WHEN lease IS NOT NULL THEN now() + lease_ms * interval '1 ms' END,
+      CASE WHEN lease IS NULL THEN now() END,
+      CASE WHEN lease IS NULL THEN ${nextTurn(s, '')} ELSE 0 END
+    FROM json_to_recordset(tasks::json) AS n(place integer, dedup_key uuid, lease uuid, at timestamptz,
+      state text, agent text, skill text, caller text, owner text, context_id text, tenant text,
+      parent_id uuid, concurrency_key text, rate_key text, in_order boolean)
+    ON CONFLICT (dedup_key) WHERE dedup_key IS NOT NULL DO NOTHING
+    RETURNING id
+  )
+  INSERT INTO ${s}.event (task_id, seq, kind, body)
+  SELECT id, 1, 'opened', bodies[array_position(ids, id)] FROM made
+  RETURNING task_id;
+END $$`;
+
+/**
+ * Applies each change that passes the fence, and gives its place among them. A change's events are
+ * the `count` from `first` in `kinds` and `lines`. Outside a transaction it passes over a change
+ * that has follow-ups, for a task that has something attached. `lines_left` are the limits under
+ * which others may be waiting for this task. A further row with the place 0 says that a task which
+ * was going to sleep had a post, and is queued instead.
+ */
+const writeTasks = (s: string): string => `CREATE FUNCTION ${s}.write_tasks_v3(
+  ids uuid[], changes text, kinds text[], lines text, lease_ms integer, shift_ms float8,
+  in_transaction boolean, has_posts boolean
+) RETURNS TABLE (place integer, watched boolean, attached boolean, undo text, "linesLeft" text[])
+${PLANNED_ONCE} AS $$
+#variable_conflict use_column
+DECLARE
+  bodies text[] := string_to_array(lines, chr(10));
+  written uuid[] := '{}';
+  one record;
+BEGIN
+  FOR one IN WITH changed AS (
+    UPDATE ${s}.task t SET
+      seq = t.seq + c.count,
+      status_seq = coalesce(t.seq + c.status_at, t.status_seq),
+      state = coalesce(c.state, t.state),
+      updated_at = coalesce(c.at, t.updated_at),
+      block_code = CASE WHEN c.status_at IS NULL THEN t.block_code ELSE c.block_code END,
+      run_state = c.run_state,
+      lease = c.holder,
+      leased_at = CASE WHEN c.holder IS NOT NULL AND c.lease IS NULL THEN now() ELSE t.leased_at END,
+      lease_expires_at = CASE WHEN c.holder IS NOT NULL THEN now() + lease_ms * interval '1 ms' END,
+      queued_at = CASE WHEN c.run_state = 'queued' THEN now() END,
+      turn = CASE WHEN c.run_state = 'queued' THEN ${nextTurn(s)} ELSE t.turn END,
+      held_by = NULL, due_at = c.until, topics = c.topics, waits = c.waits,
+      undo = nullif(coalesce(c.undo, t.undo), 'none'),
+      crashes = CASE c.crashes WHEN 'add' THEN t.crashes + 1 WHEN 'reset' THEN 0 ELSE t.crashes END,
+      replay_spans = coalesce(c.replay_spans, t.replay_spans),
+      attached = t.attached OR c.attaches IS TRUE
+    FROM json_to_recordset(changes::json) AS c(place integer, seq integer, lease uuid, holder uuid,
+      first integer, count integer, status_at integer, state text, at timestamptz, block_code text,
+      follows boolean, run_state text, until timestamptz, topics text[], waits text, undo text,
+      crashes text, replay_spans integer[], attaches boolean)
+    WHERE t.id = ids[c.place] AND ${FENCE}
+      AND (in_transaction OR c.follows IS NULL OR NOT (t.attached OR c.attaches IS TRUE))
+    RETURNING c.place, c.first, c.first + c.count - 1 AS last, t.id, t.seq - c.count AS base,
+      t.watched, t.attached, t.undo,
+      CASE WHEN (c.holder IS NULL OR c.follows) AND (t.in_order OR coalesce(t.concurrency_key, t.rate_key) IS NOT NULL)
+        THEN array_remove(ARRAY[t.concurrency_key, CASE WHEN c.lease IS NULL THEN t.rate_key END,
+          CASE WHEN t.in_order THEN 'task:' || t.id END], NULL) END AS lines_left
+  ), logged AS (
+    INSERT INTO ${s}.event (task_id, seq, kind, body)
+    SELECT id, base + n, kind, body
+    FROM changed, unnest(kinds[first:last], bodies[first:last]) WITH ORDINALITY AS e(kind, body, n)
+  ) SELECT * FROM changed LOOP
+    place := one.place; watched := one.watched; attached := one.attached; undo := one.undo;
+    "linesLeft" := one.lines_left;
+    written := written || one.id;
+    RETURN NEXT;
+  END LOOP;
+  IF has_posts AND ${s}.settle_posts(ids, written, changes, shift_ms) THEN
+    place := 0;
+    RETURN NEXT;
+  END IF;
+END $$`;
