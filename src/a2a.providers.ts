@@ -20,8 +20,10 @@ import { RemoteRegistry } from './remotes/remote-registry.js';
 import { Background } from './scheduler/background.js';
 import { BacklogLimit } from './scheduler/backlog-limit.js';
 import { Effects } from './scheduler/changes/effects.js';
+import { TaskBlocks } from './scheduler/changes/task-blocks.js';
 import { TaskChanges } from './scheduler/changes/task-changes.js';
 import { TaskDrafts } from './scheduler/changes/task-drafts.js';
+import { DeployWatch } from './scheduler/deploy-watch.js';
 import { EarlyRuns } from './scheduler/early-runs.js';
 import { Housekeeping } from './scheduler/housekeeping.js';
 import { DelegationCanceler } from './scheduler/jobs/delegation-canceler.js';
@@ -46,6 +48,7 @@ import { CredentialRepository } from './store/credential.repository.js';
 import { InboxRepository } from './store/inbox.repository.js';
 import { JobQueue } from './store/jobs/job-queue.js';
 import { ReceiptRepository } from './store/receipt.repository.js';
+import { BlockRepository } from './store/task/block.repository.js';
 import { LeaseRepository } from './store/task/lease.repository.js';
 import { LabelRepository } from './store/task/label.repository.js';
 import { TaskActivity } from './store/task/task-activity.js';
@@ -80,6 +83,7 @@ export const PROVIDERS: Provider[] = [
   [Clock, OutboundHttp, RoutePaths, SecretBox],
   [
     ApprovalRepository,
+    BlockRepository,
     CredentialRepository,
     Database,
     DeliveryRepository,
@@ -103,12 +107,13 @@ export const PROVIDERS: Provider[] = [
   ],
   [RemoteRegistry],
   [AgentExplorer, AgentRegistry, HandlerFactory],
-  [Effects, TaskChanges, TaskDrafts],
+  [Effects, TaskBlocks, TaskChanges, TaskDrafts],
   [ApprovalHost, Conversations, ReplicaHost, RunContext, Runner, RunStores, Slots],
   [DelegationCanceler, DelegationWorker, RemoteTasks],
   [
     Background,
     BacklogLimit,
+    DeployWatch,
     EarlyRuns,
     Housekeeping,
     Launcher,

@@ -14,6 +14,7 @@ import { SignInProvider } from './pages/sign-in-provider.js';
 import { TrailingSlash } from './pages/trailing-slash.js';
 import { TaskActions } from './tasks/task-actions.js';
 import { A2AAdminTasksController } from './tasks/tasks.controller.js';
+import { TaskRetries } from './tasks/task-retries.js';
 import { Timeline } from './tasks/timeline.js';
 
 export const adminPath: RouteSet['path'] = ({ options, prefix }) =>
@@ -27,6 +28,6 @@ export const ADMIN_ROUTES: RouteSet[] = [
 
 export const ADMIN_PROVIDERS: Provider[] = [
   [AuditRepository, DeliverySearch, EventTimes, SignalSearch],
-  [BulkActions, Deliveries, Overview, TaskActions, Timeline],
+  [BulkActions, Deliveries, Overview, TaskActions, TaskRetries, Timeline],
   [PageServer, SignInProvider, TrailingSlash],
 ].flat();

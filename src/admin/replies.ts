@@ -1,6 +1,6 @@
 import type { AgentCard } from '../protocol/card.js';
 import type { Task, TaskState } from '../protocol/model.js';
-import type { LogEntry, StoredError } from '../log/entries.js';
+import type { BlockCode, LogEntry, StoredError } from '../log/entries.js';
 import type { Undo } from '../log/replay.js';
 import type { Question, Work } from '../log/summary.js';
 import type { Particulars, WaitView } from '../log/timeline.js';
@@ -49,6 +49,13 @@ export interface QueueView {
   behind?: string;
 }
 
+/** Why a task is blocked. */
+export interface BlockView {
+  code: BlockCode;
+  message: string;
+  since: string;
+}
+
 export interface TaskSummary {
   id: string;
   contextId: string;
@@ -64,6 +71,8 @@ export interface TaskSummary {
   /** In a list, only while the task sleeps: the first ten, and the first of each other kind. */
   waits: WaitView[];
   queued?: QueueView;
+  /** It stays while the task is tried again, until a run has got past the cause. */
+  blocked?: BlockView;
   /** Its undos are `owed` if it should fail or be canceled, `due` while they run, or over. */
   undo?: 'owed' | 'due' | 'done' | 'failed';
   question?: Question;
@@ -86,6 +95,8 @@ export interface EventView extends Particulars {
   /** `delivered` is an answer that a remote agent has, and whose verdict is not known. */
   kind: LogEntry['kind'] | 'delivered';
   state?: TaskState;
+  /** Of a `blocked` event, whose message for operators is its `reason`. */
+  code?: BlockCode;
 }
 
 /** A signal that no wait has taken. */

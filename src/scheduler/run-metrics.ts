@@ -28,6 +28,10 @@ export class RunMetrics {
       description: 'What model calls consumed, by model and direction.',
     }),
   };
+  private readonly blocked = meter().createCounter('a2a.tasks.blocked', {
+    unit: '{task}',
+    description: 'Tasks that were blocked, by the reason.',
+  });
   private readonly duration = meter().createHistogram('a2a.run.duration', {
     unit: 's',
     description: 'From the top of a skill to a wait, an end or a stop.',
@@ -44,6 +48,8 @@ export class RunMetrics {
   ) {
     writer.onCommit((task, events) => {
       for (const { entry } of events) {
+        if (entry.kind === 'blocked')
+          this.blocked.add(1, Object.assign(attributesOf(task), { 'a2a.block.code': entry.code }));
         for (const { counter, count, attributes } of measureOf(entry)) {
           this.counters[counter].add(count, Object.assign(attributesOf(task), attributes));
         }

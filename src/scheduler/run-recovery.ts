@@ -3,23 +3,19 @@ import { AgentRegistry } from '../agents/agent-registry.js';
 import { A2AConfig } from '../lib/config.js';
 import { Loop } from '../lib/loop.js';
 import { encode } from '../log/entries.js';
-import { failureEntry } from '../log/status.js';
 import { Database } from '../store/connection/database.js';
 import { Hints } from '../store/connection/hints.js';
 import { ReceiptRepository } from '../store/receipt.repository.js';
 import { LeaseRepository } from '../store/task/lease.repository.js';
 import type { TaskChange } from '../store/task/task-change.js';
-import { TaskQueue } from '../store/task/task-queue.js';
 import { TaskChanges } from './changes/task-changes.js';
+import { DeployWatch } from './deploy-watch.js';
 import { leaseTickMs } from './lease-keeper.js';
-
-/** How long a run that nobody is waiting to hear from waits for a replica with its skill. */
-const ORPHAN_PATIENCE_MS = 3600_000;
 
 /** Sweeps to sit out after an outage or a stall, so that live holders renew before they are swept. */
 const HOLD_OFF = 3;
 
-/** Queues the runs whose leases have expired, and fails those that no replica has the code for. */
+/** Says that this replica is alive, and deals with what the others' coming and going leaves behind. */
 @Injectable()
 export class RunRecovery {
   private readonly logger = new Logger('A2ARecovery');
@@ -32,7 +28,7 @@ export class RunRecovery {
     private readonly database: Database,
     private readonly leases: LeaseRepository,
     private readonly receipts: ReceiptRepository,
-    private readonly queue: TaskQueue,
+    private readonly deploys: DeployWatch,
     private readonly changes: TaskChanges,
     private readonly registry: AgentRegistry,
     private readonly hints: Hints,
@@ -66,7 +62,7 @@ export class RunRecovery {
     if (performance.now() - started > this.config.runs.leaseMs / 2) this.holdOff = HOLD_OFF;
     if (this.holdOff-- > 0) return;
     if (expired.length > 0) await this.requeue(expired);
-    await this.failOrphans();
+    if (await this.deploys.sweep()) this.sweeper.wake();
   }
 
   private async requeue(ids: string[]): Promise<void> {
@@ -86,28 +82,5 @@ export class RunRecovery {
     if (requeued.length === 0) return;
     this.sweeper.wake();
     await this.receipts.endAllUnder(lost);
-  }
-
-  private async failOrphans(): Promise<void> {
-    const strangers = (await this.queue.readySkills()).filter(
-      (skill) => !this.registry.findSkill(skill),
-    );
-    for (const skill of strangers) {
-      // Only a replica with the agent can tell a removed skill from a service that is restarting.
-      const answered = this.registry.find(skill.agent) !== undefined;
-      const message = `The skill "${skill.skill}" was removed: no running replica has it any longer.`;
-      await this.database.transaction(async (tx) => {
-        const tasks = await this.leases.lockOrphans(tx, skill, {
-          answered,
-          patienceMs: ORPHAN_PATIENCE_MS,
-        });
-        const changes = tasks.map((task): TaskChange => ({
-          task,
-          entries: [encode(failureEntry(task, 'SKILL_REMOVED', message))],
-          next: { to: 'end' },
-        }));
-        await this.changes.applyIn(tx, changes);
-      });
-    }
   }
 }

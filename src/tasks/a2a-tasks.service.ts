@@ -128,7 +128,7 @@ export class A2ATasksService {
     return this.deliver(options, true);
   }
 
-  /** As `start`, but resolves to the task once it pauses or ends, or to a direct reply. */
+  /** As `start`, but resolves to the task once it pauses, ends or is blocked, or to a direct reply. */
   async send(options: StartTaskOptions): Promise<SendMessageResponse> {
     checkCallOptions('tasks.send()', options, START_OPTIONS);
     refuseTransaction(options);
@@ -189,8 +189,9 @@ export class A2ATasksService {
   }
 
   /**
-   * Resolves once the skill has taken the answer. Throws if it is invalid, or had no effect. For a
-   * remote agent's question it may resolve when the answer is delivered, and not yet judged.
+   * Resolves once the skill has taken the answer. Throws if it is invalid or had no effect, and if
+   * the task blocks before it is checked. For a remote agent's question it may resolve when the
+   * answer is delivered, and not yet judged.
    */
   async answer(id: string, options: AnswerTaskOptions): Promise<Task> {
     checkCallOptions('tasks.answer()', options, [...CONTENT, 'suspensionId', 'by']);

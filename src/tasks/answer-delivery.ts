@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import type { Caller } from '../api/caller.js';
 import { unavailable } from '../lib/unavailable.js';
-import type { Answer, SuspendedEntry } from '../log/entries.js';
+import type { Answer, LogEntry, SuspendedEntry } from '../log/entries.js';
 import { answerTopic, fateOfPost, verdictOf, type Verdict } from '../log/questions.js';
 import { statusNow } from '../log/status.js';
 import type { Message } from '../protocol/model.js';
@@ -12,6 +12,7 @@ import { Database } from '../store/connection/database.js';
 import { CredentialRepository } from '../store/credential.repository.js';
 import type { TransactionHook } from '../store/task/task-change.js';
 import type { StoredTask } from '../store/task/task-row.js';
+import { blockOf, UncheckedAnswerError } from './blocked.js';
 import { TaskWatcher } from './events/task-watcher.js';
 import { inTask } from './user-message.js';
 
@@ -38,7 +39,8 @@ export class AnswerDelivery {
   /**
    * Resolves to the task with the answer as its latest entry, or to `undefined` if the task changed
    * first. A sleeping task gets the entry at once. One that has a run, or has something else due
-   * that came first, gets a post, and its run logs that.
+   * that came first, gets a post, and its run logs that. If it blocks instead, the post stays, and
+   * the latest entry is the one that blocked it.
    */
   async deliver(
     task: StoredTask,
@@ -78,16 +80,22 @@ export class AnswerDelivery {
     });
     const seen = await this.watcher.until(
       task,
-      (entry) => fateOfPost(entry, postedAs),
+      (entry) => (entry.kind === 'blocked' ? entry.kind : fateOfPost(entry, postedAs)),
       PATIENCE_MS,
     );
     if (!seen) throw notReached();
-    return seen.found === 'logged' ? seen.task : undefined;
+    return seen.found === 'late' ? undefined : seen.task;
   }
 
-  /** `task` has the answer as its latest entry. */
+  /** `task` is as `deliver` left it. Throws if the task blocks before the skill has judged the answer. */
   async verdict(task: StoredTask, name: string): Promise<{ verdict: Verdict; task: StoredTask }> {
-    const seen = await this.watcher.until(task, (entry) => verdictOf(entry, name), PATIENCE_MS);
+    const block = blockOf(task.log);
+    if (block) throw new UncheckedAnswerError(block);
+    const judge = (entry: LogEntry): Verdict | undefined => {
+      if (entry.kind === 'blocked') throw new UncheckedAnswerError(entry);
+      return verdictOf(entry, name);
+    };
+    const seen = await this.watcher.until(task, judge, PATIENCE_MS);
     if (!seen) throw notReached();
     return { verdict: seen.found, task: seen.task };
   }

@@ -14,6 +14,7 @@ import type { TransactionHook } from '../store/task/task-change.js';
 import { TaskReader } from '../store/task/task-reader.js';
 import { keysOf, type Scope, type StoredTask } from '../store/task/task-row.js';
 import { AnswerDelivery } from './answer-delivery.js';
+import { blockOf } from './blocked.js';
 import { found, type Call } from './call.js';
 import { dedupKeyOf } from './dedup-key.js';
 import type { Admitted } from './task-starter.js';
@@ -171,7 +172,8 @@ export function hadNoEffect(reason: string): A2AError {
   return refused(`That answer had no effect: ${reason}.`);
 }
 
-function whyNotAsking({ state }: StoredTask): string {
+function whyNotAsking({ state, log }: StoredTask): string {
+  if (blockOf(log)) return 'The task is blocked, and takes no answer until it goes on.';
   if (isTerminal(state)) return `The task has ended (${state}), and takes no more messages.`;
   if (isPaused(state))
     return 'The task waits for an approval by other people, and a message is not a vote.';

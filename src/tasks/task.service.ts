@@ -54,9 +54,8 @@ export class TaskService {
       const reason = answered === undefined ? undefined : whyUnused(entry, answered);
       if (reason) throw hadNoEffect(reason);
     };
-    return {
-      task: await this.watcher.settled(task, { historyLength, inspect, onHangUp: call.onHangUp }),
-    };
+    const options = { historyLength, inspect, endsIfBlocked: true, onHangUp: call.onHangUp };
+    return { task: await this.watcher.settled(task, options) };
   }
 
   async stream(call: Call, request: SendMessageRequest): Promise<TaskStream> {

@@ -89,7 +89,7 @@ describe.each([
       deleteTask: [done],
       answerTask: [asked, { data: { approved: true } }],
       cancelTask: [await ann.start('go', { skill: 'hold' })],
-      retryTask: [failed],
+      retryTask: [failed, { accept: false }],
       signalTask: [await ann.start('go', { skill: 'hold' }), { topic: 'paid', data: 1, id: 'a' }],
       undoTask: [owing],
       getApproval: [await approval()],

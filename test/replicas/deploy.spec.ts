@@ -91,12 +91,19 @@ describeOnPostgres('a deploy', () => {
     });
   });
 
-  test('that removed a skill fails its paused task when that is answered, and says why', async () => {
+  test('that removed a skill blocks its answered task, until a roll-back brings the skill again', async () => {
     const task = await next.answer(paused.legacy, 'yes');
     expect([stateOf(task), statusText(task)]).toEqual([
-      'FAILED',
-      expect.stringContaining('"legacy" was removed'),
+      'WORKING',
+      expect.stringContaining('blocked'),
     ]);
+    expect((await cluster.log(task)).at(-1)).toMatchObject({
+      code: 'SKILL_REMOVED',
+      message: expect.stringMatching(/"legacy" .* was removed/),
+    });
+    const back = await cluster.start('back');
+    expect(outputsOf(await untilState(next, task.id, 'COMPLETED'))).toEqual(['yes']);
+    await back.stop('SIGTERM');
   });
 
   test('that replaced a question never gives the answer to the new one', async () => {

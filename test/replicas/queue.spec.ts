@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { databaseUrl, describeOnPostgres } from '../support/database.js';
 import { until, untilState } from '../support/until.js';
-import { message, outputsOf, stateOf, statusText } from '../support/wire.js';
+import { message, outputsOf, stateOf } from '../support/wire.js';
 import { Cluster } from './support/cluster.js';
 
 describeOnPostgres('the queue', () => {
@@ -79,7 +79,7 @@ describeOnPostgres('the queue', () => {
     await untilState(front, legacy.id, 'INPUT_REQUIRED');
   });
 
-  test('fails a run that has waited an hour for a skill that no replica has, and not sooner', async () => {
+  test('blocks a run that has waited an hour for a skill that no replica has, and not sooner', async () => {
     await small.stop('SIGKILL');
     const [old, recent, unknown] = [
       await front.start('', { skill: 'legacy' }),
@@ -87,8 +87,8 @@ describeOnPostgres('the queue', () => {
       await front.start('', { skill: 'legacy' }),
     ];
     await front.stop('SIGTERM');
-    const endOf = (task) =>
-      until(async () => (await cluster.log(task)).find(({ kind }) => kind === 'ended'));
+    const blockOf = (task) =>
+      until(async () => (await cluster.log(task)).find(({ kind }) => kind === 'blocked'));
     const lastSeen = (ago) =>
       cluster.sql(
         `UPDATE $schema.heartbeat SET alive_until = now() - $1::interval WHERE 'work/legacy' = ANY(skills)`,
@@ -104,11 +104,11 @@ describeOnPostgres('the queue', () => {
     await lastSeen('1 min');
     await age(old, 'legacy');
     await age(unknown, 'unknown');
-    await endOf(unknown);
+    await blockOf(unknown);
     expect(await cluster.log(old)).toHaveLength(1);
 
     await lastSeen('61 min');
-    expect(statusText(await endOf(old))).toMatch(/"legacy" was removed/);
+    expect((await blockOf(old)).message).toMatch(/"legacy" .* was removed/);
     expect(await cluster.log(recent)).toHaveLength(1);
     expect(worker.child.exitCode).toBeNull();
   });

@@ -28,7 +28,8 @@ export function openApiDocument(hasApproverRoutes: boolean): JsonObject {
   };
 }
 
-function describe({ route, summary, query, body, reply, streams }: Operation): JsonObject {
+function describe(operation: Operation): JsonObject {
+  const { route, summary, query, body, isBodyOptional, reply, streams } = operation;
   const id = { name: 'id', in: 'path', required: true, schema: { type: 'string', format: 'uuid' } };
   const fields = Object.entries((query ? dtoJsonSchema(query).properties : {}) as JsonObject);
   const stream = streams && { 'text/event-stream': { schema: { type: 'string' } } };
@@ -38,7 +39,7 @@ function describe({ route, summary, query, body, reply, streams }: Operation): J
       ...(route.includes('{id}') ? [id] : []),
       ...fields.map(([name, schema]) => ({ name, in: 'query', schema })),
     ],
-    requestBody: body && { required: true, content: json(dtoJsonSchema(body)) },
+    requestBody: body && { required: !isBodyOptional, content: json(dtoJsonSchema(body)) },
     responses: {
       ...(reply
         ? { 200: { description: 'Done.', content: { ...json(reply), ...stream } } }

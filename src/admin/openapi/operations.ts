@@ -9,6 +9,7 @@ export interface Operation {
   summary: string;
   query?: DtoClass;
   body?: DtoClass;
+  isBodyOptional?: boolean;
   /** With none, the status is 204. */
   reply?: JsonObject;
   streams?: boolean;
@@ -79,7 +80,10 @@ export const ADMIN_OPERATIONS: Record<string, Operation> = {
   cancelTask: { route: 'post /tasks/{id}/cancel', summary: 'Cancels a task.', reply: ref('Task') },
   retryTask: {
     route: 'post /tasks/{id}/retry',
-    summary: 'Runs a failed task on from its last finished step.',
+    summary:
+      'Runs a failed or a blocked task on. accept excuses the differences that its block named.',
+    body: dto.RetryBody,
+    isBodyOptional: true,
     reply: ref('Task'),
   },
   listApprovals: {

@@ -32,6 +32,7 @@ export function page(name: string): JsonObject {
   return object({ items: listOf(ref(name)), nextCursor: orNull(text) });
 }
 
+const blockCode = oneOf('DIVERGED', 'SKILL_REMOVED', 'REPLAY_FAILED', 'PARENT_FAILED');
 const summary = {
   id: text,
   contextId: text,
@@ -51,6 +52,7 @@ const outcome = {
     { since: time, reason: oneOf('replica', 'concurrency', 'rate', 'order') },
     { behind: text },
   ),
+  blocked: object({ code: blockCode, message: text, since: time }),
   undo: oneOf(...UNDO_STATES),
   question: ref('Question'),
   error: ref('TaskError'),
@@ -157,6 +159,7 @@ export const SCHEMAS: Record<string, JsonObject> = {
       replica: text,
       cause: oneOf('crash', 'handover'),
       wait: ref('Wait'),
+      code: blockCode,
       reason: text,
       refused: flag,
       usage: ref('TokenUsage'),

@@ -88,6 +88,7 @@ export class TaskFilterDto {
   @id parent?: string;
   @flag root?: boolean;
   @flag queued?: boolean;
+  @flag blocked?: boolean;
   @optional(Spelled(asWord), IsIn(WAIT_KINDS)) waitsFor?: WaitKind;
   @optional(Spelled(asWord), IsIn(UNDO_STATES)) undo?: (typeof UNDO_STATES)[number];
   @time since?: string;
@@ -115,6 +116,10 @@ export class AnswerBody {
   @optional(IsString()) text?: string;
   @optional(IsBoolean()) literal?: boolean;
   @optional(Spelled(asWord), IsString()) suspensionId?: string;
+}
+
+export class RetryBody {
+  @optional(IsBoolean()) accept?: boolean;
 }
 
 export class SignalBody {

@@ -3,9 +3,7 @@ import type { Caller } from '../../api/caller.js';
 import { A2AError } from '../../protocol/errors.js';
 import type { JsonObject } from '../../protocol/model.js';
 import { isTerminal } from '../../protocol/task-state.js';
-import { mayBeRetried, TaskChanges } from '../../scheduler/changes/task-changes.js';
-import { Launcher } from '../../scheduler/launcher.js';
-import { retryEntry } from '../../log/retry.js';
+import { TaskChanges } from '../../scheduler/changes/task-changes.js';
 import {
   AuditRepository,
   type AuditAction,
@@ -17,6 +15,7 @@ import { TaskBatches } from '../../store/task/task-batches.js';
 import { TaskReader } from '../../store/task/task-reader.js';
 import type { TaskRow } from '../../store/task/task-row.js';
 import type { TransactionHook } from '../../store/task/task-change.js';
+import { UncheckedAnswerError } from '../../tasks/blocked.js';
 import { found } from '../../tasks/call.js';
 import { TaskAnswers } from '../../tasks/task-answers.js';
 import { TaskCanceler } from '../../tasks/task-canceler.js';
@@ -35,7 +34,6 @@ export class TaskActions {
     private readonly answers: TaskAnswers,
     private readonly canceler: TaskCanceler,
     private readonly signals: TaskSignals,
-    private readonly launcher: Launcher,
     private readonly changes: TaskChanges,
   ) {}
 
@@ -50,7 +48,7 @@ export class TaskActions {
       };
     await this.answers.fromOperator(id, answer, recorder).catch(async (error: unknown) => {
       // Only the skill can check an answer, and it does so once the answer is stored.
-      if (record && error instanceof A2AError && error.reason !== 'UNAVAILABLE') {
+      if (record && isVerdict(error)) {
         await this.audit.record(this.database, [{ ...record, action: 'answer.refused' }]);
       }
       throw error;
@@ -70,27 +68,6 @@ export class TaskActions {
         auditRecordOf(by, 'task.signal', task, { topic: signal.topic }),
       ]);
     });
-  }
-
-  /** The skill runs from its top. Stored outcomes stand, but for the failure that ended the task. */
-  async retry(by: Caller, id: string): Promise<void> {
-    const task = found(await this.reader.find('all', id, 'whole'));
-    if (task.state !== 'TASK_STATE_FAILED') {
-      throw new ConflictException(`Only a failed task can be retried, and this is ${task.state}.`);
-    }
-    if (!mayBeRetried(task)) {
-      throw new ConflictException(
-        "The task's undos have begun, so it cannot be retried. Start a new one.",
-      );
-    }
-    if (task.parentId) {
-      throw new ConflictException(
-        `This is a child task, whose failure has gone to its parent, ${task.parentId}.`,
-      );
-    }
-    if (await this.launcher.resume(task, retryEntry(task.log), this.recorder(by, 'task.retry')))
-      return;
-    throw new ConflictException('The task was retried or deleted by someone else first.');
   }
 
   /** Runs the undos of a task that the engine failed, or runs again those that failed. */
@@ -134,6 +111,12 @@ export class TaskActions {
   private recorder(by: Caller, action: AuditAction): TransactionHook {
     return (tx, task) => this.audit.record(tx, [auditRecordOf(by, action, task)]);
   }
+}
+
+/** An outage, a time-out or a block leaves the answer stored, and says nothing about it. */
+function isVerdict(error: unknown): boolean {
+  if (!(error instanceof A2AError) || error instanceof UncheckedAnswerError) return false;
+  return error.reason !== 'UNAVAILABLE';
 }
 
 export function auditRecordOf(

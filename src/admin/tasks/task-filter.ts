@@ -17,6 +17,7 @@ export function filterOf(dto: TaskFilterDto): TaskFilter {
     parentId: dto.parent,
     isRoot: dto.root,
     isQueued: dto.queued,
+    isBlocked: dto.blocked,
     waitsFor,
     undo,
     updatedFrom,

@@ -7,7 +7,7 @@ import { isTerminal } from '../../protocol/task-state.js';
 import type { TimedEvent } from '../../store/task/event-times.js';
 import type { BriefTask } from '../../store/task/task-brief.js';
 import type { StoredTask } from '../../store/task/task-row.js';
-import type { EventView, QueueView, TaskDetail, TaskSummary } from '../replies.js';
+import type { BlockView, EventView, QueueView, TaskDetail, TaskSummary } from '../replies.js';
 
 // Each field is picked by name, so that leases and what the row gains later stay inside.
 
@@ -27,6 +27,7 @@ export function summaryOf(task: BriefTask): TaskSummary {
     updatedAt: task.updatedAt.toISOString(),
     waits: task.waits.map(waitOf),
     queued: queueOf(task),
+    blocked: blockViewOf(task),
     undo: task.undo ?? undefined,
     ...standingOf(task.last),
   };
@@ -54,11 +55,18 @@ export function detailOf(task: BriefTask & StoredTask): TaskDetail {
 export function eventOf({ seq, at, entry }: TimedEvent): EventView {
   const { state, message } = statusOf(entry) ?? {};
   const kind = unconfirmedIn(entry) === undefined ? entry.kind : 'delivered';
-  return { seq, at: at.toISOString(), kind, state, message, ...particularsOf(entry) };
+  const block = entry.kind === 'blocked' ? { code: entry.code, reason: entry.message } : {};
+  return { seq, at: at.toISOString(), kind, state, message, ...particularsOf(entry), ...block };
 }
 
 function unconfirmedIn(entry: LogEntry | undefined): string | undefined {
   return entry?.kind === 'accepted' && entry.unconfirmed ? entry.name : undefined;
+}
+
+function blockViewOf({ blockCode, last, updatedAt }: BriefTask): BlockView | undefined {
+  if (!blockCode) return undefined;
+  const message = last?.kind === 'blocked' ? last.message : 'The reason is too long for a list.';
+  return { code: blockCode, message, since: updatedAt.toISOString() };
 }
 
 function queueOf({ queuedAt, heldBy }: BriefTask): QueueView | undefined {

@@ -19,12 +19,14 @@ import {
   AnswerBody,
   BulkBody,
   EventsQuery,
+  RetryBody,
   SignalBody,
   SignalsQuery,
   TasksQuery,
 } from '../requests/requests.dto.js';
 import { TaskActions } from './task-actions.js';
 import { filterOf } from './task-filter.js';
+import { TaskRetries } from './task-retries.js';
 import { detailOf, summaryOf } from './task-views.js';
 import { Timeline } from './timeline.js';
 
@@ -38,6 +40,7 @@ export class A2AAdminTasksController {
     private readonly signals: SignalSearch,
     private readonly timeline: Timeline,
     private readonly actions: TaskActions,
+    private readonly retries: TaskRetries,
     private readonly bulk: BulkActions,
     private readonly bodies: BodyReader,
     private readonly streams: SseStreams,
@@ -119,8 +122,8 @@ export class A2AAdminTasksController {
 
   @Post('tasks/:id/retry')
   async retry(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
-    await refuseFields(this.bodies, request);
-    await this.actions.retry(callerOf(request), idOf(request));
+    const body = readFields(RetryBody, await readBody(this.bodies, request));
+    await this.retries.retry(callerOf(request), idOf(request), body);
     await this.get(request, response);
   }
 

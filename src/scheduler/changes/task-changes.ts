@@ -16,7 +16,7 @@ import {
   type TaskChange,
   type TransactionHook,
 } from '../../store/task/task-change.js';
-import type { TaskRow } from '../../store/task/task-row.js';
+import { mayBeRetried, type TaskRow } from '../../store/task/task-row.js';
 import { hasFollowUps } from '../../store/task/task-statements.js';
 import { TaskWriter, type Written } from '../../store/task/task-writer.js';
 import { DeliveryRepository } from '../../store/webhooks/delivery.repository.js';
@@ -147,11 +147,6 @@ function idsOf(written: Written[], test: (one: Written) => boolean): string[] {
 
 function wasRetried({ change, task }: Written): boolean {
   return isTerminal(change.task.state) && !isTerminal(task.state);
-}
-
-/** A failed task can be retried, unless its undos have begun. */
-export function mayBeRetried({ state, undo }: TaskRow): boolean {
-  return state === 'TASK_STATE_FAILED' && (undo ?? 'owed') === 'owed';
 }
 
 /** Whether an ended task may yet need its delegations. A child's failure has gone to its parent. */

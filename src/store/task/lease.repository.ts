@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { A2AConfig } from '../../lib/config.js';
 import type { TaskState } from '../../protocol/model.js';
-import { TERMINAL_STATES } from '../../protocol/task-state.js';
 import { Database, type Transaction } from '../connection/database.js';
 import { skillName, TASK_COLUMNS, type SkillRef, type TaskRow } from './task-row.js';
 
@@ -78,31 +77,6 @@ export class LeaseRepository {
        FROM ${this.s}.task t WHERE t.id = ANY($1) AND t.lease_expires_at < now()
        ORDER BY t.id FOR NO KEY UPDATE OF t SKIP LOCKED`,
       [ids, this.config.runs.leaseMs / 2],
-    );
-  }
-
-  /**
-   * Queued runs of a skill that no live replica has: at once those that were answered, if
-   * `answered` is set, and the others once both they and the skill have been left for `patienceMs`.
-   */
-  lockOrphans(
-    tx: Transaction,
-    skill: SkillRef,
-    { answered, patienceMs }: { answered: boolean; patienceMs: number },
-  ): Promise<TaskRow[]> {
-    const longAgo = `now() - $4 * interval '1 ms'`;
-    const isUnseenSince = (time: string): string =>
-      `NOT EXISTS (SELECT FROM ${this.s}.heartbeat WHERE alive_until > ${time} AND $3 = ANY(skills))`;
-    return tx.query(
-      `SELECT ${TASK_COLUMNS} FROM ${this.s}.task t
-       WHERE t.agent = $1 AND t.skill = $2 AND t.run_state = 'queued'
-       AND t.state <> ALL('{${TERMINAL_STATES.join()}}')
-       AND ${isUnseenSince('now()')}
-       AND (t.queued_at < ${longAgo} AND ${isUnseenSince(longAgo)} OR $5 AND EXISTS (
-         SELECT FROM ${this.s}.event
-         WHERE task_id = t.id AND seq = t.seq AND kind IN ('answered', 'expired', 'retried')))
-       ORDER BY t.id LIMIT ${SWEEP_SIZE} FOR NO KEY UPDATE SKIP LOCKED`,
-      [skill.agent, skill.skill, skillName(skill), patienceMs, answered],
     );
   }
 

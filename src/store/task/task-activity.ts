@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { WaitRecord } from '../../log/entries.js';
+import type { BlockCode, WaitRecord } from '../../log/entries.js';
 import { OPEN_STATES } from '../../protocol/task-state.js';
 import { Database } from '../connection/database.js';
 
@@ -14,6 +14,8 @@ export interface Activity {
   dueAt: number | null;
   /** The first of its open waits, while it sleeps. */
   waits: WaitRecord[] | null;
+  /** Why it is blocked, if it is. It may be moving all the same, while it is tried again. */
+  blockCode: BlockCode | null;
 }
 
 /** Reads how unfinished tasks stand, for `AgentTester`. It reads all of them, so it suits few. */
@@ -27,7 +29,7 @@ export class TaskActivity {
     const family = `WITH RECURSIVE family AS (
       SELECT $2::uuid AS id UNION ALL SELECT t.id FROM ${s}.task t JOIN family ON t.parent_id = family.id)`;
     return this.database.query(
-      `${family} SELECT id, concat(id, ' ', seq, ' ', lease) AS mark, waits::json,
+      `${family} SELECT id, concat(id, ' ', seq, ' ', lease) AS mark, waits::json, block_code AS "blockCode",
          CASE WHEN coalesce(held_by, 'rate:') LIKE 'rate:%' THEN (extract(epoch FROM due_at) * 1000)::float8 END AS "dueAt",
          run_state IN ('running', 'queued') OR EXISTS (
            SELECT FROM ${s}.inbox WHERE task_id = t.id AND NOT is_taken AND state <> 'passed' AND topic = ANY(t.topics)

@@ -1,4 +1,4 @@
-import type { LogEntry, WaitRecord } from '../../log/entries.js';
+import type { BlockCode, LogEntry, WaitRecord } from '../../log/entries.js';
 import { TASK_COLUMNS, type TaskRow } from './task-row.js';
 
 export interface DatedTask extends TaskRow {
@@ -15,7 +15,8 @@ export interface BriefTask extends DatedTask {
   heldBy: string | null;
   /** The first of its open waits, while it sleeps. */
   waits: WaitRecord[];
-  /** The event that paused or ended the task, unless it is large. */
+  blockCode: BlockCode | null;
+  /** The event that paused, blocked or ended the task, unless it is large. */
   last?: LogEntry;
 }
 
@@ -29,10 +30,11 @@ export const DATED_COLUMNS = `${TASK_COLUMNS}, t.created_at AS "createdAt", t.up
 /** The columns that a {@link BriefRow} adds to `DATED_COLUMNS`. */
 export function briefColumns(s: string): string {
   return `, t.tenant, t.queued_at AS "queuedAt", t.held_by AS "heldBy", t.waits,
+    t.block_code AS "blockCode",
     (SELECT json_object_agg(key, value ORDER BY key)::text FROM ${s}.label WHERE task_id = t.id) AS labels,
     (SELECT body FROM ${s}.event
       WHERE task_id = t.id AND seq = t.status_seq
-        AND kind IN ('suspended', 'paused', 'ended') AND octet_length(body) <= ${BRIEF_BYTES}) AS last`;
+        AND kind IN ('suspended', 'paused', 'blocked', 'ended') AND octet_length(body) <= ${BRIEF_BYTES}) AS last`;
 }
 
 export function parseBrief<Row extends BriefRow>(row: Row): Omit<Row, Encoded> & BriefTask {

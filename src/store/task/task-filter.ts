@@ -21,6 +21,7 @@ export interface TaskFilter {
   /** Whether it has no parent. */
   isRoot?: boolean;
   isQueued?: boolean;
+  isBlocked?: boolean;
   /** It sleeps on a wait of this kind. */
   waitsFor?: WaitKind;
   undo?: NonNullable<TaskRow['undo']>;
@@ -33,8 +34,10 @@ export interface TaskFilter {
   sparesNeeded?: boolean;
 }
 
-/** The states that a match can have. Only an open task waits, so that search reads no ended one. */
-export function statesOf({ states = TASK_STATES.slice(1), waitsFor }: TaskFilter): TaskState[] {
+/** The states that a match can have. Only an open task waits or is blocked, so those read no ended one. */
+export function statesOf(filter: TaskFilter): TaskState[] {
+  const { states = TASK_STATES.slice(1), waitsFor, isBlocked } = filter;
+  if (isBlocked) return states.filter((state) => state === 'TASK_STATE_WORKING');
   return states.filter((state) => !waitsFor || OPEN_STATES.includes(state));
 }
 
@@ -51,12 +54,13 @@ export function filterConditions(s: string, params: Params, filter: TaskFilter):
     ['t.updated_at >=', filter.updatedFrom],
     ['t.updated_at <', filter.updatedBefore],
   ]);
-  const { isRoot, isQueued, labels = [] } = filter;
+  const { isRoot, isQueued, isBlocked, labels = [] } = filter;
   return [
     conditions,
     filter.owners && `t.owner = ANY(${params.add(filter.owners)})`,
     isRoot !== undefined && `t.parent_id IS ${isRoot ? '' : 'NOT'} NULL`,
     isQueued !== undefined && `t.run_state ${isQueued ? '' : 'NOT'} IN ('queued', 'held')`,
+    isBlocked !== undefined && `t.block_code IS ${isBlocked ? 'NOT' : ''} NULL`,
     ...labels.map(
       ([key, value]) => `EXISTS (SELECT FROM ${s}.label l
         WHERE l.task_id = t.id AND l.key = ${params.add(key)} AND l.value = ${params.add(value)})`,

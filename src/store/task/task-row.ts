@@ -43,6 +43,11 @@ export interface TaskRow extends Owner, TaskRef {
   lease: string | null;
 }
 
+/** A failed task can be retried, unless its undos have begun. */
+export function mayBeRetried({ state, undo }: TaskRow): boolean {
+  return state === 'TASK_STATE_FAILED' && (undo ?? 'owed') === 'owed';
+}
+
 /** A copy of the row alone. It is spelled out, since a rest pattern is many times slower. */
 export function rowOf(task: TaskRow): TaskRow {
   const { id, contextId, agent, skill, callerId, owner, parentId } = task;

@@ -1,6 +1,6 @@
 import { inPlaces, type Placed } from '../../lib/batcher.js';
 import type { Clock } from '../../lib/clock.js';
-import { encode, type Encoded, type OpenedEntry } from '../../log/entries.js';
+import { encode, type BlockCode, type Encoded, type OpenedEntry } from '../../log/entries.js';
 import { statusNow } from '../../log/status.js';
 import { concernsParent } from '../../log/traits.js';
 import { isSettled } from '../../protocol/task-state.js';
@@ -176,6 +176,7 @@ function writeFields(change: TaskChange, place: number, first: number): Fields {
     status_at: status?.place,
     state: status?.state,
     at: status?.timestamp,
+    block_code: status && blockCodeOf(entries[status.place - 1]),
     follows: hasFollowUps(change) || undefined,
     run_state: RUN_STATES[next.to],
     crashes: crashesAfter(change),
@@ -188,6 +189,10 @@ function writeFields(change: TaskChange, place: number, first: number): Fields {
     passed: change.passed,
     notifies: parentToTell(change),
   };
+}
+
+function blockCodeOf(encoded: Encoded | undefined): BlockCode | undefined {
+  return encoded?.entry.kind === 'blocked' ? encoded.entry.code : undefined;
 }
 
 /** What becomes of the count of a task's crashes in a row. A run that stops by itself ends the row. */

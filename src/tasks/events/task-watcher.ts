@@ -4,11 +4,14 @@ import { isSettled } from '../../protocol/task-state.js';
 import { statusOf, type LogEntry } from '../../log/entries.js';
 import type { StoredTask, TaskRow } from '../../store/task/task-row.js';
 import { snapshotOf, TaskSnapshot } from '../../log/snapshot.js';
+import { blockOf } from '../blocked.js';
 import { EventFeed } from './event-feed.js';
 import { TaskStream, type StreamEvent } from './task-stream.js';
 
 interface WaitOptions {
   historyLength?: number;
+  /** Whether the wait also ends when the task is blocked. */
+  endsIfBlocked?: boolean;
   /** Sees each new entry, and may end the wait by throwing. */
   inspect?(entry: LogEntry): void;
   /** Is given a function that ends the wait, with the task as it then stands. */
@@ -25,7 +28,9 @@ export class TaskWatcher {
   /** The task, once it has paused or ended. */
   async settled(task: StoredTask, options: WaitOptions = {}): Promise<Task> {
     const snapshot = new TaskSnapshot(task, task.log);
-    if (isSettled(task.state)) return snapshot.toTask(options.historyLength);
+    const { endsIfBlocked } = options;
+    if (isSettled(task.state) || (endsIfBlocked && blockOf(task.log)))
+      return snapshot.toTask(options.historyLength);
     const follower = this.feed.follow(task);
     options.onHangUp?.(() => follower.close());
     try {
@@ -33,7 +38,7 @@ export class TaskWatcher {
         for (const { entry } of events) {
           snapshot.apply(entry);
           options.inspect?.(entry);
-          if (isSettled(snapshot.status.state)) {
+          if (isSettled(snapshot.status.state) || (endsIfBlocked && entry.kind === 'blocked')) {
             return snapshot.toTask(options.historyLength);
           }
         }

@@ -54,6 +54,8 @@ const TITLES: Record<string, (event: EventView) => Title> = {
   claimed: () => ['Taken from the queue', 'grey'],
   interrupted: ({ cause }) =>
     cause === 'crash' ? ['Its replica was lost', 'red'] : ['Handed over', 'grey'],
+  blocked: ({ code }) => [`Blocked: ${code}`, 'red'],
+  unblocked: () => ['No longer blocked', 'green'],
   retried: ({ by }) => [by ? `Retried by ${by}` : 'Retried', 'blue'],
   ended: ({ state, by = 'its caller or the app' }) =>
     state === 'TASK_STATE_CANCELED'

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { TaskSummary } from '../../../admin/replies.js';
 import { Heading } from '../../shared/frame.js';
-import { Empty } from '../../shared/notices.js';
+import { Badge, Empty } from '../../shared/notices.js';
 import { PagedList } from '../../shared/paged-list.js';
 import { RelativeTime } from '../../shared/time.js';
 import { FilterForm, type Filter } from '../parts/filter-form.js';
@@ -29,6 +29,7 @@ const FILTERS: Filter[] = [
   { name: 'contextId', label: 'Context', isRare: true },
   { name: 'since', label: 'Since (UTC)', type: 'date', isRare: true },
   { name: 'queued', label: 'Queued', choices: { true: 'Yes', false: 'No' }, isRare: true },
+  { name: 'blocked', label: 'Blocked', choices: { true: 'Yes', false: 'No' }, isRare: true },
   {
     name: 'undo',
     label: 'Undo',
@@ -57,9 +58,10 @@ const COLUMNS: Column<TaskSummary>[] = [
   },
   {
     title: 'State',
-    cell: ({ state, undo }) => (
+    cell: ({ state, undo, blocked }) => (
       <div class="badges">
         <StateBadge state={state} />
+        {blocked && <Badge tone="red">Blocked</Badge>}
         {undo && hasEnded(state) && <UndoBadge state={undo} />}
       </div>
     ),
@@ -95,10 +97,10 @@ const COLUMNS: Column<TaskSummary>[] = [
 function Standing({ task }: { task: TaskSummary }): JSX.Element | null {
   const {
     question,
-    error,
     queued,
     waits: [wait, another],
   } = task;
+  const error = task.error ?? task.blocked;
   if (question) return <>{question.prompt}</>;
   if (error)
     return (

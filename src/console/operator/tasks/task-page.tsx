@@ -11,6 +11,7 @@ import { StateBadge } from '../parts/states.js';
 import { useOperator } from '../parts/use-operator.js';
 import { fateOf } from '../questions/fate.js';
 import { QuestionCard, useAnswer } from '../questions/question-card.js';
+import { BlockedNotice } from './blocked-notice.js';
 import { readLog, type EventLog } from './event-log.js';
 import { TaskActions } from './task-actions.js';
 import { TASK_PANELS } from '../panels/task-panels.js';
@@ -64,6 +65,9 @@ export function TaskPage({ id }: { id: string }): JSX.Element {
         {task && account.canAct && <TaskActions task={task} act={act} />}
       </div>
       <ReadStatus of={followed} />
+      {task?.blocked && (
+        <BlockedNotice block={task.blocked} act={account.canAct ? act : undefined} />
+      )}
       {task?.question && task.parent && (
         <Notice tone="amber">
           This child task asks “{task.question.prompt}”{' '}

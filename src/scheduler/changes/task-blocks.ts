@@ -1,0 +1,50 @@
+import { Injectable } from '@nestjs/common';
+import { encode, type BlockCode, type LogEntry } from '../../log/entries.js';
+import { blockedEntry, statusNow } from '../../log/status.js';
+import type { Transaction } from '../../store/connection/database.js';
+import { Hints } from '../../store/connection/hints.js';
+import { BlockRepository, type BlockRow } from '../../store/task/block.repository.js';
+import type { TaskChange } from '../../store/task/task-change.js';
+import { TaskWriter } from '../../store/task/task-writer.js';
+
+/** Blocks tasks from outside their runs, and sets blocked ones going. The caller must have locked them. */
+@Injectable()
+export class TaskBlocks {
+  constructor(
+    private readonly writer: TaskWriter,
+    private readonly blocks: BlockRepository,
+    private readonly hints: Hints,
+  ) {}
+
+  /** A task that is running loses its lease. One that already has this code keeps its entry. */
+  async block(tx: Transaction, tasks: BlockRow[], code: BlockCode, message: string): Promise<void> {
+    const changes = tasks
+      .filter(({ isParked, blockCode }) => !isParked || blockCode !== code)
+      .map((task): TaskChange => {
+        const entries: LogEntry[] = [];
+        if (task.lease) entries.push({ kind: 'interrupted', cause: 'handover' });
+        if (task.blockCode !== code) entries.push(blockedEntry(task, code, message));
+        return { task, entries: entries.map(encode), next: { to: 'block' } };
+      });
+    await this.writer.writeIn(tx, changes);
+    for (const { id, lease } of tasks) {
+      if (lease) tx.afterCommit(() => this.hints.tellAll('stopped', id));
+    }
+  }
+
+  /**
+   * Queues blocked tasks with these entries. With none they count as blocked until their runs say
+   * otherwise. A task that never started is `submitted` again instead, since only then does a claim
+   * hold it to its skill's `rate` and to the order of its conversation.
+   */
+  async unblock(tx: Transaction, tasks: BlockRow[], given: LogEntry[] = []): Promise<void> {
+    const neverStarted = await this.blocks.neverStarted(tx, tasks);
+    const changes = tasks.map((task): TaskChange => {
+      const entries: LogEntry[] = neverStarted.has(task.id)
+        ? [{ kind: 'unblocked', status: statusNow('TASK_STATE_SUBMITTED') }]
+        : given;
+      return { task, entries: entries.map(encode), next: { to: 'queue' } };
+    });
+    await this.writer.writeIn(tx, changes);
+  }
+}

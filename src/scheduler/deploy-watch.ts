@@ -1,0 +1,64 @@
+import { Injectable, Logger } from '@nestjs/common';
+import { AgentRegistry } from '../agents/agent-registry.js';
+import { Database } from '../store/connection/database.js';
+import { BLOCK_BATCH, BlockRepository } from '../store/task/block.repository.js';
+import { TaskQueue } from '../store/task/task-queue.js';
+import { TaskBlocks } from './changes/task-blocks.js';
+
+/** How long a run that nobody is waiting to hear from waits for a replica with its skill. */
+const ORPHAN_PATIENCE_MS = 3600_000;
+
+/** Blocks the tasks whose skill no replica has, and tries blocked ones again when the replicas change. */
+@Injectable()
+export class DeployWatch {
+  private readonly logger = new Logger('A2ARecovery');
+
+  constructor(
+    private readonly database: Database,
+    private readonly rows: BlockRepository,
+    private readonly blocks: TaskBlocks,
+    private readonly queue: TaskQueue,
+    private readonly registry: AgentRegistry,
+  ) {}
+
+  /** Does a batch of each. Resolves to whether there may be more. */
+  async sweep(): Promise<boolean> {
+    const counts = [...(await this.blockOrphans()), await this.tryAgain()];
+    return counts.includes(BLOCK_BATCH);
+  }
+
+  /** Resolves to how many it blocked of each skill. */
+  private async blockOrphans(): Promise<number[]> {
+    const counts: number[] = [];
+    for (const skill of await this.queue.readySkills()) {
+      if (this.registry.findSkill(skill)) continue;
+      // Only a replica with the agent can tell a removed skill from a service that is restarting.
+      const answered = this.registry.find(skill.agent) !== undefined;
+      const message =
+        `The skill "${skill.skill}" of the agent "${skill.agent}" was removed: no running replica ` +
+        'has it any longer. Deploy it again, and the task goes on; or cancel the task.';
+      const orphans = await this.database.transaction(async (tx) => {
+        const patience = { answered, patienceMs: ORPHAN_PATIENCE_MS };
+        const tasks = await this.rows.lockOrphans(tx, skill, patience);
+        await this.blocks.block(tx, tasks, 'SKILL_REMOVED', message);
+        return tasks;
+      });
+      for (const { id } of orphans) this.logger.warn(`Task ${id} is blocked. ${message}`);
+      counts.push(orphans.length);
+    }
+    return counts;
+  }
+
+  /** Only for this replica's skills, so that a task is not queued for code that nobody has. */
+  private async tryAgain(): Promise<number> {
+    const ids = await this.rows.outdatedIds(this.registry.skills);
+    if (ids.length === 0) return 0;
+    await this.database.transaction(async (tx) => {
+      const tasks = (await this.rows.lock(tx, ids)).filter(
+        ({ isParked, blockCode }) => isParked && blockCode !== 'PARENT_FAILED',
+      );
+      await this.blocks.unblock(tx, tasks);
+    });
+    return ids.length;
+  }
+}
