@@ -19,6 +19,7 @@ import { Webhooks } from './push/webhooks.js';
 import { RemoteRegistry } from './remotes/remote-registry.js';
 import { Background } from './scheduler/background.js';
 import { BacklogLimit } from './scheduler/backlog-limit.js';
+import { ChildTasks } from './scheduler/changes/child-tasks.js';
 import { Effects } from './scheduler/changes/effects.js';
 import { TaskBlocks } from './scheduler/changes/task-blocks.js';
 import { TaskChanges } from './scheduler/changes/task-changes.js';
@@ -107,7 +108,7 @@ export const PROVIDERS: Provider[] = [
   ],
   [RemoteRegistry],
   [AgentExplorer, AgentRegistry, HandlerFactory],
-  [Effects, TaskBlocks, TaskChanges, TaskDrafts],
+  [ChildTasks, Effects, TaskBlocks, TaskChanges, TaskDrafts],
   [ApprovalHost, Conversations, ReplicaHost, RunContext, Runner, RunStores, Slots],
   [DelegationCanceler, DelegationWorker, RemoteTasks],
   [

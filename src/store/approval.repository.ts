@@ -3,7 +3,7 @@ import type { ApprovalResult, ApprovalState, Vote } from '../api/approvals.js';
 import { keysOfPolicy, type ApprovalPolicy } from '../lib/approval-policy.js';
 import { Clock } from '../lib/clock.js';
 import { Database, type Sql, type Transaction } from './connection/database.js';
-import type { SkillRef } from './task/task-row.js';
+import type { SkillRef, TaskRow } from './task/task-row.js';
 
 /** An approval as a run opens it. Its times are ISO times. */
 export interface NewApproval {
@@ -78,19 +78,23 @@ export class ApprovalRepository {
     return this.close(tx, 'withdrawn', which, [taskId, JSON.stringify(name)]);
   }
 
-  /** Takes the open approvals of tasks that have ended out of the approvers' lists. */
-  async endAll(tx: Transaction, taskIds: string[]): Promise<void> {
-    if (taskIds.length === 0) return;
+  /** Takes the open approvals of tasks that have ended, or are suspended, out of the approvers' lists. */
+  async suspendAll(tx: Transaction, tasks: Pick<TaskRow, 'id'>[]): Promise<void> {
+    if (tasks.length === 0) return;
+    const taskIds = tasks.map(({ id }) => id);
     await this.close(tx, 'ended', `task_id = ANY($2) AND state = 'open'`, [taskIds]);
   }
 
-  /** Takes `endAll` back, with the votes so far. */
-  async reopenAll(tx: Transaction, taskIds: string[]): Promise<void> {
-    if (taskIds.length === 0) return;
+  /** The same for one approval. */
+  suspend(tx: Transaction, id: string): Promise<void> {
+    return this.close(tx, 'ended', `id = $2 AND state = 'open'`, [id]);
+  }
+
+  /** Puts a suspended approval back, with the votes so far. */
+  async resume(tx: Transaction, id: string): Promise<void> {
     await tx.query(
-      `UPDATE ${this.s}.approval SET state = 'open', closed_at = NULL
-       WHERE task_id = ANY($1) AND state = 'ended'`,
-      [taskIds],
+      `UPDATE ${this.s}.approval SET state = 'open', closed_at = NULL WHERE id = $1 AND state = 'ended'`,
+      [id],
     );
   }
 

@@ -13,12 +13,14 @@ import { newTask } from '../../store/task/task-statements.js';
 import { TaskWriter } from '../../store/task/task-writer.js';
 import type { DelegationJob } from '../jobs/delegation-job.js';
 import { RunMetrics } from '../run-metrics.js';
+import { ChildTasks } from './child-tasks.js';
 
 /** Carries out what a run's write does outside its own task. `TaskChanges` cancels the children. */
 @Injectable()
 export class Effects {
   constructor(
     private readonly writer: TaskWriter,
+    private readonly children: ChildTasks,
     private readonly inbox: InboxRepository,
     private readonly credentials: CredentialRepository,
     private readonly approvals: ApprovalRepository,
@@ -33,6 +35,7 @@ export class Effects {
     );
     await this.writer.createIn(tx, children);
     tx.afterCommit(() => children.forEach(({ row }) => this.metrics.created(row)));
+    await this.children.apply(tx, effects);
     const labels = effects.flatMap((effect) => (effect.type === 'label' ? effect.labels : []));
     await this.labels.set(tx, taskId, labels);
     for (const effect of effects) {
@@ -45,6 +48,12 @@ export class Effects {
           break;
         case 'openApproval':
           await this.approvals.open(tx, taskId, effect.approval);
+          break;
+        case 'suspendApproval':
+          await this.approvals.suspend(tx, effect.id);
+          break;
+        case 'resumeApproval':
+          await this.approvals.resume(tx, effect.id);
           break;
         case 'withdrawApproval':
           await this.approvals.withdraw(tx, taskId, effect.name);

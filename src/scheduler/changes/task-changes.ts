@@ -3,7 +3,7 @@ import type { Effect } from '../../engine/run-store.js';
 import { encode } from '../../log/entries.js';
 import { statusNow } from '../../log/status.js';
 import { delegates } from '../../log/traits.js';
-import { isSettled, isTerminal, OPEN_STATES } from '../../protocol/task-state.js';
+import { isSettled, isTerminal } from '../../protocol/task-state.js';
 import { ApprovalRepository } from '../../store/approval.repository.js';
 import { Database, type Transaction } from '../../store/connection/database.js';
 import { Hints } from '../../store/connection/hints.js';
@@ -21,6 +21,7 @@ import { hasFollowUps } from '../../store/task/task-statements.js';
 import { TaskWriter, type Written } from '../../store/task/task-writer.js';
 import { DeliveryRepository } from '../../store/webhooks/delivery.repository.js';
 import type { DelegationJob } from '../jobs/delegation-job.js';
+import { ChildTasks } from './child-tasks.js';
 import { Effects } from './effects.js';
 
 interface ApplyOptions {
@@ -38,6 +39,7 @@ export class TaskChanges {
     private readonly writer: TaskWriter,
     private readonly batches: TaskBatches,
     private readonly effects: Effects,
+    private readonly children: ChildTasks,
     private readonly deliveries: DeliveryRepository,
     private readonly credentials: CredentialRepository,
     private readonly approvals: ApprovalRepository,
@@ -66,7 +68,7 @@ export class TaskChanges {
       const canceled = effects.flatMap((effect) =>
         effect.type === 'cancelChild' ? effect.id : [],
       );
-      await this.cancelChildren(tx, canceled);
+      await this.abandon(tx, canceled);
       await this.followUp(tx, [written]);
       await hook?.(tx, written.task);
       return written.task;
@@ -97,9 +99,28 @@ export class TaskChanges {
     }
   }
 
-  /** The tasks must be locked by this transaction. A failed one may still have open children. */
+  /**
+   * Cancels those of these children that are open, and all that is open below them or below a failed
+   * one. Waiting for one of several with other locks held could deadlock, so a job takes a busy one.
+   */
+  async abandon(tx: Transaction, ids: string[]): Promise<void> {
+    if (ids.length === 0) return;
+    const locked = await this.batches.lock(tx, ids, {});
+    const open = locked.filter(({ state }) => !isTerminal(state));
+    await this.cancel(tx, open);
+    await this.abandonBelow(tx, locked.filter(mayBeRetried));
+    // A lone child was waited for, so it is missing only if it has been deleted.
+    if (ids.length === 1) return;
+    const done = new Set(locked.map(({ id }) => id));
+    for (const id of ids.filter((one) => !done.has(one))) {
+      const job: DelegationJob = { type: 'cancelChild', id };
+      await this.jobs.send(tx, 'delegation_work', job);
+    }
+  }
+
+  /** The tasks must be locked by this transaction. A failed one may still have blocked children. */
   async delete(tx: Transaction, tasks: TaskRow[]): Promise<void> {
-    await this.cancelChildren(tx, await this.batches.openChildren(tx, tasks));
+    await this.abandonBelow(tx, tasks);
     await this.batches.delete(tx, tasks);
   }
 
@@ -108,48 +129,27 @@ export class TaskChanges {
     for (const { change, task } of written) {
       const state = lastStatus(change)?.state;
       if (state && isSettled(state)) await this.deliveries.enqueue(tx, task);
-      if (!isTerminal(task.state)) continue;
-      // An undo replays the skill, which needs them to get past its `requireAuth`.
-      if ((task.undo ?? 'done') === 'done') await this.credentials.erase(tx, task.id);
-      if (state === 'TASK_STATE_CANCELED' || change.undo === 'due') {
-        await this.jobs.send(tx, 'remote_cancels', { taskId: task.id });
-      }
     }
-    await this.approvals.endAll(
-      tx,
-      idsOf(written, ({ task }) => isTerminal(task.state)),
-    );
-    await this.approvals.reopenAll(tx, idsOf(all, wasRetried));
-    const over = written
-      .map(({ task }) => task)
-      .filter((task) => isTerminal(task.state) && !mayGoOn(task));
-    await this.cancelChildren(tx, await this.batches.openChildren(tx, over));
+    const ended = written.map(({ task }) => task).filter(({ state }) => isTerminal(state));
+    if (ended.length > 0) await this.afterEnd(tx, ended);
   }
 
-  /** Waiting for a busy child with other locks held could deadlock, so a job cancels those. */
-  private async cancelChildren(tx: Transaction, ids: string[]): Promise<void> {
-    if (ids.length === 0) return;
-    const locked = await this.batches.lock(tx, ids, { states: OPEN_STATES });
-    await this.cancel(tx, locked);
-    const done = new Set(locked.map(({ id }) => id));
-    for (const id of ids.filter((one) => !done.has(one))) {
-      await this.jobs.send(tx, 'delegation_work', {
-        type: 'cancelChild',
-        id,
-      } satisfies DelegationJob);
+  /** For tasks that have just ended, and again when their undos begin and when those are done. */
+  private async afterEnd(tx: Transaction, tasks: TaskRow[]): Promise<void> {
+    // An undo replays the skill, which needs the credentials to get past its `requireAuth`.
+    for (const { id, undo } of tasks) {
+      if ((undo ?? 'done') === 'done') await this.credentials.erase(tx, id);
     }
+    await this.approvals.suspendAll(tx, tasks);
+    for (const taskId of await this.batches.withRemoteTasks(tx, tasks)) {
+      await this.jobs.send(tx, 'remote_cancels', { taskId });
+    }
+    await this.children.suspendBelow(tx, tasks.filter(mayBeRetried));
+    const over = tasks.filter((task) => !mayBeRetried(task));
+    await this.abandonBelow(tx, over);
   }
-}
 
-function idsOf(written: Written[], test: (one: Written) => boolean): string[] {
-  return written.filter(test).map(({ task }) => task.id);
-}
-
-function wasRetried({ change, task }: Written): boolean {
-  return isTerminal(change.task.state) && !isTerminal(task.state);
-}
-
-/** Whether an ended task may yet need its delegations. A child's failure has gone to its parent. */
-export function mayGoOn(task: TaskRow): boolean {
-  return task.parentId === null && mayBeRetried(task);
+  private async abandonBelow(tx: Transaction, parents: TaskRow[]): Promise<void> {
+    await this.abandon(tx, await this.batches.unfinishedChildren(tx, parents));
+  }
 }

@@ -1,13 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { openDelegations } from '../../log/delegations.js';
-import { statusOf } from '../../log/entries.js';
 import { Hints } from '../../store/connection/hints.js';
 import { JobQueue } from '../../store/jobs/job-queue.js';
 import { JobWorker, type JobOutcome } from '../../store/jobs/job-worker.js';
 import { TaskReader } from '../../store/task/task-reader.js';
 import { GIVE_UP_MS, RemoteTasks } from './remote-tasks.js';
 
-/** Cancels the remote tasks that a canceled or undone task delegated to. */
+/** Cancels the remote tasks that a task had open when it ended. */
 @Injectable()
 export class DelegationCanceler extends JobWorker<{ taskId: string }> {
   constructor(
@@ -21,13 +20,12 @@ export class DelegationCanceler extends JobWorker<{ taskId: string }> {
 
   protected async handle({ taskId }: { taskId: string }): Promise<JobOutcome> {
     const task = await this.reader.find('all', taskId, 'whole');
-    if (!task) return 'done';
-    const settled = await Promise.all(
-      openDelegations(task.log).map((one) => this.remotes.cancel(task, one)),
-    );
-    const endedAt = task.log.map(statusOf).findLast(Boolean)?.timestamp ?? '';
-    return settled.every(Boolean) || Date.now() - Date.parse(endedAt) > GIVE_UP_MS
-      ? 'done'
-      : 'retry';
+    const end = task?.log.findLast((entry) => entry.kind === 'ended');
+    if (!task || !end) return 'done';
+    // The task may have been retried since, and what it has delegated after its end must go on.
+    const open = openDelegations(task.log.slice(0, task.log.lastIndexOf(end) + 1));
+    const settled = await Promise.all(open.map((one) => this.remotes.cancel(task, one)));
+    const isLate = Date.now() - Date.parse(end.status.timestamp ?? '') > GIVE_UP_MS;
+    return settled.every(Boolean) || isLate ? 'done' : 'retry';
   }
 }

@@ -5,17 +5,16 @@ import { toStored } from '../../engine/delegation/delegate.js';
 import type { RemoteReport } from '../../engine/delegation/remote.js';
 import { toStoredError } from '../../engine/stored-error.js';
 import { Replay } from '../../log/replay.js';
-import { isTerminal, OPEN_STATES } from '../../protocol/task-state.js';
+import { isTerminal } from '../../protocol/task-state.js';
 import { isTransient } from '../../remotes/transient.js';
 import { Database } from '../../store/connection/database.js';
 import { Hints } from '../../store/connection/hints.js';
 import { InboxRepository } from '../../store/inbox.repository.js';
 import { JobQueue } from '../../store/jobs/job-queue.js';
 import { JobWorker, type JobOutcome } from '../../store/jobs/job-worker.js';
-import { TaskBatches } from '../../store/task/task-batches.js';
 import { TaskQueue } from '../../store/task/task-queue.js';
 import { TaskReader } from '../../store/task/task-reader.js';
-import { mayGoOn, TaskChanges } from '../changes/task-changes.js';
+import { TaskChanges } from '../changes/task-changes.js';
 import type { DelegationJob, FollowJob } from './delegation-job.js';
 import { GIVE_UP_MS, RemoteTasks } from './remote-tasks.js';
 
@@ -31,7 +30,6 @@ export class DelegationWorker extends JobWorker<DelegationJob> {
     hints: Hints,
     private readonly database: Database,
     private readonly reader: TaskReader,
-    private readonly batches: TaskBatches,
     private readonly inbox: InboxRepository,
     private readonly queue: TaskQueue,
     private readonly changes: TaskChanges,
@@ -43,9 +41,7 @@ export class DelegationWorker extends JobWorker<DelegationJob> {
   protected async handle(job: DelegationJob, stopping: AbortSignal): Promise<JobOutcome> {
     if (job.type === 'followRemote') return this.follow(job, stopping);
     if (job.type === 'cancelChild') {
-      await this.database.transaction(async (tx) =>
-        this.changes.cancel(tx, await this.batches.lock(tx, [job.id], { states: OPEN_STATES })),
-      );
+      await this.database.transaction((tx) => this.changes.abandon(tx, [job.id]));
       return 'done';
     }
     const task = await this.reader.find('all', job.taskId, 'whole');
@@ -61,8 +57,8 @@ export class DelegationWorker extends JobWorker<DelegationJob> {
       retryInMs: Math.min(Math.max((Date.now() - job.since) / 8, MIN_POLL_MS), MAX_POLL_MS),
     };
     const task = await this.reader.find('all', taskId, 'whole');
-    // A retry finds the wait still open, and queues no new job for it.
-    if (!task || (isTerminal(task.state) && !mayGoOn(task))) return 'done';
+    // If the task is retried, its run queues a new job when it reaches the wait.
+    if (!task || isTerminal(task.state)) return 'done';
     const { waits, delegations } = new Replay(task.log);
     const delegation = delegations.get(job.delegation);
     if (!delegation || !waits.has(job.wait)) return 'done';

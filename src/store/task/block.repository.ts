@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { BlockCode } from '../../log/entries.js';
-import { TERMINAL_STATES } from '../../protocol/task-state.js';
+import { OPEN_STATES, TERMINAL_STATES } from '../../protocol/task-state.js';
 import { Database, type Sql, type Transaction } from '../connection/database.js';
 import { skillName, TASK_COLUMNS, type SkillRef, type TaskRow } from './task-row.js';
 
@@ -68,6 +68,21 @@ export class BlockRepository {
          ORDER BY leased_at LIMIT ${BLOCK_BATCH}
        ) t LIMIT ${BLOCK_BATCH}`,
       [skills.map(({ agent }) => agent), skills.map(({ skill }) => skill), skills.map(skillName)],
+    );
+    return rows.map(({ id }) => id);
+  }
+
+  /** The ids of these tasks' open children, and of theirs in turn. */
+  async openBelow(sql: Sql, parentIds: string[]): Promise<string[]> {
+    // `OFFSET 0` keeps the planner from reading every open task in place of each parent's children.
+    const rows = await sql.query<{ id: string }>(
+      `WITH RECURSIVE family(id, is_below) AS (
+         SELECT unnest($1::uuid[]), false UNION ALL
+         SELECT child.id, true FROM family, LATERAL (
+           SELECT id FROM ${this.s}.task WHERE parent_id = family.id AND state = ANY($2) OFFSET 0
+         ) child
+       ) SELECT id FROM family WHERE is_below`,
+      [parentIds, OPEN_STATES],
     );
     return rows.map(({ id }) => id);
   }

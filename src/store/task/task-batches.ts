@@ -56,14 +56,25 @@ export class TaskBatches {
     return rows.map(({ id }) => id);
   }
 
-  /** The ids of their children that have not ended. */
-  async openChildren(sql: Sql, parents: TaskRow[]): Promise<string[]> {
+  /** The ids of their children that are open, or have failed and so may have open ones below them. */
+  async unfinishedChildren(sql: Sql, parents: TaskRow[]): Promise<string[]> {
     if (parents.length === 0) return [];
-    const open = await sql.query<{ id: string }>(
+    const rows = await sql.query<{ id: string }>(
       `SELECT id FROM ${this.database.schema}.task WHERE parent_id = ANY($1) AND state = ANY($2)`,
-      [parents.map(({ id }) => id), OPEN_STATES],
+      [parents.map(({ id }) => id), [...OPEN_STATES, 'TASK_STATE_FAILED']],
     );
-    return open.map(({ id }) => id);
+    return rows.map(({ id }) => id);
+  }
+
+  /** The ids of those that have ever delegated to a remote agent. */
+  async withRemoteTasks(sql: Sql, tasks: TaskRow[]): Promise<string[]> {
+    if (tasks.length === 0) return [];
+    const rows = await sql.query<{ id: string }>(
+      `SELECT DISTINCT task_id AS id FROM ${this.database.schema}.event
+       WHERE task_id = ANY($1) AND kind = 'delegated'`,
+      [tasks.map(({ id }) => id)],
+    );
+    return rows.map(({ id }) => id);
   }
 
   /** Has the rest of the transaction fail on a lock, well before any `statement_timeout`. */
