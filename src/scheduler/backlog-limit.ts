@@ -14,11 +14,22 @@ const SMALL_SHARE = 1 / 100;
 /** Nobody is let in past so many times `runs.maxBacklog`. */
 const HARD_LIMIT = 2;
 
-/** Refuses a new task that would have to wait behind too many others. */
+interface Counts {
+  /** Every task that has not started. */
+  submitted: number;
+  /** No fewer than those that fill the backlog, and exactly those once it may be full. */
+  ready: number;
+}
+
+/**
+ * Refuses a new task that would have to wait behind too many others. Only tasks that wait for a
+ * replica fill the backlog that all share. One that a limit or its conversation holds back counts
+ * against its own tenant alone, and a child against nobody.
+ */
 @Injectable()
 export class BacklogLimit {
-  private readonly totals = new Batcher<void, number>(
-    async (asked) => Array<number>(asked.length).fill(await this.submitted(this.database)),
+  private readonly totals = new Batcher<void, Counts>(
+    async (asked) => Array<Counts>(asked.length).fill(await this.count(this.database)),
     { weight: () => 0, failsAll: () => true },
   );
 
@@ -31,9 +42,9 @@ export class BacklogLimit {
 
   async check({ tenant, row }: TaskDraft, within?: Sql): Promise<void> {
     const { maxBacklog, maxBacklogPerTenant } = this.config.runs;
-    const total = await (within ? this.submitted(within) : this.totals.add());
+    const { submitted, ready } = await (within ? this.count(within) : this.totals.add());
     const has = async (count: number): Promise<boolean> =>
-      total >= count &&
+      submitted >= count &&
       (await this.queue.submittedBy(within ?? this.database, tenant ?? row.owner, count)) >= count;
     if (await has(maxBacklogPerTenant)) {
       throw new A2AError(
@@ -42,15 +53,18 @@ export class BacklogLimit {
         { headers: { 'Retry-After': '1' } },
       );
     }
-    if (total < maxBacklog) return;
-    if (total < maxBacklog * HARD_LIMIT && !(await has(Math.ceil(maxBacklog * SMALL_SHARE))))
-      return;
-    throw unavailable(`The backlog is at its limit of ${maxBacklog} tasks (runs.maxBacklog).`);
+    const share = ready < maxBacklog ? maxBacklog : Math.ceil(maxBacklog * SMALL_SHARE);
+    if (ready >= maxBacklog * HARD_LIMIT || (await has(share)))
+      throw unavailable(`The backlog is at its limit of ${maxBacklog} tasks (runs.maxBacklog).`);
   }
 
-  private async submitted(sql: Sql): Promise<number> {
-    return (await this.counts.byState(sql))
+  /** The counters settle the common case, in which far fewer tasks wait than may. */
+  private async count(sql: Sql): Promise<Counts> {
+    const { maxBacklog } = this.config.runs;
+    const submitted = (await this.counts.byState(sql))
       .filter(({ state }) => state === 'TASK_STATE_SUBMITTED')
       .reduce((sum, { count }) => sum + count, 0);
+    if (submitted < maxBacklog) return { submitted, ready: submitted };
+    return { submitted, ready: await this.queue.readyToStart(sql, maxBacklog * HARD_LIMIT) };
   }
 }

@@ -1,7 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { AgentRegistry } from '../agents/agent-registry.js';
 import { Loop } from '../lib/loop.js';
-import type { LogEntry } from '../log/entries.js';
 import { Hints } from '../store/connection/hints.js';
 import { SUSPECTS, TaskQueue, type Claimable, type Claimed } from '../store/task/task-queue.js';
 import { skillName } from '../store/task/task-row.js';
@@ -95,8 +94,7 @@ export class RunDispatcher {
     for (const one of claimed) this.launch(one, leasedAt);
   }
 
-  private launch({ task, bytes, watched, isSuspect }: Claimed, leasedAt: number): void {
-    const entry = task.log.at(-1) as LogEntry;
+  private launch({ task, entry, bytes, watched, isSuspect }: Claimed, leasedAt: number): void {
     this.writer.publish(task, [{ seq: task.seq, entry, size: 200 }], watched);
     const run = this.runner.launch(task, bytes, leasedAt);
     if (!isSuspect) return;

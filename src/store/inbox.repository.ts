@@ -15,6 +15,8 @@ export interface Post {
   /** When it was stored, in milliseconds. */
   at: number;
   body: unknown;
+  /** A wait has passed it over, and has logged that. */
+  isPassed: boolean;
 }
 
 export interface NewPost {
@@ -78,7 +80,7 @@ export class InboxRepository {
     return stored.length > 0;
   }
 
-  /** Posts within the task's limits, if it can still take a signal. */
+  /** Posts if the task can still take a signal. At its limits, the oldest that were passed over make room. */
   async signal(post: NewPost, route?: SignalRoute): Promise<SignalResult> {
     const { tx, app } = (route ?? {}) as { tx?: Transaction; app?: Sql };
     const alone = async (): Promise<Signaled> =>
@@ -134,7 +136,8 @@ export class InboxRepository {
     const isAlone = (one: Wanted): boolean =>
       wanted.every((other) => other === one || other.taskId !== one.taskId);
     const rows = await this.database.query<Post & { taskId: string; body: string }>(
-      `SELECT task_id AS "taskId", i.id::text, topic, body, floor(extract(epoch FROM at) * 1000)::float8 AS at
+      `SELECT task_id AS "taskId", i.id::text, topic, body, state = 'passed' AS "isPassed",
+         floor(extract(epoch FROM at) * 1000)::float8 AS at
        FROM ${this.s}.inbox i WHERE task_id = ANY($1) AND NOT is_taken AND i.id <> ALL($2) ORDER BY i.id`,
       [wanted.map(({ taskId }) => taskId), wanted.filter(isAlone).flatMap(({ known }) => known)],
     );
@@ -143,7 +146,13 @@ export class InboxRepository {
         .filter(
           ({ taskId, id }) => taskId === one.taskId && (isAlone(one) || !one.known.includes(id)),
         )
-        .map(({ id, topic, at, body }) => ({ id, topic, at, body: JSON.parse(body) as unknown })),
+        .map(({ id, topic, at, body, isPassed }) => ({
+          id,
+          topic,
+          at,
+          body: JSON.parse(body) as unknown,
+          isPassed,
+        })),
     );
   }
 }

@@ -5,7 +5,7 @@ import type { LogEntry } from '../../log/entries.js';
 import { Database, type Sql } from '../connection/database.js';
 import { CACHED_FROM_BYTES, LogCache, type Segment } from './log-cache.js';
 import { HIDDEN_KINDS, historyLimit, type LogView } from './log-columns.js';
-import type { Scope, StoredTask } from './task-row.js';
+import type { Scope, StoredTask, TaskRow } from './task-row.js';
 
 const ANY_OWNER = { agent: '*', owner: '*' };
 const BATCH_READS = 16;
@@ -18,6 +18,19 @@ export interface LogRequest {
   historyLength?: number;
   /** The number of the last event to read. The row is the task's present one all the same. */
   upto?: number;
+}
+
+/** A task's `replaySpans` as its row has them: two numbers for each, and null for an open end. */
+export type StoredSpans = (number | null)[];
+
+/** Entries of a log, with the size of their JSON. */
+export interface LogPart {
+  log: LogEntry[];
+  bytes?: number;
+}
+
+export function parsePart(json: string): LogPart {
+  return { log: JSON.parse(json) as LogEntry[], bytes: json.length };
 }
 
 interface Wanted extends LogRequest {
@@ -58,7 +71,16 @@ export class LogReader {
     if (!tx && after === 0 && wanted.known.length > 0) this.cache.forget(id, view);
     if (!tx && stamp !== null && seq > after) this.cache.keep(id, view, segments);
     const json = `[${segments.flatMap((segment) => segment.json || []).join()}]`;
-    return Object.assign(row, { log: JSON.parse(json) as LogEntry[], bytes: json.length });
+    return Object.assign(row, parsePart(json));
+  }
+
+  /** The entries in a task's replay spans, up to the row's `seq`. They are few, and are not cached. */
+  async readSpans({ id, seq }: TaskRow, spans: StoredSpans): Promise<LogPart | undefined> {
+    const [row] = await this.database.query<{ json: string }>(
+      `SELECT ${this.database.schema}.read_spans(id, $2, $3) AS json FROM ${this.database.schema}.task WHERE id = $1`,
+      [id, spans, seq],
+    );
+    return row && parsePart(row.json);
   }
 
   /** The statement compares one key, so a task that it missed is sought under the owner's next. */

@@ -47,7 +47,7 @@ export interface TaskChange {
   /** The ids of posts that are used up, and of those that need not wake the task again. */
   taken?: string[];
   passed?: string[];
-  /** From now on a replay reads only these parts of the log. */
+  /** From now on a claimed run reads only these parts of the log, which are in order and apart. */
   replaySpans?: LogSpan[];
   /** From now on the task has delegations or the like, so that its pauses and its end have follow-ups. */
   attaches?: boolean;

@@ -10,7 +10,7 @@ import { OPEN_STATES } from '../../protocol/task-state.js';
 import { Database, type Sql } from '../connection/database.js';
 import { Hints } from '../connection/hints.js';
 import { leasePrefix } from './lease.repository.js';
-import { LogReader } from './log-reader.js';
+import { LogReader, parsePart, type LogPart, type StoredSpans } from './log-reader.js';
 import { keysOf, type Owner, type SkillRef, type StoredTask, type TaskRow } from './task-row.js';
 
 /** The line of the tasks whose last attempt must be made apart from the others'. */
@@ -36,7 +36,10 @@ export interface ClaimRequest {
 }
 
 export interface Claimed {
+  /** If the task has replay spans, its log has only the entries in those. */
   task: StoredTask;
+  /** What the claim has added to the log. */
+  entry: LogEntry;
   bytes: number;
   watched: boolean;
   isSuspect: boolean;
@@ -64,7 +67,7 @@ type ClaimedRow = Omit<TaskRow, 'id'> & {
   id: string | null;
   watched: boolean;
   isSuspect: boolean;
-  spans: (number | null)[] | null;
+  spans: StoredSpans | null;
   /** Null if it is large. */
   log: string | null;
 };
@@ -117,6 +120,8 @@ export class TaskQueue {
     const { leaseMs, maxAttempts } = this.config.runs;
     const replica = this.hints.replicaId;
     const status = statusNow('TASK_STATE_WORKING');
+    const starting: LogEntry = { kind: 'claimed', status, replica };
+    const resuming: LogEntry = { kind: 'claimed', replica };
     const rows = await this.database.query<ClaimedRow>(
       `SELECT * FROM ${this.s}.claim_tasks_v3($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`,
       [
@@ -130,44 +135,39 @@ export class TaskQueue {
         leaseMs,
         this.clock.shiftMs,
         status.timestamp,
-        JSON.stringify({ kind: 'claimed', status, replica } satisfies LogEntry),
-        JSON.stringify({ kind: 'claimed', replica } satisfies LogEntry),
+        JSON.stringify(starting),
+        JSON.stringify(resuming),
       ],
     );
     const stoppedBy =
       rows.at(-1)?.id === null ? (rows.pop()?.log as ClaimResult['stoppedBy']) : undefined;
-    const claimed = await Promise.all(rows.map((row) => this.withLog(row)));
-    return { claimed: claimed.filter((one) => one !== undefined), stoppedBy };
+    const claimed = await Promise.all(
+      rows.map(async ({ watched, isSuspect, spans, log, ...fields }) => {
+        const row = fields as TaskRow;
+        const part = log === null ? await this.readLarge(row, spans) : parsePart(log);
+        if (!part) return [];
+        const entry = row.statusSeq === row.seq ? starting : resuming;
+        return {
+          task: { log: part.log, ...row },
+          entry,
+          bytes: part.bytes ?? 0,
+          watched,
+          isSuspect,
+        };
+      }),
+    );
+    return { claimed: claimed.flat(), stoppedBy };
   }
 
   /**
-   * Reads what is new in a large log, and waits out a short outage to do so. If it cannot, the task
-   * is left to its lease, as when the claim's own reply is lost.
+   * Reads a log that was too large to come with its claim, and waits out a short outage to do so. If
+   * it cannot, the task is left to its lease, as when the claim's own reply is lost.
    */
-  private async withLog({
-    watched,
-    isSuspect,
-    spans: _spans,
-    log,
-    ...fields
-  }: ClaimedRow): Promise<Claimed | undefined> {
-    const row = fields as TaskRow;
-    const claimed = (entries: LogEntry[], bytes = 0): Claimed => ({
-      task: { log: entries, ...row },
-      bytes,
-      watched,
-      isSuspect,
-    });
-    if (log !== null) return claimed(JSON.parse(log) as LogEntry[], log.length);
+  private async readLarge(row: TaskRow, spans: StoredSpans | null): Promise<LogPart | undefined> {
     for (const until = performance.now() + this.config.runs.leaseMs / 2; ; await sleep(RETRY_MS)) {
       try {
-        const task = await this.logs.read({
-          scope: 'all',
-          id: row.id,
-          view: 'whole',
-          upto: row.seq,
-        });
-        return task && claimed(task.log, task.bytes);
+        if (spans) return await this.logs.readSpans(row, spans);
+        return await this.logs.read({ scope: 'all', id: row.id, view: 'whole', upto: row.seq });
       } catch (error) {
         if (isUnavailable(error) && performance.now() < until) continue;
         new Logger('A2ADispatcher').error(`Task ${row.id} could not be read.`, error);
@@ -192,14 +192,14 @@ export class TaskQueue {
   }
 
   /** How many tasks a tenant, or a caller who has none, has waiting to start. It counts up to `most`. */
-  async submittedBy(sql: Sql, lane: string, most: number): Promise<number> {
-    const [row] = await sql.query<{ n: number }>(
-      `SELECT count(*)::int AS n FROM (
-         SELECT FROM ${this.s}.task WHERE coalesce(tenant, owner) = $1 AND run_state IN ('queued', 'held')
-           AND state = 'TASK_STATE_SUBMITTED' AND parent_id IS NULL LIMIT $2) waiting`,
-      [lane, most],
-    );
-    return row?.n ?? 0;
+  submittedBy(sql: Sql, lane: string, most: number): Promise<number> {
+    const inLane = `run_state IN ('queued', 'held') AND coalesce(tenant, owner) = $2`;
+    return this.countSubmitted(sql, inLane, [most, lane]);
+  }
+
+  /** How many tasks wait for nothing but a replica to start them. It counts up to `most`. */
+  readyToStart(sql: Sql, most: number): Promise<number> {
+    return this.countSubmitted(sql, `run_state = 'queued'`, [most]);
   }
 
   /** Whether the caller has a submitted or working task in a context. Other such checks wait for `tx`. */
@@ -252,5 +252,15 @@ export class TaskQueue {
   /** Forgets the starts that no longer count against any rate. */
   async forgetStarts(): Promise<void> {
     await this.database.query(`DELETE FROM ${this.s}.rate_start WHERE until < now()`);
+  }
+
+  /** Children do not count, since no caller sent them. `values` begins with the most to count. */
+  private async countSubmitted(sql: Sql, condition: string, values: unknown[]): Promise<number> {
+    const [row] = await sql.query<{ n: number }>(
+      `SELECT count(*)::int AS n FROM (SELECT FROM ${this.s}.task
+         WHERE state = 'TASK_STATE_SUBMITTED' AND parent_id IS NULL AND ${condition} LIMIT $1) waiting`,
+      values,
+    );
+    return row?.n ?? 0;
   }
 }

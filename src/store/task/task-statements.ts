@@ -137,6 +137,9 @@ const RUN_STATES: Record<Next['to'], string> = {
   end: 'none',
 };
 
+/** The kinds of entry which show that a run got further than the last. */
+const PROGRESS = new Set<string>(['step', 'resolved', 'raced', 'looped', 'undone']);
+
 type Fields = Placed & Record<string, unknown>;
 
 function insertFields(
@@ -184,6 +187,7 @@ function writeFields(change: TaskChange, place: number, first: number): Fields {
     topics: sleep?.topics.length ? sleep.topics : undefined,
     waits: sleep && JSON.stringify(sleep.waits),
     undo: change.undo,
+    replay_spans: change.replaySpans?.flatMap(([after, upto]) => [after, upto ?? null]),
     attaches: change.attaches || undefined,
     taken: change.taken,
     passed: change.passed,
@@ -195,10 +199,11 @@ function blockCodeOf(encoded: Encoded | undefined): BlockCode | undefined {
   return encoded?.entry.kind === 'blocked' ? encoded.entry.code : undefined;
 }
 
-/** What becomes of the count of a task's crashes in a row. A run that stops by itself ends the row. */
-function crashesAfter({ next }: TaskChange): 'add' | 'reset' | undefined {
-  if (next.to === 'queue') return next.crashed ? 'add' : undefined;
-  return next.to === 'hold' ? undefined : 'reset';
+/** Progress, or a run that stops by itself, starts the count of a task's crashes again. */
+function crashesAfter({ entries, next }: TaskChange): 'add' | 'reset' | undefined {
+  if (next.to === 'queue' && next.crashed) return 'add';
+  const hasStopped = next.to !== 'hold' && next.to !== 'queue';
+  return hasStopped || entries.some(({ entry }) => PROGRESS.has(entry.kind)) ? 'reset' : undefined;
 }
 
 function compare(a: string, b: string): number {
