@@ -19,14 +19,16 @@ import { Webhooks } from './push/webhooks.js';
 import { RemoteRegistry } from './remotes/remote-registry.js';
 import { Background } from './scheduler/background.js';
 import { BacklogLimit } from './scheduler/backlog-limit.js';
+import { ChildTasks } from './scheduler/changes/child-tasks.js';
 import { Effects } from './scheduler/changes/effects.js';
+import { TaskBlocks } from './scheduler/changes/task-blocks.js';
 import { TaskChanges } from './scheduler/changes/task-changes.js';
 import { TaskDrafts } from './scheduler/changes/task-drafts.js';
+import { DeployWatch } from './scheduler/deploy-watch.js';
 import { EarlyRuns } from './scheduler/early-runs.js';
 import { Housekeeping } from './scheduler/housekeeping.js';
 import { DelegationCanceler } from './scheduler/jobs/delegation-canceler.js';
 import { DelegationWorker } from './scheduler/jobs/delegation-worker.js';
-import { Release1Deadlines } from './scheduler/jobs/release-1-deadlines.js';
 import { RemoteTasks } from './scheduler/jobs/remote-tasks.js';
 import { Launcher } from './scheduler/launcher.js';
 import { LeaseKeeper } from './scheduler/lease-keeper.js';
@@ -47,6 +49,7 @@ import { CredentialRepository } from './store/credential.repository.js';
 import { InboxRepository } from './store/inbox.repository.js';
 import { JobQueue } from './store/jobs/job-queue.js';
 import { ReceiptRepository } from './store/receipt.repository.js';
+import { BlockRepository } from './store/task/block.repository.js';
 import { LeaseRepository } from './store/task/lease.repository.js';
 import { LabelRepository } from './store/task/label.repository.js';
 import { TaskActivity } from './store/task/task-activity.js';
@@ -81,6 +84,7 @@ export const PROVIDERS: Provider[] = [
   [Clock, OutboundHttp, RoutePaths, SecretBox],
   [
     ApprovalRepository,
+    BlockRepository,
     CredentialRepository,
     Database,
     DeliveryRepository,
@@ -104,12 +108,13 @@ export const PROVIDERS: Provider[] = [
   ],
   [RemoteRegistry],
   [AgentExplorer, AgentRegistry, HandlerFactory],
-  [Effects, TaskChanges, TaskDrafts],
+  [ChildTasks, Effects, TaskBlocks, TaskChanges, TaskDrafts],
   [ApprovalHost, Conversations, ReplicaHost, RunContext, Runner, RunStores, Slots],
-  [DelegationCanceler, DelegationWorker, Release1Deadlines, RemoteTasks],
+  [DelegationCanceler, DelegationWorker, RemoteTasks],
   [
     Background,
     BacklogLimit,
+    DeployWatch,
     EarlyRuns,
     Housekeeping,
     Launcher,

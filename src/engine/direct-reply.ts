@@ -4,16 +4,17 @@ import type { Caller } from '../api/caller.js';
 import { deferred } from '../lib/deferred.js';
 import { KeptContext } from '../lib/kept-context.js';
 import { masked } from '../lib/masked.js';
+import { isForCaller, toStoredError } from '../lib/stored-error.js';
 import { RunAbortedError, TaskFailedError, type AbortCause } from '../api/skill-errors.js';
 import type { ArtifactInput, ConversationTurn, SkillRun } from '../api/skill-run.js';
 import { unavailable } from '../lib/unavailable.js';
 import { A2AError } from '../protocol/errors.js';
 import type { Message, Part } from '../protocol/model.js';
 import { BaseRun, type Opening } from './base-run.js';
+import { Closers } from './closers.js';
 import { forEachChunk, isChunks } from './output/chunks.js';
-import { outputTooLarge } from './journal.js';
+import { outputTooLarge } from './machine/journal.js';
 import { partOf, toArtifact } from './output/parts.js';
-import { isForCaller, toStoredError } from './stored-error.js';
 
 interface DirectRequest extends Opening {
   input: unknown;
@@ -35,11 +36,12 @@ export async function replyDirectly(
 ): Promise<Message> {
   const { caller, message, input, maxBytes, overdue } = request;
   const aborter = new AbortController();
-  const run = new DirectRun(request, aborter.signal, (contextId) =>
+  const context = new KeptContext();
+  const closers = new Closers(context);
+  const run = new DirectRun(request, aborter.signal, closers, (contextId) =>
     request.conversation(contextId),
   );
   const stopped = deferred<never>();
-  const context = new KeptContext();
   let isOver = false;
   const stop = (cause: AbortCause, error: Error): void => {
     stopped.reject(error);
@@ -71,6 +73,7 @@ export async function replyDirectly(
     isOver = true;
     overdue.removeEventListener('abort', shutDown);
     clearTimeout(timer);
+    closers.close();
   }
 }
 
@@ -81,13 +84,16 @@ class DirectRun extends BaseRun implements SkillRun {
   readonly lastMessage: Message = this.message;
   readonly answeredBy: Caller = this.caller;
   private readonly parts: Part[] = [];
+  readonly #closers: Closers;
 
   constructor(
     opening: Opening,
     readonly signal: AbortSignal,
+    closers: Closers,
     private readonly turnsIn: (contextId: string) => Promise<ConversationTurn[]>,
   ) {
     super(opening);
+    this.#closers = closers;
   }
 
   readonly step = needsTask('step');
@@ -95,6 +101,7 @@ class DirectRun extends BaseRun implements SkillRun {
   readonly sleep = needsTask('sleep');
   readonly waitForSignal = needsTask('waitForSignal');
   readonly race = needsTask('race');
+  readonly loop = needsTask('loop');
   readonly patched = needsTask('patched');
   readonly label = needsTask('label');
   readonly suspend = needsTask('suspend');
@@ -105,6 +112,10 @@ class DirectRun extends BaseRun implements SkillRun {
 
   conversation(): Promise<ConversationTurn[]> {
     return this.turnsIn(this.contextId);
+  }
+
+  onClose(fn: () => unknown): void {
+    this.#closers.add(fn);
   }
 
   async progress(): Promise<void> {}

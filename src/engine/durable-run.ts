@@ -4,6 +4,7 @@ import type { ApprovalResult, RunApprovalOptions } from '../api/approvals.js';
 import type { Caller } from '../api/caller.js';
 import type {
   DelegateOptions,
+  LoopRound,
   RaceResult,
   SignalOptions,
   StepContext,
@@ -16,48 +17,58 @@ import type {
   ArtifactInput,
   ConversationTurn,
   SkillRun,
-  Stored,
   TextChunks,
 } from '../api/skill-run.js';
+import type { Stored } from '../api/stored.js';
 import type { RemoteAgent } from '../client/remote/remote-agent.js';
 import type { RemoteInput, RemoteResult } from '../client/remote/types.js';
 import type { Message } from '../protocol/model.js';
 import { BaseRun, type Opening } from './base-run.js';
-import { race } from './race.js';
+import { CallPromise } from './call-promise.js';
+import { LastAnswer } from './calls/last-answer.js';
+import { loop } from './calls/loop.js';
+import { checkName, fullName } from './calls/names.js';
+import { race } from './calls/race.js';
+import { packResult, step, triesOf } from './calls/step.js';
+import { transaction } from './calls/transaction.js';
+import type { Driver } from './driver.js';
 import { RUN_HOOKS, RunHooks } from './run-hooks.js';
-import type { SkillCalls } from './skill-calls.js';
-import { transactionStep } from './steps/transaction.js';
-import { LastAnswer } from './waits/last-answer.js';
-import { OpenQuestions } from './waits/open-questions.js';
+import type { RunParts } from './run-parts.js';
+import { approval } from './waits/approval.js';
+import { question, type QuestionOptions, type Reply } from './waits/question.js';
 import { signal } from './waits/signal.js';
 import { timer } from './waits/timer.js';
+import { waitFor } from './waits/wait.js';
 
 /** The `SkillRun` of a task. Its fields are `#private`, since skills hold and may log it. */
 export class DurableRun extends BaseRun implements SkillRun {
   readonly taskId: string;
   readonly contextId: string;
   readonly attempt: number;
-  readonly #calls: SkillCalls;
+  readonly #run: Driver;
+  readonly #parts: RunParts;
   readonly #last: LastAnswer;
-  readonly #questions: OpenQuestions;
+  /** The questions and approvals that are open. */
+  readonly #questions: Set<CallPromise<unknown>>;
 
-  constructor(opening: Opening, calls: SkillCalls, questions: OpenQuestions) {
+  constructor(opening: Opening, parts: RunParts, questions: Set<CallPromise<unknown>>) {
     super(opening);
-    const { task, replay } = calls.run;
-    this.taskId = task.id;
-    this.contextId = task.contextId;
-    this.attempt = replay.attempts.number;
-    this.#calls = calls;
-    this.#last = new LastAnswer(calls.run, { message: this.message, by: this.caller });
+    const { run } = parts;
+    this.taskId = run.task.id;
+    this.contextId = run.task.contextId;
+    this.attempt = run.log.attempts.number;
+    this.#run = run;
+    this.#parts = parts;
+    this.#last = new LastAnswer(run, { message: this.message, by: this.caller });
     this.#questions = questions;
   }
 
   get [RUN_HOOKS](): RunHooks {
-    return new RunHooks(this.#calls);
+    return new RunHooks(this.#parts);
   }
 
   get signal(): AbortSignal {
-    return this.#calls.run.control.root.signal;
+    return this.#run.signals.of(this.#run.state.root);
   }
 
   get lastMessage(): Message {
@@ -68,21 +79,32 @@ export class DurableRun extends BaseRun implements SkillRun {
     return this.#last.get().by;
   }
 
+  /** It is read before anything else is delivered, so that the time that it takes changes no order. */
   conversation(): Promise<ConversationTurn[]> {
-    return handled(() => this.#calls.conversation());
+    return this.#call((run) => {
+      let turns: ConversationTurn[] = [];
+      const read = async (): Promise<'fits'> => {
+        turns = await run.store.conversation();
+        return 'fits';
+      };
+      const call = { is: 'note', name: '', scope: run.scope, position: 0, isRead: true } as const;
+      return run.ask({ ...call, read, valueFor: () => turns });
+    });
   }
 
   step<T>(
-    name: string,
+    given: string,
     fn: (context: StepContext) => T | PromiseLike<T>,
     options: UndoableStepOptions<Stored<T>> = {},
   ): Promise<Stored<T>> {
-    return handled(async () => {
-      const { retries, backoffMs } = options;
-      const work = async (context: StepContext): Promise<object> => ({ value: await fn(context) });
-      const undo = options.undo && { perform: options.undo.bind(options), retries, backoffMs };
-      const step = { name: this.#full(name), work, retries, backoffMs, undo };
-      return (await this.#calls.steps.once(step)) as Stored<T>;
+    return this.#call((run) => {
+      const name = fullName(run, given);
+      const { retryInMs, timeoutMs } = triesOf(name, options);
+      const undo = options.undo?.bind(options) as UndoableStepOptions<unknown>['undo'];
+      if (undo) this.#parts.undos.declare(name, options, undo);
+      const work = async (context: StepContext): Promise<object> =>
+        packResult(run, name, await fn(context));
+      return step(run, { name, retryInMs, timeoutMs, hasUndo: undo !== undefined, work });
     });
   }
 
@@ -91,50 +113,33 @@ export class DurableRun extends BaseRun implements SkillRun {
     fn: (manager: EntityManager, context: StepContext) => T | PromiseLike<T>,
     options: TransactionOptions<Stored<T>> = {},
   ): Promise<Stored<T>> {
-    const { run, store, steps } = this.#calls;
-    return handled(
-      async () =>
-        steps.once(transactionStep(run, store, this.#full(name), fn, options)) as Promise<
-          Stored<T>
-        >,
-    );
+    return this.#call((run) => transaction(run, this.#parts.undos, fullName(run, name), fn, options));
   }
 
   suspend<T>(name: string, options: SuspendOptions<T>): Promise<T> {
-    return this.#questions.track(async () => {
-      const state = 'TASK_STATE_INPUT_REQUIRED';
-      const reply = await this.#calls.ask({ ...options, name: this.#full(name), state });
+    return this.#ask(async () => {
+      const reply = await this.#question(name, options, 'TASK_STATE_INPUT_REQUIRED');
       this.#last.set(reply);
-      return reply.value as T;
+      return reply.value;
     });
   }
 
   requireAuth<T>(name: string, options: SuspendOptions<T>): Promise<T> {
-    const state = 'TASK_STATE_AUTH_REQUIRED';
-    return this.#questions.track(
-      async () => (await this.#calls.ask({ ...options, name: this.#full(name), state })).value as T,
-    );
+    return this.#ask(async () => (await this.#question(name, options, 'TASK_STATE_AUTH_REQUIRED')).value);
   }
 
   approval(name: string, options: RunApprovalOptions): Promise<ApprovalResult> {
-    return this.#questions.track(async () =>
-      this.#calls.approval(this.#full(name), this.caller, options),
-    );
+    return this.#ask((run) => waitFor(run, approval(run, this.caller, fullName(run, name), options)));
   }
 
   sleep(name: string, msOrDate: number | Date): Promise<void> {
-    const { waits, host, run } = this.#calls;
-    return handled(async () =>
-      waits.wait(timer(run.replay, host.clock, this.#full(name), msOrDate)),
-    );
+    return this.#call((run) => waitFor(run, timer(run, fullName(run, name), msOrDate)));
   }
 
   waitForSignal<T>(name: string, options: SignalOptions<T> = {}): Promise<T> {
-    const { waits, host, run } = this.#calls;
-    return handled(async () => {
+    return this.#call((run) => {
       const { topic = name } = options;
-      const wait = signal(run.control, host.clock, this.#full(name), { ...options, topic });
-      return waits.wait(wait) as Promise<T>;
+      return waitFor(run, signal(run, fullName(run, name), { ...options, topic }));
     });
   }
 
@@ -142,42 +147,52 @@ export class DurableRun extends BaseRun implements SkillRun {
     name: string,
     branches: Branches,
   ): Promise<RaceResult<Branches>> {
-    return handled(
-      () => race(this.#calls.run, this.#full(name), branches) as Promise<RaceResult<Branches>>,
-    );
+    const { undos } = this.#parts;
+    return this.#call((run) => race(run, fullName(run, name), branches, { undos }));
+  }
+
+  loop<State, Done>(
+    name: string,
+    state: State,
+    round: LoopRound<NoInfer<State>, Done>,
+  ): Promise<Stored<Done>> {
+    const body = round as (state: unknown) => unknown;
+    return this.#call((run) => loop(run, this.#last, fullName(run, name), state, body));
+  }
+
+  onClose(fn: () => unknown): void {
+    this.#parts.closers.add(fn);
   }
 
   patched(name: string): Promise<boolean> {
-    return handled(async () => this.#calls.patches.patched(name));
+    return this.#call(() => this.#parts.patches.patched(checkName(name)));
   }
 
   progress(text: string): Promise<void> {
-    return handled(() => this.#calls.output.progress(text));
+    return this.#call(() => this.#parts.output.progress(text));
   }
 
   label(labels: Record<string, string | number>): Promise<void> {
-    return handled(() => this.#calls.output.label(labels));
+    return this.#call(() => this.#parts.output.label(labels));
   }
 
   artifact(artifact: ArtifactInput): Promise<void> {
-    return handled(() => this.#calls.output.artifact(artifact));
+    return this.#call(() => this.#parts.output.artifact(artifact));
   }
 
   stream(
-    name: string,
+    given: string,
     chunks: (context: StepContext) => TextChunks | PromiseLike<TextChunks>,
     options: StepOptions = {},
   ): Promise<string> {
-    const { steps, output } = this.#calls;
-    const step = this.#full(name);
-    const key = `stream:${step}`;
-    const work = async (context: StepContext): Promise<object> => {
-      await output.streams.stream({ key, name }, await chunks(context));
-      return { streamed: key };
-    };
-    return handled(async () => {
-      const { retries, backoffMs } = options;
-      return steps.once({ name: step, work, retries, backoffMs }) as Promise<string>;
+    return this.#call((run) => {
+      const name = fullName(run, given);
+      const key = `stream:${name}`;
+      const work = async (context: StepContext): Promise<object> => {
+        await this.#parts.output.streams.stream({ key, name: given }, await chunks(context));
+        return { streamed: key };
+      };
+      return step(run, { name, ...triesOf(name, options), work });
     });
   }
 
@@ -187,17 +202,37 @@ export class DurableRun extends BaseRun implements SkillRun {
     input: RemoteInput,
     options: DelegateOptions = {},
   ): Promise<RemoteResult> {
-    return handled(async () => this.#calls.delegate(this.#full(name), agent, input, options));
+    return this.#call((run) =>
+      this.#parts.delegations.delegate(fullName(run, name), agent, input, options),
+    );
   }
 
-  #full(name: string): string {
-    return this.#calls.run.control.fullName(name);
+  #question(name: string, options: SuspendOptions, state: QuestionOptions['state']): Promise<Reply> {
+    const run = this.#run;
+    const own = { ...options, name: fullName(run, name), state, resumeSchema: undefined };
+    return waitFor(run, question(run, own));
   }
-}
 
-/** A call may fail before the skill awaits it, as on a cancel. That must not end the process. */
-function handled<T>(call: () => Promise<T>): Promise<T> {
-  const result = call();
-  result.catch(() => {});
-  return result;
+  #ask<T>(make: (run: Driver) => Promise<unknown>): Promise<T> {
+    const asked = this.#call<T>(make);
+    const open = asked as CallPromise<unknown>;
+    this.#questions.add(open);
+    void asked.settled().then(() => this.#questions.delete(open));
+    return asked;
+  }
+
+  /** Whatever goes wrong comes as a rejection, which fails the task if nothing awaits it. */
+  #call<T>(make: (run: Driver) => Promise<unknown>): CallPromise<T> {
+    const run = this.#run;
+    let made: Promise<unknown>;
+    try {
+      made = make(run);
+    } catch (error) {
+      made = Promise.reject(error as Error);
+    }
+    if (made instanceof CallPromise) return made as CallPromise<T>;
+    const promise = new CallPromise<T>();
+    (made as Promise<T>).then(promise.resolve, (error: unknown) => run.failures.reject(promise, error));
+    return promise;
+  }
 }

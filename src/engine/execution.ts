@@ -1,32 +1,37 @@
-import type { SkillDefinition } from '../agents/definitions.js';
-import type { AbortCause } from '../api/skill-errors.js';
-import { openingOf, type LogEntry, type OpenedEntry } from '../log/entries.js';
-import { Replay } from '../log/replay.js';
+import { Logger } from '@nestjs/common';
+import type { HandlerWatch, SkillDefinition } from '../agents/definitions.js';
+import { RunAbortedError, type AbortCause } from '../api/skill-errors.js';
+import { deferred } from '../lib/deferred.js';
+import { isForCaller } from '../lib/stored-error.js';
+import { openingOf, type BlockedEntry, type LogEntry, type OpenedEntry } from '../log/entries.js';
 import { isTerminal } from '../protocol/task-state.js';
 import type { TaskRow } from '../store/task/task-row.js';
-import { Activity, type Slot } from './activity.js';
-import { Closing } from './closing.js';
+import { Driver } from './driver.js';
 import { invoke } from './invoke.js';
-import { Journal } from './journal.js';
-import { RunControl, type RunEnd } from './run-control.js';
-import type { RunCore } from './run-core.js';
-import type { RunHost } from './run-host.js';
+import type { RunCommand } from './machine/messages.js';
+import { createState, isOver, type Closing } from './machine/state.js';
+import type { RunHost, Slot } from './run-host.js';
 import type { RunStore } from './run-store.js';
-import { Sequencer } from './sequencer.js';
-import { SkillCalls } from './skill-calls.js';
-import { performUndos } from './undo-run.js';
+import { RunParts } from './run-parts.js';
+import { WAIT_KINDS } from './waits/kinds.js';
+
+const logger = new Logger('A2ARun');
 
 /**
- * One run of a task under one lease: from the top of its skill until it ends, only waits, or is
- * stopped. The run of a task that has already ended replays the skill and performs its undos.
+ * One run of a task, from the top of its skill until it ends, only waits, or is stopped. The run of a
+ * task that has ended performs its undos. With no lease it only checks the replay, and writes nothing.
  */
 export class Execution {
-  private readonly core: RunCore;
-  private readonly calls: SkillCalls;
-  private readonly activity: Activity;
+  private readonly driver: Driver;
+  private readonly parts: RunParts;
   private readonly opened: OpenedEntry;
-  private readonly closing: Closing;
-  private hasBegun = false;
+  /** What `aroundRun` gets from `next()`. A skill that waits never settles, but this does. */
+  private readonly left = deferred();
+  private readonly closed = deferred<Closing['reason']>();
+  private aroundRun: Promise<void> | undefined;
+  /** How far the skill's handler has come, and what it has returned or thrown. */
+  private reached: 'outside' | 'guard' | 'skill' = 'outside';
+  private readonly result: { value?: unknown; error?: unknown } = {};
 
   constructor(
     private readonly task: TaskRow,
@@ -36,147 +41,168 @@ export class Execution {
     slot: Slot,
     private readonly host: RunHost,
   ) {
-    const replay = new Replay(log);
-    const control = new RunControl(isTerminal(task.state) || task.lease === null);
-    const journal = new Journal(store, replay, log, {
-      maxBytes: host.limits.outputBytes,
-      buffer: host.buffer,
-      memory: slot.memory,
-      onStop: (cause) => control.abort(cause),
-      stepsSettled: () => this.closing.stepsSettled(),
-    });
-    this.opened = openingOf(log);
-    this.activity = new Activity(slot, skill.options.timeoutMs, () => control.abort('timeout'));
-    this.core = {
+    const { timeoutMs, onCrash, concurrency } = skill.options;
+    const work = isTerminal(task.state) ? 'undo' : 'work';
+    const rules = {
       task,
-      replay,
-      journal,
-      control,
-      sequencer: new Sequencer(control, this.activity, log.length),
-    };
-    const isLimited = skill.options.concurrency !== undefined;
-    this.calls = new SkillCalls(this.core, store, host, this.activity, {
-      parent: this.opened.parent,
-      isLimited,
-      failsOnCrash: skill.options.onCrash === 'fail',
-    });
-    this.closing = new Closing(task, this.calls, skill.options.timeoutMs);
+      purpose: task.lease === null ? 'check' : work,
+      kinds: WAIT_KINDS,
+      outputBytes: host.limits.outputBytes,
+      maxAttempts: host.maxAttempts,
+      replayGraceMs: host.replayGraceMs,
+      timeoutMs,
+      failsOnCrash: onCrash === 'fail',
+      // A loaded run counts against its skill's `concurrency`, and can be hit by a crash.
+      mayLinger: !concurrency && onCrash !== 'fail' && !host.onLateWake,
+    } as const;
+    const state = createState(rules, log, task.seq);
+    this.opened = openingOf(log);
+    this.driver = new Driver(state, store, host, slot, (command) => this.carryOut(command));
+    this.parts = new RunParts(this.driver, this.opened, concurrency !== undefined);
+    this.left.promise.catch(() => {});
   }
 
   /** Whether a post could change what the run does. */
   get isListening(): boolean {
-    return this.calls.isListening;
+    return Boolean(this.driver.state.waits?.byTopic.size);
+  }
+
+  /** Why a check has found that the task would block. */
+  get problem(): BlockedEntry | undefined {
+    const { closing, log } = this.driver.state;
+    return closing?.reason === 'blocked' ? log.blocked : undefined;
   }
 
   /** Resolves once the lease is given up or lost. */
-  async run(): Promise<'ended' | 'waiting' | 'interrupted'> {
-    const { control, sequencer } = this.core;
-    if (control.root.replaysOnly) return (await this.undo()) ? 'ended' : 'interrupted';
-    const end = await this.work();
-    this.activity.stop();
-    this.calls.stop();
-    sequencer.close();
-    const isStopped = end.is === 'aborted' && end.cause !== 'timeout';
-    if (!(await control.context.run(() => this.closing.close(end))) || isStopped)
-      return 'interrupted';
-    return end.is === 'unloaded' ? 'waiting' : 'ended';
+  run(): Promise<Closing['reason']> {
+    this.driver.tell({ is: 'start' });
+    return this.closed.promise;
   }
 
-  /** Goes over the skill, with no step performed and no write, for the remote agents that it makes. */
+  /** Goes over the skill as a check does, but on to the end of its log, or until it is abandoned. */
   inspect(): Promise<unknown> {
-    this.core.journal.abandon();
-    this.activity.stop();
-    return invoke(this.skill, this.opened, this.calls);
+    const closed = this.run();
+    this.driver.state.root.unreached?.add('');
+    return closed;
   }
 
   /** There may be new posts, or the clock may have jumped. */
   check(): void {
-    this.calls.check();
+    this.driver.tell({ is: 'hint' });
   }
 
   /** The replica has begun to shut down. */
   drain(): void {
-    this.core.control.isDraining = true;
-    this.calls.check();
+    this.driver.tell({ is: 'drain' });
   }
 
   /** The task has been canceled. A run that owes undos stays until its steps in flight are over. */
   cancel(): void {
-    const { control, replay } = this.core;
-    if (control.root.replaysOnly) return;
-    if (replay.undos.size > 0) control.abort('canceled');
-    else this.abandon('canceled');
+    this.driver.tell({ is: 'cancel' });
   }
 
   /** Stops the skill and, if the lease still holds, puts the task back in the queue. */
   handOver(cause: AbortCause): void {
-    const { control, replay, sequencer } = this.core;
-    const onlyWaits =
-      this.activity.isResting && sequencer.isQuiet && !this.calls.steps.running.inFlight;
-    const isFresh = replay.attempts.crashes === 0 && !replay.attempts.wasCutOff;
-    if (!control.isOver) this.closing.isIdle = this.hasBegun ? onlyWaits : isFresh;
-    control.abort(cause);
-    this.closing.letGo.resolve();
+    this.driver.tell({ is: 'handOver', cause });
   }
 
   /** Stops the skill and writes nothing more: the task is someone else's now. */
   abandon(cause: AbortCause): void {
-    this.core.journal.abandon();
-    this.handOver(cause);
+    this.driver.tell({ is: 'abandon', cause });
   }
 
-  /** The lease is gone. A run that is writing its last entries may have given it up itself. */
   loseLease(cause: AbortCause): void {
-    if (this.core.control.isOver) this.closing.letGo.resolve();
-    else this.abandon(cause);
+    this.driver.tell({ is: 'leaseLost', cause });
   }
 
-  private work(): Promise<RunEnd> {
-    const { control, replay } = this.core;
-    const { maxAttempts } = this.host;
-    this.hasBegun = true;
-    if (this.skill.options.onCrash === 'fail' && replay.attempts.wasCutOff) {
-      const message =
-        "The run was interrupted by a crash or a shutdown, and this skill is not run again (onCrash: 'fail').";
-      void control.fail('INTERRUPTED', message);
-    } else if (replay.attempts.crashes >= maxAttempts) {
-      const message = `The run was interrupted by a crash in each of its ${maxAttempts} attempts (runs.maxAttempts).`;
-      void control.fail('TOO_MANY_CRASHES', message);
+  private carryOut(command: RunCommand): void {
+    const { driver, task } = this;
+    switch (command.do) {
+      case 'invoke':
+        return this.enter();
+      case 'undo':
+        return void this.parts.undos.performAll().then(() => driver.tell({ is: 'undone' }), () => {});
+      case 'conclude':
+        return void this.conclude().catch(driver.fail);
+      case 'leave':
+        return this.leave(driver.state.closing as Closing);
+      case 'closed':
+        this.parts.closers.close();
+        return this.closed.resolve((driver.state.closing as Closing).reason);
+      case 'wake':
+        this.host.onLateWake?.(task, command.entry);
+        return void this.closed.promise
+          .then(() => driver.store.wake(command.entry))
+          .catch((error: unknown) => logger.error(`Task ${task.id} could not be woken.`, error));
+      case 'reportDropped':
+        return logger.error(
+          `Task ${task.id} of ${task.agent}/${task.skill} had completed when its skill came to "${command.name}", which was not run. Await each branch of a skill.`,
+        );
     }
-    if (control.isOver) return control.end;
-    const aroundRun: Promise<void> = this.inOwnContext(async () => {
-      const skill = invoke(this.skill, this.opened, this.calls).then(
-        (value) => control.returned(value, aroundRun),
-        (error: unknown) => control.threw(error),
-      );
-      // A skill that waits never settles, and `aroundRun` must get to its `finally` all the same.
-      const end = await Promise.race([control.end, skill]);
-      if (end?.is === 'threw') throw end.error;
-      if (end && end.is !== 'unloaded') throw control.root.signal.reason;
-    });
-    aroundRun.catch((error: unknown) => control.threw(error));
-    return control.end;
   }
 
-  private async undo(): Promise<boolean> {
-    const { control } = this.core;
-    this.activity.stop();
-    const replaySkill = (): Promise<unknown> => invoke(this.skill, this.opened, this.calls);
-    await performUndos(this.calls, {
-      replaySkill,
-      inOwnContext: (work) => this.inOwnContext(work),
-      letGo: this.closing.letGo.promise,
-    });
-    control.finish({ is: 'returned', value: undefined });
-    return this.closing.closeUndos();
+  /** Calls the skill inside the app's `aroundRun`. */
+  private enter(): void {
+    const { driver, task, opened } = this;
+    const info = { taskId: task.id, agent: task.agent, skill: task.skill, caller: opened.caller };
+    const watch: HandlerWatch = {
+      skipsGuards: isTerminal(task.state),
+      onRefused: () => (this.reached = 'guard'),
+      onEnter: () => (this.reached = 'skill'),
+      onClose: (fn) => this.parts.closers.add(fn),
+    };
+    const returned = (value: unknown): void => {
+      this.result.value = value;
+      driver.tell({ is: 'returned' });
+    };
+    this.aroundRun = (async () =>
+      this.host.context.enter(info, () => {
+        driver.context.keep();
+        if (!isOver(driver.state)) invoke(this.skill, this.parts, watch).then(returned, this.threw);
+        return this.left.promise;
+      }))();
+    this.aroundRun.catch((error: unknown) => isOver(driver.state) || this.threw(error));
   }
 
-  private inOwnContext(work: () => Promise<void>): Promise<void> {
-    const { id: taskId, agent, skill } = this.task;
-    const run = { taskId, agent, skill, caller: this.opened.caller };
-    return this.host.context.enter(run, () => {
-      this.core.control.context.keep();
-      return work();
-    });
+  private readonly threw = (error: unknown): void => {
+    const { driver, reached } = this;
+    const from = reached === 'skill' ? undefined : reached;
+    if (!('error' in this.result)) this.result.error = error;
+    if (from === 'outside') this.parts.undos.explainMissing(error);
+    driver.tell({ is: 'threw', failure: driver.failures.of(error), from });
+  };
+
+  /** The result counts once `aroundRun` has returned too, since that may have something to commit. */
+  private async conclude(): Promise<void> {
+    const { driver, result } = this;
+    const ignored = driver.failures.firstIgnored();
+    if (ignored) return this.threw(ignored.error);
+    this.left.resolve();
+    await this.aroundRun;
+    const holder = { value: this.parts.output.result(result.value) };
+    result.value = undefined;
+    const room = driver.roomFor(holder);
+    if (room) await room;
+    driver.tell({ is: 'concluded', entries: holder.value ? [holder.value] : [] });
+  }
+
+  private leave({ cause, awaitsSteps }: Closing): void {
+    const { task, result, driver } = this;
+    const hasThrown = 'error' in result && driver.state.rules.purpose === 'work';
+    if (!cause) this.left.resolve();
+    else this.left.reject(hasThrown ? result.error : new RunAbortedError(cause));
+    if (!awaitsSteps) this.parts.closers.close();
+    if (!cause || driver.state.rules.purpose === 'check') return;
+
+    const { ended, stumbled, blocked } = driver.log;
+    const subject = `Task ${task.id} of ${task.agent}/${task.skill}`;
+    if (cause === 'blocked' && stumbled) {
+      const { stack, message } = stumbled.error;
+      logger.warn(`${subject} could not be replayed, and is tried again: ${stack ?? message}`);
+    } else if (cause === 'blocked') {
+      logger.error(`${subject} is blocked (${blocked?.code}). The admin API says why.`);
+    } else if (cause === 'failed' && driver.state.skill.is === 'threw' && ended?.error && !isForCaller(ended.error)) {
+      logger.error(`${subject} failed.`, ended.error.stack ?? ended.error.message);
+    }
   }
 }

@@ -1,34 +1,46 @@
-import type { SkillDefinition } from '../agents/definitions.js';
+import type { HandlerWatch, SkillDefinition } from '../agents/definitions.js';
 import { readInput } from '../agents/skill-input.js';
 import { asStored } from '../lib/as-stored.js';
-import type { OpenedEntry } from '../log/entries.js';
+import { never } from '../lib/deferred.js';
+import { FieldError } from '../protocol/error-details.js';
+import type { CallPromise } from './call-promise.js';
+import type { Driver } from './driver.js';
 import { DurableRun } from './durable-run.js';
 import { isChunks } from './output/chunks.js';
 import { askApproval } from './require-approval.js';
-import type { SkillCalls } from './skill-calls.js';
-import { OpenQuestions } from './waits/open-questions.js';
+import type { RunParts } from './run-parts.js';
 
 /** Calls a task's skill from its top, and resolves to what it returns. */
 export async function invoke(
   skill: SkillDefinition,
-  opened: OpenedEntry,
-  calls: SkillCalls,
+  parts: RunParts,
+  watch: HandlerWatch,
 ): Promise<unknown> {
-  const { control } = calls.run;
-  if (control.isOver) return undefined;
+  const { opened } = parts;
   const { caller, extensions, acceptedOutputModes } = opened;
   // A copy, since the reply to a blocking send shares the original.
   const message = asStored(opened.message);
   const metadata = opened.metadata && asStored(opened.metadata);
-  const questions = new OpenQuestions();
+  const questions = new Set<CallPromise<unknown>>();
   const opening = { message, caller, extensions, metadata, acceptedOutputModes };
-  const run = new DurableRun(opening, calls, questions);
-  const input = await readInput(skill, message).catch((error: Error) =>
-    control.fail('SKILL_CHANGED', error.message),
-  );
+  const run = new DurableRun(opening, parts, questions);
+  const input = await readInput(skill, message).catch((error: unknown) => unfit(parts.run, error));
   if (skill.options.requireApproval) await askApproval(run, skill, input);
-  let result = await skill.handler({ caller, user: caller, message, input, run, headers: {} });
-  if (isChunks(result)) result = await calls.output.streamResult(result);
-  await questions.forgotten();
+  const request = { caller, user: caller, message, input, run, headers: {} };
+  let result = await skill.handler(request, watch);
+  if (isChunks(result)) {
+    parts.run.send({ is: 'streaming' });
+    result = await parts.output.streamResult(result);
+  }
+  // A task may end without a question that lost a `Promise.race`, but a missing `await` must skip none.
+  for (const question of questions) if (!question.isAwaited) await question.settled();
   return result;
+}
+
+/** The input passed when the task was made, so a deploy has changed the schema. */
+function unfit(run: Driver, error: unknown): Promise<never> {
+  if (!(error instanceof FieldError) || run.state.rules.purpose === 'undo') throw error;
+  const message = `The skill no longer takes the input that the task has stored. ${error.message} Roll the deploy back, or have the schema take such input again.`;
+  run.send({ is: 'unfit', message });
+  return never();
 }

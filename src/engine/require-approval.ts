@@ -19,7 +19,7 @@ export async function askApproval(
   const { approvers, approverScopes, ...rules } = given;
   const prompt = given.prompt ?? `Approve running "${options.name ?? id}"?`;
   const payload = { skill: id, input: input ?? run.data ?? run.text };
-  const { expiresInMs } = given;
+  const { expiresInMs, compare } = given;
   const { approved, reason } = approvers
     ? decidingVote(await run.approval('@approvers', { ...rules, approvers, prompt, payload }))
     : await run.suspend('@approval', {
@@ -27,6 +27,7 @@ export async function askApproval(
         payload,
         approverScopes,
         expiresInMs,
+        compare,
         schema: Approval,
       });
   if (approved) return;

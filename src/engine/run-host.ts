@@ -5,13 +5,29 @@ import type { Limits } from '../api/options.js';
 import type { RemoteAgent } from '../client/remote/remote-agent.js';
 import type { Person } from '../lib/approval-policy.js';
 import type { Clock } from '../lib/clock.js';
-import type { WriteBuffer } from './write-buffer.js';
+import type { ErrorClasses } from '../lib/stored-error.js';
+import type { LateEntry, TaskRef } from '../log/entries.js';
+import type { RunMemory, WriteBuffer } from './write-buffer.js';
+
+/** A run's place among those that its replica works on at once. */
+export interface Slot {
+  /** Without it, a result waits only for the writes before it. */
+  memory?: RunMemory;
+  release(): void;
+  /** Resolves once the run has a place again. */
+  acquire(): Promise<void>;
+}
 
 /** What all the runs of a replica share. */
 export interface RunHost {
   clock: Pick<Clock, 'now'>;
-  limits: Pick<Required<Limits>, 'outputBytes' | 'delegationDepth' | 'children'>;
+  limits: Pick<Required<Limits>, 'bodyBytes' | 'outputBytes' | 'delegationDepth' | 'children'>;
   maxAttempts: number;
+  replayGraceMs: number;
+  /** The errors that keep their classes when they are stored. */
+  errors: ErrorClasses | undefined;
+  /** Set under `AgentTester`, which has every wait unload its run, and hears of each late wake. */
+  onLateWake?(task: TaskRef, entry: LateEntry): void;
   /** The private hosts that a URL from a caller may lead to. */
   allowHosts: readonly string[];
   buffer: WriteBuffer;

@@ -6,9 +6,10 @@ import type { AbortCause } from '../api/skill-errors.js';
 import type { ConversationTurn } from '../api/skill-run.js';
 import type { RemoteHandle } from '../client/remote/types.js';
 import type { Label } from '../lib/labels.js';
-import type { Answer, Encoded, LogEntry, ParentLink, TaskRef } from '../log/entries.js';
+import type { Packed } from '../lib/stored-value.js';
+import type { Answer, Encoded, LateEntry, LogEntry, LogSpan, ParentLink, TaskRef } from '../log/entries.js';
 import type { Message, Part } from '../protocol/model.js';
-import type { NewApproval } from '../store/approval.repository.js';
+import type { NewApproval, StoredApproval } from '../store/approval.repository.js';
 import type { Post } from '../store/inbox.repository.js';
 import type { Next, TaskDraft, UndoState } from '../store/task/task-change.js';
 
@@ -67,6 +68,8 @@ export interface Change {
 export interface RunWrite extends Omit<Change, 'entries'> {
   entries: Encoded[];
   next: Next;
+  /** From now on a replay reads only these parts of the log. */
+  replaySpans?: LogSpan[];
 }
 
 export type WriteResult =
@@ -99,21 +102,16 @@ export interface RunStore {
   /** Chooses the child's skill and checks its input, as for any message. It stores nothing. */
   draftChild(request: ChildRequest): Promise<TaskDraft>;
   child(id: string): Promise<(TaskRef & { log: LogEntry[] }) | undefined>;
-  isApprovalOpen(id: string): Promise<boolean>;
+  approval(id: string): Promise<StoredApproval | undefined>;
   /** Closes the approval to votes. It gives the decision if a vote came first. */
   expireApproval(id: string): Promise<ApprovalResult | undefined>;
   /**
    * Runs `work` in a transaction of the app's, which commits a receipt under `key` with its result.
    * If there is such a receipt already, it gives that result, and does not run `work`.
    */
-  transact(key: string, work: (manager: EntityManager) => Promise<unknown>): Promise<unknown>;
+  transact(key: string, work: (manager: EntityManager) => Promise<Packed>, signal: AbortSignal): Promise<Packed>;
   /** The result under `key` if its transaction committed. Otherwise none that has begun still can. */
-  closeTransaction(key: string): Promise<{ value: unknown } | undefined>;
-}
-
-export function mergeChanges(changes: Change[]): Change {
-  return {
-    entries: changes.flatMap(({ entries }) => entries),
-    effects: changes.flatMap(({ effects }) => effects ?? []),
-  };
+  closeTransaction(key: string): Promise<Packed | undefined>;
+  /** Logs this and queues the task, if it sleeps. It is called once the lease has been given up. */
+  wake(entry: LateEntry): Promise<void>;
 }

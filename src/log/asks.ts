@@ -20,6 +20,13 @@ export function asksOf(fields: Record<string, unknown>): Asks {
   return asks;
 }
 
+/** How what a call asks now differs from what it asked before, in any field or in `only` one. */
+export function differenceIn(before: Asks, now: Asks, only?: string): string | undefined {
+  const fields = only ? [only] : Object.keys(now);
+  const field = fields.find((one) => one in before && before[one] !== now[one]);
+  return field && `is stored with the ${field} ${before[field]}, and the code now gives ${now[field]}`;
+}
+
 /** The text of a question's status. */
 export function promptAfter(refusal: string | undefined, prompt: string): string {
   return refusal ? `That answer was not accepted: ${refusal}. ${prompt}` : prompt;

@@ -1,5 +1,13 @@
 import { isTerminal } from '../protocol/task-state.js';
-import { statusOf, type AnsweredEntry, type LogEntry, type SuspendedEntry } from './entries.js';
+import {
+  statusOf,
+  type AnsweredEntry,
+  type LogEntry,
+  type SuspendedEntry,
+  type TaskRef,
+} from './entries.js';
+import { statusSaying } from './status.js';
+import { awaitsVerdict, type StoredCalls } from './stored-calls.js';
 
 /**
  * What became of an answer. `refused` ones can be put right and sent again; `unused` ones cannot.
@@ -38,6 +46,19 @@ export function verdictOf(entry: LogEntry, name: string): Verdict | undefined {
   const said = status.message?.parts[0]?.text?.replace(/\.$/, '');
   const reason = `the task ended first (${status.state})`;
   return { is: 'unused', reason: said ? `${reason}. ${said}` : reason };
+}
+
+/** Says that the answer to this question had no effect, if it has one that awaits its verdict. */
+export function unusedAnswer(
+  { calls, shown }: { calls: StoredCalls; shown: string | undefined },
+  task: TaskRef,
+  name: string,
+  reason: string,
+): LogEntry[] {
+  if (!awaitsVerdict(calls.get(name))) return [];
+  const text = `That answer had no effect: ${reason}.`;
+  const status = shown ? undefined : statusSaying(task, 'TASK_STATE_WORKING', { text });
+  return [{ kind: 'unused', name, reason, status }];
 }
 
 /** Why an answer to the question `name` had no effect though it was valid, if the entry says so. */

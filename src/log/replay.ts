@@ -102,7 +102,9 @@ export class Replay {
         const { name, kind, details } = entry.wait;
         const call = this.open(this.touch(name, kind, entry), entry.wait);
         const taskId = details?.taskId as string;
-        if (kind === 'child' && !this.children.has(taskId)) this.delegate(call, name, taskId, true);
+        const child = kind === 'child' ? this.children.get(taskId) : undefined;
+        if (child) child.isOver = false;
+        else if (kind === 'child') this.delegate(call, name, taskId, true);
         break;
       }
       case 'suspended':

@@ -15,6 +15,8 @@ export interface Post {
   /** When it was stored, in milliseconds. */
   at: number;
   body: unknown;
+  /** A wait has passed it over, and has logged that. */
+  isPassed: boolean;
 }
 
 export interface NewPost {
@@ -69,8 +71,8 @@ export class InboxRepository {
   /** Resolves to whether it was stored: it is not if it repeats another, or its task is gone. */
   async post(tx: Transaction, { taskId, topic, body, dedupKey }: NewPost): Promise<boolean> {
     const stored = await tx.query(
-      `INSERT INTO ${this.s}.inbox (task_id, at, topic, body, dedup_key)
-       SELECT id, clock_timestamp() + $5 * interval '1 ms', $2, $3, $4 FROM ${this.s}.task WHERE id = $1
+      `INSERT INTO ${this.s}.inbox (task_id, is_taken, at, topic, body, dedup_key)
+       SELECT id, false, clock_timestamp() + $5 * interval '1 ms', $2, $3, $4 FROM ${this.s}.task WHERE id = $1
        ON CONFLICT (dedup_key) WHERE dedup_key IS NOT NULL DO NOTHING RETURNING 1`,
       [taskId, topic, body, dedupKey ?? null, this.clock.shiftMs],
     );
@@ -78,7 +80,7 @@ export class InboxRepository {
     return stored.length > 0;
   }
 
-  /** Posts within the task's limits, if it can still take a signal. */
+  /** Posts if the task can still take a signal. At its limits, the oldest that were passed over make room. */
   async signal(post: NewPost, route?: SignalRoute): Promise<SignalResult> {
     const { tx, app } = (route ?? {}) as { tx?: Transaction; app?: Sql };
     const alone = async (): Promise<Signaled> =>
@@ -108,7 +110,7 @@ export class InboxRepository {
     locking: 'skip' | 'wait' | 'none',
   ): Promise<Signaled[]> {
     const { signals, signalBytes } = this.config.limits;
-    return sql.query(`SELECT * FROM ${this.s}.post_signals($1, $2, $3, $4, $5, $6, $7, $8)`, [
+    return sql.query(`SELECT * FROM ${this.s}.post_signals_v3($1, $2, $3, $4, $5, $6, $7, $8)`, [
       posts.map(({ taskId }) => taskId),
       posts.map(({ topic }) => topic),
       posts.map(({ dedupKey }) => dedupKey ?? null),
@@ -134,8 +136,9 @@ export class InboxRepository {
     const isAlone = (one: Wanted): boolean =>
       wanted.every((other) => other === one || other.taskId !== one.taskId);
     const rows = await this.database.query<Post & { taskId: string; body: string }>(
-      `SELECT task_id AS "taskId", i.id::text, topic, body, floor(extract(epoch FROM at) * 1000)::float8 AS at
-       FROM ${this.s}.inbox i WHERE task_id = ANY($1) AND state <> 'taken' AND i.id <> ALL($2) ORDER BY i.id`,
+      `SELECT task_id AS "taskId", i.id::text, topic, body, state = 'passed' AS "isPassed",
+         floor(extract(epoch FROM at) * 1000)::float8 AS at
+       FROM ${this.s}.inbox i WHERE task_id = ANY($1) AND NOT is_taken AND i.id <> ALL($2) ORDER BY i.id`,
       [wanted.map(({ taskId }) => taskId), wanted.filter(isAlone).flatMap(({ known }) => known)],
     );
     return wanted.map((one) =>
@@ -143,7 +146,13 @@ export class InboxRepository {
         .filter(
           ({ taskId, id }) => taskId === one.taskId && (isAlone(one) || !one.known.includes(id)),
         )
-        .map(({ id, topic, at, body }) => ({ id, topic, at, body: JSON.parse(body) as unknown })),
+        .map(({ id, topic, at, body, isPassed }) => ({
+          id,
+          topic,
+          at,
+          body: JSON.parse(body) as unknown,
+          isPassed,
+        })),
     );
   }
 }

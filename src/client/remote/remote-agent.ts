@@ -51,6 +51,11 @@ export class RemoteAgent {
   }
 
   /** @internal */
+  get url(): string {
+    return String(this.connector.settings.url);
+  }
+
+  /** @internal */
   get checksSignatures(): boolean {
     return this.connector.checksSignatures;
   }

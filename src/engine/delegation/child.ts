@@ -1,39 +1,42 @@
 import type { Type } from '@nestjs/common';
-import type { DelegateOptions } from '../../api/run-options.js';
 import { TaskFailedError } from '../../api/skill-errors.js';
 import { toResult } from '../../client/remote/result.js';
 import { asStored } from '../../lib/as-stored.js';
 import { derivedId } from '../../lib/ids.js';
+import { toStoredError } from '../../lib/stored-error.js';
 import type { LogEntry, ParentLink } from '../../log/entries.js';
 import { answerTopic, shownQuestion, verdictOfPost } from '../../log/questions.js';
 import { snapshotOf } from '../../log/snapshot.js';
+import type { Delegation, Outcome } from '../../log/stored-calls.js';
 import type { Part, Task } from '../../protocol/model.js';
 import { isSettled } from '../../protocol/task-state.js';
 import { childTopic } from '../../store/inbox.repository.js';
+import type { Driver } from '../driver.js';
+import type { WaitKind } from '../machine/state.js';
 import type { TextStreams } from '../output/text-streams.js';
-import type { RunCore } from '../run-core.js';
-import type { Change, Effect, RunStore } from '../run-store.js';
-import { toStoredError } from '../stored-error.js';
-import { resolved, waiting, type Wait } from '../waits/wait.js';
-import type { Waits } from '../waits/waits.js';
+import type { Change, Effect } from '../run-store.js';
+import { resolved, waitFor, waiting, type Wait } from '../waits/wait.js';
 import {
   fromStored,
   toStored,
-  verdictChange,
+  verdictEntries,
   type Delegate,
+  type Failed,
   type PassedDown,
+  type Request,
   type Turn,
 } from './delegate.js';
 import { joined, relayTarget } from './relay-text.js';
 
-interface ChildCall {
-  name: string;
+export const CHILD: WaitKind = { noun: 'delegation', title: 'Child task' };
+
+interface ChildCall extends Request {
   agent: Type | string;
   parts: Part[];
-  options: DelegateOptions;
   /** The link of the delegating task to its own parent, if it has one. */
   above: ParentLink | undefined;
-  limits: { delegationDepth: number; children: number };
+  /** The child is about to be logged, or has been refused. */
+  onOpened(): void;
 }
 
 /** What a wait makes of the child as it now stands. */
@@ -44,35 +47,32 @@ type Look = (child: Task, log: LogEntry[]) => LogEntry[];
  * It posts to its parent whenever it has changed, and the parent then reads how it stands.
  */
 export class ChildDelegate implements Delegate {
-  private id: string | undefined;
+  /** Known once the first turn is over. */
+  private id = '';
 
   constructor(
-    private readonly run: Pick<RunCore, 'task' | 'replay'>,
-    private readonly waits: Waits,
+    private readonly run: Driver,
     private readonly streams: TextStreams,
-    private readonly store: Pick<RunStore, 'draftChild' | 'child'>,
     private readonly call: ChildCall,
-  ) {
-    this.id = run.replay.waits.get(call.name)?.details?.taskId as string | undefined;
-  }
+  ) {}
 
-  async start(): Promise<Turn> {
-    const { name } = this.call;
-    const open = (): Promise<Change> =>
-      this.create().catch((error: unknown) => resolved(name, { error: toStoredError(error) }));
-    const turn = await this.waits.wait(this.wait(name, open, this.turnAfter(name), readTurn));
-    this.id = turn.handle?.taskId;
+  async start(name: string, failed?: Failed): Promise<Turn> {
+    const { id, call } = this;
+    const open: Wait<Turn>['open'] = (earlier) => {
+      const made = earlier?.closedAs === 'replaced' ? undefined : earlier?.wait?.details?.taskId;
+      if (made) return this.reopen(name, made as string, []);
+      if (!failed) return this.create(name).finally(() => call.onOpened());
+      return this.reopen(name, id, [{ type: 'retryChild', id, byOperator: failed.by === 'operator' }]);
+    };
+    const first = name === call.name && { asks: call.asks, isOwn: false };
+    const turn = await waitFor(this.run, { ...this.turn(name, open, this.turnAfter(name)), ...first });
+    this.id = turn.handle?.taskId as string;
     return turn;
   }
 
   movedOn(name: string, pause: Turn): Wait<void> {
     const look: Look = (child) => (isAt(child, pause) ? [] : resolved(name).entries);
-    return this.wait(
-      name,
-      () => this.reopen(name, []),
-      look,
-      () => undefined,
-    );
+    return this.wait(name, () => this.reopen(name, this.id, []), look);
   }
 
   resume(name: string, pause: Turn, answer?: PassedDown): Promise<Turn> {
@@ -81,55 +81,42 @@ export class ChildDelegate implements Delegate {
     const look: Look = (child, log) => {
       if (!answer || !pause.asks) return turnAfter(child, log);
       const verdict = verdictOfPost(log, pause.asks.topic, postedAs);
-      return [
-        ...verdictChange(this.run, answer.question, verdict).entries,
-        ...turnAfter(child, log),
-      ];
+      return [...verdictEntries(this.run, answer.question, verdict), ...turnAfter(child, log)];
     };
     const open = (): Change =>
-      this.reopen(name, answer ? [answerEffect(pause, answer, postedAs)] : []);
-    return this.waits.wait(this.wait(name, open, look, readTurn));
+      this.reopen(name, this.id, answer ? [answerEffect(pause, answer, postedAs)] : []);
+    return waitFor(this.run, this.turn(name, open, look));
   }
 
-  cancellation(): Effect[] {
-    return this.id === undefined ? [] : [{ type: 'cancelChild', id: this.id }];
+  stored(): Delegation | undefined {
+    return this.run.log.children.get(this.id);
   }
 
-  private async create(): Promise<Change> {
-    const { task, replay } = this.run;
-    const { name, agent, parts, options, above, limits } = this.call;
+  private async create(name: string): Promise<Change> {
+    const { task, host, store } = this.run;
+    const { agent, parts, options, above } = this.call;
     const depth = (above?.depth ?? 0) + 1;
-    if (depth > limits.delegationDepth) {
+    if (depth > host.limits.delegationDepth) {
       throw new TaskFailedError(
-        `The delegation "${name}" is past the limit of ${limits.delegationDepth} levels (limits.delegationDepth). Do the agents delegate in a circle?`,
+        `The delegation "${name}" is past the limit of ${host.limits.delegationDepth} levels (limits.delegationDepth). Do the agents delegate in a circle?`,
       );
     }
-    const parent = {
-      id: task.id,
-      name,
-      rootId: above?.rootId ?? task.id,
-      depth,
-      streams: options.stream,
-    };
-    const draft = await this.store.draftChild({ agent, parts, options, parent });
-    if (replay.children.size >= limits.children) {
-      throw new TaskFailedError(
-        `The delegation "${name}" is past the limit of ${limits.children} children of one task (limits.children).`,
-      );
-    }
-    replay.children.add((this.id = draft.row.id));
-    return { ...this.waitingFor(name), effects: [{ type: 'startChild', draft }] };
+    const rootId = above?.rootId ?? task.id;
+    const parent = { id: task.id, name: this.call.name, rootId, depth, streams: options.stream };
+    const draft = await store.draftChild({ agent, parts, options, parent });
+    return { ...waitingFor(name, draft.row.id), effects: [{ type: 'startChild', draft }] };
   }
 
-  /** An earlier wait may have taken the post that this one needs, so it looks once without one. */
-  private reopen(name: string, effects: Effect[]): Change {
-    const topic = childTopic(this.id as string);
-    return { ...this.waitingFor(name), effects: [...effects, { type: 'checkChild', topic }] };
-  }
-
-  private waitingFor(name: string): Change {
-    const taskId = this.id as string;
-    return waiting({ name, kind: 'child', topic: childTopic(taskId), details: { taskId } });
+  /**
+   * The child may have been suspended meanwhile. And an earlier wait may have taken the post that this
+   * one needs, so it looks once without one.
+   */
+  private reopen(name: string, id: string, effects: Effect[]): Change {
+    const again: Effect[] = [
+      { type: 'resumeChild', id },
+      { type: 'checkChild', topic: childTopic(id) },
+    ];
+    return { ...waitingFor(name, id), effects: [...effects, ...again] };
   }
 
   private turnAfter(name: string, pause?: Turn): Look {
@@ -144,27 +131,40 @@ export class ChildDelegate implements Delegate {
     };
   }
 
-  private wait<T>(name: string, open: Wait<T>['open'], look: Look, read: Wait<T>['read']): Wait<T> {
-    const { stream = false } = this.call.options;
-    const receive: Wait<T>['receive'] = async (_post, all) => {
-      const taken = all.map(({ id }) => id);
-      const stored = await this.store.child(this.id as string);
+  private turn(name: string, open: Wait<Turn>['open'], look: Look): Wait<Turn> {
+    const read = ({ value }: Outcome): { value: Turn } => ({ value: fromStored(asStored(value)) });
+    return { ...this.wait<Turn>(name, open, look), read, isFailure };
+  }
+
+  private wait<T>(name: string, open: Wait<T>['open'], look: Look): Wait<T> {
+    const { run, streams, call } = this;
+    const { scope } = run;
+    const receive: Wait<T>['receive'] = async (posts) => {
+      const taken = posts.map(({ id }) => id);
+      const id = run.log.calls.get(name)?.wait?.details?.taskId as string;
+      // What opened this wait may have changed the child, as a retry does.
+      await run.flushed();
+      const stored = await run.store.child(id);
       if (!stored) {
         const error = toStoredError(new TaskFailedError(`The task of "${name}" was deleted.`));
         return { ...resolved(name, { error }), taken };
       }
       const child = snapshotOf(stored, 0);
-      const text = stream
-        ? this.streams.mirror(relayTarget(this.call.name), joined(child.artifacts), false)
+      const text = call.options.stream
+        ? streams.mirror(relayTarget(call.name), scope, joined(child.artifacts), false)
         : [];
       return { entries: [...text, ...look(child, stored.log)], taken };
     };
-    return { name, kind: 'child', open, receive, read, looksAtLatest: true, isChatty: stream };
+    return { name, kind: 'child', isOwn: true, looksAtLatest: true, open, receive };
   }
 }
 
-function readTurn({ value }: { value?: unknown }): Turn {
-  return fromStored(asStored(value));
+function waitingFor(name: string, taskId: string): Change {
+  return waiting({ name, kind: 'child', topic: childTopic(taskId), details: { taskId } });
+}
+
+function isFailure({ value }: Outcome): boolean {
+  return (value as Turn).finishReason === 'failed';
 }
 
 /** Each showing of a question or an approval has a message of its own. */

@@ -2,76 +2,63 @@ import type { DelegateOptions } from '../../api/run-options.js';
 import type { RemoteResult } from '../../client/remote/types.js';
 import type { LogEntry } from '../../log/entries.js';
 import { statusSaying } from '../../log/status.js';
-import { mergeChanges, type Change } from '../run-store.js';
+import { race } from '../calls/race.js';
+import type { Driver } from '../driver.js';
 import type { TextStreams } from '../output/text-streams.js';
-import { race } from '../race.js';
-import type { RunCore } from '../run-core.js';
-import { unusedAnswer, type QuestionOptions, type Reply } from '../waits/question.js';
-import type { Waits } from '../waits/waits.js';
-import type { Delegate, PassedDown, Turn } from './delegate.js';
+import { question, type Reply } from '../waits/question.js';
+import { waitFor } from '../waits/wait.js';
+import type { Delegate, Failed, PassedDown, Turn } from './delegate.js';
 import { outputOf, relayTarget } from './relay-text.js';
 
 /**
  * One `run.delegate`. It goes from one pause of the other task to the next, and puts each of its
  * questions to our caller. The names `name`, `name:question:1`, `name:answer:1` and so on are part
- * of the stored format.
+ * of the stored format. What follows a retry has the same names below `name:retry:2`.
  */
 export class Delegation {
-  /** The name of the latest question whose answer has gone down. */
-  private answered: string | undefined;
-
   constructor(
-    private readonly run: RunCore,
-    private readonly waits: Waits,
+    private readonly run: Driver,
     private readonly streams: TextStreams,
-    private readonly ask: (question: QuestionOptions) => Promise<Reply>,
+    private readonly delegate: Delegate,
     private readonly name: string,
     private readonly options: DelegateOptions,
   ) {}
 
-  async perform(delegate: Delegate): Promise<RemoteResult> {
-    const { scope } = this.run.control;
-    const forget = scope.mayStartWork ? scope.onEnd(() => this.withdraw(delegate)) : undefined;
-    try {
-      let turn = await delegate.start();
+  async perform(): Promise<RemoteResult> {
+    const { delegate } = this;
+    let failed: Failed | undefined;
+    for (let attempt = 1; ; attempt++) {
+      const name = attempt === 1 ? this.name : `${this.name}:retry:${attempt}`;
+      let storedAs = name;
+      let turn = await delegate.start(name, failed);
       for (let count = 1; turn.finishReason === 'suspended'; count++) {
         this.relay(turn);
-        const answer = await this.sitOut(delegate, turn, count);
-        this.answered = answer?.question;
-        turn = await delegate.resume(`${this.name}:answer:${count}`, turn, answer);
+        const answer = await this.awaitAnswer(name, turn, count);
+        storedAs = `${name}:answer:${count}`;
+        turn = await delegate.resume(storedAs, turn, answer);
       }
+      const { calls } = this.run.log;
+      const by = calls.get(storedAs)?.retriedBy ?? calls.get(`${storedAs}:sent`)?.retriedBy;
+      failed = by && { turn, by };
+      if (failed || (turn.finishReason === 'canceled' && delegate.stored()?.wasStopped)) continue;
       this.relay(turn);
       return turn;
-    } finally {
-      forget?.();
     }
   }
 
   /** Resolves to our caller's answer, or to nothing once the other task has moved on without one. */
-  private async sitOut(
-    delegate: Delegate,
-    turn: Turn,
-    count: number,
-  ): Promise<PassedDown | undefined> {
-    const { replay } = this.run;
-    const movedOn = delegate.movedOn(`${this.name}:moved:${count}`, turn);
+  private async awaitAnswer(name: string, turn: Turn, count: number): Promise<PassedDown | undefined> {
+    const { run } = this;
+    const movedOn = this.delegate.movedOn(`${name}:moved:${count}`, turn);
     if (turn.approvalId) {
-      const pause = { takesAnswer: false, entry: () => this.approvalEntry(movedOn.name, turn) };
-      await this.waits.wait({ ...movedOn, pause });
+      const show = (): LogEntry => this.approvalEntry(movedOn.name, turn);
+      await waitFor(run, { ...movedOn, pause: 'notice', show });
       return undefined;
     }
-    const question = `${this.name}:question:${count}`;
-    const raceName = `${this.name}:asking:${count}`;
-    const answer = async (): Promise<PassedDown> => ({
-      ...(await this.passUp(question, turn)),
-      question,
-    });
-    // Release 1 logged the answer with no race.
-    const wasRaced = replay.outcomes.has(raceName) || replay.waits.has(movedOn.name);
-    if (replay.outcomes.has(question) && !wasRaced) return answer();
-    const { value } = await race(this.run, raceName, {
-      answer,
-      moved: () => this.waits.wait(movedOn),
+    const asked = `${name}:question:${count}`;
+    const { value } = await race(run, `${name}:asking:${count}`, {
+      answer: async () => ({ ...(await this.passUp(asked, turn)), question: asked }),
+      moved: () => waitFor(run, movedOn),
     });
     return value as PassedDown | undefined;
   }
@@ -79,15 +66,16 @@ export class Delegation {
   private passUp(name: string, turn: Turn): Promise<Reply> {
     const scopes = [...(this.options.approverScopes ?? []), ...(turn.asks?.approverScopes ?? [])];
     const wantsCredentials = turn.task?.status.state === 'TASK_STATE_AUTH_REQUIRED';
-    return this.ask({
+    const asked = question(this.run, {
       name,
       state: wantsCredentials ? 'TASK_STATE_AUTH_REQUIRED' : 'TASK_STATE_INPUT_REQUIRED',
       prompt: turn.prompt ?? '',
       payload: turn.suspendPayload,
-      resumeSchema: turn.resumeSchema,
+      resumeSchema: turn.resumeSchema ?? {},
       approverScopes: scopes.length > 0 ? [...new Set(scopes)] : undefined,
       expiresInMs: this.options.expiresInMs,
     });
+    return waitFor(this.run, asked);
   }
 
   /** Other people decide an approval, so our task shows it as the other does, and asks nothing. */
@@ -100,18 +88,13 @@ export class Delegation {
 
   /** Whatever was streamed, our artifact ends each turn as the other task's text. */
   private relay(turn: Turn): void {
-    const { control, journal, sequencer } = this.run;
+    const { run } = this;
     const isLast = turn.finishReason !== 'suspended';
     // A replay of an earlier turn must not take back what later turns added.
-    const isPast = !isLast && sequencer.cursor <= sequencer.storedLength;
-    if (!this.options.stream || isPast || control.isOver || !control.scope.mayStartWork) return;
-    const entries = this.streams.mirror(relayTarget(this.name), outputOf(turn), isLast);
-    if (entries.length > 0) void journal.commit({ entries });
-  }
-
-  private withdraw(delegate: Delegate): Change {
-    const reason = 'the delegation was canceled';
-    const unused = this.answered ? [unusedAnswer(this.run, this.answered, reason)] : [];
-    return mergeChanges([...unused, { entries: [], effects: delegate.cancellation() }]);
+    const isPast = !isLast && run.state.cursor <= run.state.storedLength;
+    if (!this.options.stream || isPast) return;
+    const { scope } = run;
+    const entries = this.streams.mirror(relayTarget(this.name), scope, outputOf(turn), isLast);
+    if (entries.length > 0) run.send({ is: 'output', scope, change: { entries } });
   }
 }

@@ -3,8 +3,8 @@ import { isAtPause } from '../../client/remote/pauses.js';
 import type { RemoteAgent } from '../../client/remote/remote-agent.js';
 import type { RemoteCallOptions, RemoteHandle, RemoteResult } from '../../client/remote/types.js';
 import { NO_LONGER_ASKED, type Verdict } from '../../log/questions.js';
-import type { RunCore } from '../run-core.js';
-import { verdictChange, type Turn } from './delegate.js';
+import type { Driver } from '../driver.js';
+import { verdictEntries, type Turn } from './delegate.js';
 
 /** A remote agent says nothing when it takes an answer, so its next pause or end is awaited this long. */
 const VERDICT_MS = 3000;
@@ -16,7 +16,7 @@ const REFUSAL = /^That answer was not accepted: (.*)\. /s;
 /** Finds out, and logs, what a remote agent made of an answer that is passed down to it. */
 export class RemoteAnswer {
   constructor(
-    private readonly run: Pick<RunCore, 'task' | 'replay' | 'journal' | 'control'>,
+    private readonly run: Driver,
     private readonly question: string,
     private readonly pause: Turn,
     private readonly messageId: string,
@@ -90,7 +90,8 @@ export class RemoteAnswer {
   }
 
   private log(verdict: Verdict): void {
-    const change = verdictChange(this.run, this.question, verdict);
-    if (change.entries.length > 0 && !this.run.control.isOver) void this.run.journal.record(change);
+    const { run } = this;
+    const entries = verdictEntries(run, this.question, verdict);
+    if (!run.hasStopped(run.state.root)) run.tell({ is: 'fact', change: { entries } });
   }
 }

@@ -1,11 +1,9 @@
 import { SpanKind } from '@opentelemetry/api';
-import type { DelegateOptions } from '../../api/run-options.js';
 import { RunAbortedError } from '../../api/skill-errors.js';
 import type { RemoteAgent } from '../../client/remote/remote-agent.js';
 import type {
   RemoteCallOptions,
   RemoteHandle,
-  RemoteInput,
   RemoteReceipt,
   RemoteStream,
 } from '../../client/remote/types.js';
@@ -13,27 +11,37 @@ import { asStored } from '../../lib/as-stored.js';
 import { derivedId } from '../../lib/ids.js';
 import { inSpan } from '../../lib/telemetry.js';
 import type { StoredError } from '../../log/entries.js';
+import type { Delegation, Outcome } from '../../log/stored-calls.js';
+import type { Part } from '../../protocol/model.js';
 import { isTransient } from '../../remotes/transient.js';
+import { step, triesOf } from '../calls/step.js';
+import type { Driver } from '../driver.js';
+import type { Try } from '../machine/calls.js';
+import type { WaitKind } from '../machine/state.js';
 import type { TextStreams } from '../output/text-streams.js';
-import type { RunCore } from '../run-core.js';
 import type { Effect, RemoteWatch } from '../run-store.js';
-import type { Steps } from '../steps/steps.js';
-import { resolved, waiting, type Wait } from '../waits/wait.js';
-import type { Waits } from '../waits/waits.js';
-import { fromStored, toStored, type Delegate, type PassedDown, type Turn } from './delegate.js';
+import { resolved, waitFor, waiting, type Wait } from '../waits/wait.js';
+import {
+  fromStored,
+  toStored,
+  type Delegate,
+  type PassedDown,
+  type Request,
+  type Turn,
+} from './delegate.js';
 import { relayLive } from './relay-text.js';
 import { RemoteAnswer } from './remote-answer.js';
 
-/** With the back-off, about a minute: enough for the remote agent to restart. */
-const RETRIES = { retries: 6, backoffMs: 1000, retryIf: isTransient };
+export const REMOTE: WaitKind = { noun: 'delegation', title: 'Remote task' };
 
-interface RemoteCall {
-  name: string;
+/** With the back-off, about a minute: enough for the remote agent to restart. */
+const RETRIES = { retries: 6, backoffMs: 1000 };
+
+interface RemoteCall extends Request {
   remote: RemoteAgent;
   /** Its name, if `forRemote` declared it. */
   declaredAs: string | undefined;
-  input: RemoteInput;
-  options: DelegateOptions;
+  parts: Part[];
 }
 
 /** What the job that follows a remote task posts. */
@@ -42,103 +50,104 @@ export interface RemoteReport {
   error?: StoredError;
 }
 
+type Send<T> = (call: RemoteCallOptions, scope: Try) => Promise<T>;
+
 /**
  * A delegation to a remote agent. A turn is one step that stays connected or, with `unload`, a step
  * that only sends and then a wait. Either way its result is stored under the same name.
  */
 export class RemoteDelegate implements Delegate {
+  /** That of the present remote task's first turn. A task that has failed is sent anew. */
+  private name: string;
+
   constructor(
-    private readonly run: RunCore,
-    private readonly steps: Steps,
-    private readonly waits: Waits,
+    private readonly run: Driver,
     private readonly streams: TextStreams,
     private readonly call: RemoteCall,
-  ) {}
+  ) {
+    this.name = call.name;
+  }
 
-  async start(): Promise<Turn> {
-    const { name, remote, input } = this.call;
-    const known = (): RemoteHandle | undefined => this.run.replay.delegations.get(name)?.handle;
+  async start(name: string): Promise<Turn> {
+    const { run } = this;
+    const { remote, parts, declaredAs } = this.call;
+    const known = (): RemoteHandle | undefined => run.log.delegations.get(name)?.handle;
+    this.name = name;
+    if (declaredAs === undefined) run.host.remotes.remember(run.task.id, name, remote);
     if (!this.unloads(name)) {
-      return this.connected(name, (call) => {
+      return this.connected(name, (call, scope) => {
         const handle = known();
         return handle
           ? remote.resumeStream(undefined, { ...call, handle })
-          : remote.stream(input, this.opening(call));
+          : remote.stream(parts, this.opening(call, scope));
       });
     }
-    const receipt = (await this.send(`${name}:sent`, name, async (call) => {
+    const receipt = (await this.send(`${name}:sent`, name, async (call, scope) => {
       const { handle, result } = known()
         ? { handle: known() }
-        : await remote.dispatch(input, this.opening(call));
+        : await remote.dispatch(parts, this.opening(call, scope));
       return { handle, result: result && toStored(result) };
     })) as RemoteReceipt;
-    return (
-      receipt.result ??
-      this.waits.wait(this.followed(name, { handle: receipt.handle, until: 'settled' }))
-    );
+    const { handle, result } = receipt;
+    return result ?? waitFor(run, this.followed(name, { handle, until: 'settled' }));
   }
 
   movedOn(name: string, { handle }: Turn): Wait<void> {
-    return {
-      ...this.followed(name, { handle: handle as RemoteHandle, until: 'moved' }),
-      read: () => undefined,
-    };
+    const followed = this.followed(name, { handle: handle as RemoteHandle, until: 'moved' });
+    return { ...followed, read: undefined, isFailure: undefined };
   }
 
   async resume(name: string, pause: Turn, answer?: PassedDown): Promise<Turn> {
+    const { run } = this;
     const { remote } = this.call;
-    const { replay, task } = this.run;
     const handle = pause.handle as RemoteHandle;
     const verdict =
-      answer && new RemoteAnswer(this.run, answer.question, pause, derivedId(task.id, name));
+      answer && new RemoteAnswer(run, answer.question, pause, derivedId(run.task.id, name));
     const parts = answer?.message.parts;
-    let isRepeat = replay.attempts.wasCutOff;
     /** Resolves to whether the answer is being sent for the first time. */
-    const isFirstTry = async ({ abortSignal }: RemoteCallOptions): Promise<boolean> => {
-      if (isRepeat) return false;
-      isRepeat = true;
+    const isFirstTry: Send<boolean> = async ({ abortSignal }, { call }) => {
+      if (run.log.attempts.wasCutOff || run.log.calls.get(call.name)) return false;
       await verdict?.checkStillAsked(remote, abortSignal as AbortSignal);
       return true;
     };
 
     if (!this.unloads(name)) {
-      return this.connected(name, async (call) => {
-        const isFirst = await isFirstTry(call);
+      return this.connected(name, async (call, scope) => {
+        const isFirst = await isFirstTry(call, scope);
         const stream = await remote.resumeStream(parts, { ...call, handle });
         verdict?.judgeBy(stream.result, remote, { ...call, handle });
         // A repeated answer may get the output since the answer or all of it, so it is not relayed live.
         return { ...stream, earlier: parts ? isFirst && pause.artifacts : [] };
       });
     }
-    const pausedAt = pause.task?.status.timestamp;
     if (verdict) {
-      await this.send(`${name}:sent`, name, async (call) => {
-        await isFirstTry(call);
+      await this.send(`${name}:sent`, name, async (call, scope) => {
+        await isFirstTry(call, scope);
         await remote.dispatchAnswer(parts, { ...call, handle });
         await verdict.judgeSoon(remote, { ...call, handle });
       });
     }
     const watch = verdict
-      ? { handle, pausedAt }
+      ? { handle, pausedAt: pause.task?.status.timestamp }
       : { handle: { taskId: handle.taskId, contextId: handle.contextId } };
-    return this.waits.wait(this.followed(name, { ...watch, until: 'settled' }));
+    return waitFor(run, this.followed(name, { ...watch, until: 'settled' }));
   }
 
-  cancellation(): Effect[] {
-    return [{ type: 'cancelRemote', delegation: this.call.name }];
+  stored(): Delegation | undefined {
+    const { calls } = this.run.log;
+    return calls.get(this.name)?.delegation ?? calls.get(`${this.name}:sent`)?.delegation;
   }
 
   /** A turn that an earlier run stored or began goes on in the way that it took then. */
   private unloads(name: string): boolean {
-    const { outcomes } = this.run.replay;
-    return (
-      outcomes.has(`${name}:sent`) || (Boolean(this.call.options.unload) && !outcomes.has(name))
-    );
+    const { calls } = this.run.log;
+    if (calls.get(`${name}:sent`)) return true;
+    const kind = calls.get(name)?.kind;
+    return kind === undefined ? Boolean(this.call.options.unload) : kind === 'remote';
   }
 
-  private opening(call: RemoteCallOptions): RemoteCallOptions {
+  private opening(call: RemoteCallOptions, scope: Try): RemoteCallOptions {
     const { contextId, metadata, skill: skillId } = this.call.options;
-    const { scope } = this.run.control;
     // The run's signal counts only once the task's id is known, or a cancel could not reach it.
     const aborter = new AbortController();
     return {
@@ -147,36 +156,36 @@ export class RemoteDelegate implements Delegate {
       metadata: skillId ? { ...metadata, skillId } : metadata,
       abortSignal: aborter.signal,
       onTask: async (handle) => {
-        await this.record(handle, scope.parent?.isStopped ?? false);
+        await this.record(handle, scope);
         call.abortSignal?.throwIfAborted();
         call.abortSignal?.addEventListener('abort', () => aborter.abort());
       },
     };
   }
 
-  private async record({ taskId, contextId }: RemoteHandle, hasLost: boolean): Promise<void> {
-    const { journal, control } = this.run;
-    const { name, remote, declaredAs } = this.call;
+  private async record({ taskId, contextId }: RemoteHandle, { call }: Try): Promise<void> {
+    const { run, name } = this;
+    const { remote, declaredAs } = this.call;
     const handle = { taskId, contextId };
-    const entries = [{ kind: 'delegated', name, remote: declaredAs, handle } as const];
-    const effects = hasLost ? this.cancellation() : [];
-    if (!control.isOver && (await journal.commit({ entries, effects }))) return;
-    // A cancel that came first saw no delegation in the log, so nobody else will pass it on.
-    const reason: unknown = control.root.signal.reason;
-    if (reason instanceof RunAbortedError && reason.code === 'canceled')
-      await remote.cancel({ handle });
+    const origin = { step: call.name, scope: call.scope.path, asks: call.asks };
+    const entries = [{ kind: 'delegated', name, remote: declaredAs, handle, ...origin } as const];
+    const effects: Effect[] = call.scope.closedBy ? [{ type: 'cancelRemote', delegation: name }] : [];
+    const wasOver = run.hasStopped(run.state.root);
+    if (!wasOver) run.tell({ is: 'fact', change: { entries, effects } });
+    if (await run.flushed()) return;
+    // An end that came first saw no delegation in the log, so nobody else will pass it on.
+    const { reason, cause } = run.state.closing ?? {};
+    if (cause === 'canceled' || (wasOver && reason === 'ended')) await remote.cancel({ handle });
     throw new RunAbortedError('lease-lost');
   }
 
   /** `earlier` is the output that the stream leaves out, or false if that is not known. */
   private async connected(
     name: string,
-    begin: (
-      call: RemoteCallOptions,
-    ) => Promise<RemoteStream & { earlier?: Turn['artifacts'] | false }>,
+    begin: Send<RemoteStream & { earlier?: Turn['artifacts'] | false }>,
   ): Promise<Turn> {
-    const value = await this.send(name, name, async (call) => {
-      const stream = await begin(call);
+    const value = await this.send(name, name, async (call, scope) => {
+      const stream = await begin(call, scope);
       const { earlier = [] } = stream;
       if (this.call.options.stream && earlier)
         await relayLive(this.streams, this.call.name, stream, earlier);
@@ -186,20 +195,23 @@ export class RemoteDelegate implements Delegate {
   }
 
   /** A step that talks to the remote agent. Each try has the same message id, so that it can tell. */
-  private send(
-    name: string,
-    turn: string,
-    work: (call: RemoteCallOptions) => Promise<unknown>,
-  ): Promise<unknown> {
+  private send(name: string, turn: string, work: Send<unknown>): Promise<unknown> {
     const { id } = this.run.task;
     const span = { kind: SpanKind.CLIENT, attributes: { 'a2a.task.id': id, 'a2a.step': turn } };
     const messageId = derivedId(id, turn);
-    return this.steps.once({
-      ...RETRIES,
+    const isFirst = turn === this.call.name;
+    return step(this.run, {
       name,
+      ...triesOf(name, RETRIES, isTransient),
+      asks: isFirst ? this.call.asks : undefined,
+      isOwn: !isFirst,
       isPassive: true,
-      work: async ({ signal: abortSignal }) => ({
-        value: await inSpan('a2a.delegate', span, () => work({ messageId, abortSignal })),
+      isOptional: true,
+      isFailure,
+      work: async ({ signal: abortSignal }, scope) => ({
+        value: asStored(
+          await inSpan('a2a.delegate', span, () => work({ messageId, abortSignal }, scope)),
+        ),
       }),
     });
   }
@@ -210,20 +222,27 @@ export class RemoteDelegate implements Delegate {
   ): Wait<Turn> {
     const topic = `remote:${derivedId(name)}`;
     const details = { remote: this.call.declaredAs, taskId: watch.handle.taskId };
+    const effects: Effect[] = [
+      { type: 'followRemote', wait: name, topic, delegation: this.name, ...watch },
+    ];
     return {
       name,
       kind: 'remote',
-      open: () => ({
-        ...waiting({ name, kind: 'remote', topic, details }),
-        effects: [
-          { type: 'followRemote', wait: name, topic, delegation: this.call.name, ...watch },
-        ],
+      isOwn: true,
+      isFailure,
+      open: () => ({ ...waiting({ name, kind: 'remote', topic, details }), effects }),
+      receive: (posts) => ({
+        ...resolved(name, posts[0]?.body as RemoteReport),
+        taken: posts.map(({ id }) => id),
       }),
-      receive: ({ body }, all) => ({
-        ...resolved(name, body as RemoteReport),
-        taken: all.map(({ id }) => id),
-      }),
-      read: ({ value }) => fromStored(asStored(value ?? {})),
+      read: ({ value }) => ({ value: fromStored(asStored(value ?? {})) }),
     };
   }
+}
+
+/** A task that was over as it was sent is in the `result` of its receipt. */
+function isFailure({ value }: Outcome): boolean {
+  const stored = Object(value) as Partial<Turn & RemoteReceipt>;
+  const { finishReason } = stored.result ?? stored;
+  return finishReason === 'failed' || finishReason === 'canceled';
 }

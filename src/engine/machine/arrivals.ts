@@ -5,7 +5,7 @@ import { failForSize } from './closing.js';
 import { log, logWithinLimit, withStatus } from './journal.js';
 import type { Arrival } from './messages.js';
 import { route, stopListening } from './route.js';
-import { closeScope } from './scopes.js';
+import { abandonBranch } from './scopes.js';
 import { isOver, type RunState, type Waits } from './state.js';
 import { bookTurn } from './turns.js';
 
@@ -140,7 +140,7 @@ function resolve(state: RunState, waits: Waits, { call, posts }: Arrival, given:
   state.activeAt = state.now;
   if (state.log.waits.has(call.name)) return;
   stopListening(state, call);
-  if (call.is === 'wait' && call.sideBranch) closeScope(state, call.sideBranch, 'abandoned');
+  if (call.is === 'wait' && call.sideBranch) abandonBranch(state, call.sideBranch);
   route(state, call);
 }
 

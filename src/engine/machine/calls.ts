@@ -123,6 +123,7 @@ export class Scope {
   /** Nothing inside it gets an outcome any more. */
   isClosed = false;
   aborted: { at: number; cause: AbortCause } | undefined;
+  private occurrences: Map<string, number> | undefined;
 
   constructor(
     readonly kind: 'run' | 'try' | 'branch' | 'round',
@@ -148,6 +149,20 @@ export class Scope {
     return this.aborted?.at ?? this.parent?.abortedAt;
   }
 
+  /** What the names and keys that are made up inside its unit are told apart by. */
+  get unitName(): string {
+    const [name = '', round] = this.unit.path.at(-1) ?? [];
+    return round === undefined ? name : `${name}#${round}`;
+  }
+
+  /** How often its unit has now come to this key. */
+  occurrence(key: string): number {
+    const counts = (this.unit.occurrences ??= new Map<string, number>());
+    const count = (counts.get(key) ?? 0) + 1;
+    counts.set(key, count);
+    return count;
+  }
+
   /** Whether it is in a branch that had lost before it was given this outcome. */
   hadLostBefore(name: string, position: number): boolean {
     const { lost, parent } = this;
@@ -164,6 +179,8 @@ export class Try extends Scope {
   deadline = Infinity;
   deadlineHere = Infinity;
   hasTimedOut = false;
+  /** It has said how it came out, which one that has timed out does before its function returns. */
+  isSettled = false;
   /** A call inside it was refused because it had been stopped. */
   wasCutOff = false;
 

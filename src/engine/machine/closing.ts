@@ -62,9 +62,6 @@ export function markClosed(state: RunState): void {
 }
 
 export function complete(state: RunState, result: LogEntry[]): void {
-  // Closing already, so that the result books no turn.
-  state.phase = 'closing';
-  state.commands.push({ do: 'leave' });
   if (!logWithinLimit(state, { entries: result })) return failForSize(state);
   const entries = [{ kind: 'ended', status: statusNow('TASK_STATE_COMPLETED') } as const];
   const undo = state.log.undos.size > 0 ? (undoOutcome(state) ?? 'none') : undefined;

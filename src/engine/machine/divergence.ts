@@ -1,5 +1,4 @@
 import type { Asks, Remedies } from '../../log/entries.js';
-import { WAIT_KINDS } from '../waits/kinds.js';
 import { checkOf, hasReturned, type RunState } from './state.js';
 
 // What a developer is told of a replay that differs from its log.
@@ -11,21 +10,27 @@ const ADVICE =
 
 const ACCEPT = 'To go on with the code as it is, retry the task with { "accept": true }';
 
-export function describeCall(kind: string | undefined, name: string, asks?: Asks): string {
-  const noun = asks?.agent ? 'delegation' : (WAIT_KINDS[kind ?? '']?.noun ?? kind ?? 'call');
+interface Named {
+  name: string;
+  kind?: string;
+  asks?: Asks;
+}
+
+export function describeCall({ rules }: RunState, { name, kind = 'call', asks }: Named): string {
+  const noun = asks?.agent ? 'delegation' : (rules.kinds[kind]?.noun ?? kind);
   return `the ${noun} "${name}"`;
 }
 
 export function differenceMessage(
-  kind: string | undefined,
-  name: string,
+  state: RunState,
+  stored: Named,
   how: string,
   remedy: keyof Remedies,
 ): string {
   const rewording =
     how.startsWith('is stored with the prompt') && " A prompt may be reworded with compare: 'payload'.";
   const then = remedy === 'keeps' ? 'which keeps the stored one' : 'which makes the call anew';
-  return `The replay differs: ${describeCall(kind, name)} ${how}. ${ADVICE}${rewording || ''} ${ACCEPT}, ${then}.`;
+  return `The replay differs: ${describeCall(state, stored)} ${how}. ${ADVICE}${rewording || ''} ${ACCEPT}, ${then}.`;
 }
 
 /** Why the task blocks, and what an operator's `accept` would do about it. */
@@ -45,8 +50,8 @@ function shortfallOf(state: RunState): Remedies & { message: string } {
   const { tries, unknown } = checkOf(state);
   const scopes = [root, ...tries.keys()].filter(({ closedBy }) => !closedBy);
   const excuses = [...new Set(scopes.flatMap(({ unreached = [] }) => [...unreached]))];
-  const missing = excuses.map((name) => describeCall(log.calls.get(name)?.kind, name));
-  const asked = unknown.map(({ kind, name, asks }) => describeCall(kind, name, asks));
+  const missing = excuses.map((name) => describeCall(state, log.calls.get(name) ?? { name }));
+  const asked = unknown.map((call) => describeCall(state, call));
   const stepReturned = [...tries].find(([, settled]) => settled)?.[0].call.name;
   let instead = `It stood still for ${rules.replayGraceMs} ms (runs.replayGraceMs).`;
   if (stepReturned !== undefined) instead = `The step "${stepReturned}" returned first.`;

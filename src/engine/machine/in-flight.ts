@@ -18,6 +18,7 @@ export function inFlight(state: RunState): InFlight | undefined {
   let found: InFlight | undefined;
   for (const scope of state.tries) {
     const { abortedAt, call } = scope;
+    if (scope.hasTimedOut && !scope.isSettled) return WORK;
     if (abortedAt !== undefined) {
       // Its undo needs its result, if it ever gives one.
       const until = abortedAt + ABORT_GRACE_MS;

@@ -2,7 +2,7 @@ import { Scope, type RaceCall } from './calls.js';
 import { log } from './journal.js';
 import { finish } from './outcomes.js';
 import { route } from './route.js';
-import { abort, closeScope } from './scopes.js';
+import { abandonBranch } from './scopes.js';
 import type { RunState } from './state.js';
 
 // Only a race's winner is stored. A replay gets its value by going through that branch again, and
@@ -43,8 +43,7 @@ export function decide(state: RunState, race: RaceCall): void {
   for (const [other, loser] of race.branches) {
     if (other === key) continue;
     for (const call of loser.calls) if (call.hasTicket) unseen.push(call.name);
-    closeScope(state, loser, 'abandoned');
-    abort(state, loser, 'canceled');
+    abandonBranch(state, loser);
   }
   log(state, { entries: [{ kind: 'raced', name, key, unseen, scope: scope.path }] });
   route(state, race);

@@ -1,4 +1,4 @@
-import { asksOf, shownWith } from '../../log/asks.js';
+import { asksOf, differenceIn, shownWith } from '../../log/asks.js';
 import type { Asks, ScopePath } from '../../log/entries.js';
 import { dueInRun, stepAround } from '../../log/reachable.js';
 import type { StoredCall } from '../../log/stored-calls.js';
@@ -42,8 +42,9 @@ export function reach(state: RunState, call: Call): boolean {
     differ(state, call, difference, isDelegation ? 'keeps' : 'replaces');
     return false;
   }
+  const isUndo = call.is === 'step' && call.undoes !== undefined;
   const hasMoved = stored.isOptional || !isSamePath(stored.scope, scope.path);
-  if (hasMoved && isFirm(state, stored) && !scope.replaysOnly && !isFree(call)) {
+  if (hasMoved && isFirm(state, stored) && !scope.replaysOnly && !isUndo) {
     checkOf(state).reached.push([name, scope.path]);
   }
   scope.step?.unreached?.delete(name);
@@ -55,7 +56,7 @@ export function reach(state: RunState, call: Call): boolean {
 /** The task blocks once the steps in flight are over. */
 export function differ(state: RunState, call: Call, how: string, remedy: 'keeps' | 'replaces'): void {
   const { name } = call;
-  const message = differenceMessage(state.log.calls.get(name)?.kind, name, how, remedy);
+  const message = differenceMessage(state, state.log.calls.get(name) ?? call, how, remedy);
   checkOf(state).differences.push({ name, message, remedy });
 }
 
@@ -63,16 +64,14 @@ function differenceOf(state: RunState, stored: StoredCall, call: Call): string |
   if (stored.isTrusted || !isFirm(state, stored)) return undefined;
   const before = stored.asked ? asksOf(shownWith(stored.asked)) : stored.asks;
   const { asks, compare } = call;
-  const field = before && asks && firstDifferent(before, asks, compare);
-  if (field) {
-    return `is stored with the ${field} ${before[field]}, and the code now gives ${asks[field]}`;
-  }
+  const difference = before && asks && differenceIn(before, asks, compare);
+  if (difference) return difference;
   const isDelegated = (one?: Asks): boolean => one?.agent !== undefined;
   const hasChangedKind =
     (stored.kind !== undefined && stored.kind !== call.kind) ||
     (stored.scope !== undefined && stored.asks !== undefined && isDelegated(before) !== isDelegated(asks));
   if (hasChangedKind) {
-    return `is stored as such, and the code now asks for ${describeCall(call.kind, call.name, asks)}`;
+    return `is stored as such, and the code now asks for ${describeCall(state, call)}`;
   }
   const winner = stored.outcome?.value as string | undefined;
   if (call.is !== 'race' || winner === undefined || call.keys.includes(winner)) return undefined;
@@ -84,16 +83,6 @@ function isFirm({ log }: RunState, stored: StoredCall): boolean {
   if (stored.closedAs === 'replaced') return false;
   if (stored.outcome ?? stored.delegation ?? log.waits.has(stored.name)) return true;
   return stored.kind !== 'question' && !stored.isOptional;
-}
-
-/** Undos and side branches are made as the code of the day has them, and are never demanded. */
-function isFree(call: Call): boolean {
-  return call.is === 'step' && call.undoes !== undefined;
-}
-
-function firstDifferent(before: Asks, now: Asks, only: string | undefined): string | undefined {
-  const fields = only ? [only] : Object.keys(now);
-  return fields.find((field) => field in before && before[field] !== now[field]);
 }
 
 function isInLoser(scope: Scope | undefined): boolean {

@@ -1,19 +1,16 @@
 import type { AbortCause } from '../../api/skill-errors.js';
 import type { LogEntry } from '../../log/entries.js';
-import { statusSaying } from '../../log/status.js';
-import { awaitsVerdict, type Delegation, type StoredCall } from '../../log/stored-calls.js';
-import type { Change, Effect } from '../run-store.js';
-import { WAIT_KINDS } from '../waits/kinds.js';
+import { unusedAnswer } from '../../log/questions.js';
+import type { Delegation, StoredCall } from '../../log/stored-calls.js';
+import type { Effect } from '../run-store.js';
 import type { Call, Scope } from './calls.js';
 import { log, withStatus } from './journal.js';
 import { finish } from './outcomes.js';
 import { stopListening } from './route.js';
-import type { RunState } from './state.js';
+import type { Closure, RunState } from './state.js';
 
 // What opens a thing closes it. A scope that is over for good is `abandoned`: a lost branch, or a
 // step or a round that has its result. A failed try is only `suspended`, since another may follow.
-
-export type Closure = 'abandoned' | 'suspended';
 
 /** Nothing more starts in the scope, and what the log has open inside it is called off. */
 export function closeScope(state: RunState, scope: Scope, how: Closure): void {
@@ -34,18 +31,17 @@ export function withdraw(state: RunState, stored: StoredCall, how: Closure): voi
   if (wait && state.log.waits.has(name)) {
     const suspended = how === 'suspended' || undefined;
     entries.push(withStatus(state, { kind: 'withdrawn', name, suspended }));
-    effects.push(...(WAIT_KINDS[wait.kind]?.onWithdrawn?.(wait, how) ?? []));
+    effects.push(...(state.rules.kinds[wait.kind]?.onWithdrawn?.(wait, how) ?? []));
   }
   log(state, { entries, effects });
-  if (how === 'abandoned') log(state, unusedAnswer(state, name, 'the question was withdrawn'));
+  if (how === 'suspended') return;
+  const reason = 'the question was withdrawn';
+  log(state, { entries: unusedAnswer(state.log, state.rules.task, name, reason) });
 }
 
-/** Says that the answer to this question had no effect, if it has one that awaits its verdict. */
-export function unusedAnswer({ log, rules }: RunState, name: string, reason: string): Change {
-  if (!awaitsVerdict(log.calls.get(name))) return { entries: [] };
-  const text = `That answer had no effect: ${reason}.`;
-  const status = log.shown ? undefined : statusSaying(rules.task, 'TASK_STATE_WORKING', { text });
-  return { entries: [{ kind: 'unused', name, reason, status }] };
+export function abandonBranch(state: RunState, branch: Scope): void {
+  closeScope(state, branch, 'abandoned');
+  abort(state, branch, 'canceled');
 }
 
 /** Aborts the signals of the steps in a scope. */

@@ -1,11 +1,11 @@
 import type { AbortCause } from '../../api/skill-errors.js';
-import type { LogEntry, Remedies, ScopePath, TaskRef } from '../../log/entries.js';
+import type { LogEntry, Remedies, ScopePath, TaskRef, WaitRecord } from '../../log/entries.js';
 import { Replay } from '../../log/replay.js';
 import type { Outcome } from '../../log/stored-calls.js';
 import { outputBytesOf } from '../../log/traits.js';
 import type { Post } from '../../store/inbox.repository.js';
 import type { Next } from '../../store/task/task-change.js';
-import type { Change, RunWrite } from '../run-store.js';
+import type { Change, Effect, RunWrite } from '../run-store.js';
 import { Scope, type Call, type RaceCall, type StepCall, type Try, type WaitCall } from './calls.js';
 import type { Arrival, Command, Failure, Settled } from './messages.js';
 
@@ -18,11 +18,25 @@ import type { Arrival, Command, Failure, Settled } from './messages.js';
  */
 export type Phase = 'replaying' | 'running' | 'idle' | 'closing' | 'closed';
 
+/** How a scope ends: for good, or until a later try. */
+export type Closure = 'abandoned' | 'suspended';
+
+/** What all the waits of one kind have in common. */
+export interface WaitKind {
+  /** What messages call one, as in `the sleep "grace"`. */
+  noun: string;
+  /** What it waits for, as operators are told. */
+  title: string;
+  /** What else must be called off when one is withdrawn, by this run or from the log. */
+  onWithdrawn?(wait: WaitRecord, how: Closure): Effect[];
+}
+
 /** What does not change during a run. */
 export interface Rules {
   task: TaskRef;
   /** The run does the task's work, performs the undos of one that has ended, or only checks a replay. */
   purpose: 'work' | 'undo' | 'check';
+  kinds: Record<string, WaitKind>;
   outputBytes: number;
   maxAttempts: number;
   replayGraceMs: number;

@@ -67,6 +67,7 @@ export function settle(state: RunState, settled: Settled): void {
   if (failure && state.isDraining && !isForCaller(failure.error) && !isOver(state)) {
     if (!call.scope.closedBy && !scope.hasTimedOut) handOver(state, 'shutdown', state.tries);
   }
+  scope.isSettled = true;
   if (!isRunning) state.tries.delete(scope);
   state.activeAt = state.now;
   if (call.scope.closedBy || isOver(state)) {

@@ -13,7 +13,7 @@ export function isChunks(value: unknown): value is TextChunks {
 export async function forEachChunk(
   source: TextChunks,
   signal: AbortSignal,
-  use: (chunk: string) => Promise<void> | undefined,
+  use: (chunk: string) => Promise<unknown> | undefined,
 ): Promise<void> {
   const iterator = iteratorOf(source);
   // The source's clean-up may throw, which in a listener would end the process.

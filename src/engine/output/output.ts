@@ -4,10 +4,11 @@ import { derivedId } from '../../lib/ids.js';
 import { MAX_LABELS, readLabels, tooManyLabels } from '../../lib/labels.js';
 import type { ArtifactEntry, LogEntry } from '../../log/entries.js';
 import { statusSaying } from '../../log/status.js';
-import type { RunCore } from '../run-core.js';
+import type { Driver } from '../driver.js';
+import type { NoteCall, Scope } from '../machine/calls.js';
+import { isShort } from '../machine/state.js';
 import type { Effect } from '../run-store.js';
-import type { Scope } from '../scope.js';
-import { unreachedAnswer } from '../waits/unreached.js';
+import { originOf } from './origin.js';
 import { partOf, toArtifact } from './parts.js';
 import { TextStreams } from './text-streams.js';
 
@@ -17,48 +18,39 @@ const RESULT_KEY = 'result';
 /** Begins the key of an unnamed artifact outside any step. It is part of the stored format. */
 const UNNAMED = 'loose:';
 
+type Keyed = Extract<LogEntry, { kind: 'artifact' | 'progress' | 'labeled' }>;
+
 /**
  * Writes a run's progress, labels and artifacts, but for those that an earlier run committed. These calls
  * have no names, so each is known by a key made of what it says.
  *
- * A skill may word its output differently on a replay, as when it includes the time. So while a run
- * is only repeating itself, it takes an unknown progress message or unnamed artifact for a known
- * one in other words, and skips it. It skips no more artifacts than are stored: if a known one turns
- * up beyond that count, a skipped one was new, from a parallel branch, and is written then.
+ * A skill may word its output differently on a replay, as when it includes the time. So until a replay
+ * has caught up, it takes an unknown progress message or unnamed artifact for a known one in other
+ * words, and skips it. It skips no more artifacts than are stored: if a known one turns up beyond that
+ * count, a skipped one was new, from a parallel branch, and is written then.
  */
 export class Output {
   readonly streams: TextStreams;
-  /** The ids of the artifacts that this run wrote, by key. A step's next try writes over them. */
-  private readonly written = new Map<string, string>();
   /** How many unnamed artifacts of earlier runs this one has yet to come to. */
   private unrepeated = 0;
   private readonly skipped: ArtifactEntry[] = [];
-  /** The position of the latest outcome of a wait in earlier runs. */
-  private readonly lastWoken: number;
-  private readonly openWaits: string[];
 
-  constructor(private readonly run: RunCore) {
-    const { output, lastWoken, waits } = run.replay;
+  constructor(private readonly run: Driver) {
     this.streams = new TextStreams(run);
-    this.lastWoken = lastWoken;
-    this.openWaits = [...waits.keys()];
-    for (const key of output.artifacts.keys()) if (key.startsWith(UNNAMED)) this.unrepeated++;
+    for (const key of run.log.output.artifacts.keys()) if (key.startsWith(UNNAMED)) this.unrepeated++;
   }
 
   async progress(text: string): Promise<void> {
-    const { control, replay, task } = this.run;
-    if (control.isHalted()) return control.halt();
-    const { scope } = control;
+    const { scope, log, task } = this.run;
     const key = keyOf(scope, 'progress', text);
-    const position = replay.output.progress.get(key);
-    if (position !== undefined && this.isStored(position))
-      return this.run.sequencer.turn(position, scope);
+    const position = log.output.progress.get(key);
+    if (position !== undefined && this.isStored(position)) return this.turn(scope, key, { position });
     if (this.isRepeating(scope)) return;
-    const isPaused = replay.shown !== undefined;
+    const isPaused = log.shown !== undefined;
     const status = isPaused
       ? undefined
       : statusSaying(task, 'TASK_STATE_WORKING', { text: String(text) });
-    await this.write(scope, { kind: 'progress', status, key });
+    return this.write(scope, { kind: 'progress', status, key });
   }
 
   /**
@@ -67,37 +59,34 @@ export class Output {
    * set. Either way a label ends with the value that the skill gave it last.
    */
   async label(given: unknown): Promise<void> {
-    const { control, replay, sequencer } = this.run;
-    if (control.isOver) return control.halt();
-    const { scope } = control;
+    const { scope, log, state } = this.run;
     const wanted = readLabels(given);
-    const current = replay.output.labels;
+    const current = log.output.labels;
     const key = keyOf(scope, 'label', wanted);
-    const position = replay.output.progress.get(key);
+    const position = log.output.progress.get(key);
     const isKnown = position !== undefined && this.isStored(position);
     const labels = wanted.filter(([name, value]) => {
       const now = current.get(name);
       if (!now || !this.isStored(now.position)) return !isKnown || now?.value !== value;
-      return !isKnown && !(now.position > sequencer.cursor && this.isRepeating(scope));
+      return !isKnown && !(now.position > state.cursor && this.isRepeating(scope));
     });
-    if (labels.length === 0) return isKnown ? sequencer.turn(position, scope) : undefined;
+    if (labels.length === 0) return isKnown ? this.turn(scope, key, { position }) : undefined;
     const added = labels.filter(([name]) => !current.has(name));
     if (current.size + added.length > MAX_LABELS) throw tooManyLabels();
-    await this.write(scope, { kind: 'labeled', key, labels }, [{ type: 'label', labels }]);
+    return this.write(scope, { kind: 'labeled', key, labels }, [{ type: 'label', labels }]);
   }
 
   async artifact(input: ArtifactInput): Promise<void> {
-    const { control, replay, sequencer } = this.run;
-    if (control.isHalted()) return control.halt();
-    const { scope } = control;
+    const { scope, log } = this.run;
     const artifact = toArtifact(input);
     const name = input.artifactId ?? input.name;
     const isUnnamed = name === undefined && !scope.step;
     const key = (isUnnamed ? UNNAMED : '') + keyOf(scope, 'artifact', name ?? artifact.parts);
-    const past = replay.output.artifacts.get(key);
-    const stored = past && this.isStored(past.position) ? past : undefined;
-    artifact.artifactId = this.written.get(key) ?? artifact.artifactId;
-    this.written.set(key, artifact.artifactId);
+    const past = log.output.artifacts.get(key);
+    // A step's next try writes over the artifacts of its last.
+    const isGiven = past && this.isStored(past.position) && this.isCurrent(scope, past.position);
+    const stored = isGiven ? past : undefined;
+    artifact.artifactId = past?.artifactId ?? artifact.artifactId;
     const entry: ArtifactEntry = { kind: 'artifact', key, artifact, lastChunk: true };
 
     if (isUnnamed && this.unrepeated > 0 && (stored || this.isRepeating(scope))) {
@@ -108,7 +97,7 @@ export class Output {
     } else if (isUnnamed && this.skipped.length > 0) {
       return this.write(scope, this.skipped.pop() as ArtifactEntry);
     }
-    await sequencer.turn(stored.position, scope);
+    return this.turn(scope, key, { position: stored.position });
   }
 
   /** Streams what the skill returned. */
@@ -119,40 +108,48 @@ export class Output {
   result(value: unknown): ArtifactEntry | undefined {
     const part = partOf(value);
     if (!part) return undefined;
-    const artifactId = this.run.replay.output.artifacts.get(RESULT_KEY)?.artifactId ?? randomUUID();
+    const artifactId = this.run.log.output.artifacts.get(RESULT_KEY)?.artifactId ?? randomUUID();
     const artifact = { artifactId, parts: [part] };
     return { kind: 'artifact', key: RESULT_KEY, artifact, lastChunk: true };
   }
 
-  /** Output past the limit fails the run, even if the skill never awaits the call. */
-  private write(scope: Scope, entry: LogEntry, effects?: Effect[]): Promise<void> {
-    const { control, journal, replay, sequencer } = this.run;
-    if (scope.replaysOnly) return Promise.resolve();
-    try {
-      const ready = journal.commit({ entries: [entry], effects });
-      return sequencer.turn(replay.length, scope, { ready });
-    } catch (error) {
-      control.threw(error);
-      throw error;
-    }
+  /** Output never waits for a replay, whose stored calls may lie behind it. */
+  private write(scope: Scope, given: Keyed, effects?: Effect[]): Promise<void> | undefined {
+    const { run } = this;
+    const isEarly = isShort(run.state) || isShortInside(scope) || scope.replaysOnly;
+    // The origin goes before `artifact`, which the database takes to be followed only by its flags.
+    const entry = Object.assign({ kind: given.kind }, originOf(scope), isEarly && { isKept: true }, given);
+    const change = { entries: [entry], effects };
+    if (!isEarly) return this.turn(scope, given.key, { change });
+    run.send({ is: 'output', scope, change });
+    return undefined;
+  }
+
+  private turn(scope: Scope, key: string, what: Pick<NoteCall, 'position' | 'change'>): Promise<void> {
+    return this.run.ask({ is: 'note', name: key, scope, ...what, valueFor: () => undefined });
   }
 
   private isStored(position: number): boolean {
-    return position <= this.run.sequencer.storedLength;
+    return position <= this.run.state.storedLength;
   }
 
-  /** Whether the run has yet to come to a wait that an earlier one came to. */
+  /** Whether it was given in the present tries of the steps around, and not in one that has failed. */
+  private isCurrent({ step }: Scope, position: number): boolean {
+    if (!step) return true;
+    const { triedAt = 0 } = this.run.log.calls.get(step.call.name) ?? {};
+    return (triedAt === 0 || position > triedAt) && this.isCurrent(step.call.scope, position);
+  }
+
   private isRepeating(scope: Scope): boolean {
-    const { control, sequencer } = this.run;
-    if (scope.step) return false;
-    if (sequencer.cursor < this.lastWoken || unreachedAnswer(this.run) !== undefined) return true;
-    return (
-      this.isStored(sequencer.cursor) && this.openWaits.some((name) => !control.hasClaimed(name))
-    );
+    return !scope.step && isShort(this.run.state);
   }
 }
 
+function isShortInside({ step }: Scope): boolean {
+  return step !== undefined && (Boolean(step.unreached?.size) || isShortInside(step.call.scope));
+}
+
 function keyOf(scope: Scope, kind: string, identity: unknown): string {
-  const key = derivedId(kind, scope.step?.name ?? '', identity);
-  return `${key}#${(scope.step ?? scope.root).occurrence(key)}`;
+  const key = derivedId(kind, scope.unitName, identity);
+  return `${key}#${scope.occurrence(key)}`;
 }

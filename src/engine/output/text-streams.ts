@@ -1,8 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import type { TextChunks } from '../../api/skill-run.js';
 import type { ArtifactEntry } from '../../log/entries.js';
-import type { RunCore } from '../run-core.js';
+import type { Driver } from '../driver.js';
+import type { Scope } from '../machine/calls.js';
+import { markLastChunk } from '../machine/journal.js';
 import { forEachChunk } from './chunks.js';
+import { originOf } from './origin.js';
+
+/** A producer that is this far ahead of the database waits for it. */
+const CONGESTED_CHARS = 512 * 1024;
 
 export interface StreamTarget {
   key: string;
@@ -16,31 +22,33 @@ export class TextStreams {
   /** The keys that this run has streamed into. A step's next try starts its artifact again. */
   private readonly begun = new Set<string>();
 
-  constructor(private readonly run: Pick<RunCore, 'control' | 'journal' | 'replay'>) {}
+  constructor(private readonly run: Driver) {}
 
   /**
    * After a wait, text that repeats what was committed is passed over. After a crash, or if it
    * differs, the artifact starts again.
    */
   async stream(target: StreamTarget, source: TextChunks): Promise<void> {
-    const { control, journal, replay } = this.run;
+    const { run } = this;
     const { key, staysOpen } = target;
-    const { scope } = control;
-    const past = replay.output.artifacts.get(key);
+    const { scope } = run;
+    const past = run.log.output.artifacts.get(key);
     const goesOn = past && (staysOpen || (past.intact && !this.begun.has(key)));
     let known = goesOn ? past.text : '';
     let length = 0;
     let isOpen = past !== undefined && !past.closed;
     this.begun.add(key);
-    const emit = (chunk: string, append: boolean): Promise<void> | undefined => {
-      if (control.isHalted(scope)) throw new Error('The stream has been stopped.');
-      if (scope.replaysOnly) return undefined;
+    const artifactId = past?.artifactId ?? randomUUID();
+    const add = (entry: ArtifactEntry): void =>
+      run.send({ is: 'output', scope, change: { entries: [entry] } });
+    const emit = (chunk: string, append: boolean): Promise<unknown> | undefined => {
+      if (run.hasStopped(scope)) throw new Error('The stream has been stopped.');
       isOpen = true;
-      const write = journal.add(this.chunk(target, chunk, append));
-      return journal.congested ? control.committed(write) : undefined;
+      add(chunkOf(target, scope, artifactId, chunk, append));
+      return run.state.journal.chars > CONGESTED_CHARS ? run.flushed() : undefined;
     };
 
-    await forEachChunk(source, scope.signal, (chunk) => {
+    await forEachChunk(source, run.signals.of(scope), (chunk) => {
       const before = length;
       length += chunk.length;
       if (!known) return emit(chunk, before > 0);
@@ -54,26 +62,33 @@ export class TextStreams {
     // This run's text stopped short of what callers were shown.
     if (known ? length < known.length : past && length === 0)
       await emit(known.slice(0, length), false);
-    if (staysOpen || !isOpen || control.isOver || !scope.mayStartWork) return;
+    if (staysOpen || !isOpen || run.hasStopped(scope)) return;
     // Some clients keep an artifact only when they see its last chunk.
-    if (!journal.markLastChunk(key))
-      void journal.add({ ...this.chunk(target, '', true), lastChunk: true });
+    if (!markLastChunk(run.state, key))
+      add({ ...chunkOf(target, scope, artifactId, '', true), lastChunk: true });
   }
 
   /** The entries that make an artifact's text this. `isLast` also marks its end. */
-  mirror(target: StreamTarget, text: string, isLast: boolean): ArtifactEntry[] {
-    const past = this.run.replay.output.artifacts.get(target.key);
+  mirror(target: StreamTarget, scope: Scope, text: string, isLast: boolean): ArtifactEntry[] {
+    const past = this.run.log.output.artifacts.get(target.key);
     if (!past && !text) return [];
     if (past?.text === text && (past.closed || !isLast)) return [];
     const append = past !== undefined && text.startsWith(past.text);
-    const entry = this.chunk(target, append ? text.slice(past.text.length) : text, append);
+    const added = append ? text.slice(past.text.length) : text;
+    const entry = chunkOf(target, scope, past?.artifactId ?? randomUUID(), added, append);
     return [isLast ? { ...entry, lastChunk: true } : entry];
   }
+}
 
-  private chunk({ key, name }: StreamTarget, text: string, append: boolean): ArtifactEntry {
-    const artifactId = this.run.replay.output.artifacts.get(key)?.artifactId ?? randomUUID();
-    const parts = [{ text }];
-    const artifact = append || !name ? { artifactId, parts } : { artifactId, name, parts };
-    return { kind: 'artifact', key, artifact, append };
-  }
+/** The database merges chunks as text, and needs `artifact` and `append` to come last. */
+function chunkOf(
+  { key, name }: StreamTarget,
+  scope: Scope,
+  artifactId: string,
+  text: string,
+  append: boolean,
+): ArtifactEntry {
+  const parts = [{ text }];
+  const artifact = append || !name ? { artifactId, parts } : { artifactId, name, parts };
+  return { kind: 'artifact', key, loop: originOf(scope).loop, artifact, append };
 }

@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
 
-const MAX_MS = 100 * 365 * 24 * 3600_000;
+export const MAX_MS = 100 * 365 * 24 * 3600_000;
 
 /** Throws unless the duration is one that a wait can have. `subject` begins the message. */
 export function checkDuration(subject: string, ms: unknown): asserts ms is number {

@@ -1,20 +1,22 @@
 import { checkReadings, isSchema, type Checked } from '../../agents/schema.js';
 import type { SignalOptions } from '../../api/run-options.js';
 import { asStored } from '../../lib/as-stored.js';
-import type { Clock } from '../../lib/clock.js';
 import { isKey, KEY_RULE } from '../../lib/keys.js';
-import { expiryOf } from '../../log/replay.js';
+import type { LogEntry } from '../../log/entries.js';
+import { expiryOf } from '../../log/stored-calls.js';
 import { signalTopic } from '../../store/inbox.repository.js';
-import type { RunControl } from '../run-control.js';
+import type { Driver } from '../driver.js';
+import type { WaitKind } from '../machine/state.js';
 import { checkDuration, describe, timeAfter } from './deadline.js';
 import { resolved, waiting, type Wait } from './wait.js';
 
+export const SIGNAL: WaitKind = { noun: 'wait for a signal', title: 'Signal' };
+
 /** `run.waitForSignal`. */
 export function signal(
-  control: Pick<RunControl, 'fail'>,
-  clock: Pick<Clock, 'now'>,
+  run: Driver,
   name: string,
-  { topic = name, schema, expiresInMs }: SignalOptions,
+  { topic = name, schema, expiresInMs, shared }: SignalOptions,
 ): Wait<unknown> {
   if (!isKey(topic)) {
     throw new TypeError(
@@ -32,32 +34,36 @@ export function signal(
   return {
     name,
     kind: 'signal',
-    open() {
+    startsNothing: true,
+    soleOn: shared ? undefined : signalTopic(topic),
+    open(earlier) {
       // A wait whose time has already passed still takes a signal that is there.
       const until =
-        expiresInMs === undefined ? undefined : timeAfter(clock.now(), Math.max(expiresInMs, 0));
-      return waiting({
-        name,
-        kind: 'signal',
-        topic: signalTopic(topic),
-        until,
-        details: { topic },
-      });
+        expiresInMs === undefined
+          ? undefined
+          : (earlier?.wait?.until ?? timeAfter(run.host.clock.now(), Math.max(expiresInMs, 0)));
+      return waiting({ name, kind: 'signal', topic: signalTopic(topic), until, details: { topic } });
     },
-    async receive({ id, body }) {
-      const checked = await check(body);
-      if ('value' in checked) return { ...resolved(name, { value: body }), taken: [id] };
-      return {
-        entries: [{ kind: 'passed', name, post: id, reason: checked.problem }],
-        passed: [id],
-      };
+    /** A signal behind some that do not fit is left for the next look, since a timer may lie between. */
+    async receive(posts) {
+      const entries: LogEntry[] = [];
+      const passed: string[] = [];
+      for (const { id, body, isPassed } of posts) {
+        const checked = await check(body);
+        if ('value' in checked) {
+          if (passed.length > 0) break;
+          return { ...resolved(name, { value: body }), taken: [id] };
+        }
+        passed.push(id);
+        if (!isPassed) entries.push({ kind: 'passed', name, post: id, reason: checked.problem });
+      }
+      return { entries, passed };
     },
     expire: () => resolved(name, { error: expiryOf('signal', name) }),
     async read({ value }) {
       const checked = await check(value);
-      if ('value' in checked) return checked.value;
-      const message = `The skill has changed, and no longer takes the signal that "${name}" got.`;
-      return control.fail('SKILL_CHANGED', message);
+      if ('value' in checked) return checked;
+      return { differs: `has taken a signal that its schema now refuses (${checked.problem})` };
     },
   };
 }

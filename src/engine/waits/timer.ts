@@ -1,18 +1,14 @@
 import { types } from 'node:util';
-import type { Clock } from '../../lib/clock.js';
-import type { Replay } from '../../log/replay.js';
-import type { Change } from '../run-store.js';
+import type { Driver } from '../driver.js';
+import type { WaitKind } from '../machine/state.js';
 import { checkDuration, describe, timeAfter } from './deadline.js';
 import { resolved, waiting, type Wait } from './wait.js';
 
-/** `run.sleep`. */
-export function timer(
-  replay: Pick<Replay, 'waits'>,
-  clock: Pick<Clock, 'now'>,
-  name: string,
-  msOrDate: number | Date,
-): Wait<void> {
-  const now = clock.now();
+export const TIMER: WaitKind = { noun: 'sleep', title: 'Timer' };
+
+/** `run.sleep`. Its end is fixed when it is first reached, and holds through a retry. */
+export function timer(run: Driver, name: string, msOrDate: number | Date): Wait<void> {
+  const now = run.host.clock.now();
   const ms = types.isDate(msOrDate) ? msOrDate.getTime() - now : msOrDate;
   if (typeof ms !== 'number' || Number.isNaN(ms)) {
     throw new TypeError(
@@ -20,20 +16,14 @@ export function timer(
     );
   }
   checkDuration(`The length of the sleep "${name}"`, ms);
-  const begin = (): Change =>
-    waiting({ name, kind: 'timer', until: timeAfter(now, Math.max(ms, -now)) });
-  /** A signal may have come before a time that has passed, and then it must be logged first. */
-  const endUnlessSignaled = async (): Promise<Change> => {
-    // The other branches of a race open their waits meanwhile.
-    await Promise.resolve();
-    for (const { kind } of replay.waits.values()) if (kind === 'signal') return begin();
-    return resolved(name);
-  };
   return {
     name,
     kind: 'timer',
-    open: ms > 0 ? begin : endUnlessSignaled,
+    startsNothing: true,
+    open(earlier) {
+      const until = earlier?.wait?.until ?? timeAfter(now, Math.max(ms, -now));
+      return waiting({ name, kind: 'timer', until });
+    },
     expire: () => resolved(name),
-    read: () => undefined,
   };
 }

@@ -1,43 +1,103 @@
-import type { LogEntry, WaitKind, WaitRecord } from '../../log/entries.js';
-import type { Outcome } from '../../log/replay.js';
+import { KeptContext } from '../../lib/kept-context.js';
+import type { LogEntry, WaitRecord } from '../../log/entries.js';
+import type { Outcome, StoredCall } from '../../log/stored-calls.js';
 import type { Post } from '../../store/inbox.repository.js';
+import type { CallPromise } from '../call-promise.js';
+import type { Behaviour, Driver } from '../driver.js';
+import type { WaitCall } from '../machine/calls.js';
+import { failed } from '../machine/waits.js';
 import type { Change } from '../run-store.js';
 
-/** What `read` gives for an outcome that turns out not to resolve its wait. */
-export const STILL_OPEN = Symbol('still open');
+/** What a wait makes of its outcome: a value, or that it is still open, or that it no longer fits. */
+export type Read<T> = { value: T } | 'again' | { differs: string };
+
+type Traits = Pick<
+  WaitCall,
+  | 'name'
+  | 'asks'
+  | 'compare'
+  | 'isOwn'
+  | 'startsNothing'
+  | 'isFailure'
+  | 'pause'
+  | 'judgesAnswer'
+  | 'soleOn'
+  | 'looksAtLatest'
+>;
 
 /**
- * One kind of wait. It only says what to store: `Waits` keeps it open over any number of runs, and
- * closes it once a change has logged an outcome under its name.
+ * One wait. It only says what to store: the machine keeps it open over any number of runs, and closes
+ * it once a change has logged an outcome under its name.
  */
-export interface Wait<T> {
-  name: string;
-  kind: WaitKind;
-  /** The task has reached it for the first time. Log a `waiting` entry, or its outcome at once. */
-  open(): Change | Promise<Change>;
+export interface Wait<T> extends Traits {
+  kind: string;
+  /** Gives a `waiting` entry, or its outcome at once. `earlier` is given if it has been withdrawn. */
+  open(earlier: StoredCall | undefined): Change | Promise<Change>;
   /**
-   * A post has come on its topic: the oldest of `all` that it has not passed over. The change may
-   * not be stored after all, so making it must have no effect.
+   * These posts have come on its topic, oldest first, and it has passed over none of them. The change
+   * may not be stored after all, so making it must have no effect.
    */
-  receive?(post: Post, all: readonly Post[]): Change | Promise<Change>;
+  receive?(posts: Post[]): Change | Promise<Change>;
   /** Its time has come. */
   expire?(): Change | Promise<Change>;
   /** The value for the skill, on the first run and on each replay. A stored error never gets here. */
-  read(outcome: Outcome): T | typeof STILL_OPEN | Promise<T | typeof STILL_OPEN>;
-  /** What calls it off, beside the entry that says so. */
-  withdraw?(): Change;
-  /** How it is shown to the caller. Of several open waits, one that takes an answer comes first. */
-  pause?: { entry(): LogEntry; takesAnswer: boolean };
-  /** A post only tells it to look at something, and what it sees there is as new as the latest. */
-  looksAtLatest?: boolean;
-  /** Posts are likely to come in quick succession, so the run stays loaded for a moment. */
-  isChatty?: boolean;
+  read?(outcome: Outcome): Read<T> | Promise<Read<T>>;
+  /** For one with a `pause`: the entry that shows it to the caller. */
+  show?(): LogEntry;
+  /** Runs beside it for as long as it is open. */
+  sideBranch?(): Promise<void>;
+}
+
+export function waitFor<T>(run: Driver, wait: Wait<T>): CallPromise<T> {
+  const { name, kind, asks, compare, isOwn, startsNothing, isFailure } = wait;
+  const { pause, judgesAnswer, soleOn, looksAtLatest } = wait;
+  // It may open in a later turn, and a child must still be made in the trace of its call.
+  const context = new KeptContext();
+  context.keep();
+  let value: T;
+  const opened = (change: Change): void => run.tell({ is: 'opened', call, change });
+  const refused = (error: unknown): void => opened(failed(call, error));
+  const call: WaitCall & Behaviour<T> = {
+    ...{ is: 'wait', name, kind, scope: run.scope, asks, compare, isOwn, startsNothing, isFailure },
+    ...{ pause, judgesAnswer, soleOn, looksAtLatest },
+    isRead: wait.read !== undefined,
+    hasSideBranch: wait.sideBranch !== undefined,
+    open(earlier) {
+      try {
+        const change = context.run(() => wait.open(earlier));
+        if ('then' in change) change.then(opened, refused);
+        else opened(change);
+      } catch (error) {
+        refused(error);
+      }
+    },
+    consult: (posts) => (posts ? wait.receive?.(posts) : wait.expire?.()) as Change | Promise<Change>,
+    async read(outcome) {
+      const read = (await wait.read?.(outcome as Outcome)) as Read<T>;
+      if (read === 'again' || 'differs' in read) return read;
+      ({ value } = read);
+      return 'fits';
+    },
+    valueFor: () => value,
+    show() {
+      try {
+        run.send({ is: 'shown', call, entry: wait.show?.() as LogEntry });
+      } catch (error) {
+        run.fail(error);
+      }
+    },
+    runSideBranch() {
+      const scope = call.sideBranch as NonNullable<WaitCall['sideBranch']>;
+      context.run(() => run.within(scope, async () => wait.sideBranch?.())).catch(run.fail);
+    },
+  };
+  return run.ask(call);
 }
 
 export function waiting(wait: WaitRecord): Change {
   return { entries: [{ kind: 'waiting', wait }] };
 }
 
-export function resolved(name: string, outcome: Omit<Outcome, 'position'> = {}): Change {
+export function resolved(name: string, outcome: Pick<Outcome, 'value' | 'error'> = {}): Change {
   return { entries: [{ kind: 'resolved', name, ...outcome }] };
 }

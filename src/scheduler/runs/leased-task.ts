@@ -2,9 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Logger } from '@nestjs/common';
 import type { AbortCause } from '../../api/skill-errors.js';
 import type { RunWrite, WriteResult } from '../../engine/run-store.js';
-import { toStoredError } from '../../engine/stored-error.js';
+import { toStoredError } from '../../lib/stored-error.js';
 import { isUnavailable } from '../../lib/unavailable.js';
-import { encode, openingOf } from '../../log/entries.js';
+import { encode, openingOf, type LateEntry } from '../../log/entries.js';
 import { failureEntry } from '../../log/status.js';
 import type { TaskState } from '../../protocol/model.js';
 import { isTerminal } from '../../protocol/task-state.js';
@@ -56,9 +56,9 @@ export class LeasedTask {
 
   /** A second try cannot write twice: if the first did commit, the fence refuses the second. */
   async write(write: RunWrite): Promise<WriteResult> {
-    const { effects, entries, next, undo, taken, passed } = write;
+    const { effects, entries, next, undo, taken, passed, replaySpans } = write;
     const { row: task, streamsToParent } = this;
-    const change = { task, entries, next, undo, taken, passed, streamsToParent };
+    const change = { task, entries, next, undo, taken, passed, replaySpans, streamsToParent };
     const sentAt = performance.now();
     try {
       const row = await this.apply(change, effects);
@@ -76,6 +76,14 @@ export class LeasedTask {
     } catch (error) {
       if (!isUnavailable(error)) await this.failWrite(error);
       return { is: 'lost', cause: isUnavailable(error) ? 'lease-lost' : 'failed' };
+    }
+  }
+
+  /** A task that has a run again needs no wake: that run comes to the same place. */
+  async wake(entry: LateEntry): Promise<void> {
+    for (let task = await this.current(); task?.lease === null; task = await this.current()) {
+      if (isTerminal(task.state) || task.seq !== this.row.seq) return;
+      if (await this.changes.apply({ task, entries: [encode(entry)], next: { to: 'queue' } })) return;
     }
   }
 

@@ -15,6 +15,9 @@ export class ReplicaHost implements RunHost {
   readonly buffer = new WriteBuffer(MEMORY_BUDGET / 4);
   readonly limits: RunHost['limits'];
   readonly maxAttempts: number;
+  readonly replayGraceMs: number;
+  readonly errors: RunHost['errors'];
+  onLateWake: RunHost['onLateWake'];
   readonly allowHosts: readonly string[];
 
   constructor(
@@ -28,5 +31,7 @@ export class ReplicaHost implements RunHost {
     this.limits = config.limits;
     this.allowHosts = config.push.allowHosts;
     this.maxAttempts = config.runs.maxAttempts;
+    this.replayGraceMs = config.runs.replayGraceMs;
+    this.errors = config.options.errors;
   }
 }

@@ -66,15 +66,15 @@ export class RunStores {
         held.patiently(() => this.conversations.before(held.row, { contextId, taskId })),
       draftChild: (request) => this.drafts.child(caller, request),
       child: (id) => held.patiently(() => this.reader.find('all', id, 'visible')),
-      isApprovalOpen: async (id) =>
-        (await held.patiently(() => this.approvals.find([id])))[0]?.state === 'open',
+      approval: async (id) => (await held.patiently(() => this.approvals.find([id])))[0],
       expireApproval: (id) => held.patiently(() => this.approvals.expire(id)),
-      transact: (key, work) =>
+      transact: (key, work, signal) =>
         held
-          .patiently(() => this.receipts.transact(held.row, key, work), MAX_TRANSACTION_TRIES)
+          .patiently(() => this.receipts.transact(held.row, key, work, signal), MAX_TRANSACTION_TRIES)
           .catch(stopIfLost),
       closeTransaction: (key) =>
         held.patiently(() => this.receipts.close(held.row, key)).catch(stopIfLost),
+      wake: (entry) => held.wake(entry),
     };
     return { held, store };
   }

@@ -142,7 +142,8 @@ export class Runner {
       async (span) => {
         const ending = await execution.run();
         const { state } = held.row;
-        const named = ending === 'interrupted' || !isSettled(state) ? ending : state;
+        const isRested = ending !== 'interrupted' && isSettled(state);
+        const named = isRested ? state : ending.replace('unloaded', 'waiting');
         span.setAttribute('a2a.task.state', named);
         return named;
       },

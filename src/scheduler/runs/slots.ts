@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
 import { Injectable } from '@nestjs/common';
-import type { Slot } from '../../engine/activity.js';
+import type { Slot } from '../../engine/run-host.js';
 import { A2AConfig } from '../../lib/config.js';
 import { Memory, type MemoryAccount } from './memory.js';
 

@@ -1,0 +1,44 @@
+import { asStored } from '../../lib/as-stored.js';
+import type { Said } from '../../log/entries.js';
+import type { Driver } from '../driver.js';
+
+const PASSED_UP = /^(.*):question:\d+$/s;
+
+/** `run.lastMessage` and `run.answeredBy`: the latest answer to a `suspend` that the skill has passed. */
+export class LastAnswer {
+  /** The position up to which the log's answers are accounted for. */
+  private position = 0;
+
+  constructor(
+    private readonly run: Driver,
+    private said: Said,
+  ) {}
+
+  /** The skill is being given this answer. */
+  set({ message, by }: Said): void {
+    this.said = { message, by };
+    this.position = this.run.state.cursor;
+  }
+
+  /** A replay does not ask the questions of a stored step or round, so their answers count by their place. */
+  get(): Said {
+    const { log, state } = this.run;
+    const skipped = [...log.answers.values()].flatMap(({ name, outcome }) => {
+      const { answer, verdict, position = 0 } = outcome ?? {};
+      if (verdict !== 'accepted' || !answer?.message || state.names.has(name)) return [];
+      return this.isPassedUp(name) ? [] : { message: answer.message, by: answer.by, position };
+    });
+    for (const { message, by, position } of [...skipped, ...(log.said ? [log.said] : [])]) {
+      if (position <= this.position || position > state.cursor) continue;
+      this.said = asStored({ message, by });
+      this.position = position;
+    }
+    return this.said;
+  }
+
+  /** Whether the question was another agent's, which a delegation put to the caller. */
+  private isPassedUp(name: string): boolean {
+    const delegation = PASSED_UP.exec(name)?.[1];
+    return delegation !== undefined && this.run.log.calls.get(delegation) !== undefined;
+  }
+}

@@ -1,0 +1,48 @@
+import { patchName, type StoredCall } from '../../log/stored-calls.js';
+import type { Driver } from '../driver.js';
+import type { Scope } from '../machine/calls.js';
+
+/** Answers `run.patched`, once for each name and task. */
+export class Patches {
+  /** The answers of this run, which may not have been logged yet. */
+  private readonly answers = new Map<string, boolean>();
+
+  constructor(private readonly run: Driver) {}
+
+  async patched(name: string): Promise<boolean> {
+    const { run, answers } = this;
+    const { scope } = run;
+    const known = (run.log.calls.get(patchName(name))?.outcome?.value ?? answers.get(name)) as
+      boolean | undefined;
+    const value = known ?? !this.hasPassed(name, scope);
+    const change = { entries: [{ kind: 'patched', name, value } as const] };
+    if (!scope.replaysOnly) answers.set(name, value);
+    // The older code took no turn here, and one now would change the order of its branches.
+    if (!value && known === undefined) run.send({ is: 'output', scope, change });
+    if (!value) return false;
+    const call = { is: 'note', kind: 'patch', name: patchName(name), scope, change } as const;
+    return run.ask({ ...call, valueFor: () => true });
+  }
+
+  /**
+   * Whether an earlier run came through here with no patch. It did if it went on to store a call that
+   * this run has yet to ask for, or to end the branch that this is in.
+   */
+  private hasPassed(name: string, scope: Scope): boolean {
+    const { log, state } = this.run;
+    if (log.late?.name === patchName(name)) return false;
+    if (scope.path.some(([race, key]) => typeof key === 'string' && log.calls.get(race)?.outcome)) {
+      return true;
+    }
+    const { names, cursor, root } = state;
+    const [around, part] = scope.path.at(-1) ?? [];
+    const isInHere = ({ scope: path = [] }: StoredCall): boolean =>
+      around === undefined || path.some(([one, key]) => one === around && key === part);
+    return [...log.calls.all()].some((call) => {
+      if (call.kind === undefined || names.has(call.name)) return false;
+      // A call with no scope may have been made anywhere, so only its place can tell.
+      if (!call.scope) return call.position > cursor;
+      return isInHere(call) && (scope.step ?? root).unreached?.has(call.name);
+    });
+  }
+}

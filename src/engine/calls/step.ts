@@ -1,0 +1,181 @@
+import type { StepContext, StepOptions, TokenUsage } from '../../api/run-options.js';
+import { TaskFailedError, TaskRejectedError } from '../../api/skill-errors.js';
+import { derivedId } from '../../lib/ids.js';
+import { KeptContext } from '../../lib/kept-context.js';
+import { pack, unpack, type Packed } from '../../lib/stored-value.js';
+import { inSpan } from '../../lib/telemetry.js';
+import type { Outcome } from '../../log/stored-calls.js';
+import type { CallPromise } from '../call-promise.js';
+import type { Behaviour, Driver } from '../driver.js';
+import type { Scope, StepCall, Try } from '../machine/calls.js';
+import type { Settled, StepResult } from '../machine/messages.js';
+import { checkDuration, describe, MAX_MS } from '../waits/deadline.js';
+
+const BACKOFF_MS = 200;
+const MAX_BACKOFF_MS = 30_000;
+
+/** The errors for results that cannot be stored, which are no reason to repeat the work. */
+const unstorable = new WeakSet<object>();
+
+export interface StepSpec extends Omit<StepCall, 'is' | 'scope' | 'kind'> {
+  work(context: StepContext, scope: Try): Promise<StepResult>;
+  /** The wait after so many tries, or nothing if this failure is final. */
+  retryInMs(error: unknown, tries: number): number | undefined;
+  /** Has the last word on a final failure: the result, if the work took effect after all. */
+  recover?(): Promise<Packed | undefined>;
+}
+
+/** Runs `work` until one try has a result or the failure is final, and gives every run that outcome. */
+export function step(run: Driver, spec: StepSpec, scope: Scope = run.scope): CallPromise<unknown> {
+  return run.ask(new Step(run, spec, scope));
+}
+
+/** A step's `retries`, `backoffMs` and `timeoutMs`. Throws if they are not such as a step can have. */
+export function triesOf(
+  name: string,
+  { retries = 0, backoffMs = BACKOFF_MS, timeoutMs }: StepOptions,
+  isWorthRetrying: (error: unknown) => boolean = isNoVerdict,
+): Pick<StepSpec, 'retryInMs' | 'timeoutMs'> {
+  if (backoffMs !== BACKOFF_MS) checkDuration(`"backoffMs" of the step "${name}"`, backoffMs);
+  if (timeoutMs !== undefined) checkDuration(`"timeoutMs" of the step "${name}"`, timeoutMs);
+  if (timeoutMs !== undefined && timeoutMs <= 0) {
+    throw new TypeError(
+      `"timeoutMs" of the step "${name}" must be more than 0, and is ${describe(timeoutMs)}.`,
+    );
+  }
+  const retryInMs = (error: unknown, tries: number): number | undefined => {
+    if (!(tries <= retries) || !isWorthRetrying(error)) return undefined;
+    const doubled = backoffMs * 2 ** Math.min(tries - 1, 64) * (1 + Math.random() / 4);
+    return askedDelayOf(error) ?? Math.min(doubled, Math.max(MAX_BACKOFF_MS, backoffMs));
+  };
+  return { retryInMs, timeoutMs };
+}
+
+export function packResult(run: Driver, name: string, value: unknown): Packed {
+  try {
+    return pack(value, `The result of the step "${name}"`, run.host.errors);
+  } catch (error) {
+    unstorable.add(Object(error) as object);
+    throw error;
+  }
+}
+
+class Step implements StepCall, Behaviour<unknown> {
+  readonly is = 'step';
+  readonly kind = 'step';
+  readonly name: string;
+  readonly asks: StepCall['asks'];
+  readonly isOwn: boolean | undefined;
+  readonly isFailure: StepCall['isFailure'];
+  readonly hasUndo: boolean | undefined;
+  readonly undoes: string | undefined;
+  readonly isSealed: boolean | undefined;
+  readonly isPassive: boolean | undefined;
+  readonly isOptional: boolean | undefined;
+  hasTicket = false;
+  latestTry: Try | undefined;
+  /** A try that begins in a later turn still has the async context of the call. */
+  private readonly context = new KeptContext();
+  /** The reports of the tries that have timed out. */
+  private timeOuts: WeakMap<Try, Promise<void>> | undefined;
+
+  constructor(
+    private readonly run: Driver,
+    private readonly spec: StepSpec,
+    readonly scope: Scope,
+  ) {
+    ({ name: this.name, asks: this.asks, isOwn: this.isOwn, isFailure: this.isFailure } = spec);
+    ({ hasUndo: this.hasUndo, undoes: this.undoes, isSealed: this.isSealed } = spec);
+    ({ isPassive: this.isPassive, isOptional: this.isOptional } = spec);
+    if (!run.log.calls.get(spec.name)?.outcome) this.context.keep();
+  }
+
+  get timeoutMs(): number | undefined {
+    return this.spec.timeoutMs;
+  }
+
+  valueFor(outcome: Outcome | undefined): unknown {
+    return unpack(outcome as Outcome, this.run.host.errors);
+  }
+
+  perform(scope: Try): void {
+    this.context.run(() => void this.attempt(scope));
+  }
+
+  timeOut(scope: Try): void {
+    const { name, undoes, timeoutMs } = this;
+    const subject = undoes === undefined ? `The step "${name}"` : `The undo of "${undoes}"`;
+    const error = Object.assign(new Error(`${subject} timed out after ${timeoutMs} ms.`), {
+      code: 'STEP_TIMED_OUT',
+    });
+    const report = Promise.resolve().then(() => this.fail(scope, error));
+    (this.timeOuts ??= new WeakMap()).set(scope, report);
+  }
+
+  private async attempt(scope: Try): Promise<void> {
+    const { run, name, undoes } = this;
+    const attributes = { 'a2a.task.id': run.task.id, 'a2a.step': undoes ?? name };
+    const work = (): Promise<StepResult> =>
+      run.within(scope, () => this.spec.work(this.contextOf(scope), scope));
+    try {
+      const result = await inSpan(undoes === undefined ? 'a2a.step' : 'a2a.undo', { attributes }, work);
+      const room = run.roomFor(result);
+      if (room) await room;
+      if (!scope.hasTimedOut) return run.tell({ is: 'settled', scope, result });
+    } catch (error) {
+      if (!scope.hasTimedOut) return this.fail(scope, error);
+    }
+    await this.timeOuts?.get(scope);
+    run.tell({ is: 'finished', scope });
+  }
+
+  private async fail(scope: Try, error: unknown): Promise<void> {
+    const { run, spec } = this;
+    const retryInMs = spec.retryInMs(error, scope.number);
+    let ending: Omit<Settled, 'scope'> = { failure: { ...run.failures.of(error), retryInMs } };
+    if (retryInMs === undefined && spec.recover && !run.hasStopped(this.scope)) {
+      // If that cannot be found out the run stops, and no outcome is logged.
+      const result = await spec.recover().catch(run.fail);
+      if (result) ending = { result };
+    }
+    run.tell({ is: 'settled', scope, ...ending, isRunning: this.timeOuts?.has(scope) });
+  }
+
+  /** Getters, since a hash and a signal are much of what a step costs, and many steps use neither. */
+  private contextOf(scope: Try): StepContext {
+    const { run, name } = this;
+    return {
+      get idempotencyKey() {
+        return derivedId(run.task.id, name);
+      },
+      get signal() {
+        return run.signals.of(scope);
+      },
+      recordUsage(usage) {
+        run.send({ is: 'fact', change: { entries: [{ kind: 'used', name, usage: checked(usage) }] } });
+      },
+    };
+  }
+}
+
+/** These two are the skill's own verdicts on the task. */
+function isNoVerdict(error: unknown): boolean {
+  const isVerdict = error instanceof TaskRejectedError || error instanceof TaskFailedError;
+  return !isVerdict && !unstorable.has(error as object);
+}
+
+function askedDelayOf(error: unknown): number | undefined {
+  try {
+    const { retryAfterMs: ms } = error as { retryAfterMs?: unknown };
+    return typeof ms === 'number' && ms >= 0 ? Math.min(ms, MAX_MS) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function checked({ model, inputTokens, outputTokens }: TokenUsage): TokenUsage {
+  if (![inputTokens, outputTokens].every((count) => Number.isSafeInteger(count) && count >= 0)) {
+    throw new TypeError('recordUsage needs "inputTokens" and "outputTokens" as whole numbers.');
+  }
+  return { model, inputTokens, outputTokens };
+}

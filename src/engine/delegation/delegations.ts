@@ -1,0 +1,105 @@
+import type { Type } from '@nestjs/common';
+import type { DelegateOptions } from '../../api/run-options.js';
+import { TaskFailedError } from '../../api/skill-errors.js';
+import { inputParts } from '../../client/remote/messages.js';
+import type { RemoteAgent } from '../../client/remote/remote-agent.js';
+import type { RemoteInput, RemoteResult } from '../../client/remote/types.js';
+import { asJson } from '../../lib/stored-value.js';
+import { asksOf } from '../../log/asks.js';
+import type { Asks, ParentLink } from '../../log/entries.js';
+import type { Part } from '../../protocol/model.js';
+import type { Driver } from '../driver.js';
+import type { TextStreams } from '../output/text-streams.js';
+import { ChildDelegate } from './child.js';
+import { Delegation } from './delegation.js';
+import { RemoteDelegate } from './remote.js';
+
+/** `run.delegate`: checks a call against the limits, and finds its agent. */
+export class Delegations {
+  /** The children that have been asked for in this run, and are not in the log yet. */
+  private readonly unmade = new Set<string>();
+  /** One for all the refusals, of which there may be very many at once. */
+  private tooMany: Error | undefined;
+
+  constructor(
+    private readonly run: Driver,
+    private readonly streams: TextStreams,
+    /** The link of this task to its own parent, if it has one. */
+    private readonly above: ParentLink | undefined,
+    private readonly unloadsByDefault: boolean,
+  ) {}
+
+  /** It throws at once what is past a limit, so that a fan-out which fails has made no child. */
+  delegate(
+    name: string,
+    agent: RemoteAgent | Type | string,
+    input: RemoteInput,
+    options: DelegateOptions,
+  ): Promise<RemoteResult> {
+    const delegate =
+      typeof agent === 'string' || typeof agent === 'function'
+        ? this.child(name, agent, input, options)
+        : this.remote(name, agent, input, options);
+    return new Delegation(this.run, this.streams, delegate, name, options).perform();
+  }
+
+  private child(
+    name: string,
+    agent: Type | string,
+    input: RemoteInput,
+    options: DelegateOptions,
+  ): ChildDelegate {
+    const { run, streams, above, unmade } = this;
+    const { limits, agents } = run.host;
+    const isNew = !run.log.calls.get(name) && !run.scope.replaysOnly;
+    if (isNew && run.log.children.size + unmade.size >= limits.children) {
+      throw (this.tooMany ??= new TaskFailedError(
+        `The delegation "${name}" is past the limit of ${limits.children} children of one task (limits.children).`,
+      ));
+    }
+    const parts = this.partsOf(name, input, 'bodyBytes');
+    const asks = asksFor(typeof agent === 'string' ? agent : agents.named(agent).id, parts, options);
+    if (isNew) unmade.add(name);
+    const onOpened = (): void => void unmade.delete(name);
+    return new ChildDelegate(run, streams, { name, options, asks, agent, parts, above, onOpened });
+  }
+
+  private remote(
+    name: string,
+    agent: RemoteAgent,
+    input: RemoteInput,
+    given: DelegateOptions,
+  ): RemoteDelegate {
+    const { run, streams } = this;
+    const { remotes } = run.host;
+    if (typeof (agent as Partial<RemoteAgent> | undefined)?.stream !== 'function') {
+      throw new TypeError(
+        `The delegation "${name}" needs a RemoteAgent, or the class or the id of an agent of this app.`,
+      );
+    }
+    const remote = remotes.trusted(agent);
+    const declaredAs = remotes.nameOf(remote);
+    const parts = this.partsOf(name, input, 'outputBytes');
+    const asks = asksFor(`remote ${declaredAs ?? addressOf(remote)}`, parts, given);
+    const options = { ...given, unload: given.unload ?? this.unloadsByDefault };
+    return new RemoteDelegate(run, streams, { name, options, asks, remote, declaredAs, parts });
+  }
+
+  private partsOf(name: string, input: RemoteInput, limit: 'bodyBytes' | 'outputBytes'): Part[] {
+    const subject = `The input of the delegation "${name}"`;
+    const parts = inputParts(asJson(input, subject) as RemoteInput);
+    const bytes = this.run.host.limits[limit];
+    if (this.run.log.calls.get(name) || Buffer.byteLength(JSON.stringify(parts)) <= bytes) return parts;
+    throw new TaskFailedError(`${subject} is larger than the limit of ${bytes} bytes (limits.${limit}).`);
+  }
+}
+
+function asksFor(agent: string, input: Part[], { skill }: DelegateOptions): Asks {
+  return asksOf({ agent: skill ? `${agent}/${skill}` : agent, input });
+}
+
+/** Without the credentials or the query that a URL may have. */
+function addressOf({ url }: RemoteAgent): string {
+  const { origin = '', pathname = '' } = URL.canParse(url) ? new URL(url) : {};
+  return origin + pathname;
+}

@@ -1,0 +1,60 @@
+import { RunAbortedError } from '../api/skill-errors.js';
+import { fromStoredError, toStoredError, type ErrorClasses } from '../lib/stored-error.js';
+import type { StoredError } from '../log/entries.js';
+import type { CallPromise } from './call-promise.js';
+import type { Failure } from './machine/messages.js';
+import { catchStray, isStray } from './stray-rejections.js';
+
+/** The errors that a run has given its skill, and what the skill has done with them. */
+export class Failures {
+  private readonly names = new WeakMap<object, string>();
+  private readonly given: { promise: CallPromise<unknown>; error: unknown }[] = [];
+
+  constructor(private readonly classes: ErrorClasses | undefined) {}
+
+  /** The stored form on the first run too, so that a `catch` takes the same path on a replay. */
+  revive(name: string, stored: StoredError): Error {
+    const error = fromStoredError(stored, this.classes);
+    this.names.set(error, name);
+    return error;
+  }
+
+  /** What the skill threw, with the stored failures that it is or has among its causes. */
+  of(thrown: unknown): Failure {
+    const causes: string[] = [];
+    // A set visits what is added while it is being iterated, so this goes to any depth.
+    const errors = new Set([thrown]);
+    for (const error of errors) {
+      const name = this.names.get(error as object);
+      if (name !== undefined) causes.push(name);
+      if (errors.size < MAX_CAUSES) for (const inner of innerErrorsOf(error)) errors.add(inner);
+    }
+    return { error: toStoredError(thrown, this.classes), causes };
+  }
+
+  reject<T>(promise: CallPromise<T>, error: unknown): void {
+    const given = { promise: promise as CallPromise<unknown>, error };
+    promise.reject(error);
+    if (error instanceof RunAbortedError) return catchStray(error, () => {});
+    if (!promise.isAwaited) this.given.push(given);
+    catchStray(error, () => promise.isAwaited && this.given.push(given));
+  }
+
+  /** The first error that nothing has awaited, or that has fallen out of a branch which nothing awaits. */
+  firstIgnored(): { error: unknown } | undefined {
+    return this.given.find(({ promise, error }) => !promise.isAwaited || isStray(error));
+  }
+}
+
+/** A getter may make a new cause each time that it is read. */
+const MAX_CAUSES = 100_000;
+
+/** An error's `cause`, and the `errors` of what `Promise.any` throws. */
+function innerErrorsOf(error: unknown): unknown[] {
+  try {
+    const { cause, errors } = Object(error) as { cause?: unknown; errors?: unknown };
+    return Array.isArray(errors) ? [cause, ...(errors as unknown[])] : [cause];
+  } catch {
+    return [];
+  }
+}

@@ -1,0 +1,44 @@
+import type { OpenedEntry } from '../log/entries.js';
+import { Patches } from './calls/patches.js';
+import { Undos } from './calls/undos.js';
+import { Closers } from './closers.js';
+import { Delegations } from './delegation/delegations.js';
+import type { Driver } from './driver.js';
+import { Output } from './output/output.js';
+
+/** What serves a skill's calls in one run, beside the driver. Each is made on first use. */
+export class RunParts {
+  private readonly made: {
+    output?: Output;
+    undos?: Undos;
+    patches?: Patches;
+    delegations?: Delegations;
+  } = {};
+  readonly closers: Closers;
+
+  constructor(
+    readonly run: Driver,
+    readonly opened: OpenedEntry,
+    /** The skill has a `concurrency`. */
+    private readonly isLimited: boolean,
+  ) {
+    this.closers = new Closers(run.context);
+  }
+
+  get output(): Output {
+    return (this.made.output ??= new Output(this.run));
+  }
+
+  get undos(): Undos {
+    return (this.made.undos ??= new Undos(this.run));
+  }
+
+  get patches(): Patches {
+    return (this.made.patches ??= new Patches(this.run));
+  }
+
+  get delegations(): Delegations {
+    const { run, output, opened, isLimited } = this;
+    return (this.made.delegations ??= new Delegations(run, output.streams, opened.parent, isLimited));
+  }
+}

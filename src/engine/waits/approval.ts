@@ -1,0 +1,158 @@
+import { APPROVAL_RULES, NO_WAY_TO_VOTE, unknownIssuer } from '../../agents/approval-rules.js';
+import type { ApprovalResult, RunApprovalOptions } from '../../api/approvals.js';
+import type { Caller } from '../../api/caller.js';
+import { TaskFailedError } from '../../api/skill-errors.js';
+import {
+  hasAmbiguousId,
+  mostVoters,
+  policyOf,
+  type ApprovalPolicy,
+} from '../../lib/approval-policy.js';
+import { asStored } from '../../lib/as-stored.js';
+import { timeOrderedId } from '../../lib/ids.js';
+import * as is from '../../lib/option-rules.js';
+import { asJson } from '../../lib/stored-value.js';
+import { asksOf, differenceIn } from '../../log/asks.js';
+import { statusSaying } from '../../log/status.js';
+import { expiryOf } from '../../log/stored-calls.js';
+import { A2A_EXTENSIONS } from '../../protocol/extensions.js';
+import { approvalTopic } from '../../store/approval.repository.js';
+import type { Post } from '../../store/inbox.repository.js';
+import type { Driver } from '../driver.js';
+import { outputTooLarge } from '../machine/journal.js';
+import type { WaitKind } from '../machine/state.js';
+import type { RunHost } from '../run-host.js';
+import type { Change } from '../run-store.js';
+import { checkDuration, timeAfter } from './deadline.js';
+import { sendNotices, type Opened } from './notices.js';
+import { resolved, waiting, type Wait } from './wait.js';
+
+export const APPROVAL: WaitKind = {
+  noun: 'approval',
+  title: 'Approval',
+  onWithdrawn: ({ name, details }, how) => [
+    how === 'abandoned'
+      ? { type: 'withdrawApproval', name }
+      : { type: 'suspendApproval', id: (details as Opened).approvalId },
+  ],
+};
+
+const OPTIONS = is.shape(
+  { prompt: is.text },
+  { payload: is.anything, expiresInMs: is.anything, compare: is.oneOf('payload'), ...APPROVAL_RULES },
+);
+
+/** `run.approval`. Votes go to its row, and the one that decides it posts the result. */
+export function approval(
+  run: Driver,
+  requester: Caller,
+  name: string,
+  options: RunApprovalOptions,
+): Wait<ApprovalResult> {
+  checkApproval(name, options);
+  const { host, log, store } = run;
+  const { prompt, expiresInMs, compare } = options;
+  const payload = asJson(options.payload ?? {}, `The payload of the approval "${name}"`);
+  const asks = asksOf({ payload, prompt });
+  const opened = (): Opened => log.calls.get(name)?.wait?.details as Opened;
+  const expiry = (): Change => resolved(name, { error: expiryOf('approval', name) });
+
+  function openAnew(): Change {
+    const policy = checkedPolicy(host, requester, name, options);
+    if (expiresInMs !== undefined && expiresInMs <= 0) return expiry();
+    const { outputBytes } = host.limits;
+    if (Buffer.byteLength(JSON.stringify(payload)) > outputBytes) throw outputTooLarge(outputBytes);
+    const id = timeOrderedId();
+    const now = host.clock.now();
+    const createdAt = timeAfter(now, 0);
+    const expiresAt = expiresInMs === undefined ? undefined : timeAfter(now, expiresInMs);
+    const details: Opened = { approvalId: id, openedAt: createdAt };
+    const row = { id, name, createdAt, expiresAt, policy, prompt, payload };
+    return {
+      ...waiting({ name, kind: 'approval', topic: approvalTopic(id), until: expiresAt, details }),
+      effects: [{ type: 'openApproval', approval: row }],
+    };
+  }
+
+  /** What the voters saw, where the log does not say. */
+  async function differenceInRow(): Promise<string | undefined> {
+    const row = log.calls.get(name)?.asks ? undefined : await store.approval(opened().approvalId);
+    return row && differenceIn(asksOf({ payload: row.payload, prompt: row.prompt }), asks, compare);
+  }
+
+  return {
+    name,
+    kind: 'approval',
+    pause: 'notice',
+    asks,
+    compare,
+    async open(earlier) {
+      if (!earlier?.wait || earlier.closedAs !== 'suspended') return openAnew();
+      // The votes so far are kept only for what they were given to.
+      if (await differenceInRow()) return openAnew();
+      const effects = [{ type: 'resumeApproval', id: opened().approvalId } as const];
+      return { ...waiting(earlier.wait), effects };
+    },
+    show() {
+      const parts = [{ text: `Waiting for approval: ${prompt}` }, { data: { approvalId: opened().approvalId } }];
+      const status = statusSaying(run.task, 'TASK_STATE_AUTH_REQUIRED', ...parts);
+      Object.assign(status.message ?? {}, { extensions: [A2A_EXTENSIONS.approval] });
+      return { kind: 'paused', name, status };
+    },
+    sideBranch: options.notify && (() => sendNotices(run, name, options, opened())),
+    receive([first]) {
+      const { id, body } = first as Post;
+      return { ...decision(name, body as ApprovalResult), taken: [id] };
+    },
+    /** The row has the last word, so that a vote which was taken is never overruled by the deadline. */
+    async expire() {
+      await run.flushed();
+      const value = await store.expireApproval(opened().approvalId);
+      return value ? decision(name, value) : expiry();
+    },
+    async read({ value }) {
+      const differs = await differenceInRow();
+      return differs ? { differs } : { value: asStored(value as ApprovalResult) };
+    },
+  };
+}
+
+function decision(name: string, value: ApprovalResult): Change {
+  const { approved, votes } = value;
+  const by = votes.filter((vote) => vote.approved === approved).map((vote) => vote.by.id);
+  return { entries: [{ kind: 'resolved', name, value, summary: { approved, by } }] };
+}
+
+function checkApproval(name: string, options: RunApprovalOptions): void {
+  const problem =
+    OPTIONS(options, '') ?? APPROVAL_RULES.approvers(options.approvers ?? {}, 'approvers');
+  if (problem) throw new TypeError(`The approval "${name}": ${problem}.`);
+  if (options.expiresInMs !== undefined)
+    checkDuration(`"expiresInMs" of the approval "${name}"`, options.expiresInMs);
+}
+
+/** Throws if it could never be decided, or not by the people who are meant. */
+function checkedPolicy(
+  { approvals }: RunHost,
+  caller: Caller,
+  name: string,
+  options: RunApprovalOptions,
+): ApprovalPolicy {
+  const cannotOpen = (reason: string): Error =>
+    new TaskFailedError(`The approval "${name}" cannot be decided: ${reason}.`);
+  if (!approvals.isEnabled) throw cannotOpen(NO_WAY_TO_VOTE);
+  const requester = approvals.personOf(caller);
+  const { issuers } = requester;
+  const misspelled = unknownIssuer(options, issuers);
+  if (misspelled) throw cannotOpen(misspelled);
+  const policy = policyOf(requester, options);
+  if (hasAmbiguousId(policy, issuers)) {
+    throw cannotOpen(
+      'the requester has no issuer, and the app has several. Set approvers.issuer, to say whose ids are meant',
+    );
+  }
+  const voters = mostVoters(policy, issuers);
+  if (voters >= policy.count) return policy;
+  const others = policy.allowRequester ? '' : ' other than the requester';
+  throw cannotOpen(`it needs ${policy.count} to say yes, and names ${voters}${others}`);
+}

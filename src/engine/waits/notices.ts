@@ -1,0 +1,71 @@
+import { Logger } from '@nestjs/common';
+import type { ApprovalNotice, RunApprovalOptions } from '../../api/approvals.js';
+import { step } from '../calls/step.js';
+import type { Driver } from '../driver.js';
+import { timer } from './timer.js';
+import { waitFor } from './wait.js';
+
+/** What the log has of an open approval. The rest is in its row. */
+export type Opened = { approvalId: string; openedAt: string };
+
+interface Due extends Pick<ApprovalNotice, 'reason' | 'approvers'> {
+  afterMs: number;
+}
+
+/**
+ * The wait before the first new try of a `notify` that threw, and the factor for each further one.
+ * It has no upper limit, so a year of failures adds only some forty tries to the task's log.
+ */
+const BACKOFF_MS = 1000;
+const BACKOFF_FACTOR = 1.5;
+
+const logger = new Logger('A2AApprovals');
+
+/** Calls an approval's `notify` at each of its times. The names of the calls are part of the stored format. */
+export async function sendNotices(
+  run: Driver,
+  name: string,
+  options: RunApprovalOptions,
+  { approvalId: id, openedAt }: Opened,
+): Promise<void> {
+  for (const { reason, approvers, afterMs } of scheduleOf(options)) {
+    // With the end of the id, since a retry may open the approval anew under the same name.
+    const key = `${reason}${reason === 'reminder' ? `:${afterMs}` : ''}:${id.slice(-8)}`;
+    const at = new Date(Math.ceil(Date.parse(openedAt) + afterMs));
+    if (afterMs > 0) await waitFor(run, { ...timer(run, `${name}:@until:${key}`, at), isOwn: true });
+    // Not awaited, so that a notice which keeps failing delays no later one.
+    step(run, {
+      name: `${name}:notify:${key}`,
+      isOwn: true,
+      isOptional: true,
+      retryInMs: (_error, tries) => Math.round(BACKOFF_MS * BACKOFF_FACTOR ** (tries - 1)),
+      async work({ idempotencyKey, signal }) {
+        // The link works only once the approval's row is committed.
+        if (!(await run.flushed())) throw new Error('The run was stopped before the notice was sent.');
+        if ((await run.store.approval(id))?.state !== 'open') return {};
+        const url = run.host.approvals.urlOf(id);
+        try {
+          await options.notify?.({ id, url, reason, approvers, idempotencyKey, signal });
+        } catch (error) {
+          logger.warn(`notify ('${reason}') of the approval ${id} failed: ${String(error)}`);
+          throw error;
+        }
+        return {};
+      },
+    }).catch(() => {});
+  }
+}
+
+function scheduleOf(options: RunApprovalOptions): Due[] {
+  const { approvers, remindAfterMs = [], escalate, expiresInMs = Infinity } = options;
+  const all: Due[] = [
+    { reason: 'opened', approvers, afterMs: 0 },
+    ...[...new Set(remindAfterMs)].map((afterMs): Due => ({
+      reason: 'reminder',
+      approvers,
+      afterMs,
+    })),
+    ...(escalate ? [{ reason: 'escalated' as const, ...escalate }] : []),
+  ];
+  return all.filter(({ afterMs }) => afterMs < expiresInMs).sort((a, b) => a.afterMs - b.afterMs);
+}
