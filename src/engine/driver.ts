@@ -180,7 +180,11 @@ export class Driver {
         });
       case 'readInbox': {
         const askedAt = this.state.now;
-        return this.reply(this.store.inbox(command.known), (posts) => ({ is: 'posts', posts, askedAt }));
+        return this.reply(this.store.inbox(command.known), (posts) => ({
+          is: 'posts',
+          posts,
+          askedAt,
+        }));
       }
       case 'bookTurns':
         for (let n = 0; n < command.count; n++) setImmediate(this.takeTurn);

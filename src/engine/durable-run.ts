@@ -13,12 +13,7 @@ import type {
   TransactionOptions,
   UndoableStepOptions,
 } from '../api/run-options.js';
-import type {
-  ArtifactInput,
-  ConversationTurn,
-  SkillRun,
-  TextChunks,
-} from '../api/skill-run.js';
+import type { ArtifactInput, ConversationTurn, SkillRun, TextChunks } from '../api/skill-run.js';
 import type { Stored } from '../api/stored.js';
 import type { RemoteAgent } from '../client/remote/remote-agent.js';
 import type { RemoteInput, RemoteResult } from '../client/remote/types.js';
@@ -113,7 +108,9 @@ export class DurableRun extends BaseRun implements SkillRun {
     fn: (manager: EntityManager, context: StepContext) => T | PromiseLike<T>,
     options: TransactionOptions<Stored<T>> = {},
   ): Promise<Stored<T>> {
-    return this.#call((run) => transaction(run, this.#parts.undos, fullName(run, name), fn, options));
+    return this.#call((run) =>
+      transaction(run, this.#parts.undos, fullName(run, name), fn, options),
+    );
   }
 
   suspend<T>(name: string, options: SuspendOptions<T>): Promise<T> {
@@ -125,11 +122,15 @@ export class DurableRun extends BaseRun implements SkillRun {
   }
 
   requireAuth<T>(name: string, options: SuspendOptions<T>): Promise<T> {
-    return this.#ask(async () => (await this.#question(name, options, 'TASK_STATE_AUTH_REQUIRED')).value);
+    return this.#ask(
+      async () => (await this.#question(name, options, 'TASK_STATE_AUTH_REQUIRED')).value,
+    );
   }
 
   approval(name: string, options: RunApprovalOptions): Promise<ApprovalResult> {
-    return this.#ask((run) => waitFor(run, approval(run, this.caller, fullName(run, name), options)));
+    return this.#ask((run) =>
+      waitFor(run, approval(run, this.caller, fullName(run, name), options)),
+    );
   }
 
   sleep(name: string, msOrDate: number | Date): Promise<void> {
@@ -207,7 +208,11 @@ export class DurableRun extends BaseRun implements SkillRun {
     );
   }
 
-  #question(name: string, options: SuspendOptions, state: QuestionOptions['state']): Promise<Reply> {
+  #question(
+    name: string,
+    options: SuspendOptions,
+    state: QuestionOptions['state'],
+  ): Promise<Reply> {
     const run = this.#run;
     const own = { ...options, name: fullName(run, name), state, resumeSchema: undefined };
     return waitFor(run, question(run, own));
@@ -232,7 +237,9 @@ export class DurableRun extends BaseRun implements SkillRun {
     }
     if (made instanceof CallPromise) return made as CallPromise<T>;
     const promise = new CallPromise<T>();
-    (made as Promise<T>).then(promise.resolve, (error: unknown) => run.failures.reject(promise, error));
+    (made as Promise<T>).then(promise.resolve, (error: unknown) =>
+      run.failures.reject(promise, error),
+    );
     return promise;
   }
 }

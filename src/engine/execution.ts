@@ -121,7 +121,10 @@ export class Execution {
       case 'invoke':
         return this.enter();
       case 'undo':
-        return void this.parts.undos.performAll().then(() => driver.tell({ is: 'undone' }), () => {});
+        return void this.parts.undos.performAll().then(
+          () => driver.tell({ is: 'undone' }),
+          () => {},
+        );
       case 'conclude':
         return void this.conclude().catch(driver.fail);
       case 'leave':
@@ -201,7 +204,12 @@ export class Execution {
       logger.warn(`${subject} could not be replayed, and is tried again: ${stack ?? message}`);
     } else if (cause === 'blocked') {
       logger.error(`${subject} is blocked (${blocked?.code}). The admin API says why.`);
-    } else if (cause === 'failed' && driver.state.skill.is === 'threw' && ended?.error && !isForCaller(ended.error)) {
+    } else if (
+      cause === 'failed' &&
+      driver.state.skill.is === 'threw' &&
+      ended?.error &&
+      !isForCaller(ended.error)
+    ) {
       logger.error(`${subject} failed.`, ended.error.stack ?? ended.error.message);
     }
   }

@@ -39,6 +39,11 @@ export class RunParts {
 
   get delegations(): Delegations {
     const { run, output, opened, isLimited } = this;
-    return (this.made.delegations ??= new Delegations(run, output.streams, opened.parent, isLimited));
+    return (this.made.delegations ??= new Delegations(
+      run,
+      output.streams,
+      opened.parent,
+      isLimited,
+    ));
   }
 }

@@ -7,7 +7,15 @@ import type { ConversationTurn } from '../api/skill-run.js';
 import type { RemoteHandle } from '../client/remote/types.js';
 import type { Label } from '../lib/labels.js';
 import type { Packed } from '../lib/stored-value.js';
-import type { Answer, Encoded, LateEntry, LogEntry, LogSpan, ParentLink, TaskRef } from '../log/entries.js';
+import type {
+  Answer,
+  Encoded,
+  LateEntry,
+  LogEntry,
+  LogSpan,
+  ParentLink,
+  TaskRef,
+} from '../log/entries.js';
 import type { Message, Part } from '../protocol/model.js';
 import type { NewApproval, StoredApproval } from '../store/approval.repository.js';
 import type { Post } from '../store/inbox.repository.js';
@@ -109,7 +117,11 @@ export interface RunStore {
    * Runs `work` in a transaction of the app's, which commits a receipt under `key` with its result.
    * If there is such a receipt already, it gives that result, and does not run `work`.
    */
-  transact(key: string, work: (manager: EntityManager) => Promise<Packed>, signal: AbortSignal): Promise<Packed>;
+  transact(
+    key: string,
+    work: (manager: EntityManager) => Promise<Packed>,
+    signal: AbortSignal,
+  ): Promise<Packed>;
   /** The result under `key` if its transaction committed. Otherwise none that has begun still can. */
   closeTransaction(key: string): Promise<Packed | undefined>;
   /** Logs this and queues the task, if it sleeps. It is called once the lease has been given up. */

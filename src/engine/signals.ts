@@ -13,7 +13,10 @@ export class Signals {
     if (!own) {
       const aborter = new AbortController();
       const around = scope.parent && this.of(scope.parent);
-      own = { aborter, signal: around ? AbortSignal.any([around, aborter.signal]) : aborter.signal };
+      own = {
+        aborter,
+        signal: around ? AbortSignal.any([around, aborter.signal]) : aborter.signal,
+      };
       // Each step in flight may listen, and there may be any number of those.
       setMaxListeners(0, own.signal);
       this.made.set(scope, own);
@@ -23,7 +26,8 @@ export class Signals {
   }
 
   abort(scope: Scope): void {
-    if (scope.aborted) this.made.get(scope)?.aborter.abort(new RunAbortedError(scope.aborted.cause));
+    if (scope.aborted)
+      this.made.get(scope)?.aborter.abort(new RunAbortedError(scope.aborted.cause));
   }
 }
 

@@ -24,7 +24,9 @@ export function asksOf(fields: Record<string, unknown>): Asks {
 export function differenceIn(before: Asks, now: Asks, only?: string): string | undefined {
   const fields = only ? [only] : Object.keys(now);
   const field = fields.find((one) => one in before && before[one] !== now[one]);
-  return field && `is stored with the ${field} ${before[field]}, and the code now gives ${now[field]}`;
+  return (
+    field && `is stored with the ${field} ${before[field]}, and the code now gives ${now[field]}`
+  );
 }
 
 /** The text of a question's status. */

@@ -32,7 +32,10 @@ export function forget(
 }
 
 /** What an operator's `accept` changes. */
-export function accept(log: Replay, { excuses = [], keeps = [], replaces = [] }: RetriedEntry): void {
+export function accept(
+  log: Replay,
+  { excuses = [], keeps = [], replaces = [] }: RetriedEntry,
+): void {
   const named = (names: string[]): StoredCall[] => names.flatMap((one) => log.calls.get(one) ?? []);
   for (const call of named(excuses)) call.isOptional = true;
   for (const call of named(keeps)) call.isTrusted = true;

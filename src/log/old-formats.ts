@@ -9,7 +9,9 @@ const REMINDER = /^(.*):@until:/s;
 
 /** A log as it would be written today. */
 export function inTodaysFormat(log: readonly LogEntry[]): readonly LogEntry[] {
-  return log.some(isOld) ? log.flatMap((entry, at) => (isOld(entry) ? mapped(log, at) : entry)) : log;
+  return log.some(isOld)
+    ? log.flatMap((entry, at) => (isOld(entry) ? mapped(log, at) : entry))
+    : log;
 }
 
 function isOld(entry: LogEntry): boolean {

@@ -293,7 +293,8 @@ export class Replay {
     call.outcome = outcome;
     call.closedAs = undefined;
     const { handle, finishReason } = Object(outcome.value) as Partial<RemoteResult>;
-    const other = handle && (this.children.get(handle.taskId) ?? this.remoteTasks.get(handle.taskId));
+    const other =
+      handle && (this.children.get(handle.taskId) ?? this.remoteTasks.get(handle.taskId));
     if (other && finishReason) other.isOver = finishReason !== 'suspended';
   }
 

@@ -3,11 +3,7 @@ import type { Part, TaskState, TaskStatus } from '../protocol/model.js';
 import type { BlockCode, BlockedEntry, EndedEntry, TaskRef } from './entries.js';
 
 /** Why the engine, and not the skill, failed a task. Operators get it as `error.code`. */
-export type FailureCode =
-  | 'TOO_MANY_CRASHES'
-  | 'INTERRUPTED'
-  | 'TIMED_OUT'
-  | 'WRITE_FAILED';
+export type FailureCode = 'TOO_MANY_CRASHES' | 'INTERRUPTED' | 'TIMED_OUT' | 'WRITE_FAILED';
 
 let latest = { ms: 0, text: '' };
 

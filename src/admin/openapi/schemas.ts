@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../protocol/model.js';
 import { AUDIT_ACTIONS } from '../../store/audit.repository.js';
-import { DELIVERY_STATES, STATES, UNDO_STATES, WAIT_KINDS } from '../requests/requests.dto.js';
+import { DELIVERY_STATES, STATES, UNDO_STATES, WAIT_KIND_NAMES } from '../requests/requests.dto.js';
 
 const text = { type: 'string' };
 const count = { type: 'integer' };
@@ -102,7 +102,7 @@ export const SCHEMAS: Record<string, JsonObject> = {
     { kind: text, status: count, code: { anyOf: [text, count] }, stack: text },
   ),
   Wait: object(
-    { name: text, kind: oneOf(...WAIT_KINDS) },
+    { name: text, kind: oneOf(...WAIT_KIND_NAMES) },
     {
       until: time,
       topic: text,

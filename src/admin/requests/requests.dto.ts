@@ -15,7 +15,7 @@ import {
   Min,
 } from 'class-validator';
 import { MAX_LABELS } from '../../lib/labels.js';
-import type { WaitKind } from '../../log/entries.js';
+import { WAIT_KINDS } from '../../engine/waits/kinds.js';
 import type { TaskState } from '../../protocol/model.js';
 import { TASK_STATES } from '../../protocol/task-state.js';
 import { AUDIT_ACTIONS, type AuditAction } from '../../store/audit.repository.js';
@@ -33,14 +33,7 @@ import {
 
 export const DELIVERY_STATES: DeliveryState[] = ['pending', 'delivered', 'dead'];
 export const STATES = TASK_STATES.slice(1);
-export const WAIT_KINDS: WaitKind[] = [
-  'question',
-  'timer',
-  'signal',
-  'child',
-  'remote',
-  'approval',
-];
+export const WAIT_KIND_NAMES = Object.keys(WAIT_KINDS);
 export const UNDO_STATES = ['owed', 'due', 'done', 'failed'] as const;
 export const BULK_LIMIT = 10_000;
 
@@ -89,7 +82,7 @@ export class TaskFilterDto {
   @flag root?: boolean;
   @flag queued?: boolean;
   @flag blocked?: boolean;
-  @optional(Spelled(asWord), IsIn(WAIT_KINDS)) waitsFor?: WaitKind;
+  @optional(Spelled(asWord), IsIn(WAIT_KIND_NAMES)) waitsFor?: string;
   @optional(Spelled(asWord), IsIn(UNDO_STATES)) undo?: (typeof UNDO_STATES)[number];
   @time since?: string;
   @time before?: string;

@@ -25,7 +25,14 @@ export async function loop(
   const packed = (what: string, value: unknown): Packed =>
     pack(value, `The ${what} of the loop "${name}"`, host.errors);
   const ask = (ends?: LoopCall['ends']): Promise<Outcome | undefined> =>
-    run.ask({ is: 'loop', kind: 'loop', name, scope: around, ends, valueFor: (outcome) => outcome });
+    run.ask({
+      is: 'loop',
+      kind: 'loop',
+      name,
+      scope: around,
+      ends,
+      valueFor: (outcome) => outcome,
+    });
 
   const first = packed('state', initial);
   let last = await ask();

@@ -118,7 +118,11 @@ class Step implements StepCall, Behaviour<unknown> {
     const work = (): Promise<StepResult> =>
       run.within(scope, () => this.spec.work(this.contextOf(scope), scope));
     try {
-      const result = await inSpan(undoes === undefined ? 'a2a.step' : 'a2a.undo', { attributes }, work);
+      const result = await inSpan(
+        undoes === undefined ? 'a2a.step' : 'a2a.undo',
+        { attributes },
+        work,
+      );
       const room = run.roomFor(result);
       if (room) await room;
       if (!scope.hasTimedOut) return run.tell({ is: 'settled', scope, result });
@@ -152,7 +156,10 @@ class Step implements StepCall, Behaviour<unknown> {
         return run.signals.of(scope);
       },
       recordUsage(usage) {
-        run.send({ is: 'fact', change: { entries: [{ kind: 'used', name, usage: checked(usage) }] } });
+        run.send({
+          is: 'fact',
+          change: { entries: [{ kind: 'used', name, usage: checked(usage) }] },
+        });
       },
     };
   }

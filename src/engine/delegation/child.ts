@@ -62,10 +62,15 @@ export class ChildDelegate implements Delegate {
       const made = earlier?.closedAs === 'replaced' ? undefined : earlier?.wait?.details?.taskId;
       if (made) return this.reopen(name, made as string, []);
       if (!failed) return this.create(name).finally(() => call.onOpened());
-      return this.reopen(name, id, [{ type: 'retryChild', id, byOperator: failed.by === 'operator' }]);
+      return this.reopen(name, id, [
+        { type: 'retryChild', id, byOperator: failed.by === 'operator' },
+      ]);
     };
     const first = name === call.name && { asks: call.asks, isOwn: false };
-    const turn = await waitFor(this.run, { ...this.turn(name, open, this.turnAfter(name)), ...first });
+    const turn = await waitFor(this.run, {
+      ...this.turn(name, open, this.turnAfter(name)),
+      ...first,
+    });
     this.id = turn.handle?.taskId as string;
     return turn;
   }

@@ -47,7 +47,11 @@ export class Delegation {
   }
 
   /** Resolves to our caller's answer, or to nothing once the other task has moved on without one. */
-  private async awaitAnswer(name: string, turn: Turn, count: number): Promise<PassedDown | undefined> {
+  private async awaitAnswer(
+    name: string,
+    turn: Turn,
+    count: number,
+  ): Promise<PassedDown | undefined> {
     const { run } = this;
     const movedOn = this.delegate.movedOn(`${name}:moved:${count}`, turn);
     if (turn.approvalId) {

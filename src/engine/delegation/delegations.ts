@@ -58,7 +58,11 @@ export class Delegations {
       ));
     }
     const parts = this.partsOf(name, input, 'bodyBytes');
-    const asks = asksFor(typeof agent === 'string' ? agent : agents.named(agent).id, parts, options);
+    const asks = asksFor(
+      typeof agent === 'string' ? agent : agents.named(agent).id,
+      parts,
+      options,
+    );
     if (isNew) unmade.add(name);
     const onOpened = (): void => void unmade.delete(name);
     return new ChildDelegate(run, streams, { name, options, asks, agent, parts, above, onOpened });
@@ -89,8 +93,11 @@ export class Delegations {
     const subject = `The input of the delegation "${name}"`;
     const parts = inputParts(asJson(input, subject) as RemoteInput);
     const bytes = this.run.host.limits[limit];
-    if (this.run.log.calls.get(name) || Buffer.byteLength(JSON.stringify(parts)) <= bytes) return parts;
-    throw new TaskFailedError(`${subject} is larger than the limit of ${bytes} bytes (limits.${limit}).`);
+    if (this.run.log.calls.get(name) || Buffer.byteLength(JSON.stringify(parts)) <= bytes)
+      return parts;
+    throw new TaskFailedError(
+      `${subject} is larger than the limit of ${bytes} bytes (limits.${limit}).`,
+    );
   }
 }
 

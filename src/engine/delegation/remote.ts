@@ -169,7 +169,9 @@ export class RemoteDelegate implements Delegate {
     const handle = { taskId, contextId };
     const origin = { step: call.name, scope: call.scope.path, asks: call.asks };
     const entries = [{ kind: 'delegated', name, remote: declaredAs, handle, ...origin } as const];
-    const effects: Effect[] = call.scope.closedBy ? [{ type: 'cancelRemote', delegation: name }] : [];
+    const effects: Effect[] = call.scope.closedBy
+      ? [{ type: 'cancelRemote', delegation: name }]
+      : [];
     const wasOver = run.hasStopped(run.state.root);
     if (!wasOver) run.tell({ is: 'fact', change: { entries, effects } });
     if (await run.flushed()) return;

@@ -26,7 +26,8 @@ export function takeArrivals(state: RunState, waits: Waits): void {
     // Decided for all before any is logged, since that gives its race a ticket.
     const isWanted = arrivals.map(({ call }) => waits.open.has(call) && !call.scope.race?.tickets);
     arrivals.forEach((arrival, index) => {
-      if (isWanted[index] && !isOver(state)) resolve(state, waits, arrival, changes[index] as Change);
+      if (isWanted[index] && !isOver(state))
+        resolve(state, waits, arrival, changes[index] as Change);
     });
   }
   if (waits.needsLook && !waits.consulting && !isOver(state)) look(state, waits);
@@ -59,7 +60,8 @@ function look(state: RunState, waits: Waits): void {
   if (waits.byTopic.size > 0) {
     // A post that came before a deadline wins, so time counts only as far as the inbox is known.
     const isBlind =
-      inbox.completeAt === -Infinity || (waits.nextDue <= state.now && inbox.completeAt < waits.nextDue);
+      inbox.completeAt === -Infinity ||
+      (waits.nextDue <= state.now && inbox.completeAt < waits.nextDue);
     if (!inbox.isBeingRead && (isBlind || (inbox.isStale && state.phase !== 'replaying'))) {
       inbox.isStale = false;
       inbox.isBeingRead = true;

@@ -112,7 +112,9 @@ export function stumble(state: RunState, error: StoredError): boolean {
   const { tries = 0, since = new Date(now).toISOString() } = stored.stumbled ?? {};
   if (rules.purpose === 'check' || now - Date.parse(since) >= STUMBLE_FOR_MS) return false;
   const until = new Date(now + Math.min(1000 * 2 ** tries, STUMBLE_MAX_DELAY_MS)).toISOString();
-  const waits = [...stored.waits.values()].slice(0, 1).map((wait) => ({ ...wait, topic: undefined }));
+  const waits = [...stored.waits.values()]
+    .slice(0, 1)
+    .map((wait) => ({ ...wait, topic: undefined }));
   const next: Next = { to: 'sleep', until, topics: [], waits };
   const entries = [{ kind: 'stumbled', error, tries: tries + 1, since } as const];
   close(state, { reason: 'blocked', next, cause: 'blocked' }, { entries });

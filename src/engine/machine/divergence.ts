@@ -28,7 +28,8 @@ export function differenceMessage(
   remedy: keyof Remedies,
 ): string {
   const rewording =
-    how.startsWith('is stored with the prompt') && " A prompt may be reworded with compare: 'payload'.";
+    how.startsWith('is stored with the prompt') &&
+    " A prompt may be reworded with compare: 'payload'.";
   const then = remedy === 'keeps' ? 'which keeps the stored one' : 'which makes the call anew';
   return `The replay differs: ${describeCall(state, stored)} ${how}. ${ADVICE}${rewording || ''} ${ACCEPT}, ${then}.`;
 }
@@ -56,7 +57,8 @@ function shortfallOf(state: RunState): Remedies & { message: string } {
   let instead = `It stood still for ${rules.replayGraceMs} ms (runs.replayGraceMs).`;
   if (stepReturned !== undefined) instead = `The step "${stepReturned}" returned first.`;
   if (hasReturned(state)) instead = 'It returned first.';
-  if (asked.length > 0) instead = `It asks instead for ${listOf(asked)}, which the log does not have.`;
+  if (asked.length > 0)
+    instead = `It asks instead for ${listOf(asked)}, which the log does not have.`;
   const message = `The replay differs: the code no longer asks for ${listOf(missing)}, which the task has stored. ${instead} Nothing new was begun. ${ADVICE} ${ACCEPT}, which does the work of a renamed call again.`;
   return { message, excuses };
 }

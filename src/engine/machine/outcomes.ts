@@ -90,7 +90,8 @@ export function logKept(state: RunState): void {
  */
 export function setbacksOf(state: RunState, scope: Scope, causes: string[]): string[] {
   const untold = [...scope.calls].filter(
-    (call) => call.is === 'step' && call.hasTicket && state.log.calls.get(call.name)?.outcome?.error,
+    (call) =>
+      call.is === 'step' && call.hasTicket && state.log.calls.get(call.name)?.outcome?.error,
   );
   return [...causes, ...(scope.setbacks ?? []), ...untold.map(({ name }) => name)];
 }

@@ -1,14 +1,6 @@
 import type { WriteResult } from '../run-store.js';
 import { addPosts } from './arrivals.js';
-import {
-  abandon,
-  cancel,
-  complete,
-  finishUndos,
-  handOver,
-  leave,
-  markClosed,
-} from './closing.js';
+import { abandon, cancel, complete, finishUndos, handOver, leave, markClosed } from './closing.js';
 import { admit } from './gate.js';
 import { log, logWithinLimit, noteCommitted, outputTooLarge } from './journal.js';
 import type { Command, Input } from './messages.js';

@@ -54,7 +54,12 @@ export function reach(state: RunState, call: Call): boolean {
 }
 
 /** The task blocks once the steps in flight are over. */
-export function differ(state: RunState, call: Call, how: string, remedy: 'keeps' | 'replaces'): void {
+export function differ(
+  state: RunState,
+  call: Call,
+  how: string,
+  remedy: 'keeps' | 'replaces',
+): void {
   const { name } = call;
   const message = differenceMessage(state, state.log.calls.get(name) ?? call, how, remedy);
   checkOf(state).differences.push({ name, message, remedy });
@@ -69,7 +74,9 @@ function differenceOf(state: RunState, stored: StoredCall, call: Call): string |
   const isDelegated = (one?: Asks): boolean => one?.agent !== undefined;
   const hasChangedKind =
     (stored.kind !== undefined && stored.kind !== call.kind) ||
-    (stored.scope !== undefined && stored.asks !== undefined && isDelegated(before) !== isDelegated(asks));
+    (stored.scope !== undefined &&
+      stored.asks !== undefined &&
+      isDelegated(before) !== isDelegated(asks));
   if (hasChangedKind) {
     return `is stored as such, and the code now asks for ${describeCall(state, call)}`;
   }

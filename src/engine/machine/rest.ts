@@ -46,7 +46,10 @@ export function stayOrUnload(state: RunState, hasShown: boolean): void {
   const until = flight ? flight.until : stayUntil(state, state.waits as Waits, hasShown);
   if (until <= state.now) return unload(state);
   state.restUntil = until;
-  releaseSlot(state, [...state.tries].some(({ call, closedBy }) => call.isPassive && !closedBy));
+  releaseSlot(
+    state,
+    [...state.tries].some(({ call, closedBy }) => call.isPassive && !closedBy),
+  );
 }
 
 /** An error has left the replay short of its log, and no other branch has made up for it. */
@@ -110,7 +113,9 @@ function unload(state: RunState): void {
     if (scope.closedBy || scope.deadline === Infinity) continue;
     due = Math.min(due, scope.deadline);
     if (state.log.calls.get(scope.call.name)?.deadline) continue;
-    log(state, { entries: [{ ...beganEntry(scope), until: new Date(scope.deadline).toISOString() }] });
+    log(state, {
+      entries: [{ ...beganEntry(scope), until: new Date(scope.deadline).toISOString() }],
+    });
   }
   const until = due === Infinity ? undefined : new Date(due).toISOString();
   const topics = [...new Set(records.flatMap(({ topic }) => topic ?? []))];

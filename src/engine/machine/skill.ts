@@ -35,7 +35,8 @@ export function start(state: RunState): void {
   state.root.unreached = unreachedAtStart(state);
   state.skill = { is: 'working' };
   state.activeAt = now;
-  if (purpose === 'work' && timeoutMs !== undefined) state.budget = { leftMs: timeoutMs, since: now };
+  if (purpose === 'work' && timeoutMs !== undefined)
+    state.budget = { leftMs: timeoutMs, since: now };
   if (purpose === 'work' && !isShort(state)) state.phase = 'running';
   else bookTurn(state);
   logKept(state);
@@ -50,7 +51,8 @@ export function ask(state: RunState, call: Call): void {
   if (isNamed) takeName(state, call);
   if (call.is !== 'note' && !call.isOwn) clearSetbacks(state, scope);
   state.activeAt = state.now;
-  for (let around: Scope | undefined = scope; around; around = around.parent) around.calls.add(call);
+  for (let around: Scope | undefined = scope; around; around = around.parent)
+    around.calls.add(call);
   if (isNamed && !reach(state, call)) {
     finish(call);
     return bookTurn(state);
@@ -84,7 +86,8 @@ export function noteReturn(state: RunState): void {
 export function noteThrow(state: RunState, { failure, from }: Input & { is: 'threw' }): void {
   const { purpose } = state.rules;
   // Nest lets providers close what a skill uses before we may drain.
-  if (state.isDraining && !isForCaller(failure.error)) return handOver(state, 'shutdown', state.tries);
+  if (state.isDraining && !isForCaller(failure.error))
+    return handOver(state, 'shutdown', state.tries);
   if (state.skill.is !== 'threw') state.skill = { is: 'threw', failure };
   if (purpose === 'work' && (from === 'guard' || !isShort(state))) return fail(state, failure);
   if (from === 'guard') state.root.unreached = undefined;

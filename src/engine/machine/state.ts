@@ -6,7 +6,14 @@ import { outputBytesOf } from '../../log/traits.js';
 import type { Post } from '../../store/inbox.repository.js';
 import type { Next } from '../../store/task/task-change.js';
 import type { Change, Effect, RunWrite } from '../run-store.js';
-import { Scope, type Call, type RaceCall, type StepCall, type Try, type WaitCall } from './calls.js';
+import {
+  Scope,
+  type Call,
+  type RaceCall,
+  type StepCall,
+  type Try,
+  type WaitCall,
+} from './calls.js';
 import type { Arrival, Command, Failure, Settled } from './messages.js';
 
 /**

@@ -157,7 +157,8 @@ function closeTry(state: RunState, scope: Try, how: 'suspended' | 'abandoned'): 
   const isPlain = !scope.names && scope.calls.size === 0 && !scope.unreached && how === 'abandoned';
   if (isPlain) return;
   closeScope(state, scope, how);
-  for (const { name } of state.log.calls.inside(scope.call.name)) state.root.unreached?.delete(name);
+  for (const { name } of state.log.calls.inside(scope.call.name))
+    state.root.unreached?.delete(name);
 }
 
 /** A result that is past the limit is a failure, but no reason to repeat the work. */
@@ -185,7 +186,12 @@ function keepResultOfStopped(state: RunState, scope: Try, result: StepResult): v
 function entryOf({ call, number: tries }: Try, fields: StepResult | Partial<Failure>): LogEntry {
   const { name, asks, undoes } = call;
   if (undoes !== undefined) {
-    return { kind: 'undone', name: undoes, tries, ...('error' in fields && { error: fields.error }) };
+    return {
+      kind: 'undone',
+      name: undoes,
+      tries,
+      ...('error' in fields && { error: fields.error }),
+    };
   }
   return { kind: 'step', name, scope: call.scope.path, asks, tries, ...fields };
 }

@@ -25,7 +25,15 @@ export function takeTurn(state: RunState): void {
   flush(state);
 }
 
-const STAGES = [keepTime, checkReplay, lookForArrivals, catchUp, beginHeld, deliverNext, comeToRest];
+const STAGES = [
+  keepTime,
+  checkReplay,
+  lookForArrivals,
+  catchUp,
+  beginHeld,
+  deliverNext,
+  comeToRest,
+];
 
 const REACTED_TO = new Set(['perform', 'timeOut', 'open', 'deliver', 'show', 'conclude', 'undo']);
 
@@ -79,5 +87,6 @@ function beginHeld(state: RunState): void {
 function comeToRest(state: RunState): void {
   if (firstTicket(state)) return;
   if (isShort(state) || hasTakenAll(state)) rest(state);
-  else if (state.waits?.needsLook && !state.waits.consulting && !state.waits.opening) bookTurn(state);
+  else if (state.waits?.needsLook && !state.waits.consulting && !state.waits.opening)
+    bookTurn(state);
 }

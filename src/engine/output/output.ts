@@ -37,14 +37,16 @@ export class Output {
 
   constructor(private readonly run: Driver) {
     this.streams = new TextStreams(run);
-    for (const key of run.log.output.artifacts.keys()) if (key.startsWith(UNNAMED)) this.unrepeated++;
+    for (const key of run.log.output.artifacts.keys())
+      if (key.startsWith(UNNAMED)) this.unrepeated++;
   }
 
   async progress(text: string): Promise<void> {
     const { scope, log, task } = this.run;
     const key = keyOf(scope, 'progress', text);
     const position = log.output.progress.get(key);
-    if (position !== undefined && this.isStored(position)) return this.turn(scope, key, { position });
+    if (position !== undefined && this.isStored(position))
+      return this.turn(scope, key, { position });
     if (this.isRepeating(scope)) return;
     const isPaused = log.shown !== undefined;
     const status = isPaused
@@ -118,14 +120,23 @@ export class Output {
     const { run } = this;
     const isEarly = isShort(run.state) || isShortInside(scope) || scope.replaysOnly;
     // The origin goes before `artifact`, which the database takes to be followed only by its flags.
-    const entry = Object.assign({ kind: given.kind }, originOf(scope), isEarly && { isKept: true }, given);
+    const entry = Object.assign(
+      { kind: given.kind },
+      originOf(scope),
+      isEarly && { isKept: true },
+      given,
+    );
     const change = { entries: [entry], effects };
     if (!isEarly) return this.turn(scope, given.key, { change });
     run.send({ is: 'output', scope, change });
     return undefined;
   }
 
-  private turn(scope: Scope, key: string, what: Pick<NoteCall, 'position' | 'change'>): Promise<void> {
+  private turn(
+    scope: Scope,
+    key: string,
+    what: Pick<NoteCall, 'position' | 'change'>,
+  ): Promise<void> {
     return this.run.ask({ is: 'note', name: key, scope, ...what, valueFor: () => undefined });
   }
 

@@ -39,7 +39,12 @@ export const APPROVAL: WaitKind = {
 
 const OPTIONS = is.shape(
   { prompt: is.text },
-  { payload: is.anything, expiresInMs: is.anything, compare: is.oneOf('payload'), ...APPROVAL_RULES },
+  {
+    payload: is.anything,
+    expiresInMs: is.anything,
+    compare: is.oneOf('payload'),
+    ...APPROVAL_RULES,
+  },
 );
 
 /** `run.approval`. Votes go to its row, and the one that decides it posts the result. */
@@ -94,7 +99,10 @@ export function approval(
       return { ...waiting(earlier.wait), effects };
     },
     show() {
-      const parts = [{ text: `Waiting for approval: ${prompt}` }, { data: { approvalId: opened().approvalId } }];
+      const parts = [
+        { text: `Waiting for approval: ${prompt}` },
+        { data: { approvalId: opened().approvalId } },
+      ];
       const status = statusSaying(run.task, 'TASK_STATE_AUTH_REQUIRED', ...parts);
       Object.assign(status.message ?? {}, { extensions: [A2A_EXTENSIONS.approval] });
       return { kind: 'paused', name, status };

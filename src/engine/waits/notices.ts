@@ -32,7 +32,8 @@ export async function sendNotices(
     // With the end of the id, since a retry may open the approval anew under the same name.
     const key = `${reason}${reason === 'reminder' ? `:${afterMs}` : ''}:${id.slice(-8)}`;
     const at = new Date(Math.ceil(Date.parse(openedAt) + afterMs));
-    if (afterMs > 0) await waitFor(run, { ...timer(run, `${name}:@until:${key}`, at), isOwn: true });
+    if (afterMs > 0)
+      await waitFor(run, { ...timer(run, `${name}:@until:${key}`, at), isOwn: true });
     // Not awaited, so that a notice which keeps failing delays no later one.
     step(run, {
       name: `${name}:notify:${key}`,
@@ -41,7 +42,8 @@ export async function sendNotices(
       retryInMs: (_error, tries) => Math.round(BACKOFF_MS * BACKOFF_FACTOR ** (tries - 1)),
       async work({ idempotencyKey, signal }) {
         // The link works only once the approval's row is committed.
-        if (!(await run.flushed())) throw new Error('The run was stopped before the notice was sent.');
+        if (!(await run.flushed()))
+          throw new Error('The run was stopped before the notice was sent.');
         if ((await run.store.approval(id))?.state !== 'open') return {};
         const url = run.host.approvals.urlOf(id);
         try {

@@ -17,7 +17,7 @@ import { readAnswer, withoutValues } from './answers.js';
 import { checkDuration, timeAfter } from './deadline.js';
 import { resolved, type Wait } from './wait.js';
 
-export const QUESTION: WaitKind = { noun: 'question', title: 'Answer' };
+export const QUESTION: WaitKind = { noun: 'question', title: 'Question' };
 
 export interface QuestionOptions extends SuspendOptions {
   name: string;
@@ -72,14 +72,20 @@ export function question(run: Driver, options: QuestionOptions): Wait<Reply> {
         suspensionId: suspension.id,
       };
       const text = promptAfter(suspension.refusal, prompt);
-      return { kind: 'suspended', status: statusSaying(run.task, state, { text }, { data }), suspension };
+      return {
+        kind: 'suspended',
+        status: statusSaying(run.task, state, { text }, { data }),
+        suspension,
+      };
     },
     receive([first]) {
       const { id, body } = first as Post;
       const status = statusNow('TASK_STATE_WORKING');
       return { entries: [{ kind: 'answered', status, name, ...(body as Answer) }], taken: [id] };
     },
-    expire: () => ({ entries: [{ kind: 'expired', status: statusNow('TASK_STATE_WORKING'), name }] }),
+    expire: () => ({
+      entries: [{ kind: 'expired', status: statusNow('TASK_STATE_WORKING'), name }],
+    }),
     async read({ answer, verdict }) {
       const { message: logged, by } = answer as AnsweredEntry;
       // A copy, since the skill may change what it is given, and replies are made from the original.
@@ -116,7 +122,8 @@ function checkQuestion({
   if (approverScopes && !isScopeList(approverScopes)) {
     refuse('needs "approverScopes" that are words with no spaces or quotes');
   }
-  if (compare !== undefined && compare !== 'payload') refuse(`has a "compare" other than 'payload'`);
+  if (compare !== undefined && compare !== 'payload')
+    refuse(`has a "compare" other than 'payload'`);
   if (expiresInMs !== undefined)
     checkDuration(`"expiresInMs" of the question "${name}"`, expiresInMs);
 }

@@ -42,7 +42,13 @@ export function signal(
         expiresInMs === undefined
           ? undefined
           : (earlier?.wait?.until ?? timeAfter(run.host.clock.now(), Math.max(expiresInMs, 0)));
-      return waiting({ name, kind: 'signal', topic: signalTopic(topic), until, details: { topic } });
+      return waiting({
+        name,
+        kind: 'signal',
+        topic: signalTopic(topic),
+        until,
+        details: { topic },
+      });
     },
     /** A signal behind some that do not fit is left for the next look, since a timer may lie between. */
     async receive(posts) {

@@ -71,7 +71,8 @@ export function waitFor<T>(run: Driver, wait: Wait<T>): CallPromise<T> {
         refused(error);
       }
     },
-    consult: (posts) => (posts ? wait.receive?.(posts) : wait.expire?.()) as Change | Promise<Change>,
+    consult: (posts) =>
+      (posts ? wait.receive?.(posts) : wait.expire?.()) as Change | Promise<Change>,
     async read(outcome) {
       const read = (await wait.read?.(outcome as Outcome)) as Read<T>;
       if (read === 'again' || 'differs' in read) return read;

@@ -84,7 +84,7 @@ export class ChildTasks {
     const wasCutOff =
       log.findLast((entry) => entry.kind === 'ended')?.error?.code === 'INTERRUPTED';
     if (wasCutOff && !byOperator) return;
-    const entries = [encode(retryEntry(log))];
+    const entries = [encode({ ...retryEntry(log), byStep: byOperator ? undefined : true })];
     await this.writer.writeIn(tx, [{ task, entries, next: { to: 'queue' } }]);
   }
 }

@@ -83,7 +83,8 @@ export class LeasedTask {
   async wake(entry: LateEntry): Promise<void> {
     for (let task = await this.current(); task?.lease === null; task = await this.current()) {
       if (isTerminal(task.state) || task.seq !== this.row.seq) return;
-      if (await this.changes.apply({ task, entries: [encode(entry)], next: { to: 'queue' } })) return;
+      if (await this.changes.apply({ task, entries: [encode(entry)], next: { to: 'queue' } }))
+        return;
     }
   }
 

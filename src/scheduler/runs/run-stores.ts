@@ -70,7 +70,10 @@ export class RunStores {
       expireApproval: (id) => held.patiently(() => this.approvals.expire(id)),
       transact: (key, work, signal) =>
         held
-          .patiently(() => this.receipts.transact(held.row, key, work, signal), MAX_TRANSACTION_TRIES)
+          .patiently(
+            () => this.receipts.transact(held.row, key, work, signal),
+            MAX_TRANSACTION_TRIES,
+          )
           .catch(stopIfLost),
       closeTransaction: (key) =>
         held.patiently(() => this.receipts.close(held.row, key)).catch(stopIfLost),

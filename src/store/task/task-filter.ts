@@ -1,6 +1,5 @@
 import { isUuid } from '../../lib/ids.js';
 import type { Label } from '../../lib/labels.js';
-import type { WaitKind } from '../../log/entries.js';
 import type { TaskState } from '../../protocol/model.js';
 import { OPEN_STATES, TASK_STATES } from '../../protocol/task-state.js';
 import { conditionsOf } from '../conditions.js';
@@ -23,7 +22,7 @@ export interface TaskFilter {
   isQueued?: boolean;
   isBlocked?: boolean;
   /** It sleeps on a wait of this kind. */
-  waitsFor?: WaitKind;
+  waitsFor?: string;
   undo?: NonNullable<TaskRow['undo']>;
   /** The status is from this time or later. */
   updatedFrom?: Date;
@@ -84,7 +83,7 @@ export function isNeeded(s: string): string {
  * A question is known by the task's status, since a task may show one while it runs. The others are
  * found in the JSON as text, where a wait's name cannot pass for its kind: its quotes are escaped.
  */
-function waitCondition(s: string, params: Params, kind: WaitKind): string {
+function waitCondition(s: string, params: Params, kind: string): string {
   if (kind !== 'question') {
     return `strpos(t.waits, ${params.add(`"kind":"${kind}"`)}) > 0`;
   }

@@ -22,7 +22,7 @@ const TITLES: Record<string, (event: EventView) => Title> = {
   expired: ({ name }) => [`${quoted(name)} expired`, 'red'],
   unused: ({ refused }) => [refused ? 'Answer not accepted' : 'The answer had no effect', 'red'],
   waiting: ({ name, wait }) => [
-    `Waits for the ${wait ? WAIT_KINDS[wait.kind].toLowerCase() : 'end of'} ${quoted(name)}`,
+    `Waits for the ${wait ? (WAIT_KINDS[wait.kind] ?? wait.kind).toLowerCase() : 'end of'} ${quoted(name)}`,
     'amber',
   ],
   paused: ({ name }) => [`Paused for ${quoted(name)}`, 'amber'],
