@@ -190,18 +190,24 @@ export class Driver {
         for (let n = 0; n < command.count; n++) setImmediate(this.takeTurn);
         return;
       case 'setAlarm':
-        clearTimeout(this.alarm);
-        this.alarm = setTimeout(this.ring, Math.min(command.at - this.state.now, MAX_TIMER_MS));
-        return;
+        return this.setAlarm();
       case 'releaseSlot':
         return this.slot.release();
       case 'acquireSlot':
         return this.reply(this.slot.acquire(), () => ({ is: 'slot' }));
       default:
-        if (command.do === 'closed') clearTimeout(this.alarm);
+        if (command.do === 'closed') this.setAlarm();
         this.noteCommit();
         return this.onRunCommand(command);
     }
+  }
+
+  /** By the state as it now is, since the commands before this one may have led to further inputs. */
+  private setAlarm(): void {
+    const { alarmAt, now, phase } = this.state;
+    clearTimeout(this.alarm);
+    if (phase === 'closed' || alarmAt === Infinity) return;
+    this.alarm = setTimeout(this.ring, Math.min(alarmAt - now, MAX_TIMER_MS));
   }
 
   private deliver(call: LiveCall, outcome: Outcome | undefined): void {

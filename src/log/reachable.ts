@@ -23,8 +23,13 @@ export function stepAround(scope: ScopePath = []): string | undefined {
   return scope.findLast(([, part]) => part === undefined)?.[0];
 }
 
-function isOpen(log: Replay, call: StoredCall): boolean {
-  return log.waits.has(call.name) || awaitsVerdict(call);
+/** An answer that a failed try did not get to judge is left for the next. */
+function isOpen({ waits, calls }: Replay, call: StoredCall): boolean {
+  if (!awaitsVerdict(call)) return waits.has(call.name);
+  const answeredAt = call.outcome?.position ?? 0;
+  return (call.scope ?? []).every(
+    ([name, part]) => part !== undefined || (!waits.has(name) && answeredAt > (calls.get(name)?.triedAt ?? 0)),
+  );
 }
 
 /** A call with no scope may lie inside a finished step, unless it is still open. */

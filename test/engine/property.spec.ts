@@ -1,39 +1,64 @@
-import { afterEach, beforeAll, expect, jest, test } from '@jest/globals';
+import { afterEach, beforeAll, describe, expect, jest, test } from '@jest/globals';
 import { Logger } from '@nestjs/common';
-import { promisedTimers } from './support/virtual-time.js';
+import { Driver } from '../../src/engine/driver.js';
+import { StoredCalls } from '../../src/log/stored-calls.js';
+import { checkChanges } from './support/changes.js';
+import { checkSeed } from './support/property.js';
 
 // ENGINE_RUNS is the number of skills to generate, and ENGINE_SEED the seed of the first.
 const RUNS = Number(process.env.ENGINE_RUNS ?? 30);
 const SEED = Number(process.env.ENGINE_SEED ?? 1);
-
-jest.unstable_mockModule('node:timers/promises', () => promisedTimers);
-const { Sequencer } = await import('../../src/engine/sequencer.js');
-const { checkSeed } = await import('./support/property.js');
+const TIMEOUT_MS = 120_000 + RUNS * 5000;
 
 beforeAll(() => Logger.overrideLogger(false));
 afterEach(() => void jest.restoreAllMocks());
 
-async function checkSeeds(first: number, count: number) {
-  let plays = 0;
-  for (let seed = first; seed < first + count; seed++) plays += await checkSeed(seed);
-  return plays;
+async function sumOver(check, first: number, count: number) {
+  let sum = 0;
+  for (let seed = first; seed < first + count; seed++) sum += await check(seed);
+  return sum;
 }
 
-test(
-  'a generated skill keeps every promise of the engine, wherever it is stopped',
-  async () => expect(await checkSeeds(SEED, RUNS)).toBeGreaterThan(RUNS),
-  60_000 + RUNS * 2000,
-);
-
-test('the property fails if outcomes are given in the order of the calls, and not of the log', async () => {
-  const turn = Reflect.get(Sequencer.prototype, 'turn');
-  jest.spyOn(Sequencer.prototype, 'turn').mockImplementation(function (
-    this: any,
-    position,
-    ...rest
-  ) {
-    // Tickets with the same position are released in the order in which they were taken.
-    return turn.call(this, Math.max(position, this.storedLength), ...rest);
+/** Has `change` tamper with each call that a skill makes, before or after the machine takes it. */
+function tamper(change) {
+  const ask = Reflect.get(Driver.prototype, 'ask');
+  jest.spyOn(Driver.prototype, 'ask').mockImplementation(function (this: Driver, call) {
+    return change(call, () => ask.call(this, call), this.state);
   });
-  await expect(checkSeeds(1, 100)).rejects.toThrow(/^A replay saw .*, where an earlier run saw/);
+}
+
+describe('a generated skill', () => {
+  test(
+    'keeps every promise of the engine, wherever it is stopped',
+    async () => expect(await sumOver(checkSeed, SEED, RUNS)).toBeGreaterThan(RUNS),
+    TIMEOUT_MS,
+  );
+
+  test('breaks one if outcomes are given in the order of the calls, and not of the log', async () => {
+    tamper((call, ask, { tickets }) => {
+      const promise = ask();
+      const index = tickets.findIndex((ticket) => ticket.call === call);
+      if (index >= 0) tickets.push(...tickets.splice(index, 1));
+      return promise;
+    });
+    await expect(sumOver(checkSeed, 1, 100)).rejects.toThrow(/^A replay saw .*, where an earlier/);
+  });
+});
+
+describe('a generated skill that a deploy changes', () => {
+  test(
+    'repeats no stored effect, and gets no answer to another question',
+    async () => expect(await sumOver(checkChanges, SEED, RUNS)).toBeGreaterThanOrEqual(RUNS >> 1),
+    TIMEOUT_MS,
+  );
+
+  test('repeats an effect if a replay need not reach the stored calls', async () => {
+    jest.spyOn(StoredCalls.prototype, 'all').mockReturnValue([]);
+    await expect(sumOver(checkChanges, 1, 100)).rejects.toThrow(/^The stored effect .* ran again/);
+  });
+
+  test('gets such an answer if questions are not compared', async () => {
+    tamper((call, ask) => ((call.asks = undefined), ask()));
+    await expect(sumOver(checkChanges, 1, 100)).rejects.toThrow(/ was given the answer to /);
+  });
 });

@@ -1,13 +1,11 @@
 import { beforeAll, describe, expect, jest, test } from '@jest/globals';
 import { Logger } from '@nestjs/common';
 import { HOUR } from './support/programs.js';
-import { promisedTimers } from './support/virtual-time.js';
+import { World } from './support/world.js';
+import { hooksOf } from '../../src/engine/run-hooks.js';
 
 // Skills whose signals, children and delays are all set by the test.
 
-jest.unstable_mockModule('node:timers/promises', () => promisedTimers);
-const { World } = await import('./support/world.js');
-const { hooksOf } = await import('../../src/engine/run-hooks.js');
 
 beforeAll(() => Logger.overrideLogger(false));
 

@@ -1,11 +1,9 @@
 import { expect, jest, test } from '@jest/globals';
 import { HOUR } from './support/programs.js';
-import { promisedTimers } from './support/virtual-time.js';
+import { World } from './support/world.js';
 
 // Moments that are too brief to hit through HTTP.
 
-jest.unstable_mockModule('node:timers/promises', () => promisedTimers);
-const { World } = await import('./support/world.js');
 
 const FRAGILE = { onCrash: 'fail' };
 

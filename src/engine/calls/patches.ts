@@ -21,7 +21,7 @@ export class Patches {
     if (!value && known === undefined) run.send({ is: 'output', scope, change });
     if (!value) return false;
     const call = { is: 'note', kind: 'patch', name: patchName(name), scope, change } as const;
-    return run.ask({ ...call, valueFor: () => true });
+    return run.ask({ ...call, startsNothing: true, valueFor: () => true });
   }
 
   /**

@@ -21,6 +21,7 @@ export async function race<Key extends string>(
     name,
     scope,
     isOwn: !undos,
+    startsNothing: true,
     keys: checkedKeys(name, branches),
     branches: new Map(),
     tickets: 0,

@@ -9,6 +9,7 @@ import type { CallPromise } from '../call-promise.js';
 import type { Behaviour, Driver } from '../driver.js';
 import type { Scope, StepCall, Try } from '../machine/calls.js';
 import type { Settled, StepResult } from '../machine/messages.js';
+import type { Change } from '../run-store.js';
 import { checkDuration, describe, MAX_MS } from '../waits/deadline.js';
 
 const BACKOFF_MS = 200;
@@ -96,6 +97,11 @@ class Step implements StepCall, Behaviour<unknown> {
 
   valueFor(outcome: Outcome | undefined): unknown {
     return unpack(outcome as Outcome, this.run.host.errors);
+  }
+
+  /** Its back-off is over. */
+  consult(): Change {
+    return { entries: [{ kind: 'resolved', name: this.name }] };
   }
 
   perform(scope: Try): void {

@@ -93,8 +93,7 @@ export type Command =
   | { do: 'write'; write: RunWrite }
   | { do: 'readInbox'; known: string[] }
   | { do: 'bookTurns'; count: number }
-  | { do: 'setAlarm'; at: number }
-  | { do: 'releaseSlot' | 'acquireSlot' }
+  | { do: 'setAlarm' | 'releaseSlot' | 'acquireSlot' }
   | RunCommand;
 
 /** The commands that are about the run as a whole. */

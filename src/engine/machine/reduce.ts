@@ -181,5 +181,5 @@ function setAlarm(state: RunState): void {
   }
   if (at >= state.alarmAt) return;
   state.alarmAt = at;
-  state.commands.push({ do: 'setAlarm', at });
+  state.commands.push({ do: 'setAlarm' });
 }

@@ -4,7 +4,9 @@ import type { Program } from './programs.js';
 export interface Probe {
   saw(node: Program, what: unknown): void;
   /** A step's own work. It takes time, may fail, and gives a value that no other try gives. */
-  work(node: Program): Promise<unknown>;
+  work(node: Program, signal: AbortSignal): Promise<unknown>;
+  /** Work that is not `run`'s. */
+  lookUp(): Promise<void>;
   undo(node: Program, result: unknown): Promise<void>;
 }
 
@@ -31,38 +33,64 @@ export async function interpret(node: Program, run, probe: Probe): Promise<unkno
 }
 
 async function evaluate(node: Program, run, probe: Probe): Promise<unknown> {
-  const { name, parts = [], expiresInMs } = node;
+  const { name: fullName, key: name = fullName, parts = [], expiresInMs } = node;
   const go = (part: Program) => interpret(part, run, probe);
   const schema = node.isPicky ? picky : undefined;
   const options = (undo) => ({
     retries: node.retries,
-    backoffMs: 0,
+    backoffMs: node.backoffMs,
+    timeoutMs: node.timeoutMs,
     undo: node.hasUndo ? undo : undefined,
   });
   const stepOptions = options(({ result }) => probe.undo(node, result));
+  const maybeIgnored = (call) => (node.isIgnored ? undefined : call);
   switch (node.is) {
     case 'step':
-      return run.step(name, () => probe.work(node), stepOptions);
-    case 'nest':
-      return run.step(name, async () => [await go(parts[0]), await probe.work(node)], stepOptions);
+      return maybeIgnored(run.step(name, ({ signal }) => probe.work(node, signal), stepOptions));
+    case 'nest': {
+      const both = async ({ signal }) => [await go(parts[0]), await probe.work(node, signal)];
+      return run.step(name, both, stepOptions);
+    }
     case 'transaction':
-      return run.transaction(
-        name,
-        (rows) => (rows.push(name), probe.work(node)),
-        options((rows, { result }) => (rows.push(`undo ${name}`), probe.undo(node, result))),
+      return maybeIgnored(
+        run.transaction(
+          name,
+          (rows, { signal }) => (rows.push(fullName), probe.work(node, signal)),
+          options((rows, { result }) => (rows.push(`undo ${fullName}`), probe.undo(node, result))),
+        ),
       );
+    case 'loop':
+      return run.loop(name, [], async (values) => {
+        const next = [...values, await go(parts[values.length])];
+        return next.length < parts.length ? { next } : { done: next };
+      });
+    case 'timed': {
+      const late = () => run.sleep(`${name} limit`, node.ms);
+      const { key, value } = await run.race(name, { [parts[0].name]: () => go(parts[0]), late });
+      if (key === 'late') throw new Error(`${fullName} failed to end in time.`);
+      return value;
+    }
+    case 'detached':
+      return void go(parts[0]).catch(() => {});
+    case 'either':
+      return go(parts[node.isFirst ? 0 : 1]);
+    case 'lookUp':
+      return probe.lookUp().then(() => go(parts[0]));
     case 'sleep':
       return run.sleep(name, node.ms);
     case 'signal':
-      return run.waitForSignal(name, { topic: node.topic, expiresInMs, schema });
+      return run.waitForSignal(name, { topic: node.topic, expiresInMs, schema, shared: true });
     case 'question':
-      return run.suspend(name, { prompt: name, expiresInMs, schema });
+      return run.suspend(name, { prompt: node.prompt, payload: node.payload, expiresInMs, schema });
     case 'progress':
       return run.progress(name);
     case 'patched':
       return run.patched(node.patch);
-    case 'child':
-      return (await run.delegate(name, node.asks ? 'asker' : 'worker', name)).text;
+    case 'child': {
+      const { finishReason, text } = await run.delegate(name, node.agent, node.effect);
+      if (finishReason === 'failed') throw new Error(`${fullName} failed as a child.`);
+      return finishReason === 'stop' ? text : `a child that was ${finishReason}`;
+    }
     case 'throw':
       throw new Error('The skill gave up.');
     case 'catch':

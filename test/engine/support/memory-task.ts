@@ -35,6 +35,8 @@ export class MemoryTask {
   undo: string | null = null;
   next: any = { to: 'queue' };
   posts: any[] = [];
+  /** The parts of the log that a claim reads, once a loop has said so. */
+  spans: number[][] | undefined;
   readonly children = new Map<string, any>();
   /** The rows that the skill's transactions have committed. */
   readonly ledger: string[] = [];
@@ -76,7 +78,10 @@ export class MemoryTask {
       this.state === 'TASK_STATE_SUBMITTED' ? statusNow('TASK_STATE_WORKING') : undefined;
     this.change([{ kind: 'claimed', replica: 'one', status }], this.next);
     const { state, lease, undo } = this;
-    return { ...this.ref, state, lease, undo, log: JSON.parse(JSON.stringify(this.log)) };
+    const isRead = (_entry, index) =>
+      !this.spans || this.spans.some(([after, upto = Infinity]) => index >= after && index < upto);
+    const log = JSON.parse(JSON.stringify(this.log.filter(isRead)));
+    return { ...this.ref, state, lease, undo, seq: this.log.length, log };
   }
 
   post(topic: string, body: unknown) {
@@ -87,14 +92,14 @@ export class MemoryTask {
 
   cancel() {
     const entries = [{ kind: 'ended', status: statusNow('TASK_STATE_CANCELED') }];
-    if (this.undo !== 'owed') return this.change(entries, { to: 'end' });
-    this.undo = 'due';
-    this.change(entries, { to: this.lease ? 'hold' : 'queue' });
+    if (this.undo === 'owed') this.undo = 'due';
+    this.change(entries, { to: this.undo !== 'due' ? 'end' : this.lease ? 'hold' : 'queue' });
+    this.closeChildren();
   }
 
   /** Adds to a child's log, and tells its parent. */
   advance(child, ...entries) {
-    if (child.log.at(-1).kind === 'ended') return;
+    if (child.log.at(-1).kind === 'ended' || child.isSuspended) return;
     child.log.push(...entries);
     this.post(`child:${child.id}`, null);
   }
@@ -104,6 +109,10 @@ export class MemoryTask {
     const data = { suspensionId: suspension.id, suspendPayload: {}, resumeSchema: {} };
     const status = statusSaying(child, 'TASK_STATE_INPUT_REQUIRED', { text: 'Q' }, { data });
     this.advance(child, { kind: 'suspended', status, suspension });
+  }
+
+  fail(child) {
+    this.advance(child, { kind: 'ended', status: statusNow('TASK_STATE_FAILED') });
   }
 
   complete(child) {
@@ -137,25 +146,28 @@ export class MemoryTask {
     return {
       isLeaseCertain: () => true,
       write: (change) => call(() => write(change)),
-      inbox: (known) => call(() => this.posts.filter(({ id }) => !known.includes(id))),
+      inbox: (known) => call(() => structuredClone(this.posts.filter(({ id }) => !known.includes(id)))),
       credential: () => call(() => undefined),
       conversation: () => call(() => []),
-      draftChild: ({ agent, parent }) =>
-        call(() => ({ row: { id: `child ${this.ids++}`, agent }, opening: { parent } })),
+      draftChild: ({ agent, parent, parts }) =>
+        call(() => ({ row: { id: `child ${this.ids++}`, agent, input: parts[0].text }, opening: { parent } })),
       child: (id) =>
         call(() => ({ ...this.children.get(id), log: [...this.children.get(id).log] })),
-      transact: (key, work) =>
+      wake: (entry) =>
+        call(() => this.next.to === 'sleep' && this.change([entry], { to: 'queue' })),
+      transact: (key, work, signal) =>
         call(async () => {
-          if (this.receipts.get(key)) return this.receipts.get(key)!.value;
+          if (this.receipts.get(key)) return this.receipts.get(key);
           checkLease();
           const rows: any = [];
           // A later try under the same key ends the transaction of an earlier one.
           this.openTransactions.set(key, rows);
           const value = await work(rows);
+          signal.throwIfAborted();
           await lag();
           if (this.openTransactions.get(key) !== rows)
             throw new Error('Another run has closed the transaction.');
-          this.receipts.set(key, { value });
+          this.receipts.set(key, value);
           this.ledger.push(...rows);
           return value;
         }),
@@ -176,12 +188,21 @@ export class MemoryTask {
       this.change(entries.slice(0, kept), { to: 'hold' });
       return { is: 'lost', cause: 'lease-lost' };
     }
+    this.spans = write.replaySpans ?? this.spans;
     if (write.undo) this.undo = write.undo === 'none' ? null : write.undo;
     this.posts = this.posts.filter(({ id }) => !write.taken?.includes(id));
     for (const post of this.posts) post.isPassed ||= write.passed?.includes(post.id);
     this.change(entries, write.next);
     for (const effect of write.effects ?? []) this.carryOut(effect);
+    if (this.hasEnded) this.closeChildren();
     return { is: 'committed' };
+  }
+
+  /** A task that can be retried only suspends its children. */
+  private closeChildren() {
+    const mayGoOn = this.state === 'TASK_STATE_FAILED' && (this.undo ?? 'owed') === 'owed';
+    for (const { id } of this.children.values())
+      this.carryOut({ type: mayGoOn ? 'suspendChild' : 'cancelChild', id });
   }
 
   private carryOut(effect: Effect) {
@@ -194,10 +215,21 @@ export class MemoryTask {
     } else if (effect.type === 'checkChild') {
       this.post(effect.topic, null);
     } else if (effect.type === 'cancelChild' && child) {
+      child.isSuspended = false;
       this.advance(child, { kind: 'ended', status: statusNow('TASK_STATE_CANCELED') });
+    } else if (effect.type === 'suspendChild') {
+      child.isSuspended = true;
+    } else if (effect.type === 'resumeChild' && child.isSuspended) {
+      child.isSuspended = false;
+      this.listener.onChild(child);
+    } else if (effect.type === 'retryChild') {
+      child.log.push({ kind: 'retried', status: statusNow('TASK_STATE_WORKING'), forget: [] });
+      child.isSuspended = false;
+      this.listener.onChild(child);
     } else if (effect.type === 'answerChild') {
       const asked = child.log.at(-1);
       if (asked.kind !== 'suspended' || answerTopic(asked) !== effect.topic) return;
+      child.isSuspended = false;
       const answered = { kind: 'answered', name: 'q', status: statusNow('TASK_STATE_WORKING') };
       this.advance(child, { ...answered, ...effect.answer }, { kind: 'accepted', name: 'q' });
       this.listener.onChild(child);

@@ -1,11 +1,12 @@
 import { interpret, isRefused, type Probe } from './interpreter.js';
-import { generate, print, walk, type Program } from './programs.js';
+import { generate, type Program } from './programs.js';
 import { Random } from './random.js';
-import { World, type Fault, type Loaded } from './world.js';
+import { Trial } from './trial.js';
+import type { Loaded } from './world.js';
 
 /** The only errors that a generated skill should ever see. */
 const EXPECTED =
-  /^(n\d+ failed|The skill gave up|All promises were rejected|The \w+ "\w+" expired)/;
+  /^[\w #/]+ failed|^The skill gave up|^All promises were rejected|^The \w+ "[^"]+" (expired|timed out)/;
 
 /**
  * Plays the skill of this seed once undisturbed, and then again for each entry of its log, with a
@@ -13,82 +14,53 @@ const EXPECTED =
  */
 export async function checkSeed(seed: number): Promise<number> {
   const random = new Random(seed);
-  const program = generate(random, 2 + (seed % 9));
-  const length = await new Trial(program, seed, []).check();
+  const program = generate(random, 2 + (seed % 9), seed % 3 === 0);
+  const { length } = await new CorrectSkill(program, seed, []).check();
   for (let at = 2; at <= length; at++) {
     const later = { is: random.pick(['crash', 'cancel'] as const), at: at + 1 + random.below(8) };
-    await new Trial(program, seed, [
-      { is: 'crash', at },
-      ...(random.oneIn(2) ? [later] : []),
-    ]).check();
-    await new Trial(program, seed, [{ is: random.oneIn(3) ? 'shutdown' : 'cancel', at }]).check();
+    const crashes = [{ is: 'crash', at } as const, ...(random.oneIn(2) ? [later] : [])];
+    await new CorrectSkill(program, seed, crashes).check();
+    const stop = { is: random.oneIn(3) ? 'shutdown' : 'cancel', at } as const;
+    await new CorrectSkill(program, seed, [stop]).check();
   }
   return 2 * length - 1;
 }
 
-/** One play of a program, and the rules that it must keep. */
-class Trial {
-  private readonly world: World;
-  private readonly around: Map<Program, Program[]>;
-  /** What the skill has seen outside its steps, in order, in the run that got furthest. */
+/** A skill that keeps the rules is never blocked, and never loses or repeats a finished effect. */
+class CorrectSkill extends Trial {
+  /** What the skill has seen outside its steps and rounds, in order, in the run that got furthest. */
   private trace: string[] = [];
   private retries = 0;
   private readonly seen = new Set<string>();
-  private readonly tries = new Map<string, number>();
-  private readonly working = new Set<{ name: string; loaded: Loaded }>();
+  private readonly working = new Set<{ name: string; loaded: Loaded; signal: AbortSignal }>();
   private readonly undone: string[] = [];
 
-  constructor(
-    private readonly program: Program,
-    private readonly seed: number,
-    private readonly faults: Fault[],
-  ) {
-    this.around = new Map(walk(program));
-    const skill = (run, loaded) => interpret(program, run, this.probe(loaded));
-    const options = [{ concurrency: { limit: 1 } }, { onCrash: 'fail' }][seed % 6];
-    this.world = new World({ seed, faults, skill, options });
+  protected skill(run, loaded: Loaded) {
+    return interpret(this.program, run, this.probe(loaded));
   }
 
-  /** Resolves to the length of the log. */
-  async check(): Promise<number> {
-    const { task, problems } = await this.world.play();
-    if (problems.length === 0) {
-      this.checkEnd();
-      this.checkSignals();
-      this.checkChildren();
-      this.checkTransactions();
-      this.checkUndos();
-    }
-    if (problems.length === 0) return task.log.length;
-    const lines = task.log.map(
-      ({ kind, name, wait, suspension, key, value, error, cause }, index) =>
-        [
-          index + 1,
-          kind,
-          name ?? wait?.name ?? suspension?.name,
-          kind === 'raced' ? key : cause,
-          JSON.stringify(value),
-          error?.message,
-        ]
-          .filter(Boolean)
-          .join(' '),
-    );
-    const heading = `${problems[0]}\nENGINE_SEED=${this.seed} ENGINE_RUNS=1, with ${JSON.stringify(this.faults)}`;
-    throw new Error([heading, print(this.program), lines.join('\n')].join('\n\n'));
-  }
-
-  private must(holds: unknown, problem: string) {
-    if (!holds) this.world.problems.push(problem);
-  }
-
-  private entries(kind: string, name?: string) {
-    return this.world.task.log.filter(
-      (entry) => entry.kind === kind && (!name || entry.name === name),
-    );
+  protected checkAtEnd() {
+    const [stopped] = [...this.entries('blocked'), ...this.entries('stumbled')];
+    this.must(!stopped, 'A correct skill was blocked.');
+    this.checkEnd();
+    this.checkSignals();
+    this.checkChildren();
+    this.checkTransactions();
+    this.checkUndos();
+    this.checkIgnored();
   }
 
   private isInStep(node: Program) {
-    return this.around.get(node)!.some(({ is }) => is === 'nest');
+    return this.around.get(node)!.some(({ is }) => is === 'nest' || is === 'loop');
+  }
+
+  /** Whether it is in a branch that lost a race, the last time that the race was run. */
+  private hasLost(node: Program) {
+    const around = this.around.get(node)!;
+    return around.some(({ name }, depth) => {
+      const decision = this.entries('raced', name).at(-1);
+      return decision && decision.key !== (around[depth + 1] ?? node).name;
+    });
   }
 
   private probe(loaded: Loaded): Probe {
@@ -96,52 +68,54 @@ class Trial {
     // A retry is meant to take another path from the failure on.
     if (this.entries('retried').length > this.retries) [this.trace, this.retries] = [[], 1];
     const { trace } = this;
+    const hasOrder = ![...this.around.keys()].some(({ is }) => is === 'lookUp');
     let place = 0;
-    const isLive = () => !(loaded.execution as any).core.control.isOver;
+    const isLive = () => !(loaded.execution as any).driver.state.closing;
     return {
+      lookUp: this.lookUp,
       saw: (node, what: any) => {
         if (!isLive()) return;
         this.seen.add(node.name);
         this.must(!what?.threw || EXPECTED.test(what.threw), `${node.name} threw: ${what?.threw}`);
+        this.must(!/^a child that/.test(what), `${node.name} got ${what}.`);
         if (loaded.isUndoing || this.isInStep(node)) return;
         const now = `${node.name} = ${JSON.stringify(what)}`;
-        const before = (trace[place++] ??= now);
+        if (!hasOrder && node.parts && node.is !== 'nest' && node.is !== 'loop') return;
+        // Work of its own takes another time in each run, so only each call's value is the same.
+        const known = trace.findIndex((one) => one.startsWith(`${node.name} =`));
+        const before = (trace[hasOrder ? place++ : known < 0 ? trace.length : known] ??= now);
         this.must(now === before, `A replay saw ${now}, where an earlier run saw ${before}.`);
       },
-      work: async (node) => {
-        const { name } = node;
-        if (!loaded.isDead) this.checkMayWork(node, loaded);
-        const tries = (this.tries.get(name) ?? 0) + 1;
-        this.tries.set(name, tries);
-        const working = { name, loaded };
+      work: async (node, signal) => {
+        if (!loaded.isDead) this.checkMayWork(node, loaded, signal);
+        const working = { name: node.name, loaded, signal };
         this.working.add(working);
-        await time.sleep(random.pick([0, 1, 3, 10, 40]));
-        this.working.delete(working);
-        if (tries <= node.failures) throw new Error(`${name} failed in try ${tries}.`);
-        return `${name} try ${tries}`;
+        return this.work(node).finally(() => this.working.delete(working));
       },
-      undo: async ({ name, is }, result) => {
+      undo: async ({ name, is, timeoutMs }, result) => {
         if (loaded.isDead) return;
         const stored = this.entries('step', name).at(-1)?.value;
-        const isRight =
-          JSON.stringify(result) === JSON.stringify(stored) || (is === 'transaction' && !stored);
+        const isSame = JSON.stringify(result) === JSON.stringify(stored);
+        // The result of a loser's step may be on its way to the log.
+        const isRight = isSame || (!stored && (is === 'transaction' || !loaded.isUndoing));
         this.must(isRight, `The undo of ${name} got another result than its step's.`);
         this.must(this.entries('undone', name).length === 0, `The undo of ${name} was repeated.`);
         const isEarly = [...this.working].some((one) => one.name === name && !one.loaded.isDead);
-        this.must(!isEarly, `The undo of ${name} began with its step in flight.`);
+        // A transaction that is stopped does not wait for its function, whose writes are refused.
+        this.must(!isEarly || is === 'transaction', `The undo of ${name} began with its step in flight.`);
         this.undone.push(name);
-        await time.sleep(random.below(4));
+        await time.sleep(random.below(timeoutMs ? 1 : 4));
       },
     };
   }
 
-  private checkMayWork(node: Program, loaded: Loaded) {
+  private checkMayWork(node: Program, loaded: Loaded, signal: AbortSignal) {
     const { name } = node;
     const { log } = this.world.task;
+    if (signal.aborted) return;
     const at = log.findLastIndex((entry) => entry.kind === 'step' && entry.name === name);
-    const isForgotten = log
-      .slice(at)
-      .some(({ kind, forget }) => kind === 'retried' && forget.includes(name));
+    const isForgotten = log.slice(at).some(({ forget }) => forget?.includes(name));
+    // The entry that forgets it may be on its way to the log.
     const mayRepeat = log[at]?.error && (isForgotten || this.isInStep(node));
     this.must(at < 0 || mayRepeat, `The stored step ${name} was repeated.`);
     this.must(!loaded.isUndoing, `The step ${name} began in a replay for undos.`);
@@ -149,7 +123,9 @@ class Trial {
       !node.hasUndo || this.entries('owed', name).length === 1,
       `${name} began before its undo was owed.`,
     );
-    const isTwice = [...this.working].some((one) => one.name === name && one.loaded === loaded);
+    const isTwice = [...this.working].some(
+      (one) => one.name === name && one.loaded === loaded && !one.signal.aborted,
+    );
     this.must(!isTwice, `The step ${name} is in flight twice.`);
   }
 
@@ -177,7 +153,7 @@ class Trial {
       ];
       this.must(places.length === 1, `${body} is in ${places.length} places.`);
     }
-    for (const [node, around] of this.around) {
+    for (const [node] of this.around) {
       const entry = taken.find(({ name }) => name === node.name);
       if (!entry) continue;
       const place = signals.findIndex(({ body }) => body === entry.value);
@@ -190,28 +166,30 @@ class Trial {
         skipped.length === 0,
         `${node.name} took ${entry.value} before ${skipped[0]?.body}.`,
       );
-      const hasLost = around.some(({ name }, depth) =>
-        this.entries('raced', name).some(({ key }) => key !== (around[depth + 1] ?? node).name),
-      );
       this.must(
-        !hasLost || this.isInStep(node) || this.seen.has(node.name),
+        !this.hasLost(node) || this.isInStep(node) || this.seen.has(node.name),
         `The loser ${node.name} swallowed ${entry.value}.`,
       );
     }
   }
 
-  /** A step's next try makes a child again only if the try before it has canceled its own. */
+  /** A child is made again only once it has been canceled, and none outlives what it was made for. */
   private checkChildren() {
-    const children = [...this.world.task.children.values()];
+    const { children, state } = this.world.task;
+    const endOf = (child) => child.log.at(-1).status?.state;
     for (const [node] of this.around) {
-      const made = children.filter(({ name }) => name === node.name).length;
-      const most = 1 + this.entries('withdrawn', node.name).length;
-      this.must(made <= (this.isInStep(node) ? most : 1), `${node.name} made ${made} children.`);
+      const made = [...children.values()].filter(({ name }) => name === node.name);
+      const areCanceled = made.slice(0, -1).every((one) => endOf(one) === 'TASK_STATE_CANCELED');
+      this.must(areCanceled, `${node.name} made ${made.length} children.`);
+      const last = made.at(-1);
+      const isOpen = last && last.log.at(-1).kind !== 'ended';
+      const mayStay = state === 'TASK_STATE_FAILED' && last?.isSuspended;
+      this.must(!isOpen || mayStay, `The child of ${node.name} goes on.`);
     }
   }
 
   private checkTransactions() {
-    const { ledger, undo } = this.world.task;
+    const { ledger } = this.world.task;
     this.must(
       new Set(ledger).size === ledger.length,
       `A transaction committed twice: ${ledger.join()}`,
@@ -224,7 +202,7 @@ class Trial {
       const wasLast = entry?.error?.message.endsWith(`try ${this.tries.get(name)}.`);
       if (entry && (!entry.error || wasLast))
         this.must(isCommitted === !entry.error, `The log and the ledger disagree on ${name}.`);
-      const isOwed = isCommitted && hasUndo && undo !== null;
+      const isOwed = isCommitted && hasUndo && this.entries('undone', name).length > 0;
       this.must(
         ledger.includes(`undo ${name}`) === isOwed,
         `The ledger is wrong about the undo of ${name}.`,
@@ -233,26 +211,33 @@ class Trial {
   }
 
   private checkUndos() {
-    const { state, undo } = this.world.task;
-    const owed =
-      state === 'TASK_STATE_COMPLETED'
-        ? []
-        : this.entries('owed')
-            .map(({ name }) => name)
-            .reverse();
-    this.must(undo === (owed.length > 0 ? 'done' : null), `The task's undos are left ${undo}.`);
+    const { state, undo, log } = this.world.task;
+    const isCompleted = state === 'TASK_STATE_COMPLETED';
+    const nodes = new Map([...this.around.keys()].map((node) => [node.name, node]));
+    const owed = this.entries('owed').map(({ name }) => name);
+    const due = owed.filter((name) => !isCompleted || this.hasLost(nodes.get(name)!));
     const logged = this.entries('undone').map(({ name }) => name);
+    this.must(undo === null || undo === 'done', `The task's undos are left ${undo}.`);
     this.must(
-      logged.join() === owed.join(),
-      `Undone were ${logged.join()}, and owed ${owed.join()}.`,
+      logged.toSorted().join() === due.toSorted().join(),
+      `Undone were ${logged.join()}, and owed ${due.join()}.`,
     );
-    const transactions = [...this.around.keys()]
-      .filter(({ is }) => is === 'transaction')
-      .map(({ name }) => name);
-    const steps = (names) => names.filter((name) => !transactions.includes(name)).join();
-    this.must(
-      steps([...new Set(this.undone)]) === steps(owed),
-      `The undos ran as ${this.undone.join()}.`,
-    );
+    const afterEnd = log.slice(log.findLastIndex(({ kind }) => kind === 'ended'));
+    const last = afterEnd.filter(({ kind }) => kind === 'undone').map(({ name }) => name);
+    const newestFirst = owed.filter((name) => last.includes(name)).reverse();
+    this.must(last.join() === newestFirst.join(), `The undos ran as ${last.join()}.`);
+    for (const name of logged.filter((one) => nodes.get(one)!.is !== 'transaction'))
+      this.must(this.undone.includes(name), `The undo of ${name} is logged, and did not run.`);
+  }
+
+  /** A task completes only once the steps that it did not await have succeeded. */
+  private checkIgnored() {
+    if (this.world.task.state !== 'TASK_STATE_COMPLETED') return;
+    for (const [node, around] of this.around) {
+      const isLeftBehind = around.some(({ is }) => ['nest', 'loop', 'race', 'timed'].includes(is));
+      if (!node.isIgnored || !this.seen.has(node.name) || isLeftBehind) continue;
+      const entry = this.entries('step', node.name).at(-1);
+      this.must(entry && !entry.error, `The task completed without ${node.name}.`);
+    }
   }
 }

@@ -51,9 +51,3 @@ export class VirtualTime {
     }
   }
 }
-
-/** `node:timers/promises` over the global timers, as far as the engine uses it. */
-export const promisedTimers = {
-  setTimeout: (ms) => new Promise((resolve) => setTimeout(resolve, ms)),
-  setImmediate: () => new Promise((resolve) => setImmediate(resolve)),
-};

@@ -1,6 +1,7 @@
 import { Execution } from '../../../src/engine/execution.js';
 import type { RunWrite } from '../../../src/engine/run-store.js';
 import { WriteBuffer } from '../../../src/engine/write-buffer.js';
+import { shownWith } from '../../../src/log/asks.js';
 import { answerTopic, shownQuestion } from '../../../src/log/questions.js';
 import { retryEntry } from '../../../src/log/retry.js';
 import { statusNow } from '../../../src/log/status.js';
@@ -11,6 +12,7 @@ import { VirtualTime } from './virtual-time.js';
 
 /** Nothing that these skills do keeps a run loaded for so long. */
 const LONGEST_RUN_MS = 25_000;
+const GRACE_MS = 5000;
 const MOST_RUNS = 150;
 
 /** What happens to the task once its log has `at` entries. */
@@ -43,6 +45,12 @@ export interface Setting {
   onLoad?(loaded: Loaded): void;
 }
 
+/** A question's prompt and payload, as its answer repeats them. */
+function shownAs(asked) {
+  const { prompt, payload } = shownWith(asked);
+  return JSON.stringify([prompt, payload]);
+}
+
 /** All that is around one task: a scheduler, senders of signals, a caller, children and an operator. */
 export class World implements Listener {
   readonly time = new VirtualTime();
@@ -54,6 +62,8 @@ export class World implements Listener {
   runs = 0;
   private loaded: Loaded | undefined;
   private faults: Fault[];
+  /** How many runs have not closed yet. */
+  private open = 0;
   private answers = 0;
   private hasRetried = false;
 
@@ -74,7 +84,7 @@ export class World implements Listener {
       }
     };
     await this.time.run(begin, () => this.problems.length > 0);
-    if (this.problems.length === 0 && this.task.next.to !== 'end')
+    if (this.problems.length === 0 && !['end', 'block'].includes(this.task.next.to))
       this.problems.push(`The task is stranded: ${JSON.stringify(this.task.next)}`);
     return this;
   }
@@ -86,7 +96,8 @@ export class World implements Listener {
     return {
       state: task.state,
       result: task.log.findLast(({ artifact }) => artifact)?.artifact.parts[0].data,
-      error: task.log.find(({ kind }) => kind === 'ended').error,
+      error: task.log.find(({ kind }) => kind === 'ended')?.error,
+      blocked: task.next.to === 'block' ? task.log.findLast(({ code }) => code) : undefined,
     };
   }
 
@@ -101,11 +112,12 @@ export class World implements Listener {
   }
 
   /** A write may be cut before any entry that stands alone, since that could have been in the next. */
-  cut({ entries, effects, taken, passed, undo, next }: RunWrite) {
+  cut({ entries, effects, taken, passed, undo, next, replaySpans }: RunWrite) {
     const crash = this.faults.find(({ is }) => is === 'crash');
     const kept = (crash?.at ?? Infinity) - this.task.log.length;
     if (kept >= entries.length || effects?.length || taken || passed || undo || next.to !== 'hold')
       return undefined;
+    if (replaySpans) return undefined;
     const last = entries[kept - 1]?.entry.kind;
     return last === 'withdrawn' || last === 'unused' ? undefined : kept;
   }
@@ -139,8 +151,13 @@ export class World implements Listener {
 
   onChild(child) {
     if (this.setting.isScripted) return;
-    const asks = child.agent === 'asker' && child.log.length === 1;
-    this.time.after(this.delay(), () => (asks ? this.task.ask(child) : this.task.complete(child)));
+    const isNew = child.log.length === 1;
+    if (child.agent === 'failer' && isNew) return void this.time.after(this.delay(), () => this.task.fail(child));
+    const asks = child.agent === 'asker' && isNew;
+    // One that was suspended at its question goes on waiting for its answer.
+    if (child.log.at(-1).kind === 'suspended') return;
+    const ask = () => child.log.length === 1 && this.task.ask(child);
+    this.time.after(this.delay(), () => (asks ? ask() : this.task.complete(child)));
     // Its question may expire, and then it goes on by itself.
     if (asks && this.random.oneIn(2))
       this.time.after(this.delay(), () => this.task.complete(child));
@@ -189,7 +206,7 @@ export class World implements Listener {
     const { task } = this;
     const shown = shownQuestion(task.log);
     if (!shown || answerTopic(shown) !== answerTopic(asked)) return;
-    const answer = { message: said(`answer ${++this.answers}`), by: CALLER };
+    const answer = { message: said(`answer to ${shownAs(asked)} ${++this.answers}`), by: CALLER };
     const isDue = Date.parse(task.next.until) <= this.time.now();
     if (task.next.to !== 'sleep' || isDue) return task.post(answerTopic(asked), answer);
     const status = statusNow('TASK_STATE_WORKING');
@@ -215,11 +232,12 @@ export class World implements Listener {
     const { task, time, setting, problems } = this;
     if (++this.runs > MOST_RUNS) return void problems.push('The task wakes in a loop.');
     const loaded = { isUndoing: task.hasEnded, isDead: false } as Loaded;
-    const handler = ({ run }) => setting.skill(run, loaded);
+    const handler = ({ run }, watch) => (watch.onEnter(), setting.skill(run, loaded));
     const skill: any = { id: 'skill', input: 'any', options: setting.options ?? {}, handler };
     const host: any = {
       clock: time,
-      limits: { outputBytes: 1e8, delegationDepth: 3, children: 1e5 },
+      replayGraceMs: GRACE_MS,
+      limits: { bodyBytes: 1e7, outputBytes: 1e8, delegationDepth: 3, children: 1e5 },
       maxAttempts: 5,
       buffer: new WriteBuffer(1e8),
       context: { enter: (_run, work) => work() },
@@ -247,13 +265,12 @@ export class World implements Listener {
       setting.longestRunMs ?? LONGEST_RUN_MS,
       () => isOver || problems.push('A run stays loaded with nothing to do.'),
     );
+    this.open++;
     await loaded.execution.run();
+    this.open--;
     isOver = true;
     if (this.loaded !== loaded) return;
     this.loaded = undefined;
-    const { runs } = this;
-    time.after(5, () => {
-      if (runs === this.runs && time.timeouts > 0) problems.push('A timer outlives its run.');
-    });
+    if (this.open === 0 && time.timeouts > 0) problems.push('A timer outlives its run.');
   }
 }
