@@ -120,13 +120,13 @@ describe('a race', () => {
     expect(childNamed('c').log.at(-1).status.state).toBe('TASK_STATE_CANCELED');
   });
 
-  test('ends though a branch no longer reaches its wait', async () => {
+  test('blocks if a branch no longer reaches its wait', async () => {
     const skill = (run) =>
       run.race('r', {
         changed: () => (world.runs === 1 ? run.waitForSignal('s') : new Promise(() => {})),
         late: () => run.sleep('late', HOUR),
       });
-    expect((await play(skill, { longestRunMs: 35_000 })).result.key).toBe('late');
+    expect((await play(skill)).blocked.message).toMatch('the wait for a signal "s"');
   });
 });
 
@@ -205,7 +205,7 @@ test('retries that are no number mean none for a step, and the usual number for 
   expect(tries).toEqual({ step: 1, undo: 5 });
 });
 
-describe('a name that the skill now gives to another kind of call fails the task', () => {
+describe('a name that the skill now gives to another kind of call blocks the task', () => {
   const calls = {
     step: (run) => run.step('x', () => 1),
     sleep: (run) => run.sleep('x', 10),
@@ -228,8 +228,8 @@ describe('a name that the skill now gives to another kind of call fails the task
       await calls[isDeployed ? now : before](run);
       await run.sleep('rest', HOUR);
     };
-    expect((await play(skill)).error).toMatchObject({
-      code: 'SKILL_CHANGED',
+    expect((await play(skill)).blocked).toMatchObject({
+      code: 'DIVERGED',
       message: expect.stringContaining('"x" is stored as'),
     });
   });
@@ -266,11 +266,13 @@ describe('a delegation whose agent has moved out of the app', () => {
       return { text };
     });
 
-  test('keeps the result that its child gave', async () => {
-    expect((await movedBefore(3)).result).toEqual({ text: `result of ${childNamed('x').id}` });
-  });
-
-  test('fails the task if it was still waiting for its child', async () => {
-    expect((await movedBefore(2)).error).toMatchObject({ code: 'SKILL_CHANGED' });
+  test.each([
+    ['was still waiting for its child', 2],
+    ['has the result of its child', 3],
+  ])('blocks a task that %s', async (_name, number) => {
+    expect((await movedBefore(number)).blocked).toMatchObject({
+      code: 'DIVERGED',
+      message: expect.stringContaining('the agent "worker", and the code now gives "remote remote"'),
+    });
   });
 });

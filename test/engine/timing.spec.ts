@@ -141,7 +141,7 @@ test('results that are ready together in one branch of a race are logged togethe
   expect(writes.mock.calls.length).toBeLessThan(60);
 });
 
-test('a question that is put before the open one fails the task only when that is answered', async () => {
+test('a question that is put before the open one blocks the task at its next replay', async () => {
   const world = new World({
     skill(run) {
       const ask = async () => {
@@ -151,18 +151,9 @@ test('a question that is put before the open one fails the task only when that i
       return Promise.all([ask(), run.sleep('nap', 2000).then(() => run.step('remind', () => 1))]);
     },
     answerAfterMs: 9 * HOUR,
-    longestRunMs: 35_000,
   });
-  await world.ending();
+  const { blocked } = await world.ending();
   const kinds = world.task.log.map(({ kind }) => kind).filter((kind) => kind !== 'claimed');
-  expect(kinds.slice(0, 7)).toEqual([
-    'opened',
-    'waiting',
-    'suspended',
-    'resolved',
-    'step',
-    'answered',
-    'ended',
-  ]);
-  expect(world.task.log.find(({ kind }) => kind === 'ended').error.code).toBe('SKILL_CHANGED');
+  expect(kinds).toEqual(['opened', 'waiting', 'suspended', 'blocked']);
+  expect(blocked.message).toMatch(/the question "open".*instead for the question "added"/);
 });

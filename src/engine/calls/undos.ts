@@ -64,7 +64,9 @@ export class Undos {
       .filter(({ scope: path = [] }) => path.some(([one, key]) => one === race && key !== winner))
       .sort((a, b) => b.position - a.position);
     for (const { name } of lost) {
-      if (!scope.replaysOnly || calls.get(undoName(name))?.outcome) await this.perform(name, scope);
+      // A replay of an ended task goes past an undo that is still owed, and performs it afterwards.
+      const isLeft = scope.replaysOnly && !scope.isInLoser && !calls.get(undoName(name))?.outcome;
+      if (!isLeft) await this.perform(name, scope);
     }
   }
 

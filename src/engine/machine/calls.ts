@@ -149,6 +149,10 @@ export class Scope {
     return this.aborted?.at ?? this.parent?.abortedAt;
   }
 
+  get isInLoser(): boolean {
+    return this.lost !== undefined || (this.parent?.isInLoser ?? false);
+  }
+
   /** What the names and keys that are made up inside its unit are told apart by. */
   get unitName(): string {
     const [name = '', round] = this.unit.path.at(-1) ?? [];

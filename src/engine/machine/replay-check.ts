@@ -2,7 +2,7 @@ import { asksOf, differenceIn, shownWith } from '../../log/asks.js';
 import type { Asks, ScopePath } from '../../log/entries.js';
 import { dueInRun, stepAround } from '../../log/reachable.js';
 import type { StoredCall } from '../../log/stored-calls.js';
-import type { Call, Scope } from './calls.js';
+import type { Call } from './calls.js';
 import { differenceMessage, describeCall } from './divergence.js';
 import { logKept } from './outcomes.js';
 import { checkOf, isShort, type RunState } from './state.js';
@@ -34,10 +34,8 @@ export function reach(state: RunState, call: Call): boolean {
     return true;
   }
   const difference = differenceOf(state, stored, call);
-  // A loser's answers are not used, and the undos must be reached whatever else has changed.
-  const isHarmless = scope.replaysOnly && (state.rules.purpose === 'undo' || isInLoser(scope));
-  if (difference && isHarmless && stored.kind !== call.kind) return false;
-  if (difference && !isHarmless) {
+  if (difference && !isChecked(state, call) && stored.kind !== call.kind) return false;
+  if (difference && isChecked(state, call)) {
     const isDelegation = call.asks?.agent && (stored.outcome ?? stored.kind === call.kind);
     differ(state, call, difference, isDelegation ? 'keeps' : 'replaces');
     return false;
@@ -51,6 +49,11 @@ export function reach(state: RunState, call: Call): boolean {
   state.root.unreached?.delete(name);
   logKept(state);
   return true;
+}
+
+/** A loser's answers are not used, and the undos must be reached whatever else has changed. */
+export function isChecked({ rules }: RunState, { scope }: Call): boolean {
+  return rules.purpose !== 'undo' && !scope.isInLoser;
 }
 
 /** The task blocks once the steps in flight are over. */
@@ -90,10 +93,6 @@ function isFirm({ log }: RunState, stored: StoredCall): boolean {
   if (stored.closedAs === 'replaced') return false;
   if (stored.outcome ?? stored.delegation ?? log.waits.has(stored.name)) return true;
   return stored.kind !== 'question' && !stored.isOptional;
-}
-
-function isInLoser(scope: Scope | undefined): boolean {
-  return scope !== undefined && (scope.lost !== undefined || isInLoser(scope.parent));
 }
 
 function isSamePath(stored: ScopePath | undefined, path: ScopePath): boolean {

@@ -53,10 +53,7 @@ export function ask(state: RunState, call: Call): void {
   state.activeAt = state.now;
   for (let around: Scope | undefined = scope; around; around = around.parent)
     around.calls.add(call);
-  if (isNamed && !reach(state, call)) {
-    finish(call);
-    return bookTurn(state);
-  }
+  if (isNamed && !reach(state, call)) return bookTurn(state);
   if (call.is === 'race') return openBranches(state, call);
   if (call.is === 'wait') call.askedInTurn = state.turns;
   if (call.is === 'note' && !call.change) return giveTicket(state, call, call.position ?? 0);

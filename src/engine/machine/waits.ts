@@ -7,7 +7,7 @@ import { failForSize } from './closing.js';
 import { log, logWithinLimit, outputTooLarge } from './journal.js';
 import type { Reading } from './messages.js';
 import { finish, logKept, takeTicket } from './outcomes.js';
-import { differ } from './replay-check.js';
+import { differ, isChecked } from './replay-check.js';
 import { listen, outcomeOf, route } from './route.js';
 import { withdraw } from './scopes.js';
 import { waitsOf, type RunState, type Ticket } from './state.js';
@@ -76,9 +76,8 @@ export function noteReading(state: RunState, call: WaitCall | NoteCall, reading:
   }
   call.refused = takeTicket(state, index).outcome;
   if (reading === 'again') return askAgain(state, call);
-  finish(call);
-  const isChecked = !call.scope.replaysOnly || state.rules.purpose === 'check';
-  if (isChecked) differ(state, call, reading.differs, 'replaces');
+  if (isChecked(state, call)) differ(state, call, reading.differs, 'replaces');
+  else finish(call);
 }
 
 /** If the answer had been accepted, as erased credentials were, what followed it must wait too. */

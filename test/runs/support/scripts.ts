@@ -8,11 +8,13 @@ import { until, untilState } from '../../support/until.js';
 const scripts = new Map();
 
 /** The text of a message that makes `ScriptAgent` run this function as its skill. */
-export function script(fn) {
-  const key = randomUUID();
+export function script(fn, key: string = randomUUID()) {
   scripts.set(key, fn);
   return key;
 }
+
+/** As `script`, for a delegation of this run, whose input must be the same on each replay. */
+export const scriptFor = (run, fn, name = '') => script(fn, `${run.taskId} ${name}`);
 
 export const play = (run) => scripts.get(run.text)(run);
 
