@@ -14,6 +14,9 @@ export const PHONE = { width: 375, height: 667 };
 /** The running test's tab, the operator `olga` and the caller `ann`. */
 export let page, admin, ann;
 
+/** Where the console's server keeps its tasks. */
+export let store;
+
 /** Runs in the page, so that a test does not sit out its pauses between reads. */
 function hurryTimers() {
   const later = window.setTimeout.bind(window);
@@ -52,7 +55,7 @@ export function useConsole() {
   let server;
   useBrowser(() => [server.url]);
   beforeAll(async () => {
-    const OPTIONS = JSON.stringify({ ...freshStore(), ...ADMIN_OPTIONS });
+    const OPTIONS = JSON.stringify({ ...(store = freshStore()), ...ADMIN_OPTIONS });
     server = await startProgram(built('test/admin/support/server.ts'), { OPTIONS });
     admin = new Admin(`${server.url}/api/a2a-admin`, await tokenFor('olga', ['a2a:admin']));
     ann = new Wire(`${server.url}/api/a2a/booking`, { token: await tokenFor('ann') });

@@ -1,0 +1,38 @@
+import { expect, test } from '@jest/globals';
+import { block } from '../runs/support/writes.js';
+import { startApp } from '../support/app.js';
+import { describeWithChromium } from '../support/chromium.js';
+import { describeOnPostgres } from '../support/database.js';
+import {
+  admin,
+  ann,
+  MARKUP,
+  open,
+  page,
+  press,
+  see,
+  store,
+  useConsole,
+} from './console-support/console.js';
+
+describeOnPostgres('a blocked task', () => {
+  describeWithChromium('in the console', () => {
+    useConsole();
+
+    test('is found by its filter, says why as text, and is retried with an accept', async () => {
+      const task = await ann.send('Paris', { skill: 'book' });
+      const writer = await startApp({ options: { ...store, runs: { concurrency: 0 } } });
+      await block(writer, task, 'DIVERGED', MARKUP).finally(writer.close);
+
+      await open('#/tasks?blocked=true');
+      await page.getByRole('link', { name: task.id.slice(-8) }).click();
+      await see('Blocked: DIVERGED');
+      await page.getByRole('status').getByText(MARKUP).waitFor();
+      await press('Accept and retry');
+      await press('Yes, accept the change');
+      await see('Retried by olga');
+      const { items } = await admin.get(`audit?taskId=${task.id}`);
+      expect(items).toMatchObject([{ action: 'task.retry', details: { accept: true } }]);
+    });
+  });
+});
