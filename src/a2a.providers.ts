@@ -37,6 +37,7 @@ import { RunMetrics } from './scheduler/run-metrics.js';
 import { RunRecovery } from './scheduler/run-recovery.js';
 import { ApprovalHost } from './scheduler/runs/approval-host.js';
 import { Conversations } from './scheduler/runs/conversations.js';
+import { Replays } from './scheduler/runs/replays.js';
 import { ReplicaHost } from './scheduler/runs/replica-host.js';
 import { RunContext } from './scheduler/runs/run-context.js';
 import { RunStores } from './scheduler/runs/run-stores.js';
@@ -109,7 +110,7 @@ export const PROVIDERS: Provider[] = [
   [RemoteRegistry],
   [AgentExplorer, AgentRegistry, HandlerFactory],
   [ChildTasks, Effects, TaskBlocks, TaskChanges, TaskDrafts],
-  [ApprovalHost, Conversations, ReplicaHost, RunContext, Runner, RunStores, Slots],
+  [ApprovalHost, Conversations, ReplicaHost, Replays, RunContext, Runner, RunStores, Slots],
   [DelegationCanceler, DelegationWorker, RemoteTasks],
   [
     Background,

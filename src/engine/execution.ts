@@ -81,9 +81,9 @@ export class Execution {
 
   /** Goes over the skill as a check does, but on to the end of its log, or until it is abandoned. */
   inspect(): Promise<unknown> {
-    const closed = this.run();
-    this.driver.state.root.unreached?.add('');
-    return closed;
+    // No call has this name, so the replay never catches up.
+    this.driver.state.root.unreached = new Set(['']);
+    return this.run();
   }
 
   /** There may be new posts, or the clock may have jumped. */

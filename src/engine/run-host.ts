@@ -6,7 +6,8 @@ import type { RemoteAgent } from '../client/remote/remote-agent.js';
 import type { Person } from '../lib/approval-policy.js';
 import type { Clock } from '../lib/clock.js';
 import type { ErrorClasses } from '../lib/stored-error.js';
-import type { LateEntry, TaskRef } from '../log/entries.js';
+import type { LateEntry } from '../log/entries.js';
+import type { SkillRef } from '../store/task/task-row.js';
 import type { RunMemory, WriteBuffer } from './write-buffer.js';
 
 /** A run's place among those that its replica works on at once. */
@@ -27,7 +28,7 @@ export interface RunHost {
   /** The errors that keep their classes when they are stored. */
   errors: ErrorClasses | undefined;
   /** Set under `AgentTester`, which has every wait unload its run, and hears of each late wake. */
-  onLateWake?(task: TaskRef, entry: LateEntry): void;
+  onLateWake?: (task: SkillRef, entry: LateEntry) => void;
   /** The private hosts that a URL from a caller may lead to. */
   allowHosts: readonly string[];
   buffer: WriteBuffer;

@@ -28,7 +28,8 @@ function isOpen({ waits, calls }: Replay, call: StoredCall): boolean {
   if (!awaitsVerdict(call)) return waits.has(call.name);
   const answeredAt = call.outcome?.position ?? 0;
   return (call.scope ?? []).every(
-    ([name, part]) => part !== undefined || (!waits.has(name) && answeredAt > (calls.get(name)?.triedAt ?? 0)),
+    ([name, part]) =>
+      part !== undefined || (!waits.has(name) && answeredAt > (calls.get(name)?.triedAt ?? 0)),
   );
 }
 

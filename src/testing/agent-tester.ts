@@ -18,6 +18,7 @@ import { checkCallOptions, readCaller } from '../tasks/call-options.js';
 import { found } from '../tasks/call.js';
 import { TaskAnswers } from '../tasks/task-answers.js';
 import { userMessage } from '../tasks/user-message.js';
+import { ReplayChecks } from './replay-checks.js';
 import { TaskTime } from './task-time.js';
 import type { TestResult } from './test-result.js';
 import {
@@ -35,6 +36,8 @@ export type TestModuleFactory = (a2a: DynamicModule) => Promise<INestApplication
 /** The module's options. `database: { entities }` puts the app's tables in the embedded database. */
 export type TesterOptions = Partial<Omit<A2AOptions, 'database'>> & {
   database?: DatabaseOptions | AppEntities;
+  /** Replays each task once more when it has ended, to see that its skill repeats itself. Default true. */
+  replayAtEnd?: boolean;
 };
 
 /** Where a test's message goes, and who sends it. */
@@ -50,9 +53,11 @@ export type TestAnswerOptions = Pick<AnswerTaskOptions, 'by'> & {
 };
 
 const POLL_MS = 20;
+const REPLAY_GRACE_MS = 2000;
 
 /**
- * Runs agents on the real runner and store, with no server. Results are a `RemoteAgent`'s.
+ * Runs agents on the real runner and store, with no server. Results are a `RemoteAgent`'s. A skill is
+ * replayed from its log after every wait, and once more at its end.
  *
  * @example
  * const tester = await AgentTester.start((a2a) =>
@@ -66,17 +71,19 @@ export class AgentTester {
   private running: INestApplicationContext | undefined;
   /** How far time has been moved, which a restart keeps. */
   private shiftMs = 0;
+  private readonly checks = new ReplayChecks();
 
   private constructor(
     private readonly factory: TestModuleFactory,
     private readonly options: A2AOptions,
     private readonly folder: string,
+    private readonly replaysAtEnd: boolean,
   ) {}
 
   /** Unless `options` name a database, it is an embedded one that `close` deletes. */
   static async start(
     factory: TestModuleFactory,
-    { database = {}, ...options }: TesterOptions = {},
+    { database = {}, replayAtEnd = true, ...options }: TesterOptions = {},
   ): Promise<AgentTester> {
     const folder = await mkdtemp(join(tmpdir(), 'nest-a2a-'));
     const all: A2AOptions = {
@@ -86,9 +93,9 @@ export class AgentTester {
       encryptionKey: randomUUID(),
       approvals: { routes: false },
       ...options,
-      runs: { shutdownGraceMs: 0, ...options.runs },
+      runs: { shutdownGraceMs: 0, replayGraceMs: REPLAY_GRACE_MS, ...options.runs },
     };
-    const tester = new AgentTester(factory, all, folder);
+    const tester = new AgentTester(factory, all, folder, replayAtEnd);
     try {
       await tester.restart();
     } catch (error) {
@@ -139,19 +146,17 @@ export class AgentTester {
     return this.wait(handle.taskId);
   }
 
-  /** Waits until a task pauses or ends or, as `'waiting'`, until only time or a signal can move it. */
+  /**
+   * Waits until a task pauses or ends or, as `'waiting'`, until only time or a signal can move it. It
+   * throws, with the reason, if the task is blocked or its skill would not survive a replay.
+   */
   async wait(taskId: string): Promise<TestResult> {
-    for (let ms = 2; ; ms = Math.min(ms * 2, POLL_MS)) {
-      const time = new TaskTime(this.module);
-      const isAtRest = isUuid(taskId) && (await time.isAtRest(taskId));
-      const isWaiting = isAtRest && (await time.isWaiting(taskId));
-      const task = await this.tasks.get(taskId);
-      // A task still shows an approval while its decision is on the way to it.
-      const mayMove = approvalIdOf(task.status) !== undefined && !isAtRest;
-      if (isSettled(task.status.state) && !mayMove) return toResult(randomUUID(), task);
-      if (isWaiting) return { ...toResult(randomUUID(), task), finishReason: 'waiting' };
-      await sleep(ms);
-    }
+    const result = await this.untilAtRest(taskId);
+    const { checks, module } = this;
+    checks.throwIfLate();
+    await checks.throwIfBlocked(module, taskId);
+    if (this.replaysAtEnd) await checks.replayEnded(module, taskId);
+    return result;
   }
 
   /**
@@ -176,6 +181,7 @@ export class AgentTester {
     await this.stop();
     const module = await this.factory(A2AModule.forRoot(this.options));
     module.get(Clock).shiftMs = this.shiftMs;
+    this.checks.watch(module);
     this.running = await module.init();
   }
 
@@ -183,6 +189,21 @@ export class AgentTester {
   async close(): Promise<void> {
     await this.stop();
     await rm(this.folder, { recursive: true, force: true });
+    this.checks.throwIfLate();
+  }
+
+  private async untilAtRest(taskId: string): Promise<TestResult> {
+    for (let ms = 2; ; ms = Math.min(ms * 2, POLL_MS)) {
+      const time = new TaskTime(this.module);
+      const isAtRest = isUuid(taskId) && (await time.isAtRest(taskId));
+      const isWaiting = isAtRest && (await time.isWaiting(taskId));
+      const task = await this.tasks.get(taskId);
+      // A task still shows an approval while its decision is on the way to it.
+      const mayMove = approvalIdOf(task.status) !== undefined && !isAtRest;
+      if (isSettled(task.status.state) && !mayMove) return toResult(randomUUID(), task);
+      if (isWaiting) return { ...toResult(randomUUID(), task), finishReason: 'waiting' };
+      await sleep(ms);
+    }
   }
 
   private async answerAs(

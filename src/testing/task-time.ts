@@ -74,7 +74,8 @@ export class TaskTime {
     return (await look()) && (await sleep(POLL_MS).then(look));
   }
 
-  private isMoving({ isMoving, dueAt }: Activity): boolean {
-    return isMoving || (dueAt !== null && dueAt <= this.clock.now());
+  private isMoving({ isMoving, dueAt, waits }: Activity): boolean {
+    const isDue = dueAt !== null && dueAt <= this.clock.now();
+    return isMoving || isDue || Boolean(waits?.some(({ isBrief }) => isBrief));
   }
 }

@@ -2,7 +2,7 @@ import { afterAll, afterEach, beforeAll, expect, test } from '@jest/globals';
 import { decodeJwt } from 'jose';
 import { ADMIN_OPTIONS } from '../admin/support/admin.js';
 import { A2ATasksService } from 'nest-a2a';
-import { script, ScriptAgent } from '../runs/support/scripts.js';
+import { script, ScriptAgent, scriptFor } from '../runs/support/scripts.js';
 import { startApp } from '../support/app.js';
 import { built } from '../support/build.js';
 import { describeWithChromium } from '../support/chromium.js';
@@ -152,7 +152,8 @@ describeWithChromium('approvals in the browser', () => {
   test("the console's inbox has one card for a child's approval, with its votes and the override", async () => {
     const { id, taskId } = await ask(
       {},
-      async (run, approval) => (await run.delegate('pay', ScriptAgent, script(approval))).data,
+      async (run, approval) =>
+        (await run.delegate('pay', ScriptAgent, scriptFor(run, approval))).data,
     );
     await follow(`${origin}/a2a-admin/console`, 'olga');
     await see('Awaits a vote');

@@ -45,8 +45,7 @@ class BranchingAgent {
     await Promise.all([run.stream('a', () => ticker(run)), failing]);
   }
   @Skill({ description }) async leaves(@Run() run) {
-    void run.stream('a', () => ticker(run));
-    await sleep(50);
+    await run.race('r', { a: () => run.stream('a', () => ticker(run)), b: () => sleep(50) });
   }
   @Skill({ description }) endless(@Run() run) {
     return ticker(run);
@@ -108,7 +107,7 @@ describe('a stream is closed', () => {
     await closed(task);
   });
 
-  test('when the skill returns without it', async () => {
+  test('when it loses a race', async () => {
     const task = await agent.send('', { skill: 'leaves' });
     expect(stateOf(task)).toBe('COMPLETED');
     await closed(task);

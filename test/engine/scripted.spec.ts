@@ -6,7 +6,6 @@ import { hooksOf } from '../../src/engine/run-hooks.js';
 
 // Skills whose signals, children and delays are all set by the test.
 
-
 beforeAll(() => Logger.overrideLogger(false));
 
 let world;
@@ -272,7 +271,9 @@ describe('a delegation whose agent has moved out of the app', () => {
   ])('blocks a task that %s', async (_name, number) => {
     expect((await movedBefore(number)).blocked).toMatchObject({
       code: 'DIVERGED',
-      message: expect.stringContaining('the agent "worker", and the code now gives "remote remote"'),
+      message: expect.stringContaining(
+        'the agent "worker", and the code now gives "remote remote"',
+      ),
     });
   });
 });

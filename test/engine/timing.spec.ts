@@ -4,7 +4,6 @@ import { World } from './support/world.js';
 
 // Moments that are too brief to hit through HTTP.
 
-
 const FRAGILE = { onCrash: 'fail' };
 
 test.each([

@@ -108,12 +108,15 @@ describeOnPostgres('a deploy', () => {
 
   test('that replaced a question never gives the answer to the new one', async () => {
     const task = await next.answer(paused.changing, 'yes');
-    expect(stateOf(task)).toBe('FAILED');
-    expect(statusText(task)).toMatch(/no longer reaches the answered question "refund"/);
+    expect(stateOf(task)).toBe('WORKING');
+    expect((await cluster.log(task)).at(-1)).toMatchObject({
+      code: 'DIVERGED',
+      message: expect.stringMatching(/the question "refund".*instead for the question "charge"/),
+    });
     expect(cluster.notes(task)).toEqual([]);
   });
 
-  test('may add steps, reword a prompt and add later questions', async () => {
+  test('may patch, reword a prompt that is not compared, and add later calls', async () => {
     const task = await next.answer(paused.growing, 'yes');
     expect(statusText(task)).toBe('And this?');
     expect(questionOf(task).suspensionId).not.toBe(questionOf(paused.growing).suspensionId);

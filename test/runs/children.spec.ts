@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { deferred } from '../../src/lib/deferred.js';
 import { until } from '../support/until.js';
 import { outputsOf, questionOf, stateOf, statusText } from '../support/wire.js';
-import { fail, notebook, script, ScriptAgent, startScripts } from './support/scripts.js';
+import { fail, notebook, script, ScriptAgent, scriptFor, startScripts } from './support/scripts.js';
 
 const DAY = 24 * 3600_000;
 const schema = z.object({ approved: z.boolean() });
@@ -33,7 +33,7 @@ describe.each([
   ['a remote task with unload', () => self, { unload: true }],
 ])('%s', (kind, agent, given) => {
   const delegate = (run, fn, options = {}) =>
-    run.delegate('work', agent(), script(fn), { ...given, ...options });
+    run.delegate('work', agent(), scriptFor(run, fn), { ...given, ...options });
   /** A skill for the other task, which tells its id. */
   const other = (fn) => {
     const id = deferred<string>();
@@ -117,23 +117,33 @@ describe.each([
     await until(async () => (await stateNow(await id)) === 'CANCELED');
   });
 
-  test('that ends while its parent has failed gives its result to a retry', async () => {
+  test('is stopped while its parent has failed, and a retry gets its result', async () => {
     let isBroken = true;
-    const { id, skill } = other((run) => run.waitForSignal('s'));
+    const ids: string[] = [];
+    const skill = (run) => (
+      ids.includes(run.taskId) || ids.push(run.taskId),
+      run.waitForSignal('s')
+    );
     const task = await app.start(async (run) => {
       const breaks = run.waitForSignal('break').then(() => isBroken && fail('Broken.')());
       return (await Promise.all([delegate(run, skill), breaks]))[0].text;
     });
-    await app.unloaded({ id: await id });
-    if (given.unload) await app.unloaded(task);
+    await app.unloaded({ id: await until(() => ids[0]) });
+    await until(async () =>
+      (await app.events(task)).some(
+        ({ kind: one, wait }) => one === 'delegated' || wait?.kind === 'child',
+      ),
+    );
     await app.tasks.signal(task.id, 'break');
     await app.reaches(task, 'FAILED');
-    await app.tasks.signal(await id, 's', 'done');
-    const jobs = "SELECT FROM $schema.job WHERE data ->> 'taskId' = $1";
-    await until(async () => (await app.sql(jobs, [task.id])).length === 0);
+    const isChild = kind === 'a child';
+    if (isChild)
+      expect((await app.admin.get(`tasks/${ids[0]}`)).blocked.code).toBe('PARENT_FAILED');
+    else await until(async () => (await stateNow(ids[0])) === 'CANCELED');
     isBroken = false;
     await app.admin.post(`tasks/${task.id}/retry`);
-    expect(await resultOf(task)).toBe('done');
+    await app.tasks.signal(await until(() => ids[isChild ? 0 : 1]), 's', 'done');
+    expect([await resultOf(task), ids.length]).toEqual(['done', isChild ? 1 : 2]);
   });
 
   if (kind === 'a child') return;
@@ -206,7 +216,7 @@ describe('children', () => {
     expect(notes).toEqual(['call']);
   });
 
-  test('are canceled by a parent that ends, and left by one that can be retried', async () => {
+  test('are canceled by a parent that ends, and kept by one that can be retried', async () => {
     const waits = script((run) => run.waitForSignal('s'));
     let work = fail('Down.');
     const parent = (other) => async (run) => {
@@ -228,7 +238,7 @@ describe('children', () => {
     await app.reaches(fails, 'FAILED');
     const [child] = await childrenOf(fails);
     await app.tasks.signal(child.id, 's', 'kept');
-    await until(async () => (await stateNow(child.id)) === 'COMPLETED');
+    expect((await app.admin.get(`tasks/${child.id}`)).blocked.code).toBe('PARENT_FAILED');
     expect((await app.admin.request('DELETE', `tasks/${child.id}`)).status).toBe(409);
     expect(
       (await app.admin.post('tasks/purge', { state: ['completed'] })).body.taskIds,
@@ -238,7 +248,7 @@ describe('children', () => {
     expect([await resultOf(fails), (await childrenOf(fails)).length]).toEqual(['kept', 1]);
   });
 
-  test('are canceled by a child that fails, since that is never retried', async () => {
+  test('of a child that has failed are canceled when the root ends', async () => {
     const waits = script((run) => run.sleep('long', DAY));
     const fails = script((run) =>
       Promise.all([run.delegate('c', 'script', waits), run.waitForSignal('go').then(fail('No.'))]),

@@ -9,7 +9,7 @@ import { fail, notebook, script, startScripts } from './support/scripts.js';
 
 let app, caller;
 beforeAll(async () => {
-  app = await startScripts();
+  app = await startScripts({ options: { runs: { replayGraceMs: 5000 } } });
   ({ caller } = app);
 });
 afterAll(() => app.close());
@@ -201,9 +201,9 @@ describe('a question', () => {
     const task = await app.send((run) => asks && run.suspend('q', { prompt: 'Q' }));
     asks = false;
     await expect(app.tasks.answer(task.id, { text: 'yes' })).rejects.toThrow(
-      /had no effect.*no longer reaches/,
+      /is blocked.*no longer asks for the question "q"/,
     );
-    expect((await app.admin.get(`tasks/${task.id}`)).error.code).toBe('SKILL_CHANGED');
+    expect((await app.admin.get(`tasks/${task.id}`)).blocked.code).toBe('DIVERGED');
   });
 
   test('that is never awaited still pauses the task, but one that lost a race does not', async () => {

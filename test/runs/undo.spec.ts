@@ -7,7 +7,7 @@ import { derivedId } from '../../src/lib/ids.js';
 import { Database } from '../../src/store/connection/database.js';
 import { databaseUrl, describeOnPostgres, freshStore } from '../support/database.js';
 import { until } from '../support/until.js';
-import { outputsOf, stateOf } from '../support/wire.js';
+import { outputsOf, stateOf, statusText } from '../support/wire.js';
 import { fail, notebook, script, startScripts } from './support/scripts.js';
 
 const DAY = 24 * 3600_000;
@@ -28,6 +28,7 @@ beforeAll(async () => {
     options: {
       ...store,
       limits: { outputBytes: 100_000 },
+      runs: { replayGraceMs: 3000 },
       database: { ...store.database, entities: [Entry], synchronize: true },
     },
   });
@@ -99,7 +100,7 @@ describe('a transaction', () => {
 
   test.each([
     ['calls run', (run) => run.progress('x'), /cannot be called inside "book"/],
-    ['gives what cannot be stored', () => 1n, /BigInt/],
+    ['gives what cannot be stored', () => ({ page: new ReadableStream() }), /"book".*page/],
   ])('that %s commits nothing', async (_name, rest, problem) => {
     const task = await app.send((run) =>
       run
@@ -341,7 +342,7 @@ describe('undos', () => {
     expect(notes).toEqual(['a', 'b']);
   });
 
-  test('wait for an operator where the engine failed the task, and fail if no longer reached', async () => {
+  test('wait while the task is blocked, and after its cancel fail if no longer reached', async () => {
     const { notes, note } = notebook();
     let isOld = true;
     const task = await app.send(async (run) => {
@@ -351,9 +352,9 @@ describe('undos', () => {
       await run.suspend('q', { prompt: 'Q' });
     });
     isOld = false;
-    expect(stateOf(await caller.answer(task, 'x'))).toBe('FAILED');
+    expect(statusText(await caller.answer(task, 'x'))).toMatch('blocked');
     expect([(await app.unloaded(task)).undo, notes]).toEqual(['owed', []]);
-    await app.admin.post(`tasks/${task.id}/undo`);
+    await cancel(task);
     await undone(task, 'failed');
     expect(notes).toEqual(['kept']);
     expect(

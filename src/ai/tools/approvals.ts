@@ -41,6 +41,7 @@ export function askApproval(
   return run.suspend(`${name}:approval`, {
     prompt: `Run "${toolName}" with ${JSON.stringify(input)}?${reason ? ` ${reason}` : ''}`,
     payload: { tool: toolName, input },
+    compare: 'payload',
     schema: ToolApproval,
   });
 }

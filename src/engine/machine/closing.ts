@@ -38,7 +38,8 @@ export function close(state: RunState, closing: Closing, change: Change = NOTHIN
   state.phase = 'closing';
   state.closing = closing;
   log(state, change);
-  if (closing.cause) {
+  // A check leaves the skill as an unload does, so that it takes no step for a failure.
+  if (closing.cause && state.rules.purpose !== 'check') {
     abort(state, state.root, closing.cause);
     stopCalls(state, state.root);
   }

@@ -1,5 +1,5 @@
 import type { StoredError, WaitRecord } from '../../log/entries.js';
-import type { Next } from '../../store/task/task-change.js';
+import type { ListedWait, Next } from '../../store/task/task-change.js';
 import { beganEntry, block, close, stumble } from './closing.js';
 import { divergenceOf } from './divergence.js';
 import { busyBranch, hasSteps, inFlight } from './in-flight.js';
@@ -13,6 +13,8 @@ import { nextToShow } from './waits.js';
 
 /** A run stays loaded for what is likely to happen within this time. No result depends on that. */
 const STAY_MS = 1000;
+
+const BRIEF_BACKOFF_MS = 30_000;
 
 /** How many of a task's waits the lists of the admin API show. */
 const LISTED_WAITS = 10;
@@ -119,17 +121,19 @@ function unload(state: RunState): void {
   }
   const until = due === Infinity ? undefined : new Date(due).toISOString();
   const topics = [...new Set(records.flatMap(({ topic }) => topic ?? []))];
-  const next: Next = { to: 'sleep', until, topics, waits: listed(records) };
+  const next: Next = { to: 'sleep', until, topics, waits: listed(records, state.now) };
   state.activeAt = state.now;
   close(state, { reason: 'unloaded', next });
 }
 
 /** Every kind is listed, since operators search by it. */
-function listed(records: WaitRecord[]): WaitRecord[] {
-  const list: WaitRecord[] = [];
+function listed(records: WaitRecord[], now: number): ListedWait[] {
+  const list: ListedWait[] = [];
   for (const wait of records) {
     if (list.length < LISTED_WAITS || !list.some(({ kind }) => kind === wait.kind)) {
-      list.push({ ...wait, topic: undefined });
+      const briefMs = wait.details?.tries === undefined ? STAY_MS : BRIEF_BACKOFF_MS;
+      const isBrief = timeOf(wait.until) - now <= briefMs || undefined;
+      list.push({ ...wait, topic: undefined, isBrief });
     }
   }
   return list;

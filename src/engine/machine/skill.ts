@@ -32,7 +32,7 @@ export function start(state: RunState): void {
   if (purpose === 'undo' && hasCrashedOut) giveUpUndos(state);
   if (purpose === 'undo' && stored.owedUndos.length === 0) return finishUndos(state);
 
-  state.root.unreached = unreachedAtStart(state);
+  state.root.unreached ??= unreachedAtStart(state);
   state.skill = { is: 'working' };
   state.activeAt = now;
   if (purpose === 'work' && timeoutMs !== undefined)

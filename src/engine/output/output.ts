@@ -137,7 +137,14 @@ export class Output {
     key: string,
     what: Pick<NoteCall, 'position' | 'change'>,
   ): Promise<void> {
-    return this.run.ask({ is: 'note', name: key, scope, startsNothing: true, ...what, valueFor: () => undefined });
+    return this.run.ask({
+      is: 'note',
+      name: key,
+      scope,
+      startsNothing: true,
+      ...what,
+      valueFor: () => undefined,
+    });
   }
 
   private isStored(position: number): boolean {

@@ -1,8 +1,6 @@
 import { Injectable, Logger } from '@nestjs/common';
-import { AgentRegistry } from '../../agents/agent-registry.js';
 import type { RemoteAgent } from '../../client/remote/remote-agent.js';
 import type { RemoteResult } from '../../client/remote/types.js';
-import { Execution } from '../../engine/execution.js';
 import { deferred } from '../../lib/deferred.js';
 import { toStoredError } from '../../lib/stored-error.js';
 import { unavailable } from '../../lib/unavailable.js';
@@ -10,8 +8,8 @@ import { openingOf, type DelegatedEntry } from '../../log/entries.js';
 import { A2AError } from '../../protocol/errors.js';
 import { isTransient } from '../../remotes/transient.js';
 import type { StoredTask } from '../../store/task/task-row.js';
+import { Replays } from '../runs/replays.js';
 import { ReplicaHost } from '../runs/replica-host.js';
-import { RunStores } from '../runs/run-stores.js';
 
 /** A server that only accepts a cancel, and ends the task later, need not be waited for. */
 const CANCEL_MS = 8000;
@@ -26,8 +24,7 @@ const logger = new Logger('A2ARun');
 @Injectable()
 export class RemoteTasks {
   constructor(
-    private readonly registry: AgentRegistry,
-    private readonly stores: RunStores,
+    private readonly replays: Replays,
     private readonly host: ReplicaHost,
   ) {}
 
@@ -85,22 +82,17 @@ export class RemoteTasks {
   /** A remote agent that the skill made itself exists only in its code, which is replayed for it. */
   private async findInSkill(task: StoredTask, name: string): Promise<RemoteAgent | undefined> {
     const { remotes } = this.host;
-    const skill = this.registry.findSkill(task);
-    if (!skill || remotes.recall(task.id, name)) return remotes.recall(task.id, name);
-    const done = deferred();
-    const timer = setTimeout(() => done.resolve(), FIND_MS);
-    const watched: typeof remotes = Object.create(remotes) as typeof remotes;
+    const found = deferred();
+    const watched = Object.create(remotes) as typeof remotes;
     watched.remember = (taskId, delegation, remote) => {
       remotes.remember(taskId, delegation, remote);
-      if (delegation === name) done.resolve();
+      if (delegation === name) found.resolve();
     };
-    const unleased = { ...task, lease: null };
-    const { store } = this.stores.open(unleased, -Infinity, { onGrow() {}, onLost() {} });
-    const slot = { release: (): void => {}, acquire: (): Promise<void> => Promise.resolve() };
-    const host = Object.assign({}, this.host, { remotes: watched });
-    const execution = new Execution(unleased, unleased.log, skill, store, slot, host);
-    await Promise.race([execution.inspect().catch(() => {}), done.promise]);
-    clearTimeout(timer);
+    if (!remotes.recall(task.id, name)) {
+      const execution = this.replays.open(task, { remotes: watched, replayGraceMs: FIND_MS });
+      await Promise.race([execution?.inspect(), found.promise]);
+      execution?.abandon('shutdown');
+    }
     return remotes.recall(task.id, name);
   }
 }

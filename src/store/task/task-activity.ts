@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import type { BlockCode, WaitRecord } from '../../log/entries.js';
+import type { BlockCode } from '../../log/entries.js';
 import { OPEN_STATES } from '../../protocol/task-state.js';
 import { Database } from '../connection/database.js';
+import type { ListedWait } from './task-change.js';
 
 /** What is going on with a task that has not ended, or that owes its undos. */
 export interface Activity {
@@ -13,7 +14,7 @@ export interface Activity {
   /** When time alone will move it, in milliseconds. */
   dueAt: number | null;
   /** The first of its open waits, while it sleeps. */
-  waits: WaitRecord[] | null;
+  waits: ListedWait[] | null;
   /** Why it is blocked, if it is. It may be moving all the same, while it is tried again. */
   blockCode: BlockCode | null;
 }

@@ -10,13 +10,19 @@ import type { Owner, TaskRow } from './task-row.js';
  */
 export type UndoState = 'owed' | 'due' | 'done' | 'failed' | 'none';
 
+/** An open wait as its task's row has it. */
+export interface ListedWait extends WaitRecord {
+  /** It is a short sleep or back-off, which `AgentTester` sits out. */
+  isBrief?: true;
+}
+
 /** What becomes of a task's run after a write, whatever its A2A state is. */
 export type Next =
   /** It goes on under this lease, by default the one that it has. */
   | { to: 'hold'; lease?: string }
   | { to: 'queue'; crashed?: boolean }
   /** Until that time, or a post on one of the topics. `waits` is for operators' lists. */
-  | { to: 'sleep'; until?: string; topics: string[]; waits: WaitRecord[] }
+  | { to: 'sleep'; until?: string; topics: string[]; waits: ListedWait[] }
   /** Until a deploy, an operator or its parent sets it going. No time and no post wakes it. */
   | { to: 'block' }
   | { to: 'end' };

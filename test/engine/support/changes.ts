@@ -78,7 +78,10 @@ class ChangedSkill extends Trial {
       ({ log }) => log.at(-1).status?.state !== 'TASK_STATE_CANCELED',
     );
     const inputs = live.map(({ input }) => input);
-    this.must(new Set(inputs).size === inputs.length || this.hasForgotten(), 'A child was made twice.');
+    this.must(
+      new Set(inputs).size === inputs.length || this.hasForgotten(),
+      'A child was made twice.',
+    );
     for (const { error } of this.entries('ended'))
       this.must(!/differs|has changed/.test(error?.message), 'A deploy failed the task.');
   }

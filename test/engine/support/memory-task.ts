@@ -146,11 +146,15 @@ export class MemoryTask {
     return {
       isLeaseCertain: () => true,
       write: (change) => call(() => write(change)),
-      inbox: (known) => call(() => structuredClone(this.posts.filter(({ id }) => !known.includes(id)))),
+      inbox: (known) =>
+        call(() => structuredClone(this.posts.filter(({ id }) => !known.includes(id)))),
       credential: () => call(() => undefined),
       conversation: () => call(() => []),
       draftChild: ({ agent, parent, parts }) =>
-        call(() => ({ row: { id: `child ${this.ids++}`, agent, input: parts[0].text }, opening: { parent } })),
+        call(() => ({
+          row: { id: `child ${this.ids++}`, agent, input: parts[0].text },
+          opening: { parent },
+        })),
       child: (id) =>
         call(() => ({ ...this.children.get(id), log: [...this.children.get(id).log] })),
       wake: (entry) =>

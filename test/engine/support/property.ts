@@ -102,7 +102,10 @@ class CorrectSkill extends Trial {
         this.must(this.entries('undone', name).length === 0, `The undo of ${name} was repeated.`);
         const isEarly = [...this.working].some((one) => one.name === name && !one.loaded.isDead);
         // A transaction that is stopped does not wait for its function, whose writes are refused.
-        this.must(!isEarly || is === 'transaction', `The undo of ${name} began with its step in flight.`);
+        this.must(
+          !isEarly || is === 'transaction',
+          `The undo of ${name} began with its step in flight.`,
+        );
         this.undone.push(name);
         await time.sleep(random.below(timeoutMs ? 1 : 4));
       },

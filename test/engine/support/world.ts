@@ -152,7 +152,8 @@ export class World implements Listener {
   onChild(child) {
     if (this.setting.isScripted) return;
     const isNew = child.log.length === 1;
-    if (child.agent === 'failer' && isNew) return void this.time.after(this.delay(), () => this.task.fail(child));
+    if (child.agent === 'failer' && isNew)
+      return void this.time.after(this.delay(), () => this.task.fail(child));
     const asks = child.agent === 'asker' && isNew;
     // One that was suspended at its question goes on waiting for its answer.
     if (child.log.at(-1).kind === 'suspended') return;

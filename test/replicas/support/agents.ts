@@ -158,9 +158,10 @@ class NewAgent extends CommonSkills {
 
   @Skill({ description })
   async growing(@Run() run) {
-    await noted(run, 'check');
+    if (await run.patched('screen')) await noted(run, 'screen');
     await noted(run, 'quote');
-    await run.suspend('confirm', { prompt: 'Really sure?' });
+    await run.suspend('confirm', { prompt: 'Really sure?', compare: 'payload' });
+    await noted(run, 'check');
     return run.suspend('further', { prompt: 'And this?' });
   }
 }
