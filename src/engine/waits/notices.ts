@@ -28,6 +28,13 @@ export async function sendNotices(
   options: RunApprovalOptions,
   { approvalId: id, openedAt }: Opened,
 ): Promise<void> {
+  // One at a time, so that notices which are due together are sent in their order.
+  let lastCheck: Promise<unknown> = Promise.resolve();
+  const checkInTurn = (): Promise<boolean> => {
+    const check = lastCheck.then(() => isOpen(run, id));
+    lastCheck = check.catch(() => {});
+    return check;
+  };
   for (const { reason, approvers, afterMs } of scheduleOf(options)) {
     // With the end of the id, since a retry may open the approval anew under the same name.
     const key = `${reason}${reason === 'reminder' ? `:${afterMs}` : ''}:${id.slice(-8)}`;
@@ -41,10 +48,7 @@ export async function sendNotices(
       isOptional: true,
       retryInMs: (_error, tries) => Math.round(BACKOFF_MS * BACKOFF_FACTOR ** (tries - 1)),
       async work({ idempotencyKey, signal }) {
-        // The link works only once the approval's row is committed.
-        if (!(await run.flushed()))
-          throw new Error('The run was stopped before the notice was sent.');
-        if ((await run.store.approval(id))?.state !== 'open') return {};
+        if (!(await checkInTurn())) return {};
         const url = run.host.approvals.urlOf(id);
         try {
           await options.notify?.({ id, url, reason, approvers, idempotencyKey, signal });
@@ -56,6 +60,12 @@ export async function sendNotices(
       },
     }).catch(() => {});
   }
+}
+
+async function isOpen(run: Driver, approvalId: string): Promise<boolean> {
+  // The link works only once the approval's row is committed.
+  if (!(await run.flushed())) throw new Error('The run was stopped before the notice was sent.');
+  return (await run.store.approval(approvalId))?.state === 'open';
 }
 
 function scheduleOf(options: RunApprovalOptions): Due[] {
