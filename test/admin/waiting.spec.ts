@@ -1,7 +1,14 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { A2AAgent, Run, Skill, TaskFailedError } from 'nest-a2a';
 import { z } from 'zod';
-import { fail, play, script, ScriptAgent, startScripts } from '../runs/support/scripts.js';
+import {
+  fail,
+  play,
+  script,
+  ScriptAgent,
+  scriptFor,
+  startScripts,
+} from '../runs/support/scripts.js';
 import { until } from '../support/until.js';
 import { idsOf } from './support/admin.js';
 
@@ -34,12 +41,11 @@ afterAll(() => app.close());
 
 /** The value, if it fits this schema of the OpenAPI document and has no field beside. */
 function described(name, value) {
-  const strict = (schema) =>
-    JSON.parse(JSON.stringify(schema), (_key, one) => {
-      if (one?.$ref) return strict(schemas[one.$ref.split('/').at(-1)]);
-      return one?.properties ? { ...one, additionalProperties: false } : one;
-    });
-  if (!checkers.has(name)) checkers.set(name, z.fromJSONSchema(strict(schemas[name])));
+  const $defs = JSON.parse(JSON.stringify(schemas), (_key, one) => {
+    if (one?.$ref) return { $ref: one.$ref.replace('components/schemas', '$defs') };
+    return one?.properties ? { ...one, additionalProperties: false } : one;
+  });
+  if (!checkers.has(name)) checkers.set(name, z.fromJSONSchema({ ...$defs[name], $defs }));
   checkers.get(name).parse(value);
   return value;
 }
@@ -156,7 +162,7 @@ test('shows a tree from both ends, with its one question on the root', async () 
       await run.delegate(
         name,
         ScriptAgent,
-        script(() => name),
+        scriptFor(run, () => name, name),
       );
     await run.delegate('middle', ScriptAgent, middle);
   });

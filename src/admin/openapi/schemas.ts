@@ -99,7 +99,20 @@ export const SCHEMAS: Record<string, JsonObject> = {
   ),
   TaskError: object(
     { name: text, message: text },
-    { kind: text, status: count, code: { anyOf: [text, count] }, stack: text },
+    {
+      kind: text,
+      status: count,
+      code: { anyOf: [text, count] },
+      stack: text,
+      class: text,
+      fields: {
+        type: 'object',
+        additionalProperties: object({}, { value: anyJson, types: anyJson }),
+      },
+      omitted: listOf(text),
+      cause: ref('TaskError'),
+      errors: listOf(ref('TaskError')),
+    },
   ),
   Wait: object(
     { name: text, kind: oneOf(...WAIT_KIND_NAMES) },
@@ -111,6 +124,7 @@ export const SCHEMAS: Record<string, JsonObject> = {
       suspensionId: text,
       approvalId: text,
       openedAt: time,
+      tries: count,
     },
   ),
   Signal: object(
@@ -162,6 +176,7 @@ export const SCHEMAS: Record<string, JsonObject> = {
       code: blockCode,
       reason: text,
       refused: flag,
+      round: count,
       usage: ref('TokenUsage'),
       labels,
     },

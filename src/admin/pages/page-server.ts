@@ -8,6 +8,8 @@ export interface WebPage {
   /** Its bundle's name, and the last segment of its address. */
   name: keyof typeof FILES;
   title: string;
+  /** What its script reads from `<meta>` tags, by their names. */
+  settings?: Record<string, object>;
 }
 
 const MEDIA_TYPES = new Map([
@@ -54,14 +56,17 @@ function headersOf(type: string, signIn?: SignInSettings): Record<string, string
 }
 
 /** `folder` leads from the page's address to its files. It is relative, so any prefix works. */
-function pageHtml({ title }: WebPage, folder: string, signIn?: SignInSettings): string {
-  const settings = signIn && encodeURIComponent(JSON.stringify(signIn));
+function pageHtml({ title, settings }: WebPage, folder: string, signIn?: SignInSettings): string {
+  const tags = Object.entries({ ...settings, ...(signIn && { 'sign-in': signIn }) }).map(
+    ([name, value]) =>
+      `<meta name="${name}" content="${encodeURIComponent(JSON.stringify(value))}">`,
+  );
   return `<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-${settings ? `<meta name="sign-in" content="${settings}">` : ''}
+${tags.join('\n')}
 <title>${title}</title>
 <link rel="icon" href="${folder}icon.svg">
 <link rel="stylesheet" href="${folder}style.css">

@@ -1,5 +1,5 @@
 import { openingOf, statusOf, type LogEntry } from '../../log/entries.js';
-import { Replay } from '../../log/replay.js';
+import { Replay, type Undo } from '../../log/replay.js';
 import { snapshotOf } from '../../log/snapshot.js';
 import { standingOf, workOf } from '../../log/summary.js';
 import { particularsOf, waitOf } from '../../log/timeline.js';
@@ -46,7 +46,7 @@ export function detailOf(task: BriefTask & StoredTask): TaskDetail {
       log.findLast(({ kind }) => kind === 'answered' || kind === 'accepted'),
     ),
     // A task that completed owes nothing, whatever its steps declared.
-    undos: task.undo ? [...undos.values()].reverse() : [],
+    undos: task.undo ? [...undos.values()].reverse().map(undoOf) : [],
     ...workOf(log),
     ...snapshotOf(task),
   };
@@ -57,6 +57,10 @@ export function eventOf({ seq, at, entry }: TimedEvent): EventView {
   const kind = unconfirmedIn(entry) === undefined ? entry.kind : 'delivered';
   const block = entry.kind === 'blocked' ? { code: entry.code, reason: entry.message } : {};
   return { seq, at: at.toISOString(), kind, state, message, ...particularsOf(entry), ...block };
+}
+
+function undoOf({ name, state, tries, error }: Undo): Undo {
+  return { name, state, tries, error };
 }
 
 function unconfirmedIn(entry: LogEntry | undefined): string | undefined {

@@ -1,6 +1,7 @@
 import * as oauth from 'oauth4webapi';
 import type { SignInSettings } from '../../admin/pages/sign-in-provider.js';
 import { PAGE_URL } from '../shared/addresses.js';
+import { settingOf } from '../shared/settings.js';
 
 // OpenID Connect's code flow with PKCE, as a public client.
 
@@ -14,12 +15,8 @@ interface Attempt {
 
 const ATTEMPT_KEY = `sign-in ${PAGE_URL}`;
 
-const meta = document.querySelector<HTMLMetaElement>('meta[name="sign-in"]');
-
 /** Absent unless the module has the option `signIn`. */
-export const SIGN_IN = meta
-  ? (JSON.parse(decodeURIComponent(meta.content)) as SignInSettings)
-  : undefined;
+export const SIGN_IN = settingOf<SignInSettings>('sign-in');
 
 /** Goes to the provider. With `anew` it asks who they are even if it remembers them. */
 export async function leaveForProvider(anew: boolean): Promise<void> {

@@ -1,18 +1,13 @@
 import type { JSX } from 'preact';
 import type { QueueView, TaskSummary, WaitView } from '../../../admin/replies.js';
 import { Badge, type Tone } from '../../shared/notices.js';
+import { settingOf } from '../../shared/settings.js';
 import { RelativeTime } from '../../shared/time.js';
 import { quoted } from './names.js';
 import { TaskLink } from './states.js';
 
-export const WAIT_KINDS: Record<WaitView['kind'], string> = {
-  question: 'Question',
-  approval: 'Approval',
-  timer: 'Timer',
-  signal: 'Signal',
-  child: 'Child task',
-  remote: 'Remote task',
-};
+/** What each kind of wait is called, by its name. */
+export const WAIT_KINDS = settingOf<Record<string, string>>('wait-kinds') ?? {};
 
 export const UNDO_STATES: Record<NonNullable<TaskSummary['undo']>, [label: string, tone: Tone]> = {
   owed: ['Undo owed', 'amber'],
@@ -30,10 +25,10 @@ const QUEUE_REASONS: Record<QueueView['reason'], string> = {
 
 /** What is waited for, and until when. */
 export function Wait({ of }: { of: WaitView }): JSX.Element {
-  const { name, kind, topic, until, taskId, remote } = of;
+  const { name, kind, topic, until, taskId, remote, tries } = of;
   return (
     <span>
-      {WAIT_KINDS[kind]} {quoted(name)}
+      {tries ? `Try ${tries + 1} of the step` : (WAIT_KINDS[kind] ?? kind)} {quoted(name)}
       {topic && topic !== name && ` on the topic “${topic}”`}
       {remote && ` at ${remote}`}
       {kind === 'child' && taskId && (
