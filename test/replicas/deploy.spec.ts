@@ -10,7 +10,7 @@ describeOnPostgres('a deploy', () => {
   const paused: any = {};
   beforeAll(async () => {
     // With one attempt and a long lease, only a hand-over can move a run.
-    const runs = { maxAttempts: 1, leaseMs: 120_000, shutdownGraceMs: 3000 };
+    const runs = { maxAttempts: 1, leaseMs: 120_000, shutdownGraceMs: 3000, replayGraceMs: 3000 };
     cluster = new Cluster(databaseUrl, { runs });
     [old, next] = await Promise.all([
       cluster.start('old'),

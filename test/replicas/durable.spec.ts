@@ -102,6 +102,13 @@ describeOnPostgres('after kill -9', () => {
     expect(kinds.indexOf('step')).toBeGreaterThan(kinds.indexOf('interrupted'));
   });
 
+  test('a failure that ends as an unhandled rejection fails its task, and not the process', async () => {
+    const task = await b.start('', { skill: 'forgets' });
+    await untilState(b, task.id, 'FAILED');
+    expect((await cluster.log(task)).at(-1).error.message).toBe('No such account.');
+    expect(b.child.exitCode).toBeNull();
+  });
+
   test('undos go on from the one that was cut off', async () => {
     cluster.open(tasks.undone);
     await until(async () => (await ledger(tasks.undone)).length === 2);

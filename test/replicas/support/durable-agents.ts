@@ -117,6 +117,15 @@ class DurableAgent {
     return { length: text.length };
   }
 
+  /** Nothing awaits the function that awaits the step. */
+  @Skill({ description })
+  forgets(@Run() run) {
+    ['a'].forEach(async (name) => {
+      await run.step(name, () => Promise.reject(new Error('No such account.')));
+    });
+    return 'booked';
+  }
+
   @Skill({ description })
   async says(@Run() run) {
     return { said: await noted(run, 'say', () => run.text) };
