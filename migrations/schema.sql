@@ -147,7 +147,7 @@ CREATE TABLE a2a.task (
   block_code text COLLATE "C",
   replay_spans integer[],
   PRIMARY KEY (id),
-  CHECK (((run_state = ANY ('{running,queued,held,asleep,blocked,none}'::text[])) AND ((run_state = 'running'::text) = (lease IS NOT NULL)) AND ((run_state = ANY ('{queued,held}'::text[])) = (queued_at IS NOT NULL)) AND ((run_state = 'held'::text) = (held_by IS NOT NULL))))
+  CHECK ((run_state = ANY ('{running,queued,held,asleep,blocked,none}'::text[])))
 ) WITH (autovacuum_vacuum_scale_factor=0.05);
 CREATE INDEX task_backlog ON a2a.task USING btree (run_state, COALESCE(tenant, owner)) WHERE ((state = 'TASK_STATE_SUBMITTED'::text) AND (parent_id IS NULL));
 CREATE INDEX task_blocked ON a2a.task USING btree (updated_at, id) WHERE (block_code IS NOT NULL);

@@ -6,6 +6,8 @@ export const tables = (s: string): string[] => [
   ...inbox(s),
   // When the replica started, or came back after it had been taken for dead.
   `ALTER TABLE ${s}.heartbeat ADD alive_since timestamptz NOT NULL DEFAULT now()`,
+  // A rewritten column has no statistics, and autovacuum would not notice that.
+  `ANALYZE ${s}.task, ${s}.inbox`,
 ];
 
 const HAS_NO_RUN = 'lease IS NULL AND queued_at IS NULL';
@@ -18,6 +20,9 @@ const HAS_NO_RUN = 'lease IS NULL AND queued_at IS NULL';
 //   asleep   `due_at`, or a post on one of its `topics`, will queue it.
 //   blocked  A deploy, an operator or its parent will queue it.
 //   none     It has ended, and has no undos to run.
+//
+// The CHECK does not also tie those columns to the state, since Postgres prepares it anew for each
+// statement, and a longer one would add a twelfth to the cost of a lone write.
 //
 // `block_code` is set for as long as its latest status is that of a `blocked` entry, and so also
 // while it is being tried again. `replay_spans` has two numbers for each span of the log that a run
@@ -48,11 +53,7 @@ const task = (s: string): string[] => [
   ALTER run_state SET DEFAULT 'none',
   ALTER status_seq SET NOT NULL,
   ALTER status_seq SET DEFAULT 1,
-  ADD CONSTRAINT task_run_state CHECK (
-    run_state = ANY('{running,queued,held,asleep,blocked,none}')
-    AND (run_state = 'running') = (lease IS NOT NULL)
-    AND (run_state = ANY('{queued,held}')) = (queued_at IS NOT NULL)
-    AND (run_state = 'held') = (held_by IS NOT NULL))`,
+  ADD CONSTRAINT task_run_state CHECK (run_state = ANY('{running,queued,held,asleep,blocked,none}'))`,
 ];
 
 const taskIndexes = (s: string): string[] => [

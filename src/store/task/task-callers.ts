@@ -41,6 +41,8 @@ export class TaskCallers {
   /** Resolves to whether it found any such task. */
   private async assignBatch(tx: Transaction): Promise<boolean> {
     const s = this.database.schema;
+    // For so many ids the planner would read the whole table, once for each batch.
+    await tx.query('SET LOCAL enable_seqscan = off');
     const rows = await tx.query<{ id: string }>(
       `SELECT id FROM ${s}.task WHERE tenant = '' ORDER BY tenant, state, updated_at, id
        LIMIT ${ASSIGNED_AT_ONCE} FOR NO KEY UPDATE`,
