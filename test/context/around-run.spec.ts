@@ -6,6 +6,7 @@ import { promisify } from 'node:util';
 import { afterAll, beforeAll, beforeEach, expect, test } from '@jest/globals';
 import { UseGuards, UseInterceptors } from '@nestjs/common';
 import { A2AAgent, Run, Skill, TaskFailedError } from 'nest-a2a';
+import { Clock } from '../../src/lib/clock.js';
 import { Runner } from '../../src/scheduler/runs/runner.js';
 import { fail, notebook, play, script, startScripts } from '../runs/support/scripts.js';
 import { built } from '../support/build.js';
@@ -129,13 +130,29 @@ test('a task can be canceled or time out while it hangs', async () => {
   expect(statusText(await app.send(() => 'done', { skill: 'hurried' }))).toContain('timed out');
 });
 
-test('undos that it keeps from running are failed, and an operator can run them', async () => {
+/** A task that owes an undo, which `aroundRun` has kept from running once. */
+async function keptFromUndoing() {
   around = (_, next) => next();
   const task = await app.start(async (run) => {
-    await run.step('hold', () => 'held', { undo: note('released') });
-    around = fail('No such tenant.');
+    const spoil = () => void (around = fail('No such tenant.'));
+    await run.step('hold', spoil, { undo: note('released') });
     throw new Error('Broken.');
   });
+  await until(async () => (await app.events(task)).some(({ kind }) => kind === 'stumbled'));
+  await app.unloaded(task);
+  return task;
+}
+
+test('undos that it keeps from running are tried again', async () => {
+  const task = await keptFromUndoing();
+  around = (_, next) => next();
+  await undoState(task, 'done');
+  expect(notes).toEqual(['released']);
+});
+
+test('after ten minutes they are failed, and an operator can run them', async () => {
+  const task = await keptFromUndoing();
+  app.app.get(Clock).shiftMs += 600_000;
   await undoState(task, 'failed');
   expect(notes).toEqual([]);
   around = (_, next) => next();

@@ -27,8 +27,8 @@ export class TaskBlocks {
         return { task, entries: entries.map(encode), next: { to: 'block' } };
       });
     await this.writer.writeIn(tx, changes);
-    for (const { id, lease } of tasks) {
-      if (lease) tx.afterCommit(() => this.hints.tellAll('stopped', id));
+    for (const { lease } of tasks) {
+      if (lease) tx.afterCommit(() => this.hints.tellAll('stopped', lease));
     }
   }
 

@@ -94,8 +94,8 @@ export class TaskChanges {
       return { task, entries, next, undo: 'due' };
     });
     await this.applyIn(tx, changes);
-    for (const { id, lease } of tasks) {
-      if (lease) tx.afterCommit(() => this.hints.tellAll('stopped', id));
+    for (const { lease } of tasks) {
+      if (lease) tx.afterCommit(() => this.hints.tellAll('stopped', lease));
     }
   }
 

@@ -58,7 +58,7 @@ export class Runner {
     hints: Hints,
   ) {
     setMaxListeners(0, this.overdue);
-    hints.on('stopped', (id) => this.runsOf(id).forEach(({ execution }) => execution.cancel()));
+    hints.on('stopped', (lease) => this.runs.get(lease)?.execution.cancel());
     hints.on('posted', (id) => this.runsOf(id).forEach(({ execution }) => execution.check()));
   }
 

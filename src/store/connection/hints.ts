@@ -12,7 +12,7 @@ import { describe } from './errors.js';
 
 const TIMEOUT_MS = 5000;
 
-/** `grew`, `stopped` and `posted` name a task, `queued` a job queue, and `ready` a skill or `*`. */
+/** `grew` and `posted` name a task, `stopped` a lease, `queued` a job queue, and `ready` a skill or `*`. */
 export type Topic = 'grew' | 'stopped' | 'posted' | 'queued' | 'ready';
 
 /**
