@@ -12,6 +12,7 @@ import { CardService } from './cards/card.service.js';
 import { GrpcServer } from './grpc/grpc-server.js';
 import { SseStreams } from './http/sse.js';
 import { inCleanContext } from './lib/clean-context.js';
+import { A2AConfig } from './lib/config.js';
 import { Background } from './scheduler/background.js';
 import { Database } from './store/connection/database.js';
 import { Hints } from './store/connection/hints.js';
@@ -39,6 +40,7 @@ export class A2ALifecycle
     private readonly feed: EventFeed,
     private readonly streams: SseStreams,
     private readonly grpc: GrpcServer,
+    private readonly config: A2AConfig,
   ) {}
 
   /** All that may be wrong with the app's own code is found before anything is opened. */
@@ -50,6 +52,7 @@ export class A2ALifecycle
     try {
       await inCleanContext(async () => {
         await this.database.open();
+        if (this.config.isReadOnly) return;
         await this.callers.assignTenants();
         await this.jobs.start();
       });

@@ -130,6 +130,7 @@ const OPTIONS = is.shape(
       (value) => typeof value === 'string' && SCHEMA_NAME.test(value),
     ),
     migrate: is.flag,
+    readOnly: is.flag,
     listen,
     publicUrl: is.all(
       httpUrl,

@@ -32,6 +32,7 @@ import { DelegationWorker } from './scheduler/jobs/delegation-worker.js';
 import { RemoteTasks } from './scheduler/jobs/remote-tasks.js';
 import { Launcher } from './scheduler/launcher.js';
 import { LeaseKeeper } from './scheduler/lease-keeper.js';
+import { PauseWatch } from './scheduler/pause-watch.js';
 import { RunDispatcher } from './scheduler/run-dispatcher.js';
 import { RunMetrics } from './scheduler/run-metrics.js';
 import { RunRecovery } from './scheduler/run-recovery.js';
@@ -44,13 +45,18 @@ import { RunStores } from './scheduler/runs/run-stores.js';
 import { Runner } from './scheduler/runs/runner.js';
 import { Slots } from './scheduler/runs/slots.js';
 import { ApprovalRepository } from './store/approval.repository.js';
+import { AuditRepository } from './store/audit.repository.js';
 import { Database } from './store/connection/database.js';
 import { Hints } from './store/connection/hints.js';
 import { CredentialRepository } from './store/credential.repository.js';
 import { InboxRepository } from './store/inbox.repository.js';
 import { JobQueue } from './store/jobs/job-queue.js';
+import { PauseRepository } from './store/pause.repository.js';
 import { ReceiptRepository } from './store/receipt.repository.js';
 import { BlockRepository } from './store/task/block.repository.js';
+import { FailureSearch } from './store/task/failure-search.js';
+import { OpenTasks } from './store/task/open-tasks.js';
+import { TaskRecords } from './store/task/task-records.js';
 import { LeaseRepository } from './store/task/lease.repository.js';
 import { LabelRepository } from './store/task/label.repository.js';
 import { TaskActivity } from './store/task/task-activity.js';
@@ -73,6 +79,13 @@ import { ApprovalVotes } from './tasks/approval-votes.js';
 import { EventFeed } from './tasks/events/event-feed.js';
 import { TaskWatcher } from './tasks/events/task-watcher.js';
 import { PushConfigService } from './tasks/push-config.service.js';
+import { BulkWalk } from './tasks/repair/bulk-walk.js';
+import { DeployCheck } from './tasks/repair/deploy-check.js';
+import { FailureGroups } from './tasks/repair/failure-groups.js';
+import { Repairs } from './tasks/repair/repairs.js';
+import { SkillPauses } from './tasks/repair/skill-pauses.js';
+import { TaskExport } from './tasks/repair/task-export.js';
+import { TaskRetries } from './tasks/repair/task-retries.js';
 import { TaskAnswers } from './tasks/task-answers.js';
 import { TaskCanceler } from './tasks/task-canceler.js';
 import { TaskFinder } from './tasks/task-finder.js';
@@ -85,14 +98,18 @@ export const PROVIDERS: Provider[] = [
   [Clock, OutboundHttp, RoutePaths, SecretBox],
   [
     ApprovalRepository,
+    AuditRepository,
     BlockRepository,
     CredentialRepository,
     Database,
     DeliveryRepository,
+    FailureSearch,
     Hints,
     InboxRepository,
     JobQueue,
     LeaseRepository,
+    OpenTasks,
+    PauseRepository,
     PushConfigRepository,
     ReceiptRepository,
     LabelRepository,
@@ -104,6 +121,7 @@ export const PROVIDERS: Provider[] = [
     LogCache,
     LogReader,
     TaskReader,
+    TaskRecords,
     TaskSearch,
     TaskWriter,
   ],
@@ -120,6 +138,7 @@ export const PROVIDERS: Provider[] = [
     Housekeeping,
     Launcher,
     LeaseKeeper,
+    PauseWatch,
     RunDispatcher,
     RunMetrics,
     RunRecovery,
@@ -138,6 +157,7 @@ export const PROVIDERS: Provider[] = [
     TaskSignals,
     TaskStarter,
   ],
+  [BulkWalk, DeployCheck, FailureGroups, Repairs, SkillPauses, TaskExport, TaskRetries],
   [Authenticator, CallerCards],
   [Admission, Operations, StreamQuota],
   [BodyReader, ProtocolHandler, SseStreams],

@@ -22,6 +22,7 @@ export type * from './api/approvals.js';
 export type * from './api/around-run.js';
 export type { Caller, CallerInput } from './api/caller.js';
 export type * from './api/options.js';
+export type * from './api/repair.js';
 export type { SigningKey } from './api/signing-key.js';
 export * from './api/skill-errors.js';
 export type * from './api/run-options.js';
@@ -47,4 +48,4 @@ export {
   type StartTaskOptions,
   type VoteOptions,
 } from './tasks/a2a-tasks.service.js';
-export type { ListedTask, ListTasksOptions, TaskList } from './api/task-list.js';
+export type { ListedTask, ListTasksOptions, TaskFilterOptions, TaskList } from './api/task-list.js';

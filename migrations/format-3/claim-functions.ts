@@ -1,4 +1,4 @@
-import { CLOCK, lockLimits, PLANNED_ONCE, ROW, ROW_TYPE } from './fragments.js';
+import { CLOCK, isNotPaused, lockLimits, PLANNED_ONCE, ROW, ROW_TYPE } from './fragments.js';
 
 // How runs leave the queue.
 //
@@ -82,12 +82,12 @@ BEGIN
     FROM json_to_recordset(skills::json)
       AS x(agent text, skill text, concurrency integer, rate integer, per_ms float8), LATERAL (
       SELECT FROM ${s}.task t WHERE t.agent = x.agent AND t.skill = x.skill AND t.run_state = 'queued' ORDER BY t.turn LIMIT 1
-    ) ready
+    ) ready WHERE ${isNotPaused(s, 'x')}
   LOOP
     quota := ceil((slots - cardinality(picked))::numeric / k.skills_left);
     FOR c IN
       SELECT t.id, t.state, t.turn, t.queued_at, t.crashes, t.in_order, t.concurrency_key, t.rate_key,
-        t.context_id, t.owner, t.created_at, t.seq, t.replay_spans
+        t.context_id, t.owner, t.created_at, t.seq, t.replay_spans, t.is_retry
       FROM ${s}.task t WHERE t.agent = k.agent AND t.skill = k.skill AND t.run_state = 'queued'
       ORDER BY t.turn, t.queued_at
       LIMIT quota + CASE WHEN coalesce(k.concurrency, k.rate) IS NULL THEN 0 ELSE 200 END
@@ -98,7 +98,7 @@ BEGIN
       -- A task from before its skill had the limit has no key, and counts under the skill's.
       c_key := CASE WHEN k.concurrency IS NOT NULL
         THEN coalesce(c.concurrency_key, 'concurrency:' || k.agent || '/' || k.skill) END;
-      r_key := CASE WHEN k.rate IS NOT NULL AND c.state = 'TASK_STATE_SUBMITTED'
+      r_key := CASE WHEN k.rate IS NOT NULL AND (c.state = 'TASK_STATE_SUBMITTED' OR c.is_retry)
         THEN coalesce(c.rate_key, 'rate:' || k.agent || '/' || k.skill) END;
       holder := NULL;
       -- A limit that a deploy took away may have left a line.

@@ -1,4 +1,4 @@
-import { CLOCK, laneOf, nextTurn, OPEN_STATES, PLANNED_ONCE } from './fragments.js';
+import { CLOCK, isNotPaused, laneOf, nextTurn, OPEN_STATES, PLANNED_ONCE } from './fragments.js';
 
 // How tasks join the queue.
 
@@ -71,7 +71,7 @@ BEGIN
     SELECT FROM json_to_recordset(skills::json) AS k(agent text, skill text), LATERAL (
       SELECT FROM ${s}.task t WHERE t.agent = k.agent AND t.skill = k.skill
         AND t.run_state = 'queued' ORDER BY t.turn LIMIT 1
-    ) ready);
+    ) ready WHERE ${isNotPaused(s, 'k')});
   "nowMs" := extract(epoch FROM clock_timestamp()) * 1000;
   "dueInMs" := (SELECT extract(epoch FROM due_at) * 1000 - "nowMs" - shift_ms FROM ${s}.task
     WHERE due_at IS NOT NULL ORDER BY due_at LIMIT 1);

@@ -2,10 +2,18 @@ import { laneOf, OPEN_STATES } from './fragments.js';
 
 export const tables = (s: string): string[] => [
   ...task(s),
+  oldFailures(s),
   ...taskIndexes(s),
   ...inbox(s),
   // When the replica started, or came back after it had been taken for dead.
   `ALTER TABLE ${s}.heartbeat ADD alive_since timestamptz NOT NULL DEFAULT now()`,
+  `CREATE TABLE ${s}.paused_skill (
+  agent text COLLATE "C",
+  skill text COLLATE "C",
+  paused_by text NOT NULL,
+  paused_at timestamptz NOT NULL DEFAULT now(),
+  PRIMARY KEY (agent, skill)
+)`,
   // A rewritten column has no statistics, and autovacuum would not notice that.
   `ANALYZE ${s}.task, ${s}.inbox`,
 ];
@@ -25,8 +33,9 @@ const HAS_NO_RUN = 'lease IS NULL AND queued_at IS NULL';
 // statement, and a longer one would add a twelfth to the cost of a lone write.
 //
 // `block_code` is set for as long as its latest status is that of a `blocked` entry, and so also
-// while it is being tried again. `replay_spans` has two numbers for each span of the log that a run
-// reads. The tenant '' stands for "not known yet": only the app knows which claims name a tenant,
+// while it is being tried again. `failure` is the same for tasks that have failed, or are blocked, for
+// the same cause. `is_retry` marks a task that an operator's retry has queued. `replay_spans` has two
+// numbers for each span of the log that a run reads. The tenant '' stands for "not known yet": only the app knows which claims name a tenant,
 // and it fills those in before it serves anything.
 const task = (s: string): string[] => [
   `DROP INDEX ${s}.task_ready, ${s}.task_by_lane, ${s}.task_leased`,
@@ -36,6 +45,8 @@ const task = (s: string): string[] => [
   ADD leased_at timestamptz NOT NULL DEFAULT now(),
   ADD run_state text COLLATE "C",
   ADD block_code text COLLATE "C",
+  ADD failure text COLLATE "C",
+  ADD is_retry boolean,
   ADD replay_spans integer[]`,
   // One rewrite of the table fills all of these, several times faster than an UPDATE would.
   `ALTER TABLE ${s}.task
@@ -56,14 +67,25 @@ const task = (s: string): string[] => [
   ADD CONSTRAINT task_run_state CHECK (run_state = ANY('{running,queued,held,asleep,blocked,none}'))`,
 ];
 
+const JSON_TEXT = String.raw`(?:[^"\\]|\\.)*`;
+
+/** Tasks that have already failed are grouped by their error and their step, without any numbers. */
+const oldFailures = (s: string): string => `UPDATE ${s}.task t SET failure = (
+  SELECT left(md5(regexp_replace(concat(
+    substring(body FROM '"error":[{]"name":"${JSON_TEXT}","message":"${JSON_TEXT}"'),
+    substring(body FROM '"forget":[[]"${JSON_TEXT}"')), '[[:alnum:]-]*[0-9][[:alnum:]-]*', '#', 'g')), 16)
+  FROM ${s}.event WHERE task_id = t.id AND seq = t.status_seq
+) WHERE state = 'TASK_STATE_FAILED' AND parent_id IS NULL`;
+
 const taskIndexes = (s: string): string[] => [
   `CREATE INDEX task_running ON ${s}.task (concurrency_key) WHERE run_state = 'running'`,
   `CREATE INDEX task_queued ON ${s}.task (agent, skill, turn, queued_at) WHERE run_state = 'queued'`,
   `CREATE INDEX task_by_lane ON ${s}.task ((${laneOf('')}), agent, skill, turn)
 WHERE run_state IN ('queued', 'held')`,
-  `CREATE INDEX task_backlog ON ${s}.task (run_state, (${laneOf('')}))
+  `CREATE INDEX task_backlog ON ${s}.task (run_state, (coalesce(tenant, owner)))
 WHERE state = 'TASK_STATE_SUBMITTED' AND parent_id IS NULL`,
   `CREATE INDEX task_blocked ON ${s}.task (updated_at, id) WHERE block_code IS NOT NULL`,
+  `CREATE INDEX task_by_failure ON ${s}.task (failure, updated_at, id) WHERE failure IS NOT NULL`,
   `CREATE INDEX task_blocked_by_code ON ${s}.task (agent, skill, leased_at)
 WHERE run_state = 'blocked' AND block_code IS DISTINCT FROM 'PARENT_FAILED'`,
 ];

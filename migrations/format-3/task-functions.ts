@@ -1,4 +1,4 @@
-import { nextTurn, PLANNED_ONCE } from './fragments.js';
+import { isNotPaused, nextTurn, PLANNED_ONCE } from './fragments.js';
 
 // The statements of the common path. Each takes any number of tasks, as one JSON array. Entries go
 // beside it as lines, which need no escaping.
@@ -7,7 +7,7 @@ export const taskFunctions = (s: string): string[] => [insertTasks(s), writeTask
 
 const FENCE = 't.seq = c.seq AND t.lease IS NOT DISTINCT FROM c.lease';
 
-/** Makes tasks, each with its first event, and gives the ids of those that are no duplicates. */
+/** Makes tasks, each with its first event, and gives their ids. It passes over duplicates, and leased tasks of a paused skill. */
 const insertTasks = (s: string): string => `CREATE FUNCTION ${s}.insert_tasks_v3(
   ids uuid[], tasks text, lines text, lease_ms integer
 ) RETURNS SETOF uuid ${PLANNED_ONCE} AS $$
@@ -27,6 +27,7 @@ BEGIN
     FROM json_to_recordset(tasks::json) AS n(place integer, dedup_key uuid, lease uuid, at timestamptz,
       state text, agent text, skill text, caller text, owner text, context_id text, tenant text,
       parent_id uuid, concurrency_key text, rate_key text, in_order boolean)
+    WHERE lease IS NULL OR ${isNotPaused(s, 'n')}
     ON CONFLICT (dedup_key) WHERE dedup_key IS NOT NULL DO NOTHING
     RETURNING id
   )
@@ -38,7 +39,8 @@ END $$`;
 /**
  * Applies each change that passes the fence, and gives its place among them. A change's events are
  * the `count` from `first` in `kinds` and `lines`. Outside a transaction it passes over a change
- * that has follow-ups, for a task that has something attached. `lines_left` are the limits under
+ * that has follow-ups, for a task that has something attached. It gives no new lease to a task of a
+ * paused skill. `lines_left` are the limits under
  * which others may be waiting for this task. A further row with the place 0 says that a task which
  * was going to sleep had a post, and is queued instead.
  */
@@ -60,12 +62,14 @@ BEGIN
       state = coalesce(c.state, t.state),
       updated_at = coalesce(c.at, t.updated_at),
       block_code = CASE WHEN c.status_at IS NULL THEN t.block_code ELSE c.block_code END,
+      failure = CASE WHEN c.status_at IS NULL THEN t.failure ELSE c.failure END,
       run_state = c.run_state,
+      is_retry = c.is_retry,
       lease = c.holder,
       leased_at = CASE WHEN c.holder IS NOT NULL AND c.lease IS NULL THEN now() ELSE t.leased_at END,
       lease_expires_at = CASE WHEN c.holder IS NOT NULL THEN now() + lease_ms * interval '1 ms' END,
       queued_at = CASE WHEN c.run_state = 'queued' THEN now() END,
-      turn = CASE WHEN c.run_state = 'queued' THEN ${nextTurn(s)} ELSE t.turn END,
+      turn = CASE WHEN c.run_state = 'queued' THEN ${nextTurn(s, 't.', 'c.is_retry')} ELSE t.turn END,
       held_by = NULL, due_at = c.until, topics = c.topics, waits = c.waits,
       undo = nullif(coalesce(c.undo, t.undo), 'none'),
       crashes = CASE c.crashes WHEN 'add' THEN t.crashes + 1 WHEN 'reset' THEN 0 ELSE t.crashes END,
@@ -74,9 +78,10 @@ BEGIN
     FROM json_to_recordset(changes::json) AS c(place integer, seq integer, lease uuid, holder uuid,
       first integer, count integer, status_at integer, state text, at timestamptz, block_code text,
       follows boolean, run_state text, until timestamptz, topics text[], waits text, undo text,
-      crashes text, replay_spans integer[], attaches boolean)
+      crashes text, replay_spans integer[], attaches boolean, failure text, is_retry boolean)
     WHERE t.id = ids[c.place] AND ${FENCE}
       AND (in_transaction OR c.follows IS NULL OR NOT (t.attached OR c.attaches IS TRUE))
+      AND (c.lease IS NOT NULL OR c.holder IS NULL OR ${isNotPaused(s, 't')})
     RETURNING c.place, c.first, c.first + c.count - 1 AS last, t.id, t.seq - c.count AS base,
       t.watched, t.attached, t.undo,
       CASE WHEN (c.holder IS NULL OR c.follows) AND (t.in_order OR coalesce(t.concurrency_key, t.rate_key) IS NOT NULL)

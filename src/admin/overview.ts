@@ -4,6 +4,7 @@ import { CardService } from '../cards/card.service.js';
 import type { HttpRequest } from '../lib/http-request.js';
 import { PAUSED_STATES } from '../protocol/task-state.js';
 import { RemoteRegistry } from '../remotes/remote-registry.js';
+import { PauseRepository } from '../store/pause.repository.js';
 import { DeliverySearch } from '../store/webhooks/delivery-search.js';
 import { TaskQueue } from '../store/task/task-queue.js';
 import { TaskCounts } from '../store/task/task-counts.js';
@@ -25,10 +26,12 @@ export class Overview {
     private readonly search: TaskSearch,
     private readonly queue: TaskQueue,
     private readonly deliveries: DeliverySearch,
+    private readonly pauses: PauseRepository,
   ) {}
 
   /** With every skill, and the card that the public gets. */
-  agents(request: HttpRequest): Promise<AgentView[]> {
+  async agents(request: HttpRequest): Promise<AgentView[]> {
+    const pauses = await this.pauses.describe();
     const keyIds = this.cards.jwks.keys.flatMap(({ kid }) => kid ?? []);
     return Promise.all(
       this.registry.agents.map(async (agent) => ({
@@ -36,7 +39,8 @@ export class Overview {
         name: agent.options.name,
         skills: [...agent.skills.values()].map(({ id, options }) => {
           const { name = id, description, scopes = [] } = options;
-          return { id, name, description, scopes };
+          const paused = pauses.find((one) => one.agent === agent.id && one.skill === id);
+          return { id, name, description, scopes, paused };
         }),
         signing: { signed: keyIds.length > 0, keyIds },
         card: (await this.cards.cardOf(agent, { version: '1.0', request })).card,
@@ -62,13 +66,16 @@ export class Overview {
 
   /** From counters and small indexes: the cost does not grow with the stored tasks. */
   async stats(): Promise<Stats> {
-    const [agents, backlog, oldest, { failing, ...deliveries }, rare] = await Promise.all([
-      this.counts.byState(),
-      this.queue.backlog(),
-      this.search.oldest(PAUSED_STATES),
-      this.deliveries.undelivered(),
-      this.counts.rare(),
-    ]);
+    const [agents, backlog, oldest, { failing, ...deliveries }, rare, blocked, pausedSkills] =
+      await Promise.all([
+        this.counts.byState(),
+        this.queue.backlog(),
+        this.search.oldest(PAUSED_STATES),
+        this.deliveries.undelivered(),
+        this.counts.rare(),
+        this.counts.blocked(),
+        this.pauses.describe(),
+      ]);
     const sum = (rows: { count: number }[]): number => rows.reduce((n, row) => n + row.count, 0);
     return {
       tasks: Object.fromEntries(
@@ -81,6 +88,8 @@ export class Overview {
       failingDeliveries: failing,
       undos: { due: rare.undosDue, failed: rare.undosFailed },
       pausedChildren: rare.pausedChildren,
+      blocked: { count: sum(blocked), skills: blocked },
+      pausedSkills,
     };
   }
 }

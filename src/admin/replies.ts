@@ -1,13 +1,14 @@
+import type { BulkResult, FailureGroup, PausedSkill } from '../api/repair.js';
 import type { AgentCard } from '../protocol/card.js';
 import type { Task, TaskState } from '../protocol/model.js';
-import type { BlockCode, LogEntry, StoredError } from '../log/entries.js';
+import type { BlockCode, BlockedEntry, LogEntry, StoredError } from '../log/entries.js';
 import type { Undo } from '../log/replay.js';
 import type { Question, Work } from '../log/summary.js';
 import type { Particulars, WaitView } from '../log/timeline.js';
 
 // The replies of the admin routes. The console is written against these too.
 
-export type { Question, WaitView };
+export type { BulkResult, FailureGroup, PausedSkill, Question, WaitView };
 
 export interface Page<Item> {
   items: Item[];
@@ -24,7 +25,13 @@ export interface Operator {
 export interface AgentView {
   id: string;
   name: string;
-  skills: { id: string; name: string; description: string; scopes: string[] }[];
+  skills: {
+    id: string;
+    name: string;
+    description: string;
+    scopes: string[];
+    paused?: PausedSkill;
+  }[];
   signing: { signed: boolean; keyIds: string[] };
   card: object;
 }
@@ -43,8 +50,8 @@ export interface RemoteView {
 /** Why a task is in the queue. */
 export interface QueueView {
   since: string;
-  /** It waits for a replica with a free slot, for its skill's limit, or for an earlier task. */
-  reason: 'replica' | 'concurrency' | 'rate' | 'order';
+  /** It waits for a replica with a free slot, for its skill's limit, for an earlier task, or for its skill to be resumed. */
+  reason: 'replica' | 'concurrency' | 'rate' | 'order' | 'paused';
   /** The id of that earlier task. */
   behind?: string;
 }
@@ -54,6 +61,7 @@ export interface BlockView {
   code: BlockCode;
   message: string;
   since: string;
+  calls?: BlockedEntry['calls'];
 }
 
 export interface TaskSummary {
@@ -83,6 +91,8 @@ export interface TaskDetail extends TaskSummary, Work, Task {
   /** `name` is the delegation's. The questions of a child are answered on its root. */
   parent?: { id: string; name: string; rootId: string };
   childCount: number;
+  /** For a failed or a blocked task that an operator cannot retry. */
+  whyNotRetried?: string;
   /** In the order in which they run, which is the newest step's first. */
   undos: Undo[];
   /** The question whose answer, the latest one, is only known to have reached a remote agent. */
@@ -111,13 +121,7 @@ export interface SignalView {
   data?: unknown;
 }
 
-export interface BulkResult {
-  dryRun: boolean;
-  count: number;
-  taskIds: string[];
-  /** The limit was reached, and more tasks match. */
-  hasMore: boolean;
-}
+export type PauseReply = Partial<PausedSkill> & { agent: string; skill: string; paused: boolean };
 
 export interface Stats {
   tasks: Partial<Record<TaskState, number>>;
@@ -131,6 +135,11 @@ export interface Stats {
   undos: { due: number; failed: number };
   /** The paused tasks that are children, whose roots show the same pause. */
   pausedChildren: number;
+  blocked: {
+    count: number;
+    skills: { agent: string; skill: string; code: BlockCode; count: number }[];
+  };
+  pausedSkills: PausedSkill[];
 }
 
 export interface DeliveryView {
@@ -151,6 +160,6 @@ export interface AuditView {
   at: string;
   actor: string;
   action: string;
-  taskId: string;
+  taskId: string | null;
   details: Record<string, unknown>;
 }

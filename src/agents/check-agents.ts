@@ -83,6 +83,7 @@ const SKILL = is.shape(
     concurrency: is.shape({ limit }, { per }),
     rate: is.shape({ limit, perMs: positive(366 * 24 * 3600_000) }, { per }),
     onCrash: is.oneOf('retry', 'fail'),
+    onError: is.oneOf('fail', 'block'),
     reply: is.oneOf('task', 'message'),
   },
 );

@@ -63,6 +63,11 @@ export interface SkillOptions {
   timeoutMs?: number;
   /** Whether a run that was cut off goes on elsewhere. Default `'retry'`. */
   onCrash?: 'retry' | 'fail';
+  /**
+   * With `'block'`, an error other than `TaskFailedError` and `TaskRejectedError` blocks the task until
+   * a deploy or a retry, so that a bug undoes nothing. Default `'fail'`.
+   */
+  onError?: 'fail' | 'block';
   concurrency?: ConcurrencyLimit;
   rate?: RateLimit;
   /** With `'message'` the reply is direct: no task, no database write, no steps. */

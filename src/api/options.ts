@@ -200,6 +200,11 @@ export interface A2AOptions {
   /** Run migrations at start-up. Default true. */
   migrate?: boolean;
   /**
+   * The replica migrates, runs, sends and writes nothing. It serves cards, reads and `check`, as for a
+   * CI job or a copy of production's database. Default false.
+   */
+  readOnly?: boolean;
+  /**
    * The connection on which replicas hear of each other's work at once: a direct URL, or `false`
    * to rely on polling. Default: as `database`, unless that leads to a pooler such as PgBouncer.
    */

@@ -2,10 +2,10 @@ import type { TaskState } from '../protocol/model.js';
 import type { Caller, CallerInput } from './caller.js';
 
 /**
- * Which tasks to list. A task must match all that is given. A `tenant` or a `caller` that is there
+ * Which tasks are meant. A task must match all that is given. A `tenant` or a `caller` that is there
  * and `undefined` is refused, since leaving it out would match everyone's tasks.
  */
-export interface ListTasksOptions {
+export interface TaskFilterOptions {
   agent?: string;
   skill?: string;
   /** One state, or any of several. */
@@ -18,6 +18,16 @@ export interface ListTasksOptions {
   parent?: string;
   /** True leaves out the children of other tasks. */
   root?: boolean;
+  blocked?: boolean;
+  /** That of a group's `filter`, from `tasks.failures`. */
+  failure?: string;
+  /** Its latest status is from this time or later. */
+  since?: Date | string;
+  before?: Date | string;
+}
+
+/** Which tasks to list, and which page of them. */
+export interface ListTasksOptions extends TaskFilterOptions {
   /** The `nextCursor` of the page before. */
   cursor?: string | null;
   /** Default 50, and 500 at most. */

@@ -1,9 +1,10 @@
 import { Logger } from '@nestjs/common';
 import type { HandlerWatch, SkillDefinition } from '../agents/definitions.js';
+import type { CheckProblem } from '../api/repair.js';
 import { RunAbortedError, type AbortCause } from '../api/skill-errors.js';
 import { deferred } from '../lib/deferred.js';
 import { isForCaller } from '../lib/stored-error.js';
-import { openingOf, type BlockedEntry, type LogEntry, type OpenedEntry } from '../log/entries.js';
+import { openingOf, type LogEntry, type OpenedEntry } from '../log/entries.js';
 import { isTerminal } from '../protocol/task-state.js';
 import type { TaskRow } from '../store/task/task-row.js';
 import { Driver } from './driver.js';
@@ -14,6 +15,8 @@ import type { RunHost, Slot } from './run-host.js';
 import type { RunStore } from './run-store.js';
 import { RunParts } from './run-parts.js';
 import { WAIT_KINDS } from './waits/kinds.js';
+
+export type Problem = Omit<CheckProblem, 'taskId'>;
 
 const logger = new Logger('A2ARun');
 
@@ -41,7 +44,7 @@ export class Execution {
     slot: Slot,
     private readonly host: RunHost,
   ) {
-    const { timeoutMs, onCrash, concurrency } = skill.options;
+    const { timeoutMs, onCrash, onError, concurrency } = skill.options;
     const work = isTerminal(task.state) ? 'undo' : 'work';
     const rules = {
       task,
@@ -52,6 +55,7 @@ export class Execution {
       replayGraceMs: host.replayGraceMs,
       timeoutMs,
       failsOnCrash: onCrash === 'fail',
+      blocksOnError: onError === 'block',
       // A loaded run counts against its skill's `concurrency`, and can be hit by a crash.
       mayLinger: !concurrency && onCrash !== 'fail' && !host.onLateWake,
     } as const;
@@ -67,10 +71,16 @@ export class Execution {
     return Boolean(this.driver.state.waits?.byTopic.size);
   }
 
-  /** Why a check has found that the task would block. */
-  get problem(): BlockedEntry | undefined {
-    const { closing, log } = this.driver.state;
-    return closing?.reason === 'blocked' ? log.blocked : undefined;
+  /** What a check has found. A guard that refuses a task's first run is only doing its job. */
+  get problem(): Problem | undefined {
+    const { closing, log, skill } = this.driver.state;
+    const [hasRun] = log.calls.all();
+    if (this.reached === 'guard' && skill.is === 'threw' && hasRun) {
+      const message = `A guard now refuses the task, which would end it: ${skill.failure.error.message}`;
+      return { code: 'REFUSED', message };
+    }
+    const blocked = closing?.reason === 'blocked' ? log.blocked : undefined;
+    return blocked && { code: blocked.code, message: blocked.message };
   }
 
   /** Resolves once the lease is given up or lost. */
@@ -94,6 +104,11 @@ export class Execution {
   /** The replica has begun to shut down. */
   drain(): void {
     this.driver.tell({ is: 'drain' });
+  }
+
+  /** Its skill has been paused. */
+  pause(): void {
+    if (!this.driver.state.isPaused) this.driver.tell({ is: 'pause' });
   }
 
   /** The task has been canceled. A run that owes undos stays until its steps in flight are over. */
@@ -203,7 +218,10 @@ export class Execution {
       const { stack, message } = stumbled.error;
       logger.warn(`${subject} could not be replayed, and is tried again: ${stack ?? message}`);
     } else if (cause === 'blocked') {
-      logger.error(`${subject} is blocked (${blocked?.code}). The admin API says why.`);
+      logger.error(
+        `${subject} is blocked (${blocked?.code}). The admin API says why.`,
+        ...[blocked?.error?.stack ?? []].flat(),
+      );
     } else if (
       cause === 'failed' &&
       driver.state.skill.is === 'threw' &&

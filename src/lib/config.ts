@@ -46,6 +46,7 @@ export class A2AConfig {
   readonly prefix: string;
   readonly publicUrl: string | undefined;
   readonly deduplicate: boolean;
+  readonly isReadOnly: boolean;
   readonly limits: Required<Limits>;
   readonly runs: Required<RunOptions>;
   readonly push: Required<PushOptions>;
@@ -66,6 +67,7 @@ export class A2AConfig {
     ];
     this.issuers = new Issuers(options.auth);
     this.deduplicate = options.deduplicate ?? true;
+    this.isReadOnly = options.readOnly ?? false;
     this.limits = {
       ...DEFAULT_LIMITS,
       ...(options.auth === 'none' && { streamsPerCaller: 10_000 }),

@@ -151,7 +151,7 @@ export interface EndedEntry {
 }
 
 /** Why a task is blocked. */
-export type BlockCode = 'DIVERGED' | 'SKILL_REMOVED' | 'REPLAY_FAILED' | 'PARENT_FAILED';
+export type BlockCode = 'DIVERGED' | 'SKILL_REMOVED' | 'REPLAY_FAILED' | 'PARENT_FAILED' | 'ERROR';
 
 /** What an operator's `accept` does about the differences that blocked a task, by the calls' names. */
 export interface Remedies {
@@ -169,6 +169,20 @@ export interface BlockedEntry extends Remedies {
   status: TaskStatus;
   code: BlockCode;
   message: string;
+  /** For `DIVERGED`: the first of the calls that differ, as they are stored and as the code made them. */
+  calls?: { stored: NamedCall[]; asked: NamedCall[] };
+  /** For `ERROR` and `REPLAY_FAILED`. */
+  error?: StoredError;
+  /** For `ERROR`: the failures that no longer count, so that the next try makes those calls again. */
+  forget?: string[];
+}
+
+export type BlockCause = Omit<BlockedEntry, 'kind' | 'status' | 'code'>;
+
+export interface NamedCall {
+  name: string;
+  kind?: string;
+  asks?: Asks;
 }
 
 export interface RetriedEntry extends Remedies {
@@ -176,6 +190,8 @@ export interface RetriedEntry extends Remedies {
   status: TaskStatus;
   /** The outcomes that no longer count. */
   forget?: string[];
+  /** The step that an operator went back to. It and what followed are among `replaces`. */
+  from?: string;
   /** A step of the parent asked for it, with its `retries`, and no operator did. */
   byStep?: true;
 }

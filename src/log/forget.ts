@@ -15,13 +15,10 @@ export function forget(
   by: 'operator' | 'step',
 ): void {
   const forgotten = names.flatMap((name) => log.calls.get(name) ?? []);
-  const from = forgotten.reduce(
-    (least, { outcome }) => Math.min(least, outcome?.position ?? Infinity),
-    Infinity,
-  );
+  const from = firstOutcomeOf(forgotten);
   for (const call of around) {
     if (call.position > from) call.isOptional = true;
-    if (call.delegation && !call.delegation.isChild) stopDelegation(call);
+    if (by === 'step' && call.delegation && !call.delegation.isChild) stopDelegation(call);
   }
   for (const call of forgotten) {
     if (!call.outcome) continue;
@@ -31,26 +28,29 @@ export function forget(
   }
 }
 
-/** What an operator's `accept` changes. */
+/** What an operator's `accept` or `from` changes. */
 export function accept(
   log: Replay,
-  { excuses = [], keeps = [], replaces = [] }: RetriedEntry,
+  { excuses = [], keeps = [], replaces = [], from }: RetriedEntry,
 ): void {
   const named = (names: string[]): StoredCall[] => names.flatMap((one) => log.calls.get(one) ?? []);
   for (const call of named(excuses)) call.isOptional = true;
   for (const call of named(keeps)) call.isTrusted = true;
-  for (const call of named(replaces)) {
-    excuseAfter(log, call);
+  const replaced = named(replaces);
+  excuseAfter(log, replaced);
+  if (from !== undefined) log.output.outdate(log.calls.get(from)?.position ?? Infinity);
+  for (const call of replaced) {
+    if (call.kind === 'step') log.waits.delete(call.name);
     clear(log, call);
     Object.assign(call, { kind: undefined, asks: undefined, asked: undefined });
     Object.assign(call, { isOptional: true, closedAs: 'replaced' });
   }
 }
 
-/** The call is to be made anew, so a replay need not come to what followed from its outcome. */
-export function excuseAfter(log: Replay, { outcome }: StoredCall): void {
-  if (!outcome) return;
-  for (const call of log.calls.all()) if (call.position > outcome.position) call.isOptional = true;
+/** These calls are to be made anew, so a replay need not come to what followed from their outcomes. */
+export function excuseAfter(log: Replay, calls: StoredCall[]): void {
+  const from = firstOutcomeOf(calls);
+  for (const call of log.calls.all()) if (call.position > from) call.isOptional = true;
 }
 
 /** The task's open waits were closed to others, and its remote tasks canceled, while it stood. */
@@ -61,6 +61,13 @@ export function suspendAll(log: Replay): void {
     call.closedAs = 'suspended';
     if (call.kind === 'question') log.waits.delete(call.name);
   }
+}
+
+function firstOutcomeOf(calls: StoredCall[]): number {
+  return calls.reduce(
+    (least, { outcome }) => Math.min(least, outcome?.position ?? Infinity),
+    Infinity,
+  );
 }
 
 function clear(log: Replay, call: StoredCall): void {

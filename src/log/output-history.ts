@@ -11,6 +11,8 @@ interface PastArtifact {
   intact: boolean;
   /** Its last chunk has been sent. */
   closed: boolean;
+  /** An operator has gone back to a step before it, so the skill gives it anew. */
+  isOutdated: boolean;
 }
 
 type Keyed = OutputOrigin & { key: string };
@@ -31,7 +33,7 @@ export class OutputHistory {
     let past = this.artifacts.get(key);
     const text = (append ? (past?.text ?? '') : '') + textOf(parts);
     const position = this.place(entry, at);
-    const now = { artifactId, text, position, intact: true, closed: lastChunk };
+    const now = { artifactId, text, position, intact: true, closed: lastChunk, isOutdated: false };
     if (past) Object.assign(past, now);
     else this.artifacts.set(key, (past = now));
     this.unsettled.add(past);
@@ -50,6 +52,11 @@ export class OutputHistory {
   settle(intact: boolean): void {
     for (const artifact of this.unsettled) artifact.intact = intact;
     this.unsettled.clear();
+  }
+
+  outdate(after: number): void {
+    for (const artifact of this.artifacts.values())
+      artifact.isOutdated ||= artifact.position > after;
   }
 
   /** Forgets what was given in this loop's rounds so far. */

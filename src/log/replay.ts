@@ -229,7 +229,9 @@ export class Replay {
         this.blocked = entry;
         this.shown = this.stumbled = undefined;
         if (entry.code === 'PARENT_FAILED') suspendAll(this);
-        break;
+        if (!entry.forget?.length) break;
+        this.spans.need(TASK);
+        return forget(this, entry.forget, this.calls.all(), 'operator');
       case 'unblocked':
         this.blocked = undefined;
         break;
@@ -269,7 +271,7 @@ export class Replay {
     const { name, id: suspensionId, expiresAt: until } = entry.suspension;
     const call = this.touch(name, 'question', entry);
     // Credentials are asked for anew once they have been erased.
-    if (call.outcome?.verdict) excuseAfter(this, call);
+    if (call.outcome?.verdict) excuseAfter(this, [call]);
     const topic = answerTopic(entry);
     this.open(call, { name, kind: 'question', topic, until, details: { suspensionId } });
     call.asked = entry;

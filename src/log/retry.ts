@@ -3,8 +3,8 @@ import { Replay } from './replay.js';
 import { statusNow } from './status.js';
 
 /** The entry that sets a failed or a blocked task going again. `accepts` excuses what blocked it. */
-export function retryEntry(log: readonly LogEntry[], accepts = false): RetriedEntry {
-  const replay = new Replay(log);
+export function retryEntry(log: readonly LogEntry[] | Replay, accepts = false): RetriedEntry {
+  const replay = log instanceof Replay ? log : new Replay(log);
   const { excuses, keeps, replaces } = (accepts && replay.blocked) || {};
   const forget = withCauses(replay, replay.ended?.forget ?? []);
   const status = statusNow('TASK_STATE_WORKING');

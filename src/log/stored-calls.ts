@@ -1,3 +1,4 @@
+import { derivedId } from '../lib/ids.js';
 import type { Packed } from '../lib/stored-value.js';
 import type {
   AnsweredEntry,
@@ -146,6 +147,11 @@ export function backOffOf(tried: { name: string; tries: number; until: string })
 /** Patches and undos have names of their own, apart from those of steps and waits. */
 export const patchName = (name: string): string => `@patch:${name}`;
 export const undoName = (step: string): string => `@undo:${step}`;
+
+/** The key of a transaction's receipt. A logged failure has closed its key, so the next try takes a new one. */
+export function receiptKey(taskId: string, name: string, call: StoredCall | undefined): string {
+  return derivedId(taskId, name, 'receipt', call?.failures ?? 0);
+}
 
 export function expiryOf(kind: 'question' | 'signal' | 'approval', name: string): StoredError {
   const lacking = { question: 'answer', signal: 'signal', approval: 'decision' }[kind];

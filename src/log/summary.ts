@@ -29,7 +29,7 @@ export interface Work {
 /** What the entry that has a task's status adds to that status. */
 export function standingOf(entry?: LogEntry): { question?: Question; error?: StoredError } {
   if (entry?.kind === 'suspended') return { question: questionOf(entry) };
-  return entry?.kind === 'ended' ? { error: entry.error } : {};
+  return entry?.kind === 'ended' || entry?.kind === 'blocked' ? { error: entry.error } : {};
 }
 
 export function workOf(log: readonly LogEntry[]): Work {

@@ -99,7 +99,10 @@ export function particularsOf(entry: LogEntry): Particulars {
     case 'interrupted':
       return { cause: entry.cause };
     case 'ended':
+    case 'blocked':
       return { error: entry.error };
+    case 'retried':
+      return { name: entry.from };
     default:
       return {};
   }

@@ -19,6 +19,10 @@ export class RemoteRegistry {
     return [...this.byName].map(([name, agent]) => ({ name, agent }));
   }
 
+  get isReadOnly(): boolean {
+    return this.config.isReadOnly;
+  }
+
   /** The caller of the skill that is calling. */
   get caller(): Caller | undefined {
     return this.callers.getStore();

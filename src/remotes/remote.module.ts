@@ -1,5 +1,6 @@
 import { Inject, Module, type DynamicModule } from '@nestjs/common';
 import { RemoteAgent } from '../client/remote/remote-agent.js';
+import { readOnlyRefusal } from '../lib/read-only.js';
 import { currentTrace } from '../lib/telemetry.js';
 import { RemoteRegistry } from './remote-registry.js';
 import type { RemoteModuleAsyncOptions, RemoteOptions } from './remote.options.js';
@@ -55,6 +56,7 @@ function make(
   try {
     remote = new RemoteAgent({
       ...options,
+      ...(registry?.isReadOnly && { fetch: () => Promise.reject(readOnlyRefusal()) }),
       trace: () => ({ ...currentTrace() }),
       headers:
         typeof headers === 'function' ? () => headers({ caller: registry?.caller }) : headers,

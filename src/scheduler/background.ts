@@ -6,6 +6,7 @@ import { DelegationCanceler } from './jobs/delegation-canceler.js';
 import { DelegationWorker } from './jobs/delegation-worker.js';
 import { RunMetrics } from './run-metrics.js';
 import { LeaseKeeper } from './lease-keeper.js';
+import { PauseWatch } from './pause-watch.js';
 import { RunDispatcher } from './run-dispatcher.js';
 import { RunRecovery } from './run-recovery.js';
 import { Runner } from './runs/runner.js';
@@ -33,11 +34,17 @@ export class Background {
     delegations: DelegationWorker,
     metrics: RunMetrics,
     housekeeping: Housekeeping,
+    pauses: PauseWatch,
     config: A2AConfig,
   ) {
-    const works = config.runs.concurrency > 0;
+    const writes = !config.isReadOnly;
+    const works = writes && config.runs.concurrency > 0;
     this.sources = works ? [dispatcher, cancellations, delegations] : [];
-    this.services = [...(works ? [leases, webhooks] : []), recovery, housekeeping, metrics];
+    this.services = [
+      ...(works ? [leases, webhooks] : []),
+      ...(writes ? [recovery, housekeeping, pauses] : []),
+      metrics,
+    ];
   }
 
   /** Starts what runs none of the app's code. */

@@ -132,7 +132,7 @@ export class Launcher {
     if (!mayRun || !this.registry.findSkill(skill) || slots.reserve(1) === 0)
       return (await write(null))?.task;
     const leasedAt = performance.now();
-    return await runner.expecting(async () => {
+    const launched = await runner.expecting(async () => {
       let written: Written | undefined;
       try {
         written = await write(newLease(this.hints.replicaId));
@@ -142,5 +142,7 @@ export class Launcher {
         else slots.hold().close();
       }
     });
+    // The database gives a paused skill no lease. Any other reason for the refusal will hold again.
+    return launched ?? (await write(null))?.task;
   }
 }

@@ -1,9 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import type { Attributes, ObservableResult } from '@opentelemetry/api';
+import { AgentRegistry } from '../agents/agent-registry.js';
 import { meter } from '../lib/telemetry.js';
 import { measureOf } from '../log/traits.js';
+import { PauseRepository } from '../store/pause.repository.js';
+import { TaskCounts } from '../store/task/task-counts.js';
 import { TaskQueue } from '../store/task/task-queue.js';
-import type { SkillRef } from '../store/task/task-row.js';
+import { skillName, type SkillRef } from '../store/task/task-row.js';
 import { TaskWriter } from '../store/task/task-writer.js';
 
 /** The metrics of tasks and runs. Counters count what this replica has committed. */
@@ -41,10 +44,23 @@ export class RunMetrics {
     unit: '{run}',
     description: 'Runs that wait for a replica, over all replicas.',
   });
+  private readonly blockedNow = meter().createObservableGauge('a2a.runs.blocked', {
+    unit: '{task}',
+    description: 'Tasks that are blocked now, over all replicas.',
+  });
+  private readonly paused = meter().createObservableGauge('a2a.skills.paused', {
+    unit: '{skill}',
+    description: '1 for a skill that an operator has paused, and otherwise 0.',
+  });
+  /** This replica's skills, and those of other replicas that a gauge has shown. */
+  private readonly seen = new Map<string, SkillRef>();
 
   constructor(
     writer: TaskWriter,
     private readonly queue: TaskQueue,
+    private readonly counts: TaskCounts,
+    private readonly pauses: PauseRepository,
+    private readonly registry: AgentRegistry,
   ) {
     writer.onCommit((task, events) => {
       for (const { entry } of events) {
@@ -59,10 +75,14 @@ export class RunMetrics {
 
   start(): void {
     this.backlog.addCallback(this.observeBacklog);
+    this.blockedNow.addCallback(this.observeBlocked);
+    this.paused.addCallback(this.observePaused);
   }
 
   async stop(): Promise<void> {
     this.backlog.removeCallback(this.observeBacklog);
+    this.blockedNow.removeCallback(this.observeBlocked);
+    this.paused.removeCallback(this.observePaused);
   }
 
   created(task: SkillRef): void {
@@ -78,6 +98,33 @@ export class RunMetrics {
     const skills = await this.queue.backlog().catch(() => undefined);
     if (skills) result.observe(skills.reduce((sum, { count }) => sum + count, 0));
   };
+
+  private readonly observeBlocked = async (result: ObservableResult): Promise<void> => {
+    const blocked = await this.counts.blocked().catch(() => undefined);
+    if (blocked) this.observeBySkill(result, blocked);
+  };
+
+  private readonly observePaused = async (result: ObservableResult): Promise<void> => {
+    const paused = await this.pauses.list().catch(() => undefined);
+    if (paused)
+      this.observeBySkill(
+        result,
+        paused.map((one) => ({ ...one, count: 1 })),
+      );
+  };
+
+  /** A gauge goes on showing the last value of a series, so each skill is observed, with 0 if need be. */
+  private observeBySkill(result: ObservableResult, counts: (SkillRef & { count: number })[]): void {
+    for (const skill of [...this.registry.skills, ...counts])
+      this.seen.set(skillName(skill), skill);
+    for (const skill of this.seen.values()) {
+      const own = counts.filter((one) => skillName(one) === skillName(skill));
+      result.observe(
+        own.reduce((sum, { count }) => sum + count, 0),
+        attributesOf(skill),
+      );
+    }
+  }
 }
 
 function attributesOf({ agent, skill }: SkillRef): Attributes {

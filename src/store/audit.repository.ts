@@ -1,8 +1,9 @@
 import { Injectable } from '@nestjs/common';
+import type { Caller } from '../api/caller.js';
 import type { JsonObject } from '../protocol/model.js';
 import { conditionsOf } from './conditions.js';
 import { Database, type Sql } from './connection/database.js';
-import { Params } from './task/task-row.js';
+import { Params, type TaskRow } from './task/task-row.js';
 
 export const AUDIT_ACTIONS = [
   'task.answer',
@@ -12,6 +13,9 @@ export const AUDIT_ACTIONS = [
   'task.retry',
   'task.undo',
   'task.delete',
+  'task.export',
+  'skill.pause',
+  'skill.resume',
   'delivery.retry',
   'approval.vote',
   'approval.override',
@@ -22,7 +26,8 @@ export type AuditAction = (typeof AUDIT_ACTIONS)[number];
 export interface AuditRecord {
   actor: string;
   action: AuditAction;
-  taskId: string;
+  /** Null for what is done to a skill. */
+  taskId: string | null;
   /** Names, ids and a vote's reason. A record outlives its task, so it never holds what a message said. */
   details: JsonObject;
 }
@@ -32,7 +37,17 @@ export interface AuditRow extends AuditRecord {
   at: Date;
 }
 
-export type AuditFilter = Partial<Pick<AuditRecord, 'actor' | 'action' | 'taskId'>>;
+export type AuditFilter = Partial<Pick<AuditRecord, 'actor' | 'action'>> & { taskId?: string };
+
+export function auditRecordOf(
+  by: Caller,
+  action: AuditAction,
+  task: TaskRow,
+  more?: JsonObject,
+): AuditRecord {
+  const { id: taskId, agent, skill, callerId } = task;
+  return { actor: by.id, action, taskId, details: { agent, skill, callerId, ...more } };
+}
 
 /** Who did what through the admin routes, and who voted how. Nothing changes or deletes a record. */
 @Injectable()
@@ -76,10 +91,19 @@ export class AuditRepository {
       ['a.action =', filter.action],
       ['a.id <', before],
     ]);
-    const rows = await this.database.query<Omit<AuditRow, 'details'> & { details: string }>(
-      `SELECT a.id::text, at, actor, action, task_id AS "taskId", details FROM ${this.table} a
-       WHERE ${conditions} ORDER BY a.id DESC LIMIT ${params.add(limit)}`,
-      params.values,
+    const latest = `${conditions} ORDER BY a.id DESC LIMIT ${params.add(limit)}`;
+    return this.select(this.database, latest, params.values);
+  }
+
+  /** The oldest first. */
+  ofTasks(sql: Sql, taskIds: string[]): Promise<AuditRow[]> {
+    return this.select(sql, 'a.task_id = ANY($1) ORDER BY a.id', [taskIds]);
+  }
+
+  private async select(sql: Sql, where: string, values: unknown[]): Promise<AuditRow[]> {
+    const rows = await sql.query<Omit<AuditRow, 'details'> & { details: string }>(
+      `SELECT a.id::text, at, actor, action, task_id AS "taskId", details FROM ${this.table} a WHERE ${where}`,
+      values,
     );
     return rows.map((row) => ({ ...row, details: JSON.parse(row.details) as JsonObject }));
   }

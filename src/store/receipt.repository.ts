@@ -82,6 +82,15 @@ export class ReceiptRepository {
     });
   }
 
+  /** The keys under which the task's transactions have committed. */
+  async committedKeys(taskId: string): Promise<Set<string>> {
+    const rows = await this.database.query<{ key: string }>(
+      `SELECT key FROM ${this.s}.receipt WHERE task_id = $1 AND result IS NOT NULL`,
+      [taskId],
+    );
+    return new Set(rows.map(({ key }) => key));
+  }
+
   /** Ends the open transactions of runs that have lost these leases, whose locks others may wait for. */
   endAllUnder(leases: string[]): Promise<void> {
     return this.endHolders(this.database, leases);

@@ -3,7 +3,17 @@ import type { EntityManager } from 'typeorm';
 import { AgentRegistry } from '../agents/agent-registry.js';
 import type { ApprovalStatus } from '../api/approvals.js';
 import type { CallerInput } from '../api/caller.js';
-import type { ListTasksOptions, TaskList } from '../api/task-list.js';
+import type {
+  ActorOptions,
+  BulkOptions,
+  BulkResult,
+  CheckOptions,
+  CheckResult,
+  FailureList,
+  RetryOptions,
+  TaskRecord,
+} from '../api/repair.js';
+import type { ListTasksOptions, TaskFilterOptions, TaskList } from '../api/task-list.js';
 import { A2AConfig } from '../lib/config.js';
 import { A2AError } from '../protocol/errors.js';
 import { asJson } from '../lib/stored-value.js';
@@ -17,9 +27,10 @@ import { TaskReader } from '../store/task/task-reader.js';
 import { snapshotOf } from '../log/snapshot.js';
 import { Admission } from './admission/admission.js';
 import { ApprovalVotes } from './approval-votes.js';
-import { checkCallOptions, readCaller } from './call-options.js';
+import { APP_ID, checkCallOptions, readCaller } from './call-options.js';
 import { found, type Call } from './call.js';
 import { ThrowsHttpErrors } from './http-errors.js';
+import { Repairs } from './repair/repairs.js';
 import { TaskAnswers } from './task-answers.js';
 import { TaskCanceler } from './task-canceler.js';
 import { TaskFinder } from './task-finder.js';
@@ -71,8 +82,6 @@ export interface VoteOptions {
   by: CallerInput;
 }
 
-const APP_ID = 'app';
-
 const CONTENT = ['text', 'data', 'parts'];
 
 /** The options that say where a message goes, and who sends it. */
@@ -111,6 +120,7 @@ export class A2ATasksService {
     private readonly database: Database,
     private readonly votes: ApprovalVotes,
     private readonly finder: TaskFinder,
+    private readonly repairs: Repairs,
   ) {}
 
   /** Resolves as soon as the task is stored. For a `reply: 'message'` skill use `send`. */
@@ -241,6 +251,55 @@ export class A2ATasksService {
   /** Throws if the task has already ended. */
   cancel(id: string): Promise<Task> {
     return this.canceler.cancel('all', id);
+  }
+
+  /**
+   * Replays the unfinished tasks that match under this app's code, and names those that a deploy of
+   * it would stop. It enters no step and writes nothing. Guards and code outside steps do run.
+   *
+   * @example
+   * const { problems } = await tasks.check();
+   */
+  check(filter: TaskFilterOptions = {}, options: CheckOptions = {}): Promise<CheckResult> {
+    return this.repairs.check(filter, options);
+  }
+
+  /** Failed and blocked tasks, in groups by skill, step and error. */
+  failures(options: ListTasksOptions = {}): Promise<FailureList> {
+    return this.repairs.failures(options);
+  }
+
+  /** Sets a failed or a blocked task going. It throws, with the reason, if that cannot be done. */
+  retry(id: string, options?: RetryOptions): Promise<Task>;
+  /**
+   * Retries the failed and blocked tasks that match, each once.
+   *
+   * @example
+   * for (const { filter } of (await tasks.failures()).items) await tasks.retry(filter);
+   */
+  retry(filter: TaskFilterOptions, options?: RetryOptions & BulkOptions): Promise<BulkResult>;
+  async retry(
+    which: string | TaskFilterOptions,
+    options: RetryOptions = {},
+  ): Promise<Task | BulkResult> {
+    if (typeof which !== 'string') return this.repairs.retryMany({ ...which, ...options });
+    await this.repairs.retry(which, options);
+    return this.get(which);
+  }
+
+  /** From now on no replica starts or wakes a run of the skill. Its tasks are still taken, and wait. */
+  pause(agent: string, skill: string, options: ActorOptions = {}): Promise<void> {
+    return this.repairs.setPaused('pause', { agent, skill }, options);
+  }
+
+  /** Lets the tasks of a paused skill go on. */
+  resume(agent: string, skill: string, options: ActorOptions = {}): Promise<void> {
+    return this.repairs.setPaused('resume', { agent, skill }, options);
+  }
+
+  /** The task with its children, votes and audit, as JSON that `AgentTester.load` takes. It is audited. */
+  export(id: string, options: ActorOptions = {}): Promise<TaskRecord> {
+    return this.repairs.export(id, options);
   }
 
   private deliver(

@@ -2,6 +2,9 @@ import { toCaller, type Caller, type CallerInput } from '../api/caller.js';
 import { isJsonObject } from '../protocol/json.js';
 import { invalidParams } from '../protocol/validation/read-dto.js';
 
+/** The id under which the app's own code acts, unless it names someone. */
+export const APP_ID = 'app';
+
 /** The options that say whose tasks are meant, or who acts. Leaving one out means everyone, or the app. */
 const NAMES_OF_PEOPLE = ['tenant', 'caller', 'by'];
 

@@ -1,8 +1,15 @@
+import { types } from 'node:util';
 import { Injectable } from '@nestjs/common';
-import type { ListedTask, ListTasksOptions, TaskList } from '../api/task-list.js';
+import type {
+  ListedTask,
+  ListTasksOptions,
+  TaskFilterOptions,
+  TaskList,
+} from '../api/task-list.js';
 import { A2AConfig } from '../lib/config.js';
 import { isUuid } from '../lib/ids.js';
 import { readLabels } from '../lib/labels.js';
+import { FAILURE_KEY } from '../log/failure.js';
 import { A2AError } from '../protocol/errors.js';
 import type { TaskState } from '../protocol/model.js';
 import { TASK_STATES } from '../protocol/task-state.js';
@@ -11,11 +18,24 @@ import { isStorable } from '../protocol/validation/rules.js';
 import { TaskCallers } from '../store/task/task-callers.js';
 import type { TaskFilter } from '../store/task/task-filter.js';
 import { CHILD_SUFFIX, keysOf } from '../store/task/task-row.js';
-import { TaskSearch } from '../store/task/task-search.js';
+import { TaskSearch, type PageRequest } from '../store/task/task-search.js';
 import { checkCallOptions, readCaller } from './call-options.js';
 
 const MAX_LIMIT = 500;
-const FILTERS = ['agent', 'skill', 'state', 'caller', 'tenant', 'labels', 'parent', 'root'];
+export const FILTERS = [
+  'agent',
+  'skill',
+  'state',
+  'caller',
+  'tenant',
+  'labels',
+  'parent',
+  'root',
+  'blocked',
+  'failure',
+  'since',
+  'before',
+];
 
 /** Lists every caller's tasks for the app's own code. */
 @Injectable()
@@ -28,15 +48,8 @@ export class TaskFinder {
 
   async list(options: ListTasksOptions): Promise<TaskList> {
     checkCallOptions('tasks.list()', options, [...FILTERS, 'cursor', 'limit']);
-    const { cursor, limit = 50 } = options;
-    const size = Number(limit);
-    if (!Number.isInteger(size) || size < 1 || size > MAX_LIMIT) {
-      throw invalidParams('limit', `must be a whole number from 1 to ${MAX_LIMIT}`);
-    }
-    const request = { size, cursor: textOf('cursor', cursor || undefined) };
-    const others = filterOf(options);
-    const filter = { ...others, ...this.callerFilter(options.caller, others) };
-    const { tasks, nextCursor = null } = await this.search.briefs(filter, request);
+    const request = pageRequestOf(options);
+    const { tasks, nextCursor = null } = await this.search.briefs(this.filterOf(options), request);
     const callers = await this.callers.of(tasks.map(({ id }) => id));
     const items = tasks.flatMap((task): ListedTask[] => {
       const { id, contextId, agent, skill, state, tenant, labels } = task;
@@ -49,6 +62,11 @@ export class TaskFinder {
       return [{ ...where, state, caller, tenant, labels, createdAt, updatedAt }];
     });
     return { items, nextCursor };
+  }
+
+  filterOf(options: TaskFilterOptions): TaskFilter {
+    const others = filterOf(options);
+    return { ...others, ...this.callerFilter(options.caller, others) };
   }
 
   private callerFilter(given: ListTasksOptions['caller'], others: TaskFilter): TaskFilter {
@@ -66,6 +84,14 @@ export class TaskFinder {
   }
 }
 
+export function pageRequestOf({ cursor, limit = 50 }: ListTasksOptions): PageRequest {
+  const size = Number(limit);
+  if (!Number.isInteger(size) || size < 1 || size > MAX_LIMIT) {
+    throw invalidParams('limit', `must be a whole number from 1 to ${MAX_LIMIT}`);
+  }
+  return { size, cursor: textOf('cursor', cursor || undefined) };
+}
+
 /** A state as either version, or a person, spells it. */
 export function spellState(text: string): string {
   const words = text
@@ -76,11 +102,12 @@ export function spellState(text: string): string {
 }
 
 /** A null or empty filter is refused: passed over, it would match other people's tasks. */
-function filterOf(options: ListTasksOptions): TaskFilter {
-  const { agent, skill, state, tenant, labels, parent, root } = options;
+function filterOf(options: TaskFilterOptions): TaskFilter {
+  const { agent, skill, state, tenant, labels, parent, root, blocked, failure, since, before } =
+    options;
   if (parent !== undefined && !isUuid(parent)) throw invalidParams('parent', "must be a task's id");
-  if (root !== undefined && typeof root !== 'boolean') {
-    throw invalidParams('root', 'must be true or false');
+  if ('failure' in options && !FAILURE_KEY.test(String(failure))) {
+    throw invalidParams('failure', "must be that of a group's filter");
   }
   return {
     agent: textOf('agent', agent),
@@ -89,8 +116,24 @@ function filterOf(options: ListTasksOptions): TaskFilter {
     tenant: textOf('tenant', tenant),
     labels: labels === undefined ? undefined : labelsOf(labels),
     parentId: parent,
-    isRoot: root,
+    isRoot: flagOf('root', root),
+    isBlocked: flagOf('blocked', blocked),
+    failure,
+    updatedFrom: timeOf('since', since),
+    updatedBefore: timeOf('before', before),
   };
+}
+
+function flagOf(name: string, value: unknown): boolean | undefined {
+  if (value === undefined || typeof value === 'boolean') return value;
+  throw invalidParams(name, 'must be true or false');
+}
+
+function timeOf(name: string, value: Date | string | undefined): Date | undefined {
+  if (value === undefined) return undefined;
+  const isTime = types.isDate(value) || /^\d{4}-\d\d-\d\d(T.*(Z|[+-]\d\d:\d\d))?$/.test(value);
+  if (isTime && !Number.isNaN(new Date(value).getTime())) return new Date(value);
+  throw invalidParams(name, 'must be a Date, or a time such as 2026-01-31T09:00:00Z');
 }
 
 function textOf(name: string, value: unknown): string | undefined {

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { replyDirectly } from '../engine/direct-reply.js';
 import { A2AConfig } from '../lib/config.js';
+import { readOnlyRefusal } from '../lib/read-only.js';
 import { inTraceAlone } from '../lib/telemetry.js';
 import { unavailable } from '../lib/unavailable.js';
 import { A2AError } from '../protocol/errors.js';
@@ -8,6 +9,7 @@ import type { Message } from '../protocol/model.js';
 import type { SendMessageRequest } from '../protocol/operations.js';
 import { TaskDrafts, type Accepted } from '../scheduler/changes/task-drafts.js';
 import { Launcher, type CreateOptions } from '../scheduler/launcher.js';
+import { PauseWatch } from '../scheduler/pause-watch.js';
 import { Conversations } from '../scheduler/runs/conversations.js';
 import { RunContext } from '../scheduler/runs/run-context.js';
 import { Runner } from '../scheduler/runs/runner.js';
@@ -35,6 +37,7 @@ export class TaskStarter {
     private readonly reader: TaskReader,
     private readonly conversations: Conversations,
     private readonly context: RunContext,
+    private readonly pauses: PauseWatch,
     private readonly config: A2AConfig,
   ) {}
 
@@ -69,6 +72,10 @@ export class TaskStarter {
         'The skill replies with no task, so no transaction can hold it back.',
       );
     }
+    // With no task, the store does not get to refuse it.
+    if (this.config.isReadOnly) throw readOnlyRefusal();
+    if (this.pauses.has({ agent: call.agent.id, skill: skill.id }))
+      throw unavailable(`An operator has paused the skill "${skill.id}".`);
     const run = { taskId: '', agent: call.agent.id, skill: skill.id, caller };
     return inTraceAlone(() =>
       replyDirectly(skill, {

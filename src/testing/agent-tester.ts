@@ -8,6 +8,7 @@ import { A2AModule } from '../a2a.module.js';
 import { toResult } from '../client/remote/result.js';
 import type { CallerInput } from '../api/caller.js';
 import type { A2AOptions, AppEntities, DatabaseOptions } from '../api/options.js';
+import type { RecordedTask, TaskRecord } from '../api/repair.js';
 import { Clock } from '../lib/clock.js';
 import { A2AConfig } from '../lib/config.js';
 import { isUuid } from '../lib/ids.js';
@@ -18,6 +19,7 @@ import { checkCallOptions, readCaller } from '../tasks/call-options.js';
 import { found } from '../tasks/call.js';
 import { TaskAnswers } from '../tasks/task-answers.js';
 import { userMessage } from '../tasks/user-message.js';
+import { RecordLoader } from './record-loader.js';
 import { ReplayChecks } from './replay-checks.js';
 import { TaskTime } from './task-time.js';
 import type { TestResult } from './test-result.js';
@@ -151,12 +153,30 @@ export class AgentTester {
    * throws, with the reason, if the task is blocked or its skill would not survive a replay.
    */
   async wait(taskId: string): Promise<TestResult> {
-    const result = await this.untilAtRest(taskId);
-    const { checks, module } = this;
-    checks.throwIfLate();
-    await checks.throwIfBlocked(module, taskId);
-    if (this.replaysAtEnd) await checks.replayEnded(module, taskId);
-    return result;
+    return this.checked(taskId, await this.untilAtRest(taskId));
+  }
+
+  /**
+   * Stores an exported task, replays it under the test's code, and then gives what `wait` would. If
+   * no other task is unfinished, time is first set back to that of the export.
+   *
+   * @example
+   * const paused = await tester.load(JSON.parse(await readFile('claim.json', 'utf8')));
+   */
+  async load(record: TaskRecord): Promise<TestResult> {
+    const [loader, time] = [new RecordLoader(this.module), new TaskTime(this.module)];
+    await loader.check(record);
+    await time.setIfIdle(Date.parse(record.exportedAt));
+    this.shiftMs = this.module.get(Clock).shiftMs;
+    await loader.store(record);
+    const { id } = record.tasks[0] as RecordedTask;
+    while (!(await time.isAtRest(id))) await sleep(POLL_MS);
+    const task = await this.tasks.get(id);
+    const result = toResult(randomUUID(), task);
+    return this.checked(
+      id,
+      isSettled(task.status.state) ? result : { ...result, finishReason: 'waiting' },
+    );
   }
 
   /**
@@ -190,6 +210,14 @@ export class AgentTester {
     await this.stop();
     await rm(this.folder, { recursive: true, force: true });
     this.checks.throwIfLate();
+  }
+
+  private async checked(taskId: string, result: TestResult): Promise<TestResult> {
+    const { checks, module } = this;
+    checks.throwIfLate();
+    await checks.throwIfBlocked(module, taskId);
+    if (this.replaysAtEnd) await checks.replayEnded(module, taskId);
+    return result;
   }
 
   private async untilAtRest(taskId: string): Promise<TestResult> {

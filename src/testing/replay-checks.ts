@@ -1,5 +1,6 @@
 import type { INestApplicationContext } from '@nestjs/common';
-import type { BlockedEntry, LateEntry } from '../log/entries.js';
+import type { Problem } from '../engine/execution.js';
+import type { LateEntry } from '../log/entries.js';
 import { ReplicaHost } from '../scheduler/runs/replica-host.js';
 import { Replays } from '../scheduler/runs/replays.js';
 import { TaskActivity } from '../store/task/task-activity.js';
@@ -51,7 +52,7 @@ export class ReplayChecks {
   }
 }
 
-function blockedError(task: SkillRef, { code, message }: BlockedEntry, what: string): Error {
+function blockedError(task: SkillRef, { code, message }: Problem, what: string): Error {
   const error = new Error(`A task of ${skillName(task)} ${what} (${code}). ${message}`);
   return Object.assign(error, { code });
 }

@@ -35,6 +35,11 @@ export class TaskTime {
     return !isHeld || (await this.isQuiet(new Set()));
   }
 
+  /** Sets the time, unless a task is unfinished, whose deadlines that would move. */
+  async setIfIdle(now: number): Promise<void> {
+    if ((await this.activity.read()).length === 0) this.clock.shiftMs += now - this.clock.now();
+  }
+
   /** Stops at each time that comes due on the way, so that what it leads to happens then too. */
   async advance(ms: number): Promise<void> {
     const stuck = await this.settle(new Set(), STUCK_MS);

@@ -30,15 +30,15 @@ export function openApiDocument(hasApproverRoutes: boolean): JsonObject {
 
 function describe(operation: Operation): JsonObject {
   const { route, summary, query, body, isBodyOptional, reply, streams } = operation;
-  const id = { name: 'id', in: 'path', required: true, schema: { type: 'string', format: 'uuid' } };
+  const inPath = [...route.matchAll(/\{(\w+)\}/g)].map(([, name]) => {
+    const schema = { type: 'string', format: name === 'id' ? 'uuid' : undefined };
+    return { name, in: 'path', required: true, schema };
+  });
   const fields = Object.entries((query ? dtoJsonSchema(query).properties : {}) as JsonObject);
   const stream = streams && { 'text/event-stream': { schema: { type: 'string' } } };
   return {
     summary,
-    parameters: [
-      ...(route.includes('{id}') ? [id] : []),
-      ...fields.map(([name, schema]) => ({ name, in: 'query', schema })),
-    ],
+    parameters: [...inPath, ...fields.map(([name, schema]) => ({ name, in: 'query', schema }))],
     requestBody: body && { required: !isBodyOptional, content: json(dtoJsonSchema(body)) },
     responses: {
       ...(reply

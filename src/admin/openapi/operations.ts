@@ -44,6 +44,43 @@ export const ADMIN_OPERATIONS: Record<string, Operation> = {
     body: dto.BulkBody,
     reply: ref('BulkResult'),
   },
+  retryTasks: {
+    route: 'post /tasks/retry',
+    summary: 'Retries the failed and blocked tasks that match a filter, each once.',
+    body: dto.BulkRetryBody,
+    reply: ref('BulkResult'),
+  },
+  checkTasks: {
+    route: 'post /tasks/check',
+    summary:
+      "Replays the unfinished tasks that match under this replica's code, and writes nothing; with progress for Accept: text/event-stream.",
+    body: dto.CheckBody,
+    isBodyOptional: true,
+    reply: ref('CheckResult'),
+    streams: true,
+  },
+  listFailures: {
+    route: 'get /failures',
+    summary: 'Failed and blocked tasks in groups by skill, step and error, the latest first.',
+    query: dto.FailuresQuery,
+    reply: page('FailureGroup'),
+  },
+  exportTask: {
+    route: 'get /tasks/{id}/export',
+    summary:
+      'A task with its children, votes and audit, for AgentTester.load. It needs the admin scope.',
+    reply: ref('TaskRecord'),
+  },
+  pauseSkill: {
+    route: 'post /agents/{agent}/skills/{skill}/pause',
+    summary: 'No replica starts or wakes a run of the skill. Its tasks are still taken, and wait.',
+    reply: ref('SkillPause'),
+  },
+  resumeSkill: {
+    route: 'post /agents/{agent}/skills/{skill}/resume',
+    summary: 'Lets the tasks of a paused skill go on.',
+    reply: ref('SkillPause'),
+  },
   getTask: { route: 'get /tasks/{id}', summary: 'One task in full.', reply: ref('Task') },
   deleteTask: { route: 'delete /tasks/{id}', summary: 'Deletes a finished task.' },
   listEvents: {
@@ -81,7 +118,7 @@ export const ADMIN_OPERATIONS: Record<string, Operation> = {
   retryTask: {
     route: 'post /tasks/{id}/retry',
     summary:
-      'Runs a failed or a blocked task on. accept excuses the differences that its block named.',
+      'Runs a failed or a blocked task on. accept excuses the differences that its block named, and from goes back to a step.',
     body: dto.RetryBody,
     isBodyOptional: true,
     reply: ref('Task'),

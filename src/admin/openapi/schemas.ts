@@ -32,7 +32,12 @@ export function page(name: string): JsonObject {
   return object({ items: listOf(ref(name)), nextCursor: orNull(text) });
 }
 
-const blockCode = oneOf('DIVERGED', 'SKILL_REMOVED', 'REPLAY_FAILED', 'PARENT_FAILED');
+const BLOCK_CODES = ['DIVERGED', 'SKILL_REMOVED', 'REPLAY_FAILED', 'PARENT_FAILED', 'ERROR'];
+const blockCode = oneOf(...BLOCK_CODES);
+const calls = listOf(object({ name: text }, { kind: text, asks: labels }));
+const skill = { agent: text, skill: text };
+const pause = { by: text, since: time, waiting: count };
+const anyObjects = listOf({ type: 'object' });
 const summary = {
   id: text,
   contextId: text,
@@ -49,10 +54,13 @@ const outcome = {
   tenant: text,
   parentId: text,
   queued: object(
-    { since: time, reason: oneOf('replica', 'concurrency', 'rate', 'order') },
+    { since: time, reason: oneOf('replica', 'concurrency', 'rate', 'order', 'paused') },
     { behind: text },
   ),
-  blocked: object({ code: blockCode, message: text, since: time }),
+  blocked: object(
+    { code: blockCode, message: text, since: time },
+    { calls: object({ stored: calls, asked: calls }) },
+  ),
   undo: oneOf(...UNDO_STATES),
   question: ref('Question'),
   error: ref('TaskError'),
@@ -80,7 +88,12 @@ export const SCHEMAS: Record<string, JsonObject> = {
   Agent: object({
     id: text,
     name: text,
-    skills: listOf(object({ id: text, name: text, description: text, scopes: listOf(text) })),
+    skills: listOf(
+      object(
+        { id: text, name: text, description: text, scopes: listOf(text) },
+        { paused: ref('PausedSkill') },
+      ),
+    ),
     signing: object({ signed: flag, keyIds: listOf(text) }),
     card: ofProtocol('AgentCard'),
   }),
@@ -151,6 +164,7 @@ export const SCHEMAS: Record<string, JsonObject> = {
     },
     {
       ...outcome,
+      whyNotRetried: text,
       parent: object({ id: text, name: text, rootId: text }),
       usage: object({ ...tokens, models: listOf(ref('TokenUsage')) }),
       artifacts: listOf(ofProtocol('Artifact')),
@@ -184,6 +198,37 @@ export const SCHEMAS: Record<string, JsonObject> = {
   Approval: object({ ...approval, agent: text, skill: text }, approvalExtras),
   ApproverApproval: object(approval, approvalExtras),
   BulkResult: object({ dryRun: flag, count, taskIds: listOf(text), hasMore: flag }),
+  CheckResult: object(
+    {
+      checked: count,
+      problems: listOf(
+        object({ taskId: text, code: oneOf(...BLOCK_CODES, 'REFUSED'), message: text }),
+      ),
+    },
+    { omitted: count },
+  ),
+  FailureGroup: object(
+    {
+      ...skill,
+      error: object({ name: text, message: text }, { code: { anyOf: [text, count] } }),
+      latestTaskId: text,
+      count,
+      retryable: count,
+      firstAt: time,
+      lastAt: time,
+      counts: listOf(count),
+      filter: { type: 'object', description: 'For GET /tasks and POST /tasks/retry.' },
+    },
+    { step: text, blocked: blockCode },
+  ),
+  PausedSkill: object({ ...skill, ...pause }),
+  SkillPause: object({ ...skill, paused: flag }, pause),
+  TaskRecord: object({
+    format: count,
+    exportedAt: time,
+    tasks: anyObjects,
+    audit: listOf(ref('AuditRecord')),
+  }),
   Delivery: object({
     id: text,
     taskId: text,
@@ -209,13 +254,15 @@ export const SCHEMAS: Record<string, JsonObject> = {
     failingDeliveries: count,
     undos: object({ due: count, failed: count }),
     pausedChildren: count,
+    blocked: object({ count, skills: listOf(object({ ...skill, code: blockCode, count })) }),
+    pausedSkills: listOf(ref('PausedSkill')),
   }),
   AuditRecord: object({
     id: text,
     at: time,
     actor: text,
     action: { type: 'string', enum: AUDIT_ACTIONS },
-    taskId: text,
+    taskId: orNull(text),
     details: { type: 'object' },
   }),
 };

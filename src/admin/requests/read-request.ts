@@ -9,7 +9,16 @@ import type { Dto } from '../../protocol/validation/read-dto.js';
 import { respell } from './spellings.js';
 
 /** The filters that say whose records are meant. Left empty, one would match everyone's. */
-const NEVER_EMPTY = ['tenant', 'caller', 'label', 'contextId', 'parent', 'taskId', 'actor'];
+const NEVER_EMPTY = [
+  'tenant',
+  'caller',
+  'label',
+  'contextId',
+  'parent',
+  'taskId',
+  'actor',
+  'failure',
+];
 
 /** A field that it does not know is refused: a misspelled filter would match every task. */
 export function readFields<T extends object>(dto: Dto<T>, raw: unknown): T {

@@ -15,11 +15,13 @@ import {
   Min,
 } from 'class-validator';
 import { MAX_LABELS } from '../../lib/labels.js';
+import { FAILURE_KEY } from '../../log/failure.js';
 import { WAIT_KINDS } from '../../engine/waits/kinds.js';
 import type { TaskState } from '../../protocol/model.js';
 import { TASK_STATES } from '../../protocol/task-state.js';
 import { AUDIT_ACTIONS, type AuditAction } from '../../store/audit.repository.js';
 import type { DeliveryState } from '../../store/entities.js';
+import { BULK_LIMIT } from '../../tasks/repair/bulk-walk.js';
 import {
   asFlag,
   asList,
@@ -35,7 +37,6 @@ export const DELIVERY_STATES: DeliveryState[] = ['pending', 'delivered', 'dead']
 export const STATES = TASK_STATES.slice(1);
 export const WAIT_KIND_NAMES = Object.keys(WAIT_KINDS);
 export const UNDO_STATES = ['owed', 'due', 'done', 'failed'] as const;
-export const BULK_LIMIT = 10_000;
 
 const BAD_CURSOR = { message: 'cursor is not one that this server gave' };
 
@@ -68,6 +69,7 @@ const labels = optional(
   ArrayMaxSize(MAX_LABELS),
   Matches(/:/, { each: true, message: 'label must be key:value' }),
 );
+const stepName = optional(IsString(), IsNotEmpty());
 const serialCursor = optional(Spelled(trimmed), Matches(/^\d{1,18}$/, BAD_CURSOR));
 
 export class TaskFilterDto {
@@ -82,6 +84,11 @@ export class TaskFilterDto {
   @flag root?: boolean;
   @flag queued?: boolean;
   @flag blocked?: boolean;
+  @optional(
+    Spelled(asWord),
+    Matches(FAILURE_KEY, { message: "failure must be that of a group's filter" }),
+  )
+  failure?: string;
   @optional(Spelled(asWord), IsIn(WAIT_KIND_NAMES)) waitsFor?: string;
   @optional(Spelled(asWord), IsIn(UNDO_STATES)) undo?: (typeof UNDO_STATES)[number];
   @time since?: string;
@@ -99,6 +106,20 @@ export class BulkBody extends TaskFilterDto {
   @upTo(BULK_LIMIT) limit?: number;
 }
 
+export class BulkRetryBody extends BulkBody {
+  @optional(IsBoolean()) accept?: boolean;
+  @stepName from?: string;
+}
+
+export class CheckBody extends TaskFilterDto {
+  @upTo(600_000) replayGraceMs?: number;
+}
+
+export class FailuresQuery extends TaskFilterDto {
+  @pageSize limit?: number;
+  @name cursor?: string;
+}
+
 export class EventsQuery {
   @pageSize limit?: number;
   @optional(Spelled(trimmed), Matches(/^\d{1,9}$/, BAD_CURSOR)) cursor?: string;
@@ -113,6 +134,7 @@ export class AnswerBody {
 
 export class RetryBody {
   @optional(IsBoolean()) accept?: boolean;
+  @stepName from?: string;
 }
 
 export class SignalBody {

@@ -1,21 +1,17 @@
 import { BadRequestException, Injectable } from '@nestjs/common';
 import type { Caller } from '../../api/caller.js';
+import type { BulkResult } from '../../api/repair.js';
 import { compact } from '../../protocol/json.js';
 import type { TaskState } from '../../protocol/model.js';
 import { isTerminal, TERMINAL_STATES } from '../../protocol/task-state.js';
-import { AuditRepository, type AuditAction } from '../../store/audit.repository.js';
+import { auditRecordOf, AuditRepository, type AuditAction } from '../../store/audit.repository.js';
 import { Database, type Transaction } from '../../store/connection/database.js';
-import { batchesOf, TaskBatches } from '../../store/task/task-batches.js';
+import { TaskBatches } from '../../store/task/task-batches.js';
 import type { TaskRow } from '../../store/task/task-row.js';
-import type { TaskFilter } from '../../store/task/task-filter.js';
-import { TaskSearch } from '../../store/task/task-search.js';
 import { TaskChanges } from '../../scheduler/changes/task-changes.js';
-import type { BulkResult } from '../replies.js';
-import { BULK_LIMIT, STATES, type BulkBody } from '../requests/requests.dto.js';
-import { auditRecordOf } from './task-actions.js';
+import { BulkWalk } from '../../tasks/repair/bulk-walk.js';
+import { STATES, type BulkBody } from '../requests/requests.dto.js';
 import { filterOf } from './task-filter.js';
-
-const BATCH_SIZE = 200;
 
 interface Operation {
   action: AuditAction;
@@ -25,12 +21,12 @@ interface Operation {
   apply(tx: Transaction, tasks: TaskRow[]): Promise<void>;
 }
 
-/** Acts on the tasks that match a filter, a short transaction at a time. */
+/** Cancels or deletes the tasks that match a filter. */
 @Injectable()
 export class BulkActions {
   constructor(
     private readonly database: Database,
-    private readonly search: TaskSearch,
+    private readonly walk: BulkWalk,
     private readonly batches: TaskBatches,
     private readonly changes: TaskChanges,
     private readonly audit: AuditRepository,
@@ -54,7 +50,7 @@ export class BulkActions {
   }
 
   private async run(by: Caller, body: BulkBody, operation: Operation): Promise<BulkResult> {
-    const { dryRun = false, limit = BULK_LIMIT, ...given } = compact(body);
+    const { dryRun, limit, ...given } = compact(body);
     if (Object.keys(given).length === 0) {
       throw new BadRequestException(['give at least one filter, such as agent or before']);
     }
@@ -71,29 +67,11 @@ export class BulkActions {
         await this.audit.record(tx, records);
         return tasks.map(({ id }) => id);
       });
-    const { taskIds, hasMore } = await this.walk(filter, limit, dryRun ? async (ids) => ids : act);
-    return { dryRun, count: taskIds.length, taskIds, hasMore };
-  }
-
-  /** From the latest task back, so that tasks which arrive meanwhile cannot keep it going. */
-  private async walk(
-    filter: TaskFilter,
-    limit: number,
-    act: (ids: string[]) => Promise<string[]>,
-  ): Promise<Pick<BulkResult, 'taskIds' | 'hasMore'>> {
-    const taskIds: string[] = [];
-    let cursor: string | undefined;
-    do {
-      const size = Math.min(BATCH_SIZE, limit - taskIds.length);
-      const page = await this.search.rows(filter, { size, cursor });
-      for (const batch of batchesOf(page.tasks)) {
-        const done = await act(batch.map(({ id }) => id));
-        // Those that were busy are waited for, one at a time.
-        for (const { id } of batch) if (!done.includes(id)) done.push(...(await act([id])));
-        taskIds.push(...done);
-      }
-      cursor = page.nextCursor;
-    } while (cursor && taskIds.length < limit);
-    return { taskIds, hasMore: cursor !== undefined };
+    return this.walk.run(filter, { dryRun, limit }, async (batch) => {
+      const done = await act(batch.map(({ id }) => id));
+      // Those that were busy are waited for, one at a time.
+      for (const { id } of batch) if (!done.includes(id)) done.push(...(await act([id])));
+      return done;
+    });
   }
 }

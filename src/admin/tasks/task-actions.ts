@@ -1,10 +1,10 @@
 import { ConflictException, Injectable } from '@nestjs/common';
 import type { Caller } from '../../api/caller.js';
 import { A2AError } from '../../protocol/errors.js';
-import type { JsonObject } from '../../protocol/model.js';
 import { isTerminal } from '../../protocol/task-state.js';
 import { TaskChanges } from '../../scheduler/changes/task-changes.js';
 import {
+  auditRecordOf,
   AuditRepository,
   type AuditAction,
   type AuditRecord,
@@ -13,7 +13,6 @@ import { Database } from '../../store/connection/database.js';
 import { encode, type Suspension } from '../../log/entries.js';
 import { TaskBatches } from '../../store/task/task-batches.js';
 import { TaskReader } from '../../store/task/task-reader.js';
-import type { TaskRow } from '../../store/task/task-row.js';
 import type { TransactionHook } from '../../store/task/task-change.js';
 import { UncheckedAnswerError } from '../../tasks/blocked.js';
 import { found } from '../../tasks/call.js';
@@ -117,14 +116,4 @@ export class TaskActions {
 function isVerdict(error: unknown): boolean {
   if (!(error instanceof A2AError) || error instanceof UncheckedAnswerError) return false;
   return error.reason !== 'UNAVAILABLE';
-}
-
-export function auditRecordOf(
-  by: Caller,
-  action: AuditAction,
-  task: TaskRow,
-  more?: JsonObject,
-): AuditRecord {
-  const { id: taskId, agent, skill, callerId } = task;
-  return { actor: by.id, action, taskId, details: { agent, skill, callerId, ...more } };
 }

@@ -18,6 +18,7 @@ export function filterOf(dto: TaskFilterDto): TaskFilter {
     isRoot: dto.root,
     isQueued: dto.queued,
     isBlocked: dto.blocked,
+    failure: dto.failure,
     waitsFor,
     undo,
     updatedFrom,

@@ -7,6 +7,7 @@ import { isTerminal } from '../../protocol/task-state.js';
 import type { TimedEvent } from '../../store/task/event-times.js';
 import type { BriefTask } from '../../store/task/task-brief.js';
 import type { StoredTask } from '../../store/task/task-row.js';
+import { whyNotRetried } from '../../tasks/repair/task-retries.js';
 import type { BlockView, EventView, QueueView, TaskDetail, TaskSummary } from '../replies.js';
 
 // Each field is picked by name, so that leases and what the row gains later stay inside.
@@ -42,6 +43,8 @@ export function detailOf(task: BriefTask & StoredTask): TaskDetail {
     ...summaryOf({ ...task, last: log.findLast(statusOf), waits: open }),
     parent: parent && { id: parent.id, name: parent.name, rootId: parent.rootId },
     childCount: children.size,
+    whyNotRetried:
+      task.blockCode || task.state === 'TASK_STATE_FAILED' ? whyNotRetried(task) : undefined,
     unconfirmedAnswer: unconfirmedIn(
       log.findLast(({ kind }) => kind === 'answered' || kind === 'accepted'),
     ),
@@ -70,12 +73,18 @@ function unconfirmedIn(entry: LogEntry | undefined): string | undefined {
 function blockViewOf({ blockCode, last, updatedAt }: BriefTask): BlockView | undefined {
   if (!blockCode) return undefined;
   const message = last?.kind === 'blocked' ? last.message : 'The reason is too long for a list.';
-  return { code: blockCode, message, since: updatedAt.toISOString() };
+  return {
+    code: blockCode,
+    message,
+    since: updatedAt.toISOString(),
+    calls: last?.kind === 'blocked' ? last.calls : undefined,
+  };
 }
 
-function queueOf({ queuedAt, heldBy }: BriefTask): QueueView | undefined {
+function queueOf({ queuedAt, heldBy, isSkillPaused }: BriefTask): QueueView | undefined {
   if (!queuedAt) return undefined;
   const since = queuedAt.toISOString();
+  if (isSkillPaused) return { since, reason: 'paused' };
   const [limit, taskId] = heldBy?.split(':') ?? [];
   if (limit === 'task') return { since, reason: 'order', behind: taskId };
   return { since, reason: limit === 'concurrency' || limit === 'rate' ? limit : 'replica' };

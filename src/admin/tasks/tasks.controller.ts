@@ -9,6 +9,7 @@ import { SignalSearch } from '../../store/signal-search.js';
 import { TaskReader } from '../../store/task/task-reader.js';
 import { TaskSearch } from '../../store/task/task-search.js';
 import { found } from '../../tasks/call.js';
+import { TaskRetries } from '../../tasks/repair/task-retries.js';
 import { AdminErrorFilter } from '../admin-error.filter.js';
 import { replyOk } from '../admin-reply.js';
 import { AdminGuard } from '../admin.guard.js';
@@ -26,7 +27,6 @@ import {
 } from '../requests/requests.dto.js';
 import { TaskActions } from './task-actions.js';
 import { filterOf } from './task-filter.js';
-import { TaskRetries } from './task-retries.js';
 import { detailOf, summaryOf } from './task-views.js';
 import { Timeline } from './timeline.js';
 
@@ -123,7 +123,7 @@ export class A2AAdminTasksController {
   @Post('tasks/:id/retry')
   async retry(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
     const body = readFields(RetryBody, await readBody(this.bodies, request));
-    await this.retries.retry(callerOf(request), idOf(request), body);
+    await this.retries.one(callerOf(request), idOf(request), body);
     await this.get(request, response);
   }
 

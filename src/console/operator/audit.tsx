@@ -18,6 +18,9 @@ const ACTIONS: Record<string, string> = {
   'task.cancel': 'Canceled',
   'task.retry': 'Retried',
   'task.delete': 'Deleted',
+  'task.export': 'Exported',
+  'skill.pause': 'Paused a skill',
+  'skill.resume': 'Resumed a skill',
   'approval.vote': 'Voted',
   'approval.override': 'Overrode an approval',
   'delivery.retry': 'Resent a webhook',
@@ -33,7 +36,7 @@ const COLUMNS: Column<AuditView>[] = [
   { title: 'When', cell: ({ at }) => <ExactTime at={at} /> },
   { title: 'Who', wraps: true, cell: ({ actor }) => actor },
   { title: 'Action', cell: ({ action }) => ACTIONS[action] ?? action },
-  { title: 'Task', cell: ({ taskId }) => <TaskLink id={taskId} /> },
+  { title: 'Task', cell: ({ taskId }) => taskId && <TaskLink id={taskId} /> },
   {
     title: 'Details',
     wraps: true,

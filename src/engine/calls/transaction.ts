@@ -1,7 +1,7 @@
 import type { EntityManager } from 'typeorm';
 import type { StepContext, TransactionOptions } from '../../api/run-options.js';
-import { derivedId } from '../../lib/ids.js';
 import { unpack, type Packed } from '../../lib/stored-value.js';
+import { receiptKey } from '../../log/stored-calls.js';
 import type { CallPromise } from '../call-promise.js';
 import type { Driver } from '../driver.js';
 import { packResult, step, triesOf } from './step.js';
@@ -19,8 +19,7 @@ export function transaction(
   options: TransactionOptions<unknown>,
 ): CallPromise<unknown> {
   const { task, log, store, host } = run;
-  // A logged failure has closed its key, so a try after a retry takes a new one.
-  const key = (): string => derivedId(task.id, name, 'receipt', log.calls.get(name)?.failures ?? 0);
+  const key = (): string => receiptKey(task.id, name, log.calls.get(name));
   if (options.undo) {
     undos.declare(name, options, async (context) => {
       const committed = await store.closeTransaction(key());

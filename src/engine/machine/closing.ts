@@ -1,6 +1,12 @@
 import type { AbortCause } from '../../api/skill-errors.js';
 import { isForCaller, toStoredError } from '../../lib/stored-error.js';
-import type { BlockCode, EndedEntry, LogEntry, Remedies, StoredError } from '../../log/entries.js';
+import type {
+  BlockCause,
+  BlockCode,
+  EndedEntry,
+  LogEntry,
+  StoredError,
+} from '../../log/entries.js';
 import { withCauses } from '../../log/retry.js';
 import {
   blockedEntry,
@@ -70,7 +76,23 @@ export function complete(state: RunState, result: LogEntry[]): void {
   for (const scope of state.tries) if (scope.call.isPassive) abort(state, scope, 'canceled');
 }
 
-/** The skill has thrown. Callers see the message only if it was meant for them. */
+/** The skill has thrown, and the error stands. */
+export function failOrBlock(state: RunState, failure: Failure): void {
+  if (!blocksFor(state, failure)) return fail(state, failure);
+  const { error, causes } = failure;
+  const forget = withCauses(state.log, setbacksOf(state, state.root, causes));
+  const message = `The skill threw ${error.name}: ${error.message.replace(/\.?$/, '.')} Nothing was undone (onError: 'block'). The task is tried again after a deploy, or when it is retried.`;
+  const entries = [{ ...blockedEntry(state.rules.task, 'ERROR', message), error, forget }];
+  const next: Next = { to: 'block' };
+  close(state, { reason: 'blocked', next, cause: 'blocked', awaitsSteps: true }, { entries });
+}
+
+/** `TaskFailedError` and `TaskRejectedError` are the skill's own verdicts, which end its task. */
+export function blocksFor({ rules }: RunState, { error: { kind } }: Failure): boolean {
+  return rules.blocksOnError && kind !== 'failed' && kind !== 'rejected';
+}
+
+/** Callers see the message only if it was meant for them. */
 export function fail(state: RunState, { error, causes }: Failure): void {
   const ending = error.kind === 'rejected' ? 'TASK_STATE_REJECTED' : 'TASK_STATE_FAILED';
   const text = isForCaller(error) ? error.message : GENERIC_FAILURE;
@@ -97,7 +119,7 @@ export function giveUp(state: RunState, code: FailureCode, message: string): voi
 }
 
 /** A task that blocks again for the same reason keeps the entry that it has. */
-export function block(state: RunState, code: BlockCode, why: Remedies & { message: string }): void {
+export function block(state: RunState, code: BlockCode, why: BlockCause): void {
   const { blocked } = state.log;
   const entry = { ...blockedEntry(state.rules.task, code, why.message), ...why };
   const entries = blocked?.code === code && blocked.message === why.message ? [] : [entry];

@@ -1,4 +1,5 @@
-import type { Asks, Remedies } from '../../log/entries.js';
+import { asksOf, shownWith } from '../../log/asks.js';
+import type { BlockCause, NamedCall, Remedies } from '../../log/entries.js';
 import { checkOf, hasReturned, type RunState } from './state.js';
 
 // What a developer is told of a replay that differs from its log.
@@ -10,20 +11,17 @@ const ADVICE =
 
 const ACCEPT = 'To go on with the code as it is, retry the task with { "accept": true }';
 
-interface Named {
-  name: string;
-  kind?: string;
-  asks?: Asks;
-}
-
-export function describeCall({ rules }: RunState, { name, kind = 'call', asks }: Named): string {
+export function describeCall(
+  { rules }: RunState,
+  { name, kind = 'call', asks }: NamedCall,
+): string {
   const noun = asks?.agent ? 'delegation' : (rules.kinds[kind]?.noun ?? kind);
   return `the ${noun} "${name}"`;
 }
 
 export function differenceMessage(
   state: RunState,
-  stored: Named,
+  stored: NamedCall,
   how: string,
   remedy: keyof Remedies,
 ): string {
@@ -35,18 +33,29 @@ export function differenceMessage(
 }
 
 /** Why the task blocks, and what an operator's `accept` would do about it. */
-export function divergenceOf(state: RunState): Remedies & { message: string } {
+export function divergenceOf(state: RunState): BlockCause {
   const { differences } = checkOf(state);
   const [first] = differences;
   if (!first) return shortfallOf(state);
   const named = (remedy: keyof Remedies): string[] =>
-    differences.flatMap((one) => (one.remedy === remedy ? (one.name ?? []) : []));
-  const others = differences.slice(1).flatMap(({ name }) => (name ? `"${name}"` : []));
+    differences.flatMap((one) => (one.remedy === remedy ? (one.call?.name ?? []) : []));
+  const others = differences.slice(1).flatMap(({ call }) => (call ? `"${call.name}"` : []));
   const more = others.length > 0 ? ` These differ too: ${listOf(others)}.` : '';
-  return { message: first.message + more, keeps: named('keeps'), replaces: named('replaces') };
+  const asked = differences.flatMap(({ call }) => call ?? []);
+  const calls = sideBySide(
+    state,
+    asked.map(({ name }) => name),
+    asked,
+  );
+  return {
+    message: first.message + more,
+    calls,
+    keeps: named('keeps'),
+    replaces: named('replaces'),
+  };
 }
 
-function shortfallOf(state: RunState): Remedies & { message: string } {
+function shortfallOf(state: RunState): BlockCause {
   const { log, root, rules } = state;
   const { tries, unknown } = checkOf(state);
   const scopes = [root, ...tries.keys()].filter(({ closedBy }) => !closedBy);
@@ -60,7 +69,18 @@ function shortfallOf(state: RunState): Remedies & { message: string } {
   if (asked.length > 0)
     instead = `It asks instead for ${listOf(asked)}, which the log does not have.`;
   const message = `The replay differs: the code no longer asks for ${listOf(missing)}, which the task has stored. ${instead} Nothing new was begun. ${ADVICE} ${ACCEPT}, which does the work of a renamed call again.`;
-  return { message, excuses };
+  return { message, calls: sideBySide(state, excuses, unknown), excuses };
+}
+
+function sideBySide({ log }: RunState, names: string[], asked: NamedCall[]): BlockCause['calls'] {
+  const stored = names.slice(0, NAMES_SHOWN).map((name) => {
+    const { kind, asks, asked: shown } = log.calls.get(name) ?? {};
+    return { name, kind, asks: shown ? asksOf(shownWith(shown)) : asks };
+  });
+  return {
+    stored,
+    asked: asked.slice(0, NAMES_SHOWN).map(({ name, kind, asks }) => ({ name, kind, asks })),
+  };
 }
 
 function listOf(items: string[]): string {

@@ -73,6 +73,8 @@ export type Input =
   /** There may be new posts, or the clock may have jumped. */
   | { is: 'hint' }
   | { is: 'drain' }
+  /** Its skill has been paused. */
+  | { is: 'pause' }
   | { is: 'cancel' }
   | { is: 'handOver' | 'abandon' | 'leaseLost'; cause: AbortCause };
 

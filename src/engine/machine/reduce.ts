@@ -97,6 +97,9 @@ function whileOpen(state: RunState, input: Input): void {
       return lookAgain(state);
     case 'alarm':
       return lookAgain(state);
+    case 'pause':
+      state.isPaused = true;
+      return lookAgain(state);
     case 'drain':
       state.isDraining = true;
       if (state.skill.is !== 'uncalled') bookTurn(state);

@@ -18,8 +18,8 @@ export function unreachedAtStart({ log, rules }: RunState): Set<string> | undefi
   if (rules.purpose === 'undo') return new Set(log.owedUndos.map(({ name }) => name));
   if (log.length <= 2) return undefined;
   const due = dueInRun(log).filter(
-    // A check enters no step, and cannot tell whether a call with no scope is inside one.
-    ({ scope }) => rules.purpose === 'work' || (scope && stepAround(scope) === undefined),
+    // A check enters no step.
+    ({ scope }) => rules.purpose === 'work' || stepAround(scope) === undefined,
   );
   return new Set(due.map(({ name }) => name));
 }
@@ -28,6 +28,7 @@ export function unreachedAtStart({ log, rules }: RunState): Set<string> | undefi
 export function reach(state: RunState, call: Call): boolean {
   const { name, scope } = call;
   const stored = state.log.calls.get(name);
+  if (state.rules.purpose === 'check' && !stored?.outcome) excuseWhatMayBeIn(state, call);
   if (!stored) {
     const isEarly = isShort(state) || scope.step?.unreached?.size;
     if (isEarly && checkOf(state).unknown.length < UNKNOWN_SHOWN) checkOf(state).unknown.push(call);
@@ -65,7 +66,16 @@ export function differ(
 ): void {
   const { name } = call;
   const message = differenceMessage(state, state.log.calls.get(name) ?? call, how, remedy);
-  checkOf(state).differences.push({ name, message, remedy });
+  checkOf(state).differences.push({ call, message, remedy });
+}
+
+/** A wait with no scope may be inside any unfinished step, which a check does not enter. */
+function excuseWhatMayBeIn({ root, log }: RunState, call: Call): void {
+  if (call.is !== 'step' || call.isSealed || call.isPassive) return;
+  for (const name of root.unreached ?? []) {
+    const stored = log.calls.get(name);
+    if (stored && !stored.scope) root.unreached?.delete(name);
+  }
 }
 
 function differenceOf(state: RunState, stored: StoredCall, call: Call): string | undefined {

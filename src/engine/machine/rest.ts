@@ -59,13 +59,13 @@ export function failReplay(state: RunState, error: StoredError): void {
   if (stumble(state, error)) return;
   if (state.rules.purpose === 'undo') return undoWhatIsDeclared(state);
   const message = `The replay keeps meeting an error before it has come to the calls that the task has stored: ${error.name}: ${error.message}`;
-  block(state, 'REPLAY_FAILED', { message });
+  block(state, 'REPLAY_FAILED', { message, error });
 }
 
 /** The replay is short of its log. A slow skill cannot be told from a changed one but by waiting. */
 function standStill(state: RunState): void {
   const { skill, rules, check } = state;
-  if (state.held.size > 0 || skill.is !== 'working') releaseSlot(state);
+  if (check?.unknown.length || state.held.size > 0 || skill.is !== 'working') releaseSlot(state);
   state.restUntil = state.activeAt + rules.replayGraceMs;
   if (state.now < state.restUntil) return;
   const ofStep = [...(check?.tries.values() ?? [])].find((settled) => settled?.failure)?.failure;
@@ -98,7 +98,7 @@ function stayUntil(state: RunState, waits: Waits, hasShown: boolean): number {
   const { late } = state.log;
   if (late) return activeAt + 2 * late.afterMs + rules.replayGraceMs;
   if (busyBranch(state, false)) return activeAt + STAY_MS;
-  if (hasShown || !rules.mayLinger) return now;
+  if (hasShown || !rules.mayLinger || state.isPaused) return now;
   if (waits.nextDue - now <= STAY_MS) return Math.max(waits.nextDue, now + 1);
   // It may be waiting for the rest of a `Promise.all`, or for the next of a row of posts.
   const expectsMore = state.hasGoneOn || (waits.hasTakenPost && waits.byTopic.size > 0);

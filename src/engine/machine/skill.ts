@@ -1,7 +1,7 @@
 import { isForCaller } from '../../lib/stored-error.js';
 import type { LateEntry } from '../../log/entries.js';
 import type { Call, Scope } from './calls.js';
-import { fail, finishUndos, giveUp, handOver } from './closing.js';
+import { fail, failOrBlock, finishUndos, giveUp, handOver } from './closing.js';
 import { admit } from './gate.js';
 import { log } from './journal.js';
 import type { Input } from './messages.js';
@@ -86,7 +86,8 @@ export function noteThrow(state: RunState, { failure, from }: Input & { is: 'thr
   if (state.isDraining && !isForCaller(failure.error))
     return handOver(state, 'shutdown', state.tries);
   if (state.skill.is !== 'threw') state.skill = { is: 'threw', failure };
-  if (purpose === 'work' && (from === 'guard' || !isShort(state))) return fail(state, failure);
+  if (purpose === 'work' && from === 'guard') return fail(state, failure);
+  if (purpose === 'work' && !isShort(state)) return failOrBlock(state, failure);
   if (from === 'guard') state.root.unreached = undefined;
   else if (from === 'outside' && isShort(state)) return failReplay(state, failure.error);
   bookTurn(state);

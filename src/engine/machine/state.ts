@@ -47,9 +47,10 @@ export interface Rules {
   outputBytes: number;
   maxAttempts: number;
   replayGraceMs: number;
-  /** The skill's `timeoutMs`, and its `onCrash: 'fail'`. */
+  /** The skill's `timeoutMs`, its `onCrash: 'fail'` and its `onError: 'block'`. */
   timeoutMs: number | undefined;
   failsOnCrash: boolean;
+  blocksOnError: boolean;
   /** It may stay loaded only to spare itself a replay. */
   mayLinger: boolean;
 }
@@ -118,7 +119,7 @@ export interface Check {
   tries: Map<Try, Settled | undefined>;
   /** The first calls that were asked for and are not stored. */
   unknown: Call[];
-  differences: { message: string; name?: string; remedy?: keyof Remedies }[];
+  differences: { message: string; call?: Call; remedy?: keyof Remedies }[];
   /** What is to be logged once it has caught up. */
   kept: Change[];
   reached: [string, ScopePath][];
@@ -130,7 +131,7 @@ export interface Closing {
   next: Next;
   /** Why the skill was stopped, unless it had returned or was only waiting. */
   cause?: AbortCause;
-  /** Undos follow, so the steps in flight are given time to end. */
+  /** Undos or another try may follow, so the steps in flight are given time to end. */
   awaitsSteps?: boolean;
   /** The skill has done something after an unload, and the task has been woken for it. */
   hasWoken?: boolean;
@@ -151,6 +152,8 @@ export interface RunState {
   /** The lease was confirmed so lately that no other replica can have the task. */
   isLeaseCertain: boolean;
   isDraining: boolean;
+  /** An operator has paused its skill, so it leaves at its next wait. */
+  isPaused: boolean;
 
   /** The names that the skill has taken. */
   readonly names: Set<string>;
@@ -217,6 +220,7 @@ export function createState(rules: Rules, entries: readonly LogEntry[], seq: num
     now: 0,
     isLeaseCertain: true,
     isDraining: false,
+    isPaused: false,
     names: new Set(),
     held: new Set(),
     tries: new Set(),

@@ -1,5 +1,5 @@
 import { hasTakenAll, takeArrivals } from './arrivals.js';
-import { close, fail, timeOut, timeOutEntry } from './closing.js';
+import { blocksFor, close, failOrBlock, timeOut, timeOutEntry } from './closing.js';
 import { admitHeld } from './gate.js';
 import { flush } from './journal.js';
 import { deliverNext, firstTicket, logKept } from './outcomes.js';
@@ -52,7 +52,7 @@ function checkReplay(state: RunState): void {
   if (state.check?.tries.size) endCaughtUpTries(state);
   if (state.phase !== 'replaying' || isShort(state) || state.rules.purpose !== 'work') return;
   logKept(state);
-  if (state.skill.is === 'threw') fail(state, state.skill.failure);
+  if (state.skill.is === 'threw') failOrBlock(state, state.skill.failure);
 }
 
 /** A replay takes nothing before it has been given all that is stored. */
@@ -70,7 +70,7 @@ function catchUp(state: RunState): void {
   if (state.phase !== 'replaying' || isShort(state) || firstTicket(state)) return;
   if (!hasTakenAll(state)) return;
   const { purpose } = state.rules;
-  if (purpose === 'check') return close(state, { reason: 'ended', next: { to: 'end' } });
+  if (purpose === 'check') return endCheck(state);
   state.phase = state.slot === 'held' ? 'running' : 'idle';
   if (purpose === 'undo') state.commands.push({ do: 'undo' });
   // What was put off during the replay.
@@ -78,6 +78,13 @@ function catchUp(state: RunState): void {
   if (state.waits?.inbox.isStale && state.waits.byTopic.size > 0) state.waits.needsLook = true;
   timeOutTries(state);
   if (state.waits?.needsLook) takeArrivals(state, state.waits);
+}
+
+function endCheck(state: RunState): void {
+  const { skill, log } = state;
+  const blocks = skill.is === 'threw' && !log.ended && blocksFor(state, skill.failure);
+  if (blocks) failOrBlock(state, skill.failure);
+  else close(state, { reason: 'ended', next: { to: 'end' } });
 }
 
 function beginHeld(state: RunState): void {

@@ -85,7 +85,7 @@ function askAgain(state: RunState, call: WaitCall): void {
   const { calls } = state.log;
   const stored = calls.get(call.name);
   if (stored?.outcome?.verdict && state.rules.purpose !== 'undo') {
-    excuseAfter(state.log, stored);
+    excuseAfter(state.log, [stored]);
     for (const { unreached } of [state.root, ...state.tries]) {
       for (const name of unreached ?? []) if (calls.get(name)?.isOptional) unreached?.delete(name);
     }

@@ -37,8 +37,8 @@ export class Output {
 
   constructor(private readonly run: Driver) {
     this.streams = new TextStreams(run);
-    for (const key of run.log.output.artifacts.keys())
-      if (key.startsWith(UNNAMED)) this.unrepeated++;
+    for (const [key, { isOutdated }] of run.log.output.artifacts)
+      if (key.startsWith(UNNAMED) && !isOutdated) this.unrepeated++;
   }
 
   async progress(text: string): Promise<void> {
@@ -86,7 +86,11 @@ export class Output {
     const key = (isUnnamed ? UNNAMED : '') + keyOf(scope, 'artifact', name ?? artifact.parts);
     const past = log.output.artifacts.get(key);
     // A step's next try writes over the artifacts of its last.
-    const isGiven = past && this.isStored(past.position) && this.isCurrent(scope, past.position);
+    const isGiven =
+      past &&
+      !past.isOutdated &&
+      this.isStored(past.position) &&
+      this.isCurrent(scope, past.position);
     const stored = isGiven ? past : undefined;
     artifact.artifactId = past?.artifactId ?? artifact.artifactId;
     const entry: ArtifactEntry = { kind: 'artifact', key, artifact, lastChunk: true };

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { encode, type BlockCode, type LogEntry } from '../../log/entries.js';
+import { encode, type BlockCode, type LogEntry, type RetriedEntry } from '../../log/entries.js';
 import { blockedEntry, statusNow } from '../../log/status.js';
 import type { Transaction } from '../../store/connection/database.js';
 import { Hints } from '../../store/connection/hints.js';
@@ -33,17 +33,22 @@ export class TaskBlocks {
   }
 
   /**
-   * Queues blocked tasks with these entries. With none they count as blocked until their runs say
-   * otherwise. A task that never started is `submitted` again instead, since only then does a claim
+   * Queues tasks, each with its entry among an operator's `retries`. With none it counts as blocked
+   * until its run says otherwise. A task that never started is `submitted` again instead, since only then does a claim
    * hold it to its skill's `rate` and to the order of its conversation.
    */
-  async unblock(tx: Transaction, tasks: BlockRow[], given: LogEntry[] = []): Promise<void> {
+  async unblock(
+    tx: Transaction,
+    tasks: BlockRow[],
+    retries?: Map<string, RetriedEntry>,
+  ): Promise<void> {
     const neverStarted = await this.blocks.neverStarted(tx, tasks);
     const changes = tasks.map((task): TaskChange => {
+      const retry = retries?.get(task.id);
       const entries: LogEntry[] = neverStarted.has(task.id)
         ? [{ kind: 'unblocked', status: statusNow('TASK_STATE_SUBMITTED') }]
-        : given;
-      return { task, entries: entries.map(encode), next: { to: 'queue' } };
+        : [retry ?? []].flat();
+      return { task, entries: entries.map(encode), next: { to: 'queue', isRetry: retry && true } };
     });
     await this.writer.writeIn(tx, changes);
   }

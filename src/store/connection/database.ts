@@ -3,6 +3,7 @@ import type pg from 'pg';
 import type { DataSource, EntityManager } from 'typeorm';
 import { abortable } from '../../lib/abortable.js';
 import { A2AConfig } from '../../lib/config.js';
+import { readOnlyRefusal } from '../../lib/read-only.js';
 import { isUnavailable, unavailable } from '../../lib/unavailable.js';
 import { AppDatabase } from './app-database.js';
 import { AppTransaction } from './app-transaction.js';
@@ -23,6 +24,9 @@ const QUERY_TIMEOUT_MS = 15_000;
  * `PARSERS`, whatever the host has set. A transient error (an outage, a time-out, a lock, a
  * deadlock) is thrown as a 503, after which a write may or may not have committed. Any other error
  * is permanent.
+ *
+ * This is where `readOnly` is enforced, by Postgres itself. A run needs a lease and a webhook needs its
+ * job, so a replica that cannot write can neither run a task nor send anything for one.
  */
 @Injectable()
 export class Database implements Sql {
@@ -50,17 +54,24 @@ export class Database implements Sql {
   }
 
   async open(): Promise<void> {
-    const { schema, options } = this.config;
+    const { schema, options, isReadOnly } = this.config;
     const settings = await this.settings();
     // On a connection without the query time-out: a migration, or the wait for one, may be long.
     const migrator = await connect(schema, settings);
     try {
-      await (options.migrate === false ? assertMigrated : runMigrations)(migrator, schema);
+      if (isReadOnly) await assertMigrated(migrator, schema, '"readOnly" is true');
+      else if (options.migrate === false)
+        await assertMigrated(migrator, schema, '"migrate" is false');
+      else await runMigrations(migrator, schema);
     } finally {
       await migrator.destroy();
     }
     const { query_timeout: timeoutMs = QUERY_TIMEOUT_MS } = Object(settings.extra) as pg.PoolConfig;
-    const pool = new Pool(await connect(schema, settings), this.embedded ? undefined : timeoutMs);
+    const pool = new Pool(
+      await connect(schema, settings),
+      this.embedded ? undefined : timeoutMs,
+      isReadOnly,
+    );
     const sql = sqlOver(pool.dataSource, (text, values) => pool.execute(text, values));
     this.opened = { pool, sql, app: new AppDatabase(options.database, settings, pool) };
     await this.opened.app.identify();
@@ -148,6 +159,7 @@ export class Database implements Sql {
    * Throws a `TypeError` if the manager is in no transaction, or is on another database.
    */
   async within(manager: EntityManager): Promise<Sql> {
+    if (this.config.isReadOnly) throw readOnlyRefusal();
     return this.parts.app.within(manager);
   }
 

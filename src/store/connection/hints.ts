@@ -12,8 +12,8 @@ import { describe } from './errors.js';
 
 const TIMEOUT_MS = 5000;
 
-/** `grew` and `posted` name a task, `stopped` a lease, `queued` a job queue, and `ready` a skill or `*`. */
-export type Topic = 'grew' | 'stopped' | 'posted' | 'queued' | 'ready';
+/** `grew` and `posted` name a task, `stopped` a lease, `queued` a job queue, `ready` a skill or `*`, and `paused` a skill. */
+export type Topic = 'grew' | 'stopped' | 'posted' | 'queued' | 'ready' | 'paused';
 
 /**
  * Tells the other replicas to look now, by NOTIFY. Every reader also polls, so a lost hint costs
@@ -44,7 +44,7 @@ export class Hints {
     config: A2AConfig,
   ) {
     this.channel = `${config.schema}_hints`;
-    this.listen = database.isEmbedded ? false : config.options.listen;
+    this.listen = database.isEmbedded || config.isReadOnly ? false : config.options.listen;
     try {
       // Making a client reads its URL, and connects to nothing.
       if (this.listen) this.newClient();

@@ -56,11 +56,16 @@ export function migrateApart(url: string, schema: string): Promise<string[]> {
   });
 }
 
-export async function assertMigrated(dataSource: DataSource, schema: string): Promise<void> {
+/** `why` says why this replica does not migrate. */
+export async function assertMigrated(
+  dataSource: DataSource,
+  schema: string,
+  why: string,
+): Promise<void> {
   await assertSupported(dataSource);
   if (pendingAfter(await installedIn(dataSource, schema)).length === 0) return;
   throw new Error(
-    `The schema "${schema}" has pending migrations, and "migrate" is false. ` +
+    `The schema "${schema}" has pending migrations, and ${why}. ` +
       `Run "npx nest-a2a migrate --schema ${schema}".`,
   );
 }

@@ -1,6 +1,7 @@
 import { Logger } from '@nestjs/common';
 import type pg from 'pg';
 import type { DataSource } from 'typeorm';
+import { readOnlyRefusal } from '../../lib/read-only.js';
 import { isUnavailable, unavailable } from '../../lib/unavailable.js';
 import { ConnectionLine } from './connection-line.js';
 import {
@@ -48,6 +49,7 @@ export class Pool {
     readonly dataSource: DataSource,
     /** None for a migration, or for the embedded database, which cannot be interrupted. */
     private readonly timeoutMs: number | undefined,
+    private readonly isReadOnly = false,
   ) {
     if (!timeoutMs) return;
     const { max = 10, connectionTimeoutMillis } = this.driver.clientConfig as pg.PoolConfig;
@@ -92,6 +94,7 @@ export class Pool {
       return result;
     } catch (error) {
       if (isUnavailable(error)) throw error;
+      if (this.isReadOnly && sqlStateOf(error) === '25006') throw readOnlyRefusal(error);
       if (isOutage(error)) throw this.outage(error);
       if (!isContention(error)) throw error;
       if (Date.now() - this.warnedAt > WARN_EVERY_MS) {
@@ -160,6 +163,7 @@ export class Pool {
     // A pooler makes up the process id that it tells its client.
     const pooled = client.processID !== undefined && client.processID !== current.pid;
     const overrides = settings.overridesFor(current);
+    if (this.isReadOnly) overrides.push(settings.readOnlyOverride(pooled));
     if (!pooled && overrides.length > 0) {
       await execute(settings.setStatements('SESSION', overrides).join('; '));
     }

@@ -34,6 +34,14 @@ export function overridesFor(current: Record<string, unknown>): Override[] {
   return REQUIREMENTS.filter(({ name, accepts }) => !accepts.test(String(current[name])));
 }
 
+/** Has Postgres refuse every write. Behind a pooler it is set in a transaction that has already begun. */
+export function readOnlyOverride(isPooled: boolean): Override {
+  return {
+    name: isPooled ? 'transaction_read_only' : 'default_transaction_read_only',
+    value: 'on',
+  };
+}
+
 export function setStatements(scope: 'SESSION' | 'LOCAL', overrides: Override[]): string[] {
   return overrides.map(({ name, value }) => `SET ${scope} ${name} = '${value}'`);
 }

@@ -1,4 +1,5 @@
 import type { BlockCode, LogEntry, WaitRecord } from '../../log/entries.js';
+import { isPaused } from '../pause.repository.js';
 import { TASK_COLUMNS, type TaskRow } from './task-row.js';
 
 export interface DatedTask extends TaskRow {
@@ -13,6 +14,7 @@ export interface BriefTask extends DatedTask {
   queuedAt: Date | null;
   /** The key of the limit that holds it back in the queue, or `task:` and the id of a task. */
   heldBy: string | null;
+  isSkillPaused: boolean;
   /** The first of its open waits, while it sleeps. */
   waits: WaitRecord[];
   blockCode: BlockCode | null;
@@ -30,7 +32,7 @@ export const DATED_COLUMNS = `${TASK_COLUMNS}, t.created_at AS "createdAt", t.up
 /** The columns that a {@link BriefRow} adds to `DATED_COLUMNS`. */
 export function briefColumns(s: string): string {
   return `, t.tenant, t.queued_at AS "queuedAt", t.held_by AS "heldBy", t.waits,
-    t.block_code AS "blockCode",
+    t.block_code AS "blockCode", ${isPaused(s)} AS "isSkillPaused",
     (SELECT json_object_agg(key, value ORDER BY key)::text FROM ${s}.label WHERE task_id = t.id) AS labels,
     (SELECT body FROM ${s}.event
       WHERE task_id = t.id AND seq = t.status_seq

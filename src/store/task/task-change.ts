@@ -20,7 +20,8 @@ export interface ListedWait extends WaitRecord {
 export type Next =
   /** It goes on under this lease, by default the one that it has. */
   | { to: 'hold'; lease?: string }
-  | { to: 'queue'; crashed?: boolean }
+  /** With `isRetry` it takes turns with its tenant's other tasks, and counts against its skill's `rate`. */
+  | { to: 'queue'; crashed?: boolean; isRetry?: boolean }
   /** Until that time, or a post on one of the topics. `waits` is for operators' lists. */
   | { to: 'sleep'; until?: string; topics: string[]; waits: ListedWait[] }
   /** Until a deploy, an operator or its parent sets it going. No time and no post wakes it. */

@@ -1,14 +1,20 @@
 import { Injectable } from '@nestjs/common';
+import type { BlockCode } from '../../log/entries.js';
 import type { TaskState } from '../../protocol/model.js';
 import { PAUSED_STATES } from '../../protocol/task-state.js';
 import { Database, type Sql } from '../connection/database.js';
-import { keysOf, type Owner } from './task-row.js';
+import { keysOf, type Owner, type SkillRef } from './task-row.js';
 
 const EVERYONE = '';
 
 export interface StateCount {
   agent: string;
   state: TaskState;
+  count: number;
+}
+
+export interface BlockedCount extends SkillRef {
+  code: BlockCode;
   count: number;
 }
 
@@ -53,6 +59,13 @@ export class TaskCounts {
          (${count} parent_id IS NOT NULL AND state = ANY('{${PAUSED_STATES.join()}}')) AS "pausedChildren"`,
     );
     return row as RareCounts;
+  }
+
+  blocked(): Promise<BlockedCount[]> {
+    return this.database.query(
+      `SELECT agent, skill, block_code AS code, count(*)::int AS count FROM ${this.database.schema}.task
+       WHERE block_code IS NOT NULL GROUP BY 1, 2, 3 ORDER BY 1, 2, 3`,
+    );
   }
 
   /** Folds the rows of each connection into slot 0, since connections come and go. */

@@ -21,6 +21,10 @@ export interface TaskFilter {
   isRoot?: boolean;
   isQueued?: boolean;
   isBlocked?: boolean;
+  /** The key of a group of failures. */
+  failure?: string;
+  /** An operator's retry would set it going. */
+  isRetryable?: boolean;
   /** It sleeps on a wait of this kind. */
   waitsFor?: string;
   undo?: NonNullable<TaskRow['undo']>;
@@ -33,9 +37,18 @@ export interface TaskFilter {
   sparesNeeded?: boolean;
 }
 
+/** Of the alias `t`. Only tasks that an operator should see to have a `failure`. */
+export const IS_RETRYABLE = `(t.failure IS NOT NULL AND t.lease IS NULL
+  AND (t.block_code IS NOT NULL OR coalesce(t.undo, 'owed') = 'owed'))`;
+
 /** The states that a match can have. Only an open task waits or is blocked, so those read no ended one. */
 export function statesOf(filter: TaskFilter): TaskState[] {
   const { states = TASK_STATES.slice(1), waitsFor, isBlocked } = filter;
+  if (filter.failure ?? filter.isRetryable) {
+    return states.filter(
+      (state) => state === 'TASK_STATE_WORKING' || state === 'TASK_STATE_FAILED',
+    );
+  }
   if (isBlocked) return states.filter((state) => state === 'TASK_STATE_WORKING');
   return states.filter((state) => !waitsFor || OPEN_STATES.includes(state));
 }
@@ -50,6 +63,7 @@ export function filterConditions(s: string, params: Params, filter: TaskFilter):
     ['t.tenant =', filter.tenant],
     ['t.parent_id =', filter.parentId],
     ['t.undo =', filter.undo],
+    ['t.failure =', filter.failure],
     ['t.updated_at >=', filter.updatedFrom],
     ['t.updated_at <', filter.updatedBefore],
   ]);
@@ -66,6 +80,7 @@ export function filterConditions(s: string, params: Params, filter: TaskFilter):
     ),
     filter.waitsFor && `(${waitCondition(s, params, filter.waitsFor)})`,
     filter.search && `(${searchCondition(params, filter.search)})`,
+    filter.isRetryable && IS_RETRYABLE,
     filter.sparesNeeded && `NOT (${isNeeded(s)})`,
   ]
     .filter(Boolean)

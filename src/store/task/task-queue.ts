@@ -9,6 +9,7 @@ import { statusNow } from '../../log/status.js';
 import { OPEN_STATES } from '../../protocol/task-state.js';
 import { Database, type Sql } from '../connection/database.js';
 import { Hints } from '../connection/hints.js';
+import { isPaused } from '../pause.repository.js';
 import { leasePrefix } from './lease.repository.js';
 import { LogReader, parsePart, type LogPart, type StoredSpans } from './log-reader.js';
 import { keysOf, type Owner, type SkillRef, type StoredTask, type TaskRow } from './task-row.js';
@@ -199,7 +200,7 @@ export class TaskQueue {
 
   /** How many tasks wait for nothing but a replica to start them. It counts up to `most`. */
   readyToStart(sql: Sql, most: number): Promise<number> {
-    return this.countSubmitted(sql, `run_state = 'queued'`, [most]);
+    return this.countSubmitted(sql, `run_state = 'queued' AND NOT ${isPaused(this.s)}`, [most]);
   }
 
   /** Whether the caller has a submitted or working task in a context. Other such checks wait for `tx`. */
@@ -257,7 +258,7 @@ export class TaskQueue {
   /** Children do not count, since no caller sent them. `values` begins with the most to count. */
   private async countSubmitted(sql: Sql, condition: string, values: unknown[]): Promise<number> {
     const [row] = await sql.query<{ n: number }>(
-      `SELECT count(*)::int AS n FROM (SELECT FROM ${this.s}.task
+      `SELECT count(*)::int AS n FROM (SELECT FROM ${this.s}.task t
          WHERE state = 'TASK_STATE_SUBMITTED' AND parent_id IS NULL AND ${condition} LIMIT $1) waiting`,
       values,
     );

@@ -1,6 +1,7 @@
 import { inPlaces, type Placed } from '../../lib/batcher.js';
 import type { Clock } from '../../lib/clock.js';
-import { encode, type BlockCode, type Encoded, type OpenedEntry } from '../../log/entries.js';
+import { encode, type Encoded, type OpenedEntry } from '../../log/entries.js';
+import { failureKeyOf } from '../../log/failure.js';
 import { statusNow } from '../../log/status.js';
 import { concernsParent } from '../../log/traits.js';
 import { isSettled } from '../../protocol/task-state.js';
@@ -78,7 +79,7 @@ export class TaskStatements {
     this.writeSql = `SELECT * FROM ${s}.write_tasks_v3($1, $2, $3, $4, $5, $6, $7, $8)`;
   }
 
-  /** Makes each task with its first event. `false` means that its `dedupKey` is taken. */
+  /** Makes each task with its first event. `false` means that its `dedupKey` is taken, or that it is leased and its skill is paused. */
   async insert(sql: Sql, tasks: NewTask[]): Promise<boolean[]> {
     // In the order of their keys, so that two replicas with the same sends cannot deadlock.
     const fields = tasks
@@ -168,6 +169,7 @@ function insertFields(
 function writeFields(change: TaskChange, place: number, first: number): Fields {
   const { task, entries, next } = change;
   const status = lastStatus(change);
+  const standing = status && entries[status.place - 1]?.entry;
   const sleep = next.to === 'sleep' ? next : undefined;
   return {
     place,
@@ -179,7 +181,9 @@ function writeFields(change: TaskChange, place: number, first: number): Fields {
     status_at: status?.place,
     state: status?.state,
     at: status?.timestamp,
-    block_code: status && blockCodeOf(entries[status.place - 1]),
+    block_code: standing?.kind === 'blocked' ? standing.code : undefined,
+    failure: standing && failureKeyOf(standing, task.parentId !== null),
+    is_retry: next.to === 'queue' ? next.isRetry : undefined,
     follows: hasFollowUps(change) || undefined,
     run_state: RUN_STATES[next.to],
     crashes: crashesAfter(change),
@@ -193,10 +197,6 @@ function writeFields(change: TaskChange, place: number, first: number): Fields {
     passed: change.passed,
     notifies: parentToTell(change),
   };
-}
-
-function blockCodeOf(encoded: Encoded | undefined): BlockCode | undefined {
-  return encoded?.entry.kind === 'blocked' ? encoded.entry.code : undefined;
 }
 
 /** Progress, or a run that stops by itself, starts the count of a task's crashes again. */

@@ -20,6 +20,7 @@ const QUEUE_REASONS: Record<QueueView['reason'], string> = {
   replica: 'until a replica with its skill has a free slot',
   concurrency: "by its skill's concurrency limit",
   rate: "by its skill's rate limit",
+  paused: 'until its skill is resumed',
   order: 'behind an earlier task in its context',
 };
 

@@ -1,0 +1,34 @@
+import type { Replay } from './replay.js';
+import { receiptKey, type StoredCall } from './stored-calls.js';
+
+// What an operator's retry `from` a step forgets, and when that is not allowed.
+
+/** `nest-a2a/ai` names the steps of a tool's call so. */
+const TOOL_CALL = /(^|\/)tool:/;
+
+/** The step, the calls inside it, and those that began or ended after it. Patches keep their answers. */
+export function callsFrom({ calls }: Replay, step: StoredCall): StoredCall[] {
+  const end = step.outcome?.position ?? step.position;
+  const inside = calls.inside(step.name);
+  return [...calls.all()].filter((call) => {
+    const isLater = (call.outcome?.position ?? call.position) > end;
+    return call.kind !== undefined && (call === step || inside.has(call) || isLater);
+  });
+}
+
+/** What the call is, if it has had an effect that must not be forgotten. `receipts` are the task's. */
+export function lastingEffectOf(
+  log: Replay,
+  call: StoredCall,
+  task: { id: string; from: string; receipts: Set<string> },
+): string | undefined {
+  const { name, kind, outcome, delegation, asks } = call;
+  const hasResult = outcome !== undefined && !outcome.error;
+  if (delegation ?? asks?.agent) return 'the delegation';
+  if (log.undos.has(name) && (hasResult || name !== task.from)) return 'the undo of the step';
+  if (task.receipts.has(receiptKey(task.id, name, call))) return 'the transaction';
+  if (!hasResult || kind === 'race' || kind === 'timer') return undefined;
+  if (kind === 'step') return TOOL_CALL.test(name) ? 'the tool call' : undefined;
+  if (kind === 'loop') return 'a finished round of the loop';
+  return kind === 'question' ? 'the answer to' : `the ${kind}`;
+}

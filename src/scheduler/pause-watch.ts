@@ -1,0 +1,46 @@
+import { Injectable } from '@nestjs/common';
+import { Loop } from '../lib/loop.js';
+import { Hints } from '../store/connection/hints.js';
+import { PauseRepository } from '../store/pause.repository.js';
+import { skillName, type SkillRef } from '../store/task/task-row.js';
+import { Runner } from './runs/runner.js';
+
+const POLL_MS = 2000;
+
+/**
+ * The database gives a paused skill no lease. This tells the two things that need no new one: a run
+ * that is already loaded, and a direct reply.
+ */
+@Injectable()
+export class PauseWatch {
+  private readonly loop = new Loop('A2APauses', POLL_MS, () => this.refresh());
+  private paused = new Set<string>();
+
+  constructor(
+    private readonly pauses: PauseRepository,
+    private readonly runner: Runner,
+    hints: Hints,
+  ) {
+    hints.on('paused', () => this.loop.wake());
+  }
+
+  async start(): Promise<void> {
+    await this.refresh();
+    this.loop.start();
+  }
+
+  stop(): Promise<void> {
+    return this.loop.stop();
+  }
+
+  has(skill: SkillRef): boolean {
+    return this.paused.size > 0 && this.paused.has(skillName(skill));
+  }
+
+  async refresh(): Promise<void> {
+    this.paused = new Set((await this.pauses.list()).map(skillName));
+    for (const { held, execution } of this.runner.runs.values()) {
+      if (this.has(held.row)) execution.pause();
+    }
+  }
+}

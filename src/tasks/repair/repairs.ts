@@ -1,0 +1,107 @@
+import { Injectable } from '@nestjs/common';
+import type { Caller } from '../../api/caller.js';
+import type {
+  ActorOptions,
+  BulkOptions,
+  BulkResult,
+  CheckOptions,
+  CheckResult,
+  FailureList,
+  RetryOptions,
+  TaskRecord,
+} from '../../api/repair.js';
+import type { ListTasksOptions, TaskFilterOptions } from '../../api/task-list.js';
+import * as is from '../../lib/option-rules.js';
+import { A2AError } from '../../protocol/errors.js';
+import { compact } from '../../protocol/json.js';
+import type { JsonObject } from '../../protocol/model.js';
+import type { SkillRef } from '../../store/task/task-row.js';
+import { APP_ID, checkCallOptions, readCaller } from '../call-options.js';
+import { FILTERS, pageRequestOf, TaskFinder } from '../task-finder.js';
+import { BULK_LIMIT } from './bulk-walk.js';
+import { DeployCheck } from './deploy-check.js';
+import { FailureGroups } from './failure-groups.js';
+import { SkillPauses } from './skill-pauses.js';
+import { TaskExport } from './task-export.js';
+import { TaskRetries } from './task-retries.js';
+
+const RETRY = { accept: is.flag, from: is.text, by: is.anything };
+const BULK = { ...RETRY, dryRun: is.flag, limit: is.integer(1, BULK_LIMIT) };
+const CHECK = { onProgress: is.func, signal: is.anything, replayGraceMs: is.integer(1) };
+
+/** The repairs of `A2ATasksService`. It reads the app's options as the admin routes read requests. */
+@Injectable()
+export class Repairs {
+  constructor(
+    private readonly finder: TaskFinder,
+    private readonly checks: DeployCheck,
+    private readonly retries: TaskRetries,
+    private readonly groups: FailureGroups,
+    private readonly pauses: SkillPauses,
+    private readonly exports: TaskExport,
+  ) {}
+
+  async check(filter: TaskFilterOptions, options: CheckOptions): Promise<CheckResult> {
+    checkCallOptions('tasks.check()', filter, FILTERS);
+    check('tasks.check()', options, CHECK);
+    return this.checks.run(this.finder.filterOf(filter), options);
+  }
+
+  async retry(id: string, options: RetryOptions): Promise<void> {
+    check('tasks.retry()', options, RETRY);
+    return this.retries.one(actorOf(options), id, options);
+  }
+
+  async retryMany(options: TaskFilterOptions & RetryOptions & BulkOptions): Promise<BulkResult> {
+    checkCallOptions('tasks.retry()', options, [...FILTERS, ...Object.keys(BULK)]);
+    const { accept, from, by, dryRun, limit, ...filter } = options;
+    const how = { accept, from, dryRun, limit };
+    check('tasks.retry()', how, BULK);
+    // A caller's claims have no place in the audit.
+    const given = compact({
+      ...filter,
+      caller: (filter.caller as Caller | undefined)?.id ?? filter.caller,
+    });
+    return this.retries.many(actorOf({ by }), given, this.finder.filterOf(filter), how);
+  }
+
+  async failures(options: ListTasksOptions): Promise<FailureList> {
+    checkCallOptions('tasks.failures()', options, [...FILTERS, 'cursor', 'limit']);
+    const { cursor: _cursor, limit: _limit, ...filter } = options;
+    return this.groups.list(
+      filter as JsonObject,
+      this.finder.filterOf(filter),
+      pageRequestOf(options),
+    );
+  }
+
+  async setPaused(
+    action: 'pause' | 'resume',
+    skill: SkillRef,
+    options: ActorOptions,
+  ): Promise<void> {
+    check(`tasks.${action}()`, skill, { agent: is.text, skill: is.text }, true);
+    checkCallOptions(`tasks.${action}()`, options, ['by']);
+    return this.pauses[action](actorOf(options), skill);
+  }
+
+  async export(id: string, options: ActorOptions): Promise<TaskRecord> {
+    checkCallOptions('tasks.export()', options, ['by']);
+    return this.exports.of(actorOf(options), id);
+  }
+}
+
+function check(
+  method: string,
+  options: object,
+  rules: Record<string, is.Rule>,
+  areRequired = false,
+): void {
+  checkCallOptions(method, options, Object.keys(rules));
+  const problem = (areRequired ? is.shape(rules) : is.shape({}, rules))(options, '');
+  if (problem) throw new A2AError('INVALID_PARAMS', `Invalid params: ${problem}.`);
+}
+
+function actorOf({ by = { id: APP_ID } }: ActorOptions): Caller {
+  return readCaller('by', by);
+}

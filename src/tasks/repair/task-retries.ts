@@ -1,0 +1,178 @@
+import { Injectable } from '@nestjs/common';
+import type { Caller } from '../../api/caller.js';
+import type { BulkOptions, BulkResult, RetryOptions } from '../../api/repair.js';
+import type { RetriedEntry } from '../../log/entries.js';
+import { Replay } from '../../log/replay.js';
+import { retryEntry } from '../../log/retry.js';
+import { callsFrom, lastingEffectOf } from '../../log/rewind.js';
+import { A2AError } from '../../protocol/errors.js';
+import { compact } from '../../protocol/json.js';
+import type { JsonObject, TaskState } from '../../protocol/model.js';
+import { invalidParams } from '../../protocol/validation/read-dto.js';
+import { TaskBlocks } from '../../scheduler/changes/task-blocks.js';
+import { auditRecordOf, AuditRepository } from '../../store/audit.repository.js';
+import { Database } from '../../store/connection/database.js';
+import { ReceiptRepository } from '../../store/receipt.repository.js';
+import { BlockRepository } from '../../store/task/block.repository.js';
+import type { TaskFilter } from '../../store/task/task-filter.js';
+import { TaskReader } from '../../store/task/task-reader.js';
+import { mayBeRetried, type StoredTask, type TaskRow } from '../../store/task/task-row.js';
+import { blockOf } from '../blocked.js';
+import { found } from '../call.js';
+import { BulkWalk } from './bulk-walk.js';
+
+type How = Omit<RetryOptions, 'by'>;
+
+/** The entry that retries a task, for as long as its log has this length. */
+interface Plan {
+  id: string;
+  seq: number;
+  entry: RetriedEntry;
+  details: JsonObject;
+}
+
+const STATES: TaskState[] = ['TASK_STATE_FAILED', 'TASK_STATE_WORKING'];
+const LOGS_AT_ONCE = 8;
+const STEPS_SHOWN = 10;
+
+/** An operator's retry of failed and blocked tasks. Each commits with its audit record. */
+@Injectable()
+export class TaskRetries {
+  constructor(
+    private readonly database: Database,
+    private readonly reader: TaskReader,
+    private readonly rows: BlockRepository,
+    private readonly receipts: ReceiptRepository,
+    private readonly blocks: TaskBlocks,
+    private readonly walk: BulkWalk,
+    private readonly audit: AuditRepository,
+  ) {}
+
+  async one(by: Caller, id: string, how: How): Promise<void> {
+    const task = found(await this.reader.find('all', id, 'whole'));
+    const refusal = whyNotRetried(task);
+    if (refusal) throw conflict(refusal);
+    if (how.accept && !blockOf(task.log)) {
+      throw conflict(
+        `"accept" excuses what blocked a task, and this one is not blocked (${task.state}).`,
+      );
+    }
+    const retried = await this.apply(by, [await this.plan(task, how)]);
+    if (retried.length === 0)
+      throw conflict('The task was retried or deleted by someone else first.');
+  }
+
+  /** `given` is the filter as the operator wrote it. With `accept` it takes only blocked tasks. */
+  async many(
+    by: Caller,
+    given: JsonObject,
+    matching: TaskFilter,
+    options: How & BulkOptions,
+  ): Promise<BulkResult> {
+    if (Object.keys(given).length === 0) {
+      throw invalidParams('the filter', 'must have at least one field, such as agent or failure');
+    }
+    if (matching.states?.some((state) => !STATES.includes(state))) {
+      throw invalidParams(
+        'state',
+        `must be ${STATES.join(' or ')}, as failed and blocked tasks are`,
+      );
+    }
+    if (options.accept && matching.isBlocked === false)
+      throw invalidParams('accept', 'is only for blocked tasks');
+    const filter = { ...matching, isRetryable: true, ...(options.accept && { isBlocked: true }) };
+    // A step that one of the tasks lacks, or may not forget, must be found before any is changed.
+    if (options.from !== undefined) {
+      await this.walk.run(filter, { limit: options.limit }, async (tasks) =>
+        (await this.plans(tasks, options)).map(({ id }) => id),
+      );
+    }
+    return this.walk.run(filter, options, async (tasks) =>
+      this.apply(by, await this.plans(tasks, options), { filter: given }),
+    );
+  }
+
+  /** A task that has changed since it was listed is left out, since someone else may have retried it. */
+  private async plans(listed: TaskRow[], how: How): Promise<Plan[]> {
+    const plans: Plan[] = [];
+    for (let at = 0; at < listed.length; at += LOGS_AT_ONCE) {
+      const some = listed.slice(at, at + LOGS_AT_ONCE).map(async ({ id, seq }) => {
+        const task = await this.reader.find('all', id, 'whole');
+        return task?.seq === seq ? this.plan(task, how) : [];
+      });
+      plans.push(...(await Promise.all(some)).flat());
+    }
+    return plans;
+  }
+
+  private async plan(task: StoredTask, { accept, from }: How): Promise<Plan> {
+    const log = new Replay(task.log);
+    const entry = retryEntry(log, accept);
+    if (from !== undefined) {
+      const replaces = [...(entry.replaces ?? []), ...(await this.forgottenFrom(task, log, from))];
+      Object.assign(entry, { from, replaces });
+    }
+    const details = compact({ blocked: log.blocked?.code, accept: accept || undefined, from });
+    return { id: task.id, seq: task.seq, entry, details };
+  }
+
+  private async forgottenFrom({ id }: TaskRow, log: Replay, from: string): Promise<string[]> {
+    const step = log.calls.get(from);
+    if (step?.kind !== 'step') {
+      const steps = [...log.calls.all()].flatMap(({ name, kind }) =>
+        kind === 'step' ? `"${name}"` : [],
+      );
+      const known =
+        steps.length > 0 ? `Its latest are ${steps.slice(-STEPS_SHOWN).join(', ')}` : 'It has none';
+      throw invalidParams(
+        'from',
+        `is "${from}", and the task ${id} has no such step to go back to. ${known}`,
+      );
+    }
+    const calls = callsFrom(log, step);
+    const receipts = await this.receipts.committedKeys(id);
+    for (const call of calls) {
+      const effect = lastingEffectOf(log, call, { id, from, receipts });
+      if (effect)
+        throw conflict(
+          `A retry from "${from}" would forget ${effect} "${call.name}" of the task ${id}. Go back to a later step.`,
+        );
+    }
+    return calls.map(({ name }) => name);
+  }
+
+  /** Resolves to the ids of the tasks that were still as their plans found them. */
+  private apply(by: Caller, all: Plan[], more?: JsonObject): Promise<string[]> {
+    const plans = new Map(all.map((plan) => [plan.id, plan]));
+    return this.database.transaction(async (tx) => {
+      const locked = await this.rows.lock(tx, [...plans.keys()]);
+      const tasks = locked.filter(({ id, seq, lease }) => !lease && seq === plans.get(id)?.seq);
+      await this.blocks.unblock(tx, tasks, new Map(all.map(({ id, entry }) => [id, entry])));
+      const records = tasks.map((task) =>
+        auditRecordOf(by, 'task.retry', task, { ...plans.get(task.id)?.details, ...more }),
+      );
+      await this.audit.record(tx, records);
+      return tasks.map(({ id }) => id);
+    });
+  }
+}
+
+/** Why an operator cannot retry the task, if that is so. */
+export function whyNotRetried(task: StoredTask): string | undefined {
+  const blocked = blockOf(task.log)?.code;
+  if (blocked === 'PARENT_FAILED') {
+    return `The task is blocked because its parent, ${task.parentId}, or a task above that has failed. Retry that one.`;
+  }
+  if (blocked) return task.lease ? 'The task is being tried again right now.' : undefined;
+  if (task.state !== 'TASK_STATE_FAILED')
+    return `Only a failed or a blocked task can be retried, and this is ${task.state}.`;
+  if (!mayBeRetried(task))
+    return "The task's undos have begun, so it cannot be retried. Start a new one.";
+  if (task.parentId)
+    return `This is a child task, whose failure has gone to its parent, ${task.parentId}.`;
+  return undefined;
+}
+
+function conflict(message: string): A2AError {
+  return new A2AError('UNSUPPORTED_OPERATION', message);
+}
