@@ -203,7 +203,9 @@ export class Execution {
       const { stack, message } = stumbled.error;
       logger.warn(`${subject} could not be replayed, and is tried again: ${stack ?? message}`);
     } else if (cause === 'blocked') {
-      logger.error(`${subject} is blocked (${blocked?.code}). The admin API says why.`);
+      logger.error(
+        `${subject} is blocked (${blocked?.code}). The reason, which may quote its data, is in the admin API and in its latest event.`,
+      );
     } else if (
       cause === 'failed' &&
       driver.state.skill.is === 'threw' &&

@@ -3,6 +3,7 @@ import type { SkillDefinition } from '../agents/definitions.js';
 import type { ApprovalResult, Vote } from '../api/approvals.js';
 import { TaskRejectedError } from '../api/skill-errors.js';
 import type { SkillRun } from '../api/skill-run.js';
+import { pack } from '../lib/stored-value.js';
 
 class Approval {
   @IsBoolean() approved!: boolean;
@@ -18,7 +19,9 @@ export async function askApproval(
   const given = typeof options.requireApproval === 'object' ? options.requireApproval : {};
   const { approvers, approverScopes, ...rules } = given;
   const prompt = given.prompt ?? `Approve running "${options.name ?? id}"?`;
-  const payload = { skill: id, input: input ?? run.data ?? run.text };
+  // A schema may have made a `bigint` or a `Map` of the input, which people see as they see a result.
+  const shown = pack(input ?? run.data ?? run.text, 'The input to approve').value;
+  const payload = { skill: id, input: shown };
   const { expiresInMs, compare } = given;
   const { approved, reason } = approvers
     ? decidingVote(await run.approval('@approvers', { ...rules, approvers, prompt, payload }))

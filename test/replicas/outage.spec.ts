@@ -114,7 +114,10 @@ import { startRelay } from './support/relay.js';
       // The task's row still says that it runs, so nothing but the hint can stop it.
       const task = await a.start('', { skill: 'steps' });
       await cluster.reached(task, 'two@a');
-      await cluster.sql(`SELECT pg_notify('$schema_hints', $1)`, [`test stopped ${task.id}`]);
+      await cluster.sql(
+        `SELECT pg_notify('$schema_hints', 'test stopped ' || lease) FROM $schema.task WHERE id = $1`,
+        [task.id],
+      );
       await cluster.reached(task, 'abort:canceled@a');
       expect(a.output() + b.output()).not.toContain('ERROR');
     });

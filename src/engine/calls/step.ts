@@ -72,7 +72,7 @@ class Step implements StepCall, Behaviour<unknown> {
   readonly undoes: string | undefined;
   readonly isSealed: boolean | undefined;
   readonly isPassive: boolean | undefined;
-  readonly isOptional: boolean | undefined;
+  readonly isDispensable: boolean | undefined;
   hasTicket = false;
   latestTry: Try | undefined;
   /** A try that begins in a later turn still has the async context of the call. */
@@ -87,7 +87,7 @@ class Step implements StepCall, Behaviour<unknown> {
   ) {
     ({ name: this.name, asks: this.asks, isOwn: this.isOwn, isFailure: this.isFailure } = spec);
     ({ hasUndo: this.hasUndo, undoes: this.undoes, isSealed: this.isSealed } = spec);
-    ({ isPassive: this.isPassive, isOptional: this.isOptional } = spec);
+    ({ isPassive: this.isPassive, isDispensable: this.isDispensable } = spec);
     if (!run.log.calls.get(spec.name)?.outcome) this.context.keep();
   }
 

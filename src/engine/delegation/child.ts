@@ -66,7 +66,7 @@ export class ChildDelegate implements Delegate {
         { type: 'retryChild', id, byOperator: failed.by === 'operator' },
       ]);
     };
-    const first = name === call.name && { asks: call.asks, isOwn: false };
+    const first = name === call.name && { asks: call.asks, isOwn: false, makesTask: true };
     const turn = await waitFor(this.run, {
       ...this.turn(name, open, this.turnAfter(name)),
       ...first,

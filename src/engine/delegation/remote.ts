@@ -208,7 +208,7 @@ export class RemoteDelegate implements Delegate {
       asks: isFirst ? this.call.asks : undefined,
       isOwn: !isFirst,
       isPassive: true,
-      isOptional: true,
+      isDispensable: true,
       isFailure,
       work: async ({ signal: abortSignal }, scope) => ({
         value: asStored(

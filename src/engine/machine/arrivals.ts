@@ -7,7 +7,7 @@ import type { Arrival } from './messages.js';
 import { route, stopListening } from './route.js';
 import { abandonBranch } from './scopes.js';
 import { isOver, type RunState, type Waits } from './state.js';
-import { bookTurn } from './turns.js';
+import { bookTurn } from './resources.js';
 
 // Brings posts and the passing of time to the open waits.
 //

@@ -36,7 +36,7 @@ export interface StepCall extends CallBase {
   /** It only waits for someone else, so it takes no slot and holds up no question. */
   isPassive?: boolean;
   /** The task may end without it. */
-  isOptional?: boolean;
+  isDispensable?: boolean;
   /** Set by the machine: its latest try in this run. */
   latestTry?: Try;
 }
@@ -51,6 +51,8 @@ export interface WaitCall extends CallBase {
   soleOn?: string;
   /** A post only tells it to look at something, and what it sees there is as new as the latest. */
   looksAtLatest?: boolean;
+  /** It makes a task, so it waits for a turn: a fan-out that throws part of the way must make none. */
+  makesTask?: boolean;
   /** Its outcome must be read before it is given. */
   isRead?: boolean;
   /** Something runs beside it for as long as it is open. */

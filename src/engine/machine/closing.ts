@@ -17,7 +17,7 @@ import type { Failure } from './messages.js';
 import { setbacksOf } from './outcomes.js';
 import { abort, stopCalls } from './scopes.js';
 import { isOver, type Closing, type RunState } from './state.js';
-import { releaseSlot } from './turns.js';
+import { releaseSlot } from './resources.js';
 
 // Each way in which a run can end, and its last write.
 

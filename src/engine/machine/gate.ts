@@ -1,5 +1,6 @@
 import type { LoopedEntry } from '../../log/entries.js';
-import type { Call, LoopCall, NoteCall, StepCall, Try } from './calls.js';
+import type { Replay } from '../../log/replay.js';
+import type { Call, LoopCall, NoteCall, RaceCall, StepCall, Try } from './calls.js';
 import { ABORT_GRACE_MS, failForSize } from './closing.js';
 import { hasSteps } from './in-flight.js';
 import { logWithinLimit, nextWrite } from './journal.js';
@@ -9,7 +10,7 @@ import { outcomeOf, route, stopsAtReturn } from './route.js';
 import { closeScope, freeNames } from './scopes.js';
 import { isOver, isShort, type RunState } from './state.js';
 import { beginTry } from './steps.js';
-import { bookTurn, holdsSlot } from './turns.js';
+import { bookTurn, holdsSlot } from './resources.js';
 import { beginWait } from './waits.js';
 
 // The one gate through which every new call begins.
@@ -42,10 +43,14 @@ function mustBeEntered({ log, root, check }: RunState, call: StepCall, isTurn: b
   const { unreached = new Set<string>() } = root;
   if (check?.differences.length) return false;
   for (const { name } of log.calls.inside(call.name)) if (unreached.has(name)) return true;
-  if (!isTurn || call.isSealed || call.isPassive) return false;
-  // A wait with no scope may be inside any step.
-  for (const name of unreached) if (log.calls.get(name)?.scope) return false;
-  return true;
+  // A wait with no scope may be inside any step that can make calls, once nothing else is missing.
+  const mayEnclose = isTurn && !call.isSealed && !call.isPassive;
+  return mayEnclose && !someHasScope(log, unreached);
+}
+
+function someHasScope({ calls }: Replay, names: Set<string>): boolean {
+  for (const name of names) if (calls.get(name)?.scope) return true;
+  return false;
 }
 
 function isCaughtUp(step: Try | undefined): boolean {
@@ -54,14 +59,23 @@ function isCaughtUp(step: Try | undefined): boolean {
 
 /** What has come due goes first: in a race always, and elsewhere after a replay. */
 function hasWaitedEnough(state: RunState, call: Call, isTurn: boolean): boolean {
-  const { phase, waits } = state;
+  const { phase } = state;
   const { race } = call.scope;
   if (call.startsNothing) return true;
   if (phase === 'replaying') return false;
+  if (call.is === 'wait' && call.makesTask && !isTurn) return false;
+  // A round ends only when its steps in flight have.
   if (call.is === 'loop' && call.ends && (!isTurn || hasSteps(call.ends.scope))) return false;
-  if (!race) return true;
-  if (!isTurn || race.tickets > 0 || waits?.needsLook) return false;
-  return !waits || (waits.contested !== 'all' && !waits.contested.has(race));
+  return !race || (isTurn && !mayBeDecided(state, race));
+}
+
+/** Whether something has come in the race, or may have, that the skill has yet to react to. */
+function mayBeDecided({ waits }: RunState, race: RaceCall): boolean {
+  if (race.tickets > 0) return true;
+  return (
+    waits !== undefined &&
+    (waits.needsLook || waits.contested === 'all' || waits.contested.has(race))
+  );
 }
 
 /**

@@ -44,7 +44,7 @@ export function busyBranch({ races }: RunState, inStep: boolean): boolean {
 export function hasSteps(scope: Scope): boolean {
   for (const call of scope.calls) {
     if (call.hasTicket) return true;
-    if (call.is !== 'step' || call.isOptional) continue;
+    if (call.is !== 'step' || call.isDispensable) continue;
     const { latestTry } = call;
     if (!latestTry || latestTry.isClosed || !waitsInside(latestTry)) return true;
   }

@@ -5,7 +5,7 @@ import { isOutput, outlivesEnd } from '../../log/traits.js';
 import type { Next } from '../../store/task/task-change.js';
 import type { Change, RunWrite } from '../run-store.js';
 import type { RunState } from './state.js';
-import { bookTurn } from './turns.js';
+import { bookTurn } from './resources.js';
 
 // What a run logs is in its `Replay` at once, and goes to the database with the next write.
 

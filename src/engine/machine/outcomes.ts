@@ -3,7 +3,7 @@ import { awaitsVerdict, type Outcome } from '../../log/stored-calls.js';
 import type { Call, Scope } from './calls.js';
 import { latestWrite, log } from './journal.js';
 import { checkOf, isShort, type RunState, type Ticket } from './state.js';
-import { bookTurn, holdsSlot } from './turns.js';
+import { bookTurn, holdsSlot } from './resources.js';
 import type { Change } from '../run-store.js';
 
 // A skill is given its outcomes in the order of the log, which is what makes a replay faithful.
@@ -103,6 +103,10 @@ export function clearSetbacks(state: RunState, { step, branch }: Scope): void {
   if (branch) branch.lastTimer = undefined;
 }
 
+/**
+ * Notes an outcome that the skill may be about to throw for: a failure, or a race that a timer has
+ * won, which is how a time-out is written. `lastTimer` carries that timer's name out of its branch.
+ */
 function noteSetback(state: RunState, call: Call, outcome: Outcome): void {
   const { name, scope } = call;
   const hasExpired = call.is === 'wait' && outcome.error !== undefined;

@@ -11,7 +11,7 @@ import { ask, lateKindOf, noteReturn, noteThrow, start } from './skill.js';
 import { checkOf, isOver, isShort, waitsOf, type Closing, type RunState } from './state.js';
 import { settle, startCommitted } from './steps.js';
 import { takeTurn } from './turn.js';
-import { bookTurn, takeSlot } from './turns.js';
+import { bookTurn, takeSlot } from './resources.js';
 import { noteReading, opened, show } from './waits.js';
 
 /** What the machine is told of the world with each input, since it has no clock of its own. */

@@ -81,7 +81,7 @@ function differenceOf(state: RunState, stored: StoredCall, call: Call): string |
       stored.asks !== undefined &&
       isDelegated(before) !== isDelegated(asks));
   if (hasChangedKind) {
-    return `is stored as such, and the code now asks for ${describeCall(state, call)}`;
+    return `is stored, and under its name the code now asks for ${describeCall(state, call)}`;
   }
   const winner = stored.outcome?.value as string | undefined;
   if (call.is !== 'race' || winner === undefined || call.keys.includes(winner)) return undefined;

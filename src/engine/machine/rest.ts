@@ -6,7 +6,7 @@ import { busyBranch, hasSteps, inFlight } from './in-flight.js';
 import { log } from './journal.js';
 import { withdraw } from './scopes.js';
 import { hasReturned, isShort, type RunState, type Waits } from './state.js';
-import { bookTurn, releaseSlot } from './turns.js';
+import { bookTurn, releaseSlot } from './resources.js';
 import { nextToShow } from './waits.js';
 
 // What a run does when the skill has been given all that there is for it.
@@ -14,6 +14,7 @@ import { nextToShow } from './waits.js';
 /** A run stays loaded for what is likely to happen within this time. No result depends on that. */
 const STAY_MS = 1000;
 
+/** `AgentTester` sits out a back-off of up to this length, as it does a sleep of up to `STAY_MS`. */
 const BRIEF_BACKOFF_MS = 30_000;
 
 /** How many of a task's waits the lists of the admin API show. */

@@ -2,7 +2,7 @@ import { SIDE_BRANCH, type Outcome } from '../../log/stored-calls.js';
 import { Scope, type Call, type StepCall, type WaitCall } from './calls.js';
 import { finish, giveTicket } from './outcomes.js';
 import { hasReturned, waitsOf, type RunState } from './state.js';
-import { bookTurn } from './turns.js';
+import { bookTurn } from './resources.js';
 
 /** Sends a call where the log says: to take its outcome, to wait on, or else to begin once it may. */
 export function route(state: RunState, call: Call): void {
@@ -54,7 +54,7 @@ export function stopListening(state: RunState, call: Call): void {
  */
 export function stopsAtReturn(state: RunState, call: Call): boolean {
   if (state.rules.purpose !== 'work' || !hasReturned(state)) return false;
-  if (call.is === 'step') return Boolean(call.isOptional);
+  if (call.is === 'step') return Boolean(call.isDispensable);
   return call.is === 'wait' && !(call.kind === 'timer' && call.scope.race);
 }
 

@@ -12,7 +12,7 @@ import { conclude, failReplay } from './rest.js';
 import { route, stopListening, stopsAtReturn } from './route.js';
 import { refuse } from './scopes.js';
 import { isOver, isShort, type RunState } from './state.js';
-import { bookTurn } from './turns.js';
+import { bookTurn } from './resources.js';
 
 // The skill from its top to its end: how a run starts, takes a call, and takes a return or a throw.
 

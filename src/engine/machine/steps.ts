@@ -10,7 +10,7 @@ import { setbacksOf } from './outcomes.js';
 import { route } from './route.js';
 import { abort, closeScope, freeNames, refuse } from './scopes.js';
 import { checkOf, isOver, type RunState } from './state.js';
-import { bookTurn } from './turns.js';
+import { bookTurn } from './resources.js';
 
 // A step goes from try to back-off to try, until one gives it an outcome. An undo is a step too.
 

@@ -6,7 +6,7 @@ import { deliverNext, firstTicket, logKept } from './outcomes.js';
 import { failReplay, rest } from './rest.js';
 import { isOver, isShort, type RunState } from './state.js';
 import { endCaughtUpTries, timeOutTries } from './steps.js';
-import { bookTurn } from './turns.js';
+import { bookTurn } from './resources.js';
 import type { StoredError } from '../../log/entries.js';
 
 /**

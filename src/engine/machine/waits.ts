@@ -11,7 +11,7 @@ import { differ, isChecked } from './replay-check.js';
 import { listen, outcomeOf, route } from './route.js';
 import { withdraw } from './scopes.js';
 import { waitsOf, type RunState, type Ticket } from './state.js';
-import { bookTurn } from './turns.js';
+import { bookTurn } from './resources.js';
 
 // How a wait opens, is shown and is read. `arrivals.ts` brings it its posts and its time.
 

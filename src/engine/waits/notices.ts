@@ -45,7 +45,7 @@ export async function sendNotices(
     step(run, {
       name: `${name}:notify:${key}`,
       isOwn: true,
-      isOptional: true,
+      isDispensable: true,
       retryInMs: (_error, tries) => Math.round(BACKOFF_MS * BACKOFF_FACTOR ** (tries - 1)),
       async work({ idempotencyKey, signal }) {
         if (!(await checkInTurn())) return {};

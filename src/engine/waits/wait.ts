@@ -23,6 +23,7 @@ type Traits = Pick<
   | 'judgesAnswer'
   | 'soleOn'
   | 'looksAtLatest'
+  | 'makesTask'
 >;
 
 /**
@@ -50,7 +51,7 @@ export interface Wait<T> extends Traits {
 
 export function waitFor<T>(run: Driver, wait: Wait<T>): CallPromise<T> {
   const { name, kind, asks, compare, isOwn, startsNothing, isFailure } = wait;
-  const { pause, judgesAnswer, soleOn, looksAtLatest } = wait;
+  const { pause, judgesAnswer, soleOn, looksAtLatest, makesTask } = wait;
   // It may open in a later turn, and a child must still be made in the trace of its call.
   const context = new KeptContext();
   context.keep();
@@ -59,7 +60,7 @@ export function waitFor<T>(run: Driver, wait: Wait<T>): CallPromise<T> {
   const refused = (error: unknown): void => opened(failed(call, error));
   const call: WaitCall & Behaviour<T> = {
     ...{ is: 'wait', name, kind, scope: run.scope, asks, compare, isOwn, startsNothing, isFailure },
-    ...{ pause, judgesAnswer, soleOn, looksAtLatest },
+    ...{ pause, judgesAnswer, soleOn, looksAtLatest, makesTask },
     isRead: wait.read !== undefined,
     hasSideBranch: wait.sideBranch !== undefined,
     open(earlier) {
