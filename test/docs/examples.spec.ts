@@ -2,7 +2,7 @@ import { execFile, spawn } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { promisify } from 'node:util';
-import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, jest, test } from '@jest/globals';
 import { Test } from '@nestjs/testing';
 import { AgentTester } from 'nest-a2a/testing';
 import { Database } from '../../src/store/connection/database.js';
@@ -48,7 +48,7 @@ for (const name of readdirSync(compiled('.'))) {
 }
 
 describe('the example that opens the guide to', () => {
-  let tester, Payable;
+  let tester, Payable, Bank, Exchange;
   beforeAll(async () => {
     const files = [
       'weather.agent',
@@ -57,12 +57,15 @@ describe('the example that opens the guide to', () => {
       'team.agents',
       'payables.agent',
       'reports.agent',
+      'payout.agent',
+      'rates.agent',
+      'meter.agent',
     ];
     const examples = Object.assign(
       {},
       ...(await Promise.all(files.map((name) => import(compiled(`${name}.js`))))),
     );
-    ({ Payable } = examples);
+    ({ Payable, Bank, Exchange } = examples);
     const providers: any[] = Object.values(examples).filter((one) => one !== Payable);
     const { database, schema } = freshStore();
     tester = await AgentTester.start(
@@ -76,6 +79,28 @@ describe('the example that opens the guide to', () => {
     expect((await tester.send('Oslo', { agent: 'weather' })).text).toBe(
       'Monday in Oslo: sunny.\nTuesday in Oslo: sunny.\n',
     );
+  });
+
+  test('the rules pays the amount that was shown, though another is owed by then', async () => {
+    const bank = tester.module.get(Bank);
+    const asked = await tester.send('C-1', { agent: 'payout' });
+    bank.owed = 9000;
+    expect((await tester.answer(asked, 'yes')).text).toBe('Paid 100 EUR.');
+    expect([...bank.transfers.values()]).toEqual([100]);
+  });
+
+  test('steps tries again after its back-off, and gets a Map back', async () => {
+    jest.spyOn(tester.module.get(Exchange), 'rates').mockRejectedValueOnce(new Error('Down.'));
+    const { finishReason, handle } = await tester.send('NOK', { agent: 'rates' });
+    expect(finishReason).toBe('waiting');
+    await tester.advance(60_000);
+    expect((await tester.wait(handle.taskId)).text).toBe('1 EUR is 11.5 NOK.');
+  });
+
+  test('waits has a loop that adds up signals', async () => {
+    const { handle } = await tester.send('Watch.', { agent: 'meter' });
+    for (const units of [40, 40, 40]) await tester.tasks.signal(handle.taskId, 'used', units);
+    expect((await tester.wait(handle.taskId)).text).toBe('Used 120 units.');
   });
 
   test('questions pays the fare that it asked about', async () => {
