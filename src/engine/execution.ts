@@ -219,7 +219,7 @@ export class Execution {
       logger.warn(`${subject} could not be replayed, and is tried again: ${stack ?? message}`);
     } else if (cause === 'blocked') {
       logger.error(
-        `${subject} is blocked (${blocked?.code}). The admin API says why.`,
+        `${subject} is blocked (${blocked?.code}). The reason, which may quote its data, is in the admin API and in its latest event.`,
         ...[blocked?.error?.stack ?? []].flat(),
       );
     } else if (

@@ -1,6 +1,7 @@
 import { afterEach, beforeAll, describe, expect, jest, test } from '@jest/globals';
 import { Logger } from '@nestjs/common';
 import { Driver } from '../../src/engine/driver.js';
+import { Execution } from '../../src/engine/execution.js';
 import { StoredCalls } from '../../src/log/stored-calls.js';
 import { checkChanges } from './support/changes.js';
 import { checkSeed } from './support/property.js';
@@ -47,7 +48,7 @@ describe('a generated skill', () => {
 
 describe('a generated skill that a deploy changes', () => {
   test(
-    'repeats no stored effect, and gets no answer to another question',
+    'repeats no stored effect, gets no answer to another question, and blocks as a check foretells',
     async () => expect(await sumOver(checkChanges, SEED, RUNS)).toBeGreaterThanOrEqual(RUNS >> 1),
     TIMEOUT_MS,
   );
@@ -55,6 +56,13 @@ describe('a generated skill that a deploy changes', () => {
   test('repeats an effect if a replay need not reach the stored calls', async () => {
     jest.spyOn(StoredCalls.prototype, 'all').mockReturnValue([]);
     await expect(sumOver(checkChanges, 1, 100)).rejects.toThrow(/^The stored effect .* ran again/);
+  });
+
+  test('blocks unforetold if a check finds nothing', async () => {
+    jest.spyOn(Execution.prototype, 'problem', 'get').mockReturnValue(undefined);
+    await expect(sumOver(checkChanges, 1, 100)).rejects.toThrow(
+      /^The check passed a task that blocked/,
+    );
   });
 
   test('gets such an answer if questions are not compared', async () => {

@@ -1,3 +1,5 @@
+import { stepAround } from '../../../src/log/reachable.js';
+import { Replay } from '../../../src/log/replay.js';
 import { interpret, type Probe } from './interpreter.js';
 import { generate, print, walk, type Program } from './programs.js';
 import { Random } from './random.js';
@@ -50,10 +52,14 @@ function changed(program: Program, random: Random): Program {
   }
 }
 
-/** No stored effect runs again under another name, and no answer goes to a question that differs. */
+/**
+ * No stored effect runs again under another name, and no answer goes to a question that differs. And a
+ * check before each run gives the verdict that the run then does.
+ */
 class ChangedSkill extends Trial {
   /** The value that each effect's latest successful try gave. */
   private readonly values = new Map<string, unknown[]>();
+  private readonly verdicts: { at: number; problem: unknown }[] = [];
 
   constructor(
     before: Program,
@@ -73,7 +79,39 @@ class ChangedSkill extends Trial {
     return interpret(isDeployed ? this.after : this.program, run, this.probe(loaded));
   }
 
+  protected override async beforeLoad() {
+    const { world } = this;
+    const at = world.task.log.length;
+    if (at <= this.deployAt || world.task.hasEnded) return;
+    const problem = await world.verdict();
+    if (world.task.log.length === at) this.verdicts.push({ at, problem });
+  }
+
+  private checkVerdicts() {
+    for (const { at, problem } of this.verdicts) {
+      const later = this.world.task.log.slice(at + 1);
+      const end = later.findIndex(({ kind }) => kind === 'claimed');
+      const run = end < 0 ? later : later.slice(0, end);
+      const blocked = run.find(({ kind }) => kind === 'blocked');
+      const stops =
+        blocked ??
+        run.find(({ kind, error }) => kind === 'stumbled' || error?.code === 'INTERRUPTED');
+      this.must(!problem || stops, `The check named a task that went on, after ${at} entries.`);
+      const isExcused = blocked?.calls.stored.every(({ name }) => this.isInStep(name));
+      this.must(
+        problem || !blocked || isExcused,
+        `The check passed a task that blocked, after ${at} entries.`,
+      );
+    }
+  }
+
+  private isInStep(name: string) {
+    const scope = new Replay(this.world.task.log).calls.get(name)?.scope;
+    return stepAround(scope) !== undefined;
+  }
+
   protected checkAtEnd() {
+    this.checkVerdicts();
     const live = [...this.world.task.children.values()].filter(
       ({ log }) => log.at(-1).status?.state !== 'TASK_STATE_CANCELED',
     );

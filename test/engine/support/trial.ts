@@ -16,11 +16,19 @@ export abstract class Trial {
     this.around = new Map(walk(program));
     const skill = (run, loaded) => this.skill(run, loaded);
     const options = [{ concurrency: { limit: 1 } }, { onCrash: 'fail' }][seed % 7];
-    this.world = new World({ seed, faults, skill, options, longestRunMs: 90_000 });
+    this.world = new World({
+      seed,
+      faults,
+      skill,
+      options,
+      longestRunMs: 90_000,
+      beforeLoad: () => this.beforeLoad(),
+    });
   }
 
   protected abstract skill(run, loaded: Loaded): Promise<unknown>;
   protected abstract checkAtEnd(): void;
+  protected async beforeLoad() {}
   protected describe() {
     return print(this.program);
   }

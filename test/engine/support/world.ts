@@ -41,6 +41,8 @@ export interface Setting {
   isScripted?: boolean;
   /** How long each run waits in the queue. */
   queueMs?(): number;
+  /** It is awaited before each claim. */
+  beforeLoad?(): Promise<void>;
   /** It is called between a claim and the start of its run. */
   onLoad?(loaded: Loaded): void;
 }
@@ -168,6 +170,18 @@ export class World implements Listener {
     this.loaded?.execution.check();
   }
 
+  /** What `tasks.check` would say of the task as it stands. */
+  async verdict() {
+    const { ref, state, log } = this.task;
+    const stored = { ...ref, state, lease: null, seq: log.length, log: structuredClone(log) };
+    const slot = { release() {}, acquire: async () => {} };
+    const execution = this.executionOf(stored, { isDead: true } as Loaded, slot);
+    this.open++;
+    await execution.run();
+    this.open--;
+    return execution.problem;
+  }
+
   crash() {
     const { loaded, task } = this;
     if (!loaded || !task.lease) return;
@@ -229,10 +243,8 @@ export class World implements Listener {
     }
   }
 
-  private async launch() {
-    const { task, time, setting, problems } = this;
-    if (++this.runs > MOST_RUNS) return void problems.push('The task wakes in a loop.');
-    const loaded = { isUndoing: task.hasEnded, isDead: false } as Loaded;
+  private executionOf(stored, loaded: Loaded, slot) {
+    const { task, time, setting } = this;
     const handler = ({ run }, watch) => (watch.onEnter(), setting.skill(run, loaded));
     const skill: any = { id: 'skill', input: 'any', options: setting.options ?? {}, handler };
     const host: any = {
@@ -247,6 +259,15 @@ export class World implements Listener {
         nameOf: () => 'remote',
       },
     };
+    return new Execution(stored, stored.log, skill, task.store(), slot, host);
+  }
+
+  private async launch() {
+    const { task, time, setting, problems } = this;
+    if (++this.runs > MOST_RUNS) return void problems.push('The task wakes in a loop.');
+    if (setting.beforeLoad) await setting.beforeLoad();
+    if (task.next.to !== 'queue') return;
+    const loaded = { isUndoing: task.hasEnded, isDead: false } as Loaded;
     let slots = 1;
     const slot = {
       release: () => {
@@ -258,7 +279,7 @@ export class World implements Listener {
       },
     };
     const stored: any = task.claim();
-    loaded.execution = new Execution(stored, stored.log, skill, task.store(), slot, host);
+    loaded.execution = this.executionOf(stored, loaded, slot);
     this.loaded = loaded;
     setting.onLoad?.(loaded);
     let isOver = false;

@@ -10,7 +10,7 @@ import { script, startScripts } from './scripts.js';
 export const HOUR = 3600_000;
 
 /** An app for a suite, with a caller of each of two tenants, and ways to watch and to move its tasks. */
-export function useRig(options = {}) {
+export function useRig(options = {}, metadata = {}) {
   const rig: any = {
     detail: ({ id }) => rig.admin.get(`tasks/${id}`),
     resultOf: async (task) => outputsOf(await rig.admin.untilState(task, 'COMPLETED')).at(-1),
@@ -41,6 +41,7 @@ export function useRig(options = {}) {
   };
   beforeAll(async () => {
     const { logs: lines, ...app } = await startScripts({
+      ...metadata,
       options: { approvals: true, ...options },
     });
     const as = async (tid) => app.agent('script', { token: await tokenFor('ann', [], { tid }) });
