@@ -16,7 +16,7 @@ const UNKNOWN_SHOWN = 3;
 /** The names that this run has to ask for. */
 export function unreachedAtStart({ log, rules }: RunState): Set<string> | undefined {
   if (rules.purpose === 'undo') return new Set(log.owedUndos.map(({ name }) => name));
-  if (log.length <= 2) return undefined;
+  if (log.length === 1) return undefined;
   const due = dueInRun(log).filter(
     // A check enters no step.
     ({ scope }) => rules.purpose === 'work' || stepAround(scope) === undefined,
