@@ -9,6 +9,9 @@ import { Bank } from './invoice/bank.js';
 import { ComplianceAgent } from './invoice/compliance.agent.js';
 import { InvoiceAgent } from './invoice/invoice.agent.js';
 import { Ledger, LedgerEntry } from './invoice/ledger.js';
+import { LettersController } from './refund/letters.controller.js';
+import { Letters } from './refund/letters.js';
+import { RefundAgent } from './refund/refund.agent.js';
 import { database, encryptionKey, origin, prefix } from './settings.js';
 import { ADMIN_SCOPE, jwt, tokenFor } from './tokens.js';
 import { TravelAgent } from './travel/travel.agent.js';
@@ -38,7 +41,7 @@ function remote(agent: string): DynamicModule {
     remote('weather'),
     remote('booking'),
   ],
-  controllers: [BankController],
+  controllers: [BankController, LettersController],
   providers: [
     WeatherAgent,
     BookingAgent,
@@ -48,6 +51,8 @@ function remote(agent: string): DynamicModule {
     ComplianceAgent,
     Ledger,
     Bank,
+    RefundAgent,
+    Letters,
     AssistantAgent,
     modelProvider,
   ],

@@ -5,6 +5,7 @@ const HEADERS = `-H "Authorization: Bearer $A2A_TOKEN" -H 'A2A-Version: 1.0'`;
 
 /** What to try first. */
 export async function welcome(): Promise<string> {
+  const adminToken = await tokenFor('operator', ADMIN_SCOPE);
   return `
 The demo is running at ${origin}
 
@@ -50,12 +51,33 @@ To chat with the supervisor, type "Plan a trip to Rome" into:
 node dist/src/cli/main.js chat ${origin}${prefix}/.well-known/travel/agent-card.json
 
 Console: ${origin}${prefix}/a2a-admin/console
-Admin token: ${await tokenFor('operator', ADMIN_SCOPE)}
+Admin token: ${adminToken}
+
+Last, an incident. Break the refund letter's template, and ask for two refunds. Each is paid, and is
+then blocked and not undone:
+
+  ${template('We have refunded {ordre}.')}
+  for ORDER in O-1 O-2; do ${curl('refund/message:send', text("'$ORDER'"))}; done
+
+See them as one group, here or in the console. Then mend the template, and retry the group:
+
+  export ADMIN_TOKEN=${adminToken}
+  ${admin('failures')}
+  ${template('We have refunded {order}.')}
+  ${admin('tasks/retry')} -H 'Content-Type: application/json' -d '{"agent":"refund"}'
 `;
 }
 
 function text(words: string): string {
   return JSON.stringify({ text: words });
+}
+
+function template(words: string): string {
+  return `curl -s ${origin}${prefix}/letters/template -d 'text=${words}'`;
+}
+
+function admin(route: string): string {
+  return `curl -s ${origin}${prefix}/a2a-admin/${route} -H "Authorization: Bearer $ADMIN_TOKEN"`;
 }
 
 function invoice(number: string, amount: number): string {

@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { until } from '../support/until.js';
 import { outputsOf, questionOf, stateOf, statusText } from '../support/wire.js';
 import { startDemo } from './support/demo.js';
 
@@ -17,7 +18,18 @@ describe('the demo on its embedded database', () => {
     expect(stdout).toMatch(
       /"name":"Booking".*Sunday.*TASK_STATE_INPUT_REQUIRED.*TASK_STATE_COMPLETED.*Your reference.*"transfer":"T-1".*TASK_STATE_COMPLETED.*R-2/s,
     );
-    expect(stdout).not.toContain('"error"');
+    const [before, incident] = stdout.split('{"items":');
+    expect(before).not.toContain('"error"');
+    expect(incident).toMatch(
+      /"step":"letter".*ordre.*"blocked":"ERROR".*"count":2.*"dryRun":false,"count":2/,
+    );
+    const mended = async () =>
+      (await (await demo.admin('tasks?agent=refund&state=completed')).json()).items;
+    await until(async () => (await mended()).length === 2);
+    expect([
+      demo.output().match(/Refunding O-/g).length,
+      demo.output().includes('Taking back'),
+    ]).toEqual([2, false]);
   });
 
   it("prints the console's address and an admin token", async () => {
