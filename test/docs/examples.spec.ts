@@ -15,8 +15,8 @@ import { compileExamples } from './compile.js';
 const run = promisify(execFile);
 const guides = readdirSync('docs/guides').map((name) => `docs/guides/${name}`);
 const MODEL_GUIDE = 'docs/guides/ai-sdk.md';
-// The README has the model guide's example, and `context-guide.spec.ts` runs that guide's app.
-const ELSEWHERE = [MODEL_GUIDE, 'docs/guides/context.md'];
+// The README has the model guide's example, and the other two guides have suites of their own.
+const ELSEWHERE = [MODEL_GUIDE, 'docs/guides/context.md', 'docs/guides/deploys.md'];
 const pages = ['README.md', ...guides.filter((page) => !ELSEWHERE.includes(page))];
 const compiled = compileExamples('docs', pages);
 
