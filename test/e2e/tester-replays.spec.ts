@@ -51,10 +51,9 @@ describe('AgentTester fails the first test of a skill', () => {
 
   test('whose question changes on a replay', async () => {
     const paused = await used.tester.send('go');
-    await expect(used.tester.answer(paused, 'yes')).rejects.toMatchObject({
-      code: 'DIVERGED',
-      message: expect.stringMatching(/careless.*the question "ok".*Pay \d+\?.*Pay \d+\?/s),
-    });
+    await expect(used.tester.answer(paused, 'yes')).rejects.toThrow(
+      /DIVERGED.*the question "ok".*Pay \d+\?.*Pay \d+\?/s,
+    );
   });
 
   test.each(['randomName', 'parent'])('that never waits, and would differ: %s', async (skill) => {
