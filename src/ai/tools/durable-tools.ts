@@ -5,7 +5,7 @@ import { mapValues } from '../../protocol/map-values.js';
 import { hooksOf } from '../../engine/run-hooks.js';
 import { inScope, loopSuffix } from '../names.js';
 import { askApproval, declined, type ApprovalRules } from './approvals.js';
-import { pinned } from './pinned-input.js';
+import { assertRestored, pinned } from './pinned-input.js';
 
 /** How tool calls are named, and what callers see of them. */
 export interface DurableToolsOptions {
@@ -129,6 +129,7 @@ async function callTool(
   const execute = tool.execute as Execute;
   const signals = context.abortSignal ? [context.abortSignal] : [];
   const perform = async (signal: AbortSignal): Promise<unknown> => {
+    assertRestored(input);
     const shown = toolProgress === 'arguments' ? ` with ${JSON.stringify(input)}` : '';
     if (toolProgress !== 'none') await run.progress(`Running "${toolName}"${shown}.`);
     const abortSignal = AbortSignal.any([signal, ...signals]);

@@ -2,6 +2,15 @@ import { isDeepStrictEqual } from 'node:util';
 import type { SkillRun } from '../../api/skill-run.js';
 import { hooksOf } from '../../engine/run-hooks.js';
 
+/** A stored input that cannot be given the types of its schema again. As JSON it is that input. */
+class Unrestorable {
+  constructor(private readonly stored: unknown) {}
+
+  toJSON(): unknown {
+    return this.stored;
+  }
+}
+
 /**
  * A replay parses a call's input again, and a schema's default, such as a new id or today's date,
  * may then differ. What was approved must be what runs, so the first input is stored.
@@ -10,7 +19,19 @@ export async function pinned(run: SkillRun, name: string, parsed: unknown): Prom
   // A log may hold the question and no stored input. What the question showed then counts.
   const shown = hooksOf(run).payloadOf(`${name}:approval`) as { input: unknown } | undefined;
   const stored = await run.step(`${name}:input`, () => (shown ? shown.input : asJson(parsed)));
-  return restored(stored, parsed);
+  try {
+    return restored(stored, parsed);
+  } catch {
+    return new Unrestorable(stored);
+  }
+}
+
+/** Call it just before a tool runs. A replay must first come to the question that the input was shown in. */
+export function assertRestored(input: unknown): void {
+  if (!(input instanceof Unrestorable)) return;
+  throw new Error(
+    'The call was not run: its schema now gives another input than the one that was approved.',
+  );
 }
 
 /** An input as it is stored, and as whoever approves it sees it. */
@@ -32,9 +53,7 @@ function restored(stored: unknown, parsed: unknown): unknown {
     return stored.map((item, index) => restored(item, parsed[index]));
   }
   if (!isObject(stored) || !isObject(parsed) || 'toJSON' in parsed || ArrayBuffer.isView(parsed)) {
-    throw new Error(
-      'The call was not run: its schema now gives another input than the one that was approved.',
-    );
+    throw new TypeError('The value cannot be made from its JSON.');
   }
   const fields = Object.entries(stored).map(([key, value]) => [key, restored(value, parsed[key])]);
   return Object.setPrototypeOf(Object.fromEntries(fields), Object.getPrototypeOf(parsed));

@@ -274,6 +274,11 @@ export function toolTests(lab) {
     const payload = { tool: 'mail', input: { to: 'bo' } };
     lab.skill = (run) => run.suspend('tool:mail:call_0:approval', { prompt: 'Run?', payload });
     const paused = await lab.assistant.send('Mail');
+    // As an earlier format has it.
+    await lab.server.sql(
+      `UPDATE $schema.event SET body = replace(body, ',"scope":[]', '') WHERE task_id = $1`,
+      [paused.id],
+    );
     await lab.restart();
     lab.agent({ tools: { mail: lab.tool('mail', { inputSchema, needsApproval: true }) } });
     lab.provider.script([calls('mail', {})], ['Done.']);
