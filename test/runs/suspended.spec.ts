@@ -32,7 +32,7 @@ const breakable = (work) => (run) =>
   Promise.all([work(run), run.waitForSignal('break').then(fail('Broken.'))]);
 /** A skill that has a child for each of these skills. */
 const family = (...skills) => {
-  const texts = skills.map(script);
+  const texts = skills.map((skill) => script(skill));
   return (run) => Promise.all(texts.map((text, n) => run.delegate(`c${n}`, 'script', text)));
 };
 
