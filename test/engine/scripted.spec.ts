@@ -229,7 +229,7 @@ describe('a name that the skill now gives to another kind of call blocks the tas
     };
     expect((await play(skill)).blocked).toMatchObject({
       code: 'DIVERGED',
-      message: expect.stringContaining('"x" is stored as'),
+      message: expect.stringContaining('"x" is stored, and under its name'),
     });
   });
 });
