@@ -169,7 +169,7 @@ export interface BlockedEntry extends Remedies {
   status: TaskStatus;
   code: BlockCode;
   message: string;
-  /** For `DIVERGED`: the first of the calls that differ, as they are stored and as the code made them. */
+  /** The first of the calls that differ or were not reached, as they are stored and as the code made them. */
   calls?: { stored: NamedCall[]; asked: NamedCall[] };
   /** For `ERROR` and `REPLAY_FAILED`. */
   error?: StoredError;

@@ -60,7 +60,7 @@ export function failReplay(state: RunState, error: StoredError): void {
   if (stumble(state, error)) return;
   if (state.rules.purpose === 'undo') return undoWhatIsDeclared(state);
   const message = `The replay keeps meeting an error before it has come to the calls that the task has stored: ${error.name}: ${error.message}`;
-  block(state, 'REPLAY_FAILED', { message, error });
+  block(state, 'REPLAY_FAILED', { message, error, calls: divergenceOf(state).calls });
 }
 
 /** The replay is short of its log. A slow skill cannot be told from a changed one but by waiting. */

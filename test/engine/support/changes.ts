@@ -92,6 +92,8 @@ class ChangedSkill extends Trial {
       const later = this.world.task.log.slice(at + 1);
       const end = later.findIndex(({ kind }) => kind === 'claimed');
       const run = end < 0 ? later : later.slice(0, end);
+      // The deploy itself may have cut the run off.
+      if (run.some(({ kind }) => kind === 'interrupted')) continue;
       const blocked = run.find(({ kind }) => kind === 'blocked');
       const stops =
         blocked ??
