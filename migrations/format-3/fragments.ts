@@ -7,7 +7,7 @@ export const ROW = `t.id, t.context_id, t.agent, t.skill, t.caller, t.owner, t.s
 /** The database's time, moved by the tester's shift. Unlike `now()`, it is not from before a wait for a lock. */
 export const CLOCK = `clock_timestamp() + shift_ms * interval '1 ms'`;
 
-/** Who takes turns: a tenant, or else a caller. All that an operator has retried share one lane. */
+/** Who takes turns: a tenant, or else a caller. All that were retried in bulk share one lane. */
 export const laneOf = (t: string, isRetry = `${t}is_retry`): string =>
   `CASE WHEN ${isRetry} THEN '' ELSE coalesce(${t}tenant, ${t}owner) END`;
 

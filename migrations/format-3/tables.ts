@@ -34,7 +34,7 @@ const HAS_NO_RUN = 'lease IS NULL AND queued_at IS NULL';
 //
 // `block_code` is set for as long as its latest status is that of a `blocked` entry, and so also
 // while it is being tried again. `failure` is the same for tasks that have failed, or are blocked, for
-// the same cause. `is_retry` marks a task that an operator's retry has queued. `replay_spans` has two
+// the same cause. `is_retry` marks a task that a retry in bulk has queued. `replay_spans` has two
 // numbers for each span of the log that a run reads. The tenant '' stands for "not known yet": only the app knows which claims name a tenant,
 // and it fills those in before it serves anything.
 const task = (s: string): string[] => [

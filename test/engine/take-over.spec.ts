@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { expect, test } from '@jest/globals';
 import { never } from '../../src/lib/deferred.js';
 import { HOUR } from './support/programs.js';
@@ -70,4 +71,24 @@ test("a loser's child is canceled though the replay is won before that branch co
     },
   });
   expect((await world.ending()).result).toEqual({ key: 'quick', child: 'TASK_STATE_CANCELED' });
+});
+
+test('an undo does not wait out the grace for a step that its replay comes to late', async () => {
+  let waitedMs;
+  const world = new World({
+    queueMs: () => 1,
+    onLoad: () => world.runs === 1 && world.time.after(500, () => world.cancel()),
+    async skill(run) {
+      const since = world.time.now();
+      await world.time.sleep(100);
+      const undo = () => void (waitedMs = world.time.now() - since);
+      await run.step(
+        'hold',
+        ({ signal }) => once(signal, 'abort').then(() => signal.throwIfAborted()),
+        { undo },
+      );
+    },
+  });
+  await world.ending();
+  expect(waitedMs).toBeLessThan(1000);
 });

@@ -8,7 +8,11 @@ import { bookTurn } from './resources.js';
 export function route(state: RunState, call: Call): void {
   const outcome = outcomeOf(state, call);
   if (outcome) return giveTicket(state, call, outcome.position, outcome);
-  if (call.scope.replaysOnly) return finish(call);
+  if (call.scope.replaysOnly) {
+    finish(call);
+    // It may have been the last call that the replay had to reach.
+    return bookTurn(state);
+  }
   const isOpen = state.log.waits.has(call.name) && !state.log.calls.get(call.name)?.closedAs;
   if (isOpen && (call.is === 'wait' || call.is === 'step')) return listen(state, call);
   state.held.add(call);

@@ -7,6 +7,12 @@ import { BlockRepository, type BlockRow } from '../../store/task/block.repositor
 import type { TaskChange } from '../../store/task/task-change.js';
 import { TaskWriter } from '../../store/task/task-writer.js';
 
+interface Retry {
+  /** By the tasks' ids. */
+  entries: Map<string, RetriedEntry>;
+  isBulk: boolean;
+}
+
 /** Blocks tasks from outside their runs, and sets blocked ones going. The caller must have locked them. */
 @Injectable()
 export class TaskBlocks {
@@ -33,22 +39,17 @@ export class TaskBlocks {
   }
 
   /**
-   * Queues tasks, each with its entry among an operator's `retries`. With none it counts as blocked
+   * Queues tasks, each with its entry from an operator's retry. With none it counts as blocked
    * until its run says otherwise. A task that never started is `submitted` again instead, since only then does a claim
    * hold it to its skill's `rate` and to the order of its conversation.
    */
-  async unblock(
-    tx: Transaction,
-    tasks: BlockRow[],
-    retries?: Map<string, RetriedEntry>,
-  ): Promise<void> {
+  async unblock(tx: Transaction, tasks: BlockRow[], retry?: Retry): Promise<void> {
     const neverStarted = await this.blocks.neverStarted(tx, tasks);
     const changes = tasks.map((task): TaskChange => {
-      const retry = retries?.get(task.id);
       const entries: LogEntry[] = neverStarted.has(task.id)
         ? [{ kind: 'unblocked', status: statusNow('TASK_STATE_SUBMITTED') }]
-        : [retry ?? []].flat();
-      return { task, entries: entries.map(encode), next: { to: 'queue', isRetry: retry && true } };
+        : [retry?.entries.get(task.id) ?? []].flat();
+      return { task, entries: entries.map(encode), next: { to: 'queue', isRetry: retry?.isBulk } };
     });
     await this.writer.writeIn(tx, changes);
   }

@@ -10,10 +10,12 @@ import { compact } from '../../protocol/json.js';
 import type { JsonObject, TaskState } from '../../protocol/model.js';
 import { invalidParams } from '../../protocol/validation/read-dto.js';
 import { TaskBlocks } from '../../scheduler/changes/task-blocks.js';
+import { Launcher } from '../../scheduler/launcher.js';
 import { auditRecordOf, AuditRepository } from '../../store/audit.repository.js';
 import { Database } from '../../store/connection/database.js';
 import { ReceiptRepository } from '../../store/receipt.repository.js';
 import { BlockRepository } from '../../store/task/block.repository.js';
+import type { TransactionHook } from '../../store/task/task-change.js';
 import type { TaskFilter } from '../../store/task/task-filter.js';
 import { TaskReader } from '../../store/task/task-reader.js';
 import { mayBeRetried, type StoredTask, type TaskRow } from '../../store/task/task-row.js';
@@ -44,6 +46,7 @@ export class TaskRetries {
     private readonly rows: BlockRepository,
     private readonly receipts: ReceiptRepository,
     private readonly blocks: TaskBlocks,
+    private readonly launcher: Launcher,
     private readonly walk: BulkWalk,
     private readonly audit: AuditRepository,
   ) {}
@@ -57,9 +60,13 @@ export class TaskRetries {
         `"accept" excuses what blocked a task, and this one is not blocked (${task.state}).`,
       );
     }
-    const retried = await this.apply(by, [await this.plan(task, how)]);
-    if (retried.length === 0)
-      throw conflict('The task was retried or deleted by someone else first.');
+    const plan = await this.plan(task, how);
+    const record: TransactionHook = (tx) =>
+      this.audit.record(tx, [auditRecordOf(by, 'task.retry', task, plan.details)]);
+    const isRetried = blockOf(task.log)
+      ? (await this.apply(by, [plan])).length > 0
+      : await this.launcher.resume(task, plan.entry, record);
+    if (!isRetried) throw conflict('The task was retried or deleted by someone else first.');
   }
 
   /** `given` is the filter as the operator wrote it. With `accept` it takes only blocked tasks. */
@@ -88,7 +95,7 @@ export class TaskRetries {
       );
     }
     return this.walk.run(filter, options, async (tasks) =>
-      this.apply(by, await this.plans(tasks, options), { filter: given }),
+      this.apply(by, await this.plans(tasks, options), given),
     );
   }
 
@@ -142,14 +149,15 @@ export class TaskRetries {
   }
 
   /** Resolves to the ids of the tasks that were still as their plans found them. */
-  private apply(by: Caller, all: Plan[], more?: JsonObject): Promise<string[]> {
+  private apply(by: Caller, all: Plan[], filter?: JsonObject): Promise<string[]> {
     const plans = new Map(all.map((plan) => [plan.id, plan]));
     return this.database.transaction(async (tx) => {
       const locked = await this.rows.lock(tx, [...plans.keys()]);
       const tasks = locked.filter(({ id, seq, lease }) => !lease && seq === plans.get(id)?.seq);
-      await this.blocks.unblock(tx, tasks, new Map(all.map(({ id, entry }) => [id, entry])));
+      const entries = new Map(all.map(({ id, entry }) => [id, entry]));
+      await this.blocks.unblock(tx, tasks, { entries, isBulk: filter !== undefined });
       const records = tasks.map((task) =>
-        auditRecordOf(by, 'task.retry', task, { ...plans.get(task.id)?.details, ...more }),
+        auditRecordOf(by, 'task.retry', task, { ...plans.get(task.id)?.details, filter }),
       );
       await this.audit.record(tx, records);
       return tasks.map(({ id }) => id);

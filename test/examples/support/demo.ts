@@ -28,7 +28,7 @@ export async function startDemo(store: 'postgres' | 'embedded') {
     await sql(`CREATE DATABASE ${name}`);
     env.DATABASE_URL = Object.assign(new URL(databaseUrl), { pathname: name }).href;
   }
-  const start = () => startProgram(built('examples/main.ts'), env, /tasks\/retry.*\n/);
+  const start = () => startProgram(built('examples/main.ts'), env, /"agent":"refund".*\n/);
   const lives = [await start()];
   const welcome = lives[0].output();
   const origin = `http://127.0.0.1:${env.PORT}`;
