@@ -74,10 +74,14 @@ export class Driver {
     return (this.madeFailures ??= new Failures(this.host.errors));
   }
 
-  /** The scope of the calling code. Throws where `run` may not be called. */
-  get scope(): Scope {
+  get callingScope(): Scope {
     const store = current.getStore();
-    const scope = store?.driver === this ? store.scope : this.state.root;
+    return store?.driver === this ? store.scope : this.state.root;
+  }
+
+  /** The scope of a new call. Throws where `run` may not be called. */
+  get scope(): Scope {
+    const scope = this.callingScope;
     const { isSealed, name, undoes } = scope.step?.call ?? {};
     if (!isSealed) return scope;
     throw new Error(
@@ -215,8 +219,8 @@ export class Driver {
     else call.promise.resolve(call.valueFor(outcome));
   }
 
-  private reject({ promise }: LiveCall, error: Error): void {
-    this.failures.reject(promise, error);
+  private reject({ promise, scope }: LiveCall, error: Error): void {
+    this.failures.reject(promise, error, scope);
   }
 
   private reply<T>(work: Promise<T>, inputFor: (value: T) => Input): void {

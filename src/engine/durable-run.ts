@@ -82,7 +82,14 @@ export class DurableRun extends BaseRun implements SkillRun {
         turns = await run.store.conversation();
         return 'fits';
       };
-      const call = { is: 'note', name: '', scope: run.scope, position: 0, isRead: true } as const;
+      const call = {
+        is: 'note',
+        kind: 'read',
+        name: '@conversation',
+        scope: run.scope,
+        position: 0,
+        isRead: true,
+      } as const;
       return run.ask({ ...call, read, valueFor: () => turns });
     });
   }
@@ -237,8 +244,9 @@ export class DurableRun extends BaseRun implements SkillRun {
     }
     if (made instanceof CallPromise) return made as CallPromise<T>;
     const promise = new CallPromise<T>();
+    const scope = run.callingScope;
     (made as Promise<T>).then(promise.resolve, (error: unknown) =>
-      run.failures.reject(promise, error),
+      run.failures.reject(promise, error, scope),
     );
     return promise;
   }

@@ -71,6 +71,10 @@ export class Execution {
     return Boolean(this.driver.state.waits?.byTopic.size);
   }
 
+  get hasEntered(): boolean {
+    return this.reached === 'skill';
+  }
+
   /** What a check has found. A guard that refuses a task's first run is only doing its job. */
   get problem(): Problem | undefined {
     const { closing, log, skill } = this.driver.state;

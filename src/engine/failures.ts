@@ -2,13 +2,14 @@ import { RunAbortedError } from '../api/skill-errors.js';
 import { fromStoredError, toStoredError, type ErrorClasses } from '../lib/stored-error.js';
 import type { StoredError } from '../log/entries.js';
 import type { CallPromise } from './call-promise.js';
+import type { Scope } from './machine/calls.js';
 import type { Failure } from './machine/messages.js';
 import { catchStray, isStray } from './stray-rejections.js';
 
 /** The errors that a run has given its skill, and what the skill has done with them. */
 export class Failures {
   private readonly names = new WeakMap<object, string>();
-  private readonly given: { promise: CallPromise<unknown>; error: unknown }[] = [];
+  private given: { promise: CallPromise<unknown>; error: unknown; scope: Scope }[] = [];
 
   constructor(private readonly classes: ErrorClasses | undefined) {}
 
@@ -32,8 +33,8 @@ export class Failures {
     return { error: toStoredError(thrown, this.classes), causes };
   }
 
-  reject<T>(promise: CallPromise<T>, error: unknown): void {
-    const given = { promise: promise as CallPromise<unknown>, error };
+  reject<T>(promise: CallPromise<T>, error: unknown, scope: Scope): void {
+    const given = { promise: promise as CallPromise<unknown>, error, scope };
     promise.reject(error);
     if (error instanceof RunAbortedError) return catchStray(error, () => {});
     if (!promise.isAwaited) this.given.push(given);
@@ -41,8 +42,18 @@ export class Failures {
   }
 
   /** The first error that nothing has awaited, or that has fallen out of a branch which nothing awaits. */
-  firstIgnored(): { error: unknown } | undefined {
-    return this.given.find(({ promise, error }) => !promise.isAwaited || isStray(error));
+  firstIgnored(within?: Scope): { error: unknown } | undefined {
+    return this.given.find(
+      ({ promise, error, scope }) =>
+        (!promise.isAwaited || isStray(error)) && (!within || scope.isWithin(within)),
+    );
+  }
+
+  /** The same for a try that has ended, which answers for all that was ignored inside it. */
+  takeIgnored(scope: Scope): { error: unknown } | undefined {
+    const first = this.firstIgnored(scope);
+    this.given = this.given.filter((one) => !one.scope.isWithin(scope));
+    return first;
   }
 }
 

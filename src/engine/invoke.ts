@@ -40,7 +40,10 @@ export async function invoke(
 /** The input passed when the task was made, so a deploy has changed the schema. */
 function unfit(run: Driver, error: unknown): Promise<never> {
   if (!(error instanceof FieldError) || run.state.rules.purpose === 'undo') throw error;
-  const message = `The skill no longer takes the input that the task has stored. ${error.message} Roll the deploy back, or have the schema take such input again.`;
-  run.send({ is: 'unfit', message });
+  run.send({ is: 'unfit', message: unfitMessage(error) });
   return never();
+}
+
+export function unfitMessage({ message }: FieldError): string {
+  return `The skill no longer takes the input that the task has stored. ${message} Roll the deploy back, or have the schema take such input again.`;
 }

@@ -35,7 +35,7 @@ function isOpen({ waits, calls }: Replay, call: StoredCall): boolean {
 
 /** A call with no scope may lie inside a finished step, unless it is still open. */
 function isDue(log: Replay, call: StoredCall): boolean {
-  if (call.isOptional) return false;
+  if (call.isOptional && !call.dueAfter?.every(({ outcome }) => outcome)) return false;
   if (!call.scope) return isOpen(log, call);
   const owesUndo = log.undos.get(call.name)?.state === 'owed';
   return call.scope.every(([name, part]) => {

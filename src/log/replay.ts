@@ -13,7 +13,7 @@ import type {
   SuspendedEntry,
   WaitRecord,
 } from './entries.js';
-import { accept, excuseAfter, forget, suspendAll } from './forget.js';
+import { accept, excuseAfter, forget, forgetError, stopRemotes, suspendAll } from './forget.js';
 import { LiveSpans } from './live-spans.js';
 import { inTodaysFormat } from './old-formats.js';
 import { OutputHistory } from './output-history.js';
@@ -162,6 +162,7 @@ export class Replay {
         Object.assign(call, { tries: entry.tries, deadline: undefined, isOptional: !entry.scope });
         const step = entry.name.slice(undoName('').length);
         if (!entry.scope) Object.assign(this.undos.get(step) ?? {}, { hasBegun: true });
+        stopRemotes(this.calls.inside(entry.name));
         return forget(this, entry.forget ?? [], this.calls.inside(entry.name), 'step');
       }
       case 'delegated': {
@@ -231,7 +232,7 @@ export class Replay {
         if (entry.code === 'PARENT_FAILED') suspendAll(this);
         if (!entry.forget?.length) break;
         this.spans.need(TASK);
-        return forget(this, entry.forget, this.calls.all(), 'operator');
+        return forgetError(this, entry.forget);
       case 'unblocked':
         this.blocked = undefined;
         break;
@@ -241,6 +242,10 @@ export class Replay {
         this.spans.need(TASK);
         if (this.ended) suspendAll(this);
         if (this.ended) forget(this, entry.forget ?? [], this.calls.all(), byWhom(entry));
+        for (const name of this.blocked?.forget ?? []) {
+          const call = this.calls.get(name);
+          if (call?.retriedBy) call.retriedBy = byWhom(entry);
+        }
         this.ended = this.blocked = this.shown = this.stumbled = undefined;
         return accept(this, entry);
       case 'undoing':

@@ -15,21 +15,28 @@ export function retryEntry(log: readonly LogEntry[] | Replay, accepts = false): 
  * These outcomes, the inner failures that led to them, and each race that one of them decided. Such
  * a race must be run again too, or its deadline would be gone. One whose undos have begun stands.
  */
-export function withCauses({ calls, undos }: Replay, names: string[]): string[] {
-  const hasUndone = (race: string): boolean =>
-    [...calls.inside(race)].some(({ name }) => undos.get(name)?.hasBegun);
+export function withCauses(log: Replay, names: string[]): string[] {
+  const { calls } = log;
   // A set visits what is added while it is being iterated, so this goes to any depth.
   const all = new Set(names);
+  const standing = new Set<string>();
   for (const name of all) {
-    const { outcome, scope = [] } = calls.get(name) ?? {};
+    const { kind, outcome, scope = [] } = calls.get(name) ?? {};
     for (const cause of outcome?.causes ?? []) all.add(cause);
     for (const [race, branch] of scope) {
       const decision = typeof branch === 'string' ? calls.get(race)?.outcome : undefined;
       const isDecider = decision?.value === branch && isBefore(outcome, decision);
-      if (isDecider && !hasUndone(race)) all.add(race);
+      if (isDecider && !hasUndone(log, race)) all.add(race);
+      // A new time limit would only be waited out, since its race stands.
+      else if (isDecider && kind === 'timer') standing.add(name);
     }
   }
-  return [...all];
+  return [...all].filter((name) => !standing.has(name));
+}
+
+/** Whether an undo has begun inside this race, whose loser must then never win. */
+export function hasUndone({ calls, undos }: Replay, race: string): boolean {
+  return [...calls.inside(race)].some(({ name }) => undos.get(name)?.hasBegun);
 }
 
 function isBefore(a?: { position: number }, b?: { position: number }): boolean {

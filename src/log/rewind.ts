@@ -1,4 +1,5 @@
 import type { Replay } from './replay.js';
+import { hasUndone } from './retry.js';
 import { receiptKey, type StoredCall } from './stored-calls.js';
 
 // What an operator's retry `from` a step forgets, and when that is not allowed.
@@ -27,6 +28,7 @@ export function lastingEffectOf(
   if (delegation ?? asks?.agent) return 'the delegation';
   if (log.undos.has(name) && (hasResult || name !== task.from)) return 'the undo of the step';
   if (task.receipts.has(receiptKey(task.id, name, call))) return 'the transaction';
+  if (kind === 'race' && hasUndone(log, name)) return 'an undo in the race';
   if (!hasResult || kind === 'race' || kind === 'timer') return undefined;
   if (kind === 'step') return TOOL_CALL.test(name) ? 'the tool call' : undefined;
   if (kind === 'loop') return 'a finished round of the loop';

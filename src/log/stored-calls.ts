@@ -49,9 +49,15 @@ export interface StoredCall {
   position: number;
   /** A replay need not come to it. */
   isOptional: boolean;
+  /** Or only until these calls, which an operator has had made anew, have their outcomes again. */
+  dueAfter?: StoredCall[];
+  /** Some calls are due again once it has an outcome. */
+  hasFollowers?: boolean;
   /** An operator has accepted that the code asks for something else under its name. */
   isTrusted?: boolean;
   outcome?: Outcome;
+  /** The outcome that a retry took from it. An undo may lie on the path that followed from that. */
+  forgotten?: Pick<StoredCall, 'kind' | 'outcome'>;
 
   /** How it last opened as a wait. That stays when it is withdrawn, for a later try to go on from. */
   wait?: WaitRecord;
@@ -104,6 +110,7 @@ export class StoredCalls {
     }
     if (call.isOptional) call.position = position;
     call.isOptional = false;
+    call.dueAfter &&= undefined;
     call.kind = kind ?? call.kind;
     call.asks = origin.asks ?? call.asks;
     if (origin.scope) this.place(call, origin.scope);
@@ -132,6 +139,12 @@ export class StoredCalls {
   private unlist(call: StoredCall): void {
     for (const [name] of call.scope ?? []) this.byScope.get(name)?.delete(call);
   }
+}
+
+/** Whether the call was made at any depth inside the scope with this path. */
+export function isWithin({ scope = [] }: StoredCall, path: ScopePath): boolean {
+  const [name, part] = path.at(-1) ?? [];
+  return name === undefined || scope.some(([one, key]) => one === name && key === part);
 }
 
 /** Whether the call is a question whose answer has come, and has not been judged. */

@@ -298,6 +298,19 @@ describe('what comes after an unload wakes the task, once:', () => {
         Promise.all([run.waitForSignal('go'), late.then(() => run.step('s', () => 1))]),
       'step',
     ],
+    ...[
+      ['progress', (run) => run.progress('Sending.')],
+      ['an artifact', (run) => run.artifact({ parts: [{ text: 'Sent.' }] })],
+      ['a read of the conversation', (run) => run.conversation()],
+    ].map(([what, first]: any) => [
+      `a step after ${what}`,
+      (run, late) =>
+        Promise.all([
+          run.waitForSignal('go'),
+          late.then(() => first(run)).then(() => run.step('s', () => 1)),
+        ]),
+      'step',
+    ]),
     [
       'a return',
       (run, late) => Promise.race([run.waitForSignal('go'), late.then(() => 1)]),

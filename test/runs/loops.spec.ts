@@ -87,7 +87,7 @@ describe('run.loop', () => {
     const task = await rig.start((run) =>
       run.loop('l', 0, async (n) => {
         if (n === 2) return { done: [notes.length, await run.waitForSignal('s')] };
-        await Promise.race([run.waitForSignal('s'), run.step('quick', () => 1)]);
+        await Promise.race([run.waitForSignal('s', { shared: true }), run.step('quick', () => 1)]);
         void run.step('a', () => 1).then(() => run.step('b', note(n)));
         return { next: n + 1 };
       }),
@@ -96,6 +96,61 @@ describe('run.loop', () => {
     await rig.tasks.signal(task.id, 's', 'last');
     expect(await rig.resultOf(task)).toEqual([2, 'last']);
   });
+
+  test('throws for a wait that lost a Promise.race, and would take the next signal', async () => {
+    const round = (run) =>
+      Promise.race([run.waitForSignal('s'), run.sleep('tick', 1)]).then(() => ({ next: 0 }));
+    expect(await failureOf((run) => run.loop('l', 0, () => round(run)))).toMatch(
+      /"l#1\/s" is still open.*use run.race/,
+    );
+  });
+
+  test('suspends the child of a round that throws, though the skill goes on, and replays that', async () => {
+    const { notes, note } = notebook();
+    const child = script((run) =>
+      run.waitForSignal('go').then(() => run.step('pay', note('child paid'))),
+    );
+    const task = await rig.start(async (run) => {
+      const round = () =>
+        Promise.all([
+          run.delegate('c', 'script', child),
+          run.waitForSignal('break').then(fail('No.')),
+        ]);
+      await run.loop('l', 0, round).catch(() => run.step('other way', note('parent paid')));
+      return run.waitForSignal('end');
+    });
+    const [made] = await until(async () => (await rig.childrenOf(task))[0] && rig.childrenOf(task));
+    await rig.tasks.signal(task.id, 'break');
+    await until(() => notes.length);
+    await rig.tasks.signal(made.id, 'go');
+    expect((await rig.detail(made)).blocked.code).toBe('PARENT_FAILED');
+    await rig.unloaded(task);
+    await rig.tasks.signal(task.id, 'end', 'done');
+    expect([await rig.resultOf(task), (await rig.childrenOf(task))[0].state, notes]).toEqual([
+      'done',
+      'TASK_STATE_CANCELED',
+      ['parent paid'],
+    ]);
+  });
+
+  test.each([
+    ['a round', (run, row) => run.loop('l', 0, () => (void run.step('row', row), { done: 1 }))],
+    [
+      'a step',
+      (run, row) => run.step('s', () => (void run.step('row', row), run.sleep('nap', 200))),
+    ],
+  ])(
+    'fails for a failure that nothing awaited in %s, which a retry runs again',
+    async (_where, work) => {
+      let tries = 0;
+      const row = () => (++tries === 1 ? fail('Lost.')() : 1);
+      const task = await rig.start((run) => work(run, row).then(() => run.waitForSignal('go')));
+      expect((await rig.ends(task, 'FAILED')).error.message).toBe('Lost.');
+      await rig.retry(task);
+      await rig.tasks.signal(task.id, 'go', 'done');
+      expect([await rig.resultOf(task), tries]).toEqual(['done', 2]);
+    },
+  );
 
   test('goes on in the round that failed after a retry', async () => {
     const { notes, note } = notebook();
@@ -233,6 +288,11 @@ describe('a delegation is refused at once, and no child runs,', () => {
           Array.from({ length: 20_000 }, (_, n) => run.delegate(`${n}`, 'script', child)),
         ),
       /limit of 50 children/,
+    ],
+    [
+      'for its metadata',
+      (run) => run.delegate('c', 'script', child, { metadata: { a: 'x'.repeat(300_000) } }),
+      /limits\.bodyBytes/,
     ],
     [
       'for its size',

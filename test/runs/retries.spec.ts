@@ -64,6 +64,17 @@ describe.each(WAYS)('a retry by %s', (_way, retried) => {
     expect([await rig.resultOf(task), calls]).toEqual(['answered', 2]);
   });
 
+  test('makes a new call after a plain Promise.race that served as a time-out', async () => {
+    let calls = 0;
+    const task = await retried((run) =>
+      Promise.race([
+        run.step('call', () => (++calls === 1 ? never() : 'answered')),
+        run.sleep('limit', calls <= 1 ? 300 : HOUR).then(fail('Too slow.')),
+      ]),
+    );
+    expect([await rig.resultOf(task), calls]).toEqual(['answered', 2]);
+  });
+
   test('has a child that failed go on from its failure', async () => {
     const { notes, note } = notebook();
     const ship = failing(1);

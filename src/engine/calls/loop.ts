@@ -1,3 +1,5 @@
+import { never } from '../../lib/deferred.js';
+import { toStoredError } from '../../lib/stored-error.js';
 import { pack, unpack, type Packed } from '../../lib/stored-value.js';
 import type { Outcome } from '../../log/stored-calls.js';
 import type { Driver } from '../driver.js';
@@ -24,13 +26,13 @@ export async function loop(
   const { scope: around, host } = run;
   const packed = (what: string, value: unknown): Packed =>
     pack(value, `The ${what} of the loop "${name}"`, host.errors);
-  const ask = (ends?: LoopCall['ends']): Promise<Outcome | undefined> =>
+  const ask = (end?: Pick<LoopCall, 'ends' | 'threw' | 'isOwn'>): Promise<Outcome | undefined> =>
     run.ask({
       is: 'loop',
       kind: 'loop',
       name,
       scope: around,
-      ends,
+      ...end,
       valueFor: (outcome) => outcome,
     });
 
@@ -42,13 +44,37 @@ export async function loop(
     scope.namePrefix = `${scope.unitName}/`;
     const before = answers.get();
     const given = unpack(last ?? first, host.errors);
-    const result = (await run.within(scope, async () => body(given))) as RoundResult;
-    const isDone = endsLoop(name, result);
-    const state = isDone ? packed('result', result.done) : packed('state', result.next);
+    let ended: { isDone: boolean; state: Packed };
+    try {
+      const result = (await run.within(scope, async () => body(given))) as RoundResult;
+      const isDone = endsLoop(name, result);
+      if (!isDone) refuseOpenSignal(scope);
+      ended = {
+        isDone,
+        state: isDone ? packed('result', result.done) : packed('state', result.next),
+      };
+    } catch (error) {
+      await ask({ threw: { scope, error: toStoredError(error) }, isOwn: true });
+      throw error;
+    }
     const said = answers.get() === before ? undefined : answers.get();
-    last = await ask({ scope, round, state, isDone, said });
+    const hasIgnoredFailure = (): boolean => run.failures.firstIgnored(scope) !== undefined;
+    last = await ask({ ends: { scope, round, ...ended, said, hasIgnoredFailure } });
+    if (last) continue;
+    run.fail(run.failures.firstIgnored(scope)?.error);
+    return never();
   }
   return unpack(last, host.errors);
+}
+
+/** Such a wait has lost a plain `Promise.race`, and takes any signal that comes before its round ends. */
+function refuseOpenSignal(round: Scope): void {
+  for (const call of round.calls) {
+    if (call.is !== 'wait' || call.soleOn === undefined || call.scope.unit !== round) continue;
+    throw new Error(
+      `The wait "${call.name}" is still open at the end of its round, and would take a signal that is meant for the next. If it lost a Promise.race, use run.race(), which withdraws its losers.`,
+    );
+  }
 }
 
 function endsLoop(name: string, result: unknown): boolean {

@@ -1,4 +1,4 @@
-import { patchName, type StoredCall } from '../../log/stored-calls.js';
+import { isWithin, patchName } from '../../log/stored-calls.js';
 import type { Driver } from '../driver.js';
 import type { Scope } from '../machine/calls.js';
 
@@ -35,14 +35,15 @@ export class Patches {
       return true;
     }
     const { names, cursor, root } = state;
-    const [around, part] = scope.path.at(-1) ?? [];
-    const isInHere = ({ scope: path = [] }: StoredCall): boolean =>
-      around === undefined || path.some(([one, key]) => one === around && key === part);
     return [...log.calls.all()].some((call) => {
       if (call.kind === undefined || names.has(call.name)) return false;
       // A call with no scope may have been made anywhere, so only its place can tell.
       if (!call.scope) return call.position > cursor;
-      return isInHere(call) && (scope.step ?? root).unreached?.has(call.name);
+      // A retry has excused the replay from a finished call, which must still not be done again.
+      const isExcused = call.isOptional && call.outcome !== undefined && !call.outcome.error;
+      return (
+        isWithin(call, scope.path) && (isExcused || (scope.step ?? root).unreached?.has(call.name))
+      );
     });
   }
 }

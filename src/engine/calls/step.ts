@@ -129,6 +129,9 @@ class Step implements StepCall, Behaviour<unknown> {
         { attributes },
         work,
       );
+      // No replay goes inside a finished step, so a failure that nothing awaited there must count now.
+      const ignored = scope.names && run.failures.takeIgnored(scope);
+      if (ignored) throw ignored.error;
       const room = run.roomFor(result);
       if (room) await room;
       if (!scope.hasTimedOut) return run.tell({ is: 'settled', scope, result });
@@ -141,6 +144,7 @@ class Step implements StepCall, Behaviour<unknown> {
 
   private async fail(scope: Try, error: unknown): Promise<void> {
     const { run, spec } = this;
+    if (scope.names) run.failures.takeIgnored(scope);
     const retryInMs = spec.retryInMs(error, scope.number);
     let ending: Omit<Settled, 'scope'> = { failure: { ...run.failures.of(error), retryInMs } };
     if (retryInMs === undefined && spec.recover && !run.hasStopped(this.scope)) {

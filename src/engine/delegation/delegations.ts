@@ -7,7 +7,7 @@ import type { RemoteInput, RemoteResult } from '../../client/remote/types.js';
 import { asJson } from '../../lib/stored-value.js';
 import { asksOf } from '../../log/asks.js';
 import type { Asks, ParentLink } from '../../log/entries.js';
-import type { Part } from '../../protocol/model.js';
+import type { JsonObject, Part } from '../../protocol/model.js';
 import type { Driver } from '../driver.js';
 import type { TextStreams } from '../output/text-streams.js';
 import { ChildDelegate } from './child.js';
@@ -34,8 +34,12 @@ export class Delegations {
     name: string,
     agent: RemoteAgent | Type | string,
     input: RemoteInput,
-    options: DelegateOptions,
+    given: DelegateOptions,
   ): Promise<RemoteResult> {
+    const metadata =
+      given.metadata &&
+      (asJson(given.metadata, `The metadata of the delegation "${name}"`) as JsonObject);
+    const options = { ...given, metadata };
     const delegate =
       typeof agent === 'string' || typeof agent === 'function'
         ? this.child(name, agent, input, options)
@@ -57,7 +61,7 @@ export class Delegations {
         `The delegation "${name}" is past the limit of ${limits.children} children of one task (limits.children).`,
       ));
     }
-    const parts = this.partsOf(name, input, 'bodyBytes');
+    const parts = this.partsOf(name, input, options, 'bodyBytes');
     const asks = asksFor(
       typeof agent === 'string' ? agent : agents.named(agent).id,
       parts,
@@ -83,17 +87,25 @@ export class Delegations {
     }
     const remote = remotes.trusted(agent);
     const declaredAs = remotes.nameOf(remote);
-    const parts = this.partsOf(name, input, 'outputBytes');
+    const parts = this.partsOf(name, input, given, 'outputBytes');
     const asks = asksFor(`remote ${declaredAs ?? addressOf(remote)}`, parts, given);
     const options = { ...given, unload: given.unload ?? this.unloadsByDefault };
     return new RemoteDelegate(run, streams, { name, options, asks, remote, declaredAs, parts });
   }
 
-  private partsOf(name: string, input: RemoteInput, limit: 'bodyBytes' | 'outputBytes'): Part[] {
+  private partsOf(
+    name: string,
+    input: RemoteInput,
+    { metadata }: DelegateOptions,
+    limit: 'bodyBytes' | 'outputBytes',
+  ): Part[] {
     const subject = `The input of the delegation "${name}"`;
     const parts = inputParts(asJson(input, subject) as RemoteInput);
     const bytes = this.run.host.limits[limit];
-    if (this.run.log.calls.get(name) || Buffer.byteLength(JSON.stringify(parts)) <= bytes)
+    if (
+      this.run.log.calls.get(name) ||
+      Buffer.byteLength(JSON.stringify([parts, metadata])) <= bytes
+    )
       return parts;
     throw new TaskFailedError(
       `${subject} is larger than the limit of ${bytes} bytes (limits.${limit}).`,

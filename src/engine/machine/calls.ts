@@ -1,6 +1,6 @@
 import type { AbortCause } from '../../api/skill-errors.js';
 import type { Packed } from '../../lib/stored-value.js';
-import type { Asks, Said, ScopePath } from '../../log/entries.js';
+import type { Asks, Said, ScopePath, StoredError } from '../../log/entries.js';
 import type { Outcome } from '../../log/stored-calls.js';
 import type { Change } from '../run-store.js';
 
@@ -79,10 +79,18 @@ export interface RaceCall extends CallBase {
   tickets: number;
 }
 
-/** The start of a loop, or with `ends` the end of one of its rounds. */
+/** The start of a loop, or with `ends` or `threw` the end of one of its rounds. */
 export interface LoopCall extends CallBase {
   is: 'loop';
-  ends?: { scope: Scope; round: number; state: Packed; isDone: boolean; said?: Said };
+  ends?: {
+    scope: Scope;
+    round: number;
+    state: Packed;
+    isDone: boolean;
+    said?: Said;
+    hasIgnoredFailure(): boolean;
+  };
+  threw?: { scope: Scope; error: StoredError };
 }
 
 /** Output, a patch or a read. It only takes a turn: at a stored `position`, or that of its `change`. */
@@ -94,6 +102,10 @@ export interface NoteCall extends CallBase {
 }
 
 export type Call = StepCall | WaitCall | RaceCall | LoopCall | NoteCall;
+
+export function isOutput(call: Call): boolean {
+  return call.is === 'note' && call.kind === undefined;
+}
 
 /** Where in a skill a call is made: at its top, or in a try of a step, a branch or a round. */
 export class Scope {
@@ -120,6 +132,8 @@ export class Scope {
   setbacks: string[] | undefined;
   /** For a branch: the timer that it was last given, if it has begun nothing since. */
   lastTimer: string | undefined;
+  /** For the run or a try: the timer that it was last given while other calls were open. */
+  timeOut: string | undefined;
   /** For a loser that is replayed: which outcomes it had been given. */
   lost: { before: number; unseen: string[] } | undefined;
   /** Nothing inside it gets an outcome any more. */
@@ -149,6 +163,10 @@ export class Scope {
   /** When it, or a scope around it, was told to stop its work. */
   get abortedAt(): number | undefined {
     return this.aborted?.at ?? this.parent?.abortedAt;
+  }
+
+  isWithin(other: Scope): boolean {
+    return this === other || (this.parent?.isWithin(other) ?? false);
   }
 
   get isInLoser(): boolean {

@@ -7,7 +7,7 @@ import { checkOf, hasReturned, type RunState } from './state.js';
 const NAMES_SHOWN = 5;
 
 const ADVICE =
-  'If a deploy changed the skill, roll it back, or put the change behind run.patched(). If the skill reads the time, a random value or other data outside a step, move that into run.step().';
+  'If a deploy changed the skill, roll it back, or put the change behind run.patched(). If the skill reads the time, a random value or other data to decide which calls it makes, move that read into a run.step() of its own.';
 
 const ACCEPT = 'To go on with the code as it is, retry the task with { "accept": true }';
 

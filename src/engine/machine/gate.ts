@@ -1,13 +1,12 @@
-import type { LoopedEntry } from '../../log/entries.js';
 import type { Replay } from '../../log/replay.js';
-import type { Call, LoopCall, NoteCall, RaceCall, StepCall, Try } from './calls.js';
+import type { Call, NoteCall, RaceCall, StepCall, Try } from './calls.js';
 import { ABORT_GRACE_MS, failForSize } from './closing.js';
 import { hasSteps } from './in-flight.js';
-import { logWithinLimit, nextWrite } from './journal.js';
+import { logWithinLimit } from './journal.js';
 import { giveTicket } from './outcomes.js';
 import { decide } from './races.js';
+import { endRound } from './rounds.js';
 import { outcomeOf, route, stopsAtReturn } from './route.js';
-import { closeScope, freeNames } from './scopes.js';
 import { isOver, isShort, type RunState } from './state.js';
 import { beginTry } from './steps.js';
 import { bookTurn, holdsSlot } from './resources.js';
@@ -109,27 +108,4 @@ function begin(state: RunState, call: Call): void {
 function logNote(state: RunState, call: NoteCall): void {
   if (!logWithinLimit(state, call.change ?? { entries: [] })) return failForSize(state);
   giveTicket(state, call, state.log.length);
-}
-
-/** Stores the loop's next state, from which a replay begins, and leaves the round out of later reads. */
-function endRound(state: RunState, call: LoopCall): void {
-  const { journal, log } = state;
-  const { scope, round, state: packed, isDone, said } = call.ends as NonNullable<LoopCall['ends']>;
-  closeScope(state, scope, 'abandoned');
-  freeNames(state, scope);
-  const entry: LoopedEntry = {
-    kind: 'looped',
-    name: call.name,
-    scope: call.scope.path,
-    round,
-    isDone: isDone || undefined,
-    seq: journal.seq + 1,
-    after: log.spans.latest,
-    bytes: journal.usedBytes,
-    said,
-    ...packed,
-  };
-  if (!logWithinLimit(state, { entries: [entry] })) return failForSize(state);
-  nextWrite(state).replaySpans = log.spans.list();
-  route(state, call);
 }

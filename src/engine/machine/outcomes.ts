@@ -1,3 +1,4 @@
+import { dueInRun } from '../../log/reachable.js';
 import { statusNow } from '../../log/status.js';
 import { awaitsVerdict, type Outcome } from '../../log/stored-calls.js';
 import type { Call, Scope } from './calls.js';
@@ -53,6 +54,7 @@ export function deliverNext(state: RunState): void {
   state.activeAt = state.now;
   state.hasGoneOn = true;
   if (outcome && call.is !== 'note') noteSetback(state, call, outcome);
+  if (outcome && state.log.calls.get(call.name)?.hasFollowers) requireFollowers(state);
   if (call.is === 'wait' && call.judgesAnswer && !call.scope.replaysOnly) accept(state, call.name);
   state.commands.push({ do: 'deliver', call, outcome });
   bookTurn(state);
@@ -66,7 +68,7 @@ export function finish(call: Call): void {
 }
 
 /** Logs it now, or keeps it until the replay has caught up. */
-export function logOnceCaughtUp(state: RunState, change: Change): void {
+function logOnceCaughtUp(state: RunState, change: Change): void {
   if (isShort(state)) checkOf(state).kept.push(change);
   else log(state, change);
 }
@@ -93,19 +95,26 @@ export function setbacksOf(state: RunState, scope: Scope, causes: string[]): str
     (call) =>
       call.is === 'step' && call.hasTicket && state.log.calls.get(call.name)?.outcome?.error,
   );
-  return [...causes, ...(scope.setbacks ?? []), ...untold.map(({ name }) => name)];
+  return [
+    ...causes,
+    ...(scope.setbacks ?? []),
+    ...[scope.timeOut ?? []].flat(),
+    ...untold.map(({ name }) => name),
+  ];
 }
 
 /** The skill has begun something, so it has dealt with the failures that it was given. */
 export function clearSetbacks(state: RunState, { step, branch }: Scope): void {
-  for (let around = step; around; around = around.parent?.step) around.setbacks = undefined;
-  state.root.setbacks = undefined;
+  for (let around = step; around; around = around.parent?.step)
+    around.setbacks = around.timeOut = undefined;
+  state.root.setbacks = state.root.timeOut = undefined;
   if (branch) branch.lastTimer = undefined;
 }
 
 /**
  * Notes an outcome that the skill may be about to throw for: a failure, or a race that a timer has
  * won, which is how a time-out is written. `lastTimer` carries that timer's name out of its branch.
+ * In a plain `Promise.race` a time-out is known only as a timer that came while other calls were open.
  */
 function noteSetback(state: RunState, call: Call, outcome: Outcome): void {
   const { name, scope } = call;
@@ -115,12 +124,24 @@ function noteSetback(state: RunState, call: Call, outcome: Outcome): void {
     scope.branch.lastTimer = hasExpired || call.kind === 'timer' ? name : timeOut;
   }
   if (scope.replaysOnly) return;
+  const unit = scope.step ?? state.root;
+  const isInRace = scope.branch !== undefined && scope.branch.step === scope.step;
+  const mayTimeOut = call.kind === 'timer' && !isInRace && unit.calls.size > 0;
+  unit.timeOut = mayTimeOut ? name : undefined;
   // An expiry that the skill has caught stands through an operator's retry, and not through a step's.
   const hasFailed = outcome.error
     ? !hasExpired || scope.step !== undefined
     : call.isFailure?.(outcome) && !state.log.calls.get(name)?.retriedBy;
   const setback = hasFailed ? name : timeOut;
-  if (setback !== undefined) ((scope.step ?? state.root).setbacks ??= []).push(setback);
+  if (setback !== undefined) (unit.setbacks ??= []).push(setback);
+}
+
+/** A call that was made anew has its outcome, so the steps that had followed it must be reached again. */
+function requireFollowers({ log: stored, root, names, rules }: RunState): void {
+  if (rules.purpose !== 'work') return;
+  for (const { name, dueAfter } of dueInRun(stored)) {
+    if (dueAfter && !names.has(name)) (root.unreached ??= new Set()).add(name);
+  }
 }
 
 function accept(state: RunState, name: string): void {

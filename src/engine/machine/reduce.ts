@@ -1,5 +1,6 @@
 import type { WriteResult } from '../run-store.js';
 import { addPosts } from './arrivals.js';
+import { isOutput, type Call } from './calls.js';
 import { abandon, cancel, complete, finishUndos, handOver, leave, markClosed } from './closing.js';
 import { admit } from './gate.js';
 import { log, logWithinLimit, noteCommitted, outputTooLarge } from './journal.js';
@@ -13,6 +14,8 @@ import { settle, startCommitted } from './steps.js';
 import { takeTurn } from './turn.js';
 import { bookTurn, takeSlot } from './resources.js';
 import { noteReading, opened, show } from './waits.js';
+
+const MAX_LATE_OUTPUTS = 100;
 
 /** What the machine is told of the world with each input, since it has no clock of its own. */
 export interface Moment {
@@ -120,7 +123,7 @@ function whileOpen(state: RunState, input: Input): void {
 function afterClose(state: RunState, input: Input): void {
   const closing = state.closing as Closing;
   noteIfLate(state, closing, input);
-  if (input.is === 'call') refuse(state, input.call);
+  if (input.is === 'call' && !passOverOutput(state, closing, input.call)) refuse(state, input.call);
   if (input.is === 'settled' && closing.reason !== 'unloaded') settle(state, input);
   if (input.is === 'finished') state.tries.delete(input.scope);
   if (state.phase === 'closed') return;
@@ -129,6 +132,18 @@ function afterClose(state: RunState, input: Input): void {
   // A run that is writing its last entries may have given up its lease itself.
   if (input.is === 'handOver' || input.is === 'leaseLost') closing.awaitsSteps = false;
   if (input.is === 'abandon') abandon(state, input.cause);
+}
+
+/**
+ * Output that comes after an unload is left to the next run, but its branch goes on, since it may come
+ * to a call that wakes the task. A branch that only ever reports progress is left behind in the end.
+ */
+function passOverOutput(state: RunState, closing: Closing, call: Call): boolean {
+  if (closing.reason !== 'unloaded' || !isOutput(call) || closing.hasWoken) return false;
+  closing.lateOutputs = (closing.lateOutputs ?? 0) + 1;
+  if (closing.lateOutputs > MAX_LATE_OUTPUTS) return false;
+  state.commands.push({ do: 'deliver', call, outcome: undefined });
+  return true;
 }
 
 /** What a skill does after an unload wakes its task, once. After its end, that can only be reported. */

@@ -70,7 +70,8 @@ function standStill(state: RunState): void {
   state.restUntil = state.activeAt + rules.replayGraceMs;
   if (state.now < state.restUntil) return;
   const ofStep = [...(check?.tries.values() ?? [])].find((settled) => settled?.failure)?.failure;
-  const error = (skill.is === 'threw' ? skill.failure : ofStep)?.error;
+  const [round] = check?.thrownRounds ?? [];
+  const error = (skill.is === 'threw' ? skill.failure : (ofStep ?? round?.threw))?.error;
   // A replay for undos is meant to meet the error that ended the task.
   if (error && error.message !== state.log.ended?.error?.message) failReplay(state, error);
   else if (rules.purpose === 'undo') undoWhatIsDeclared(state);

@@ -1,10 +1,10 @@
 import type { AbortCause } from '../../api/skill-errors.js';
 import type { LogEntry } from '../../log/entries.js';
 import { unusedAnswer } from '../../log/questions.js';
-import type { Delegation, StoredCall } from '../../log/stored-calls.js';
+import { isWithin, type Delegation, type StoredCall } from '../../log/stored-calls.js';
 import type { Effect } from '../run-store.js';
 import type { Call, Scope } from './calls.js';
-import { log, withStatus } from './journal.js';
+import { latestWrite, log, withStatus } from './journal.js';
 import { finish } from './outcomes.js';
 import { stopListening } from './route.js';
 import type { Closure, RunState } from './state.js';
@@ -15,11 +15,9 @@ import type { Closure, RunState } from './state.js';
 /** Nothing more starts in the scope, and what the log has open inside it is called off. */
 export function closeScope(state: RunState, scope: Scope, how: Closure): void {
   stopCalls(state, scope);
-  const [name, part] = scope.path.at(-1) ?? [''];
-  const isInside = ({ scope: path = [] }: StoredCall): boolean =>
-    path.some(([one, key]) => one === name && key === part);
+  const [name] = scope.path.at(-1) ?? [''];
   for (const stored of state.log.calls.inside(name)) {
-    if (isInside(stored)) withdraw(state, stored, how);
+    if (isWithin(stored, scope.path)) withdraw(state, stored, how);
   }
 }
 
@@ -34,6 +32,7 @@ export function withdraw(state: RunState, stored: StoredCall, how: Closure): voi
     effects.push(...(state.rules.kinds[wait.kind]?.onWithdrawn?.(wait, how) ?? []));
   }
   log(state, { entries, effects });
+  if (effects.length > 0) state.journal.callsOff = latestWrite(state);
   if (how === 'suspended') return;
   const reason = 'the question was withdrawn';
   log(state, { entries: unusedAnswer(state.log, state.rules.task, name, reason) });

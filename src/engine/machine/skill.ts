@@ -1,6 +1,6 @@
 import { isForCaller } from '../../lib/stored-error.js';
 import type { LateEntry } from '../../log/entries.js';
-import type { Call, Scope } from './calls.js';
+import { isOutput, type Call, type Scope } from './calls.js';
 import { fail, failOrBlock, finishUndos, giveUp, handOver } from './closing.js';
 import { admit } from './gate.js';
 import { log } from './journal.js';
@@ -9,6 +9,7 @@ import { clearSetbacks, finish, giveTicket, logKept } from './outcomes.js';
 import { openBranches } from './races.js';
 import { reach, unreachedAtStart } from './replay-check.js';
 import { conclude, failReplay } from './rest.js';
+import { passOnThrow } from './rounds.js';
 import { route, stopListening, stopsAtReturn } from './route.js';
 import { refuse } from './scopes.js';
 import { isOver, isShort, type RunState } from './state.js';
@@ -47,7 +48,7 @@ export function start(state: RunState): void {
 export function ask(state: RunState, call: Call): void {
   const { name, scope } = call;
   if (isOver(state) || scope.closedBy) return refuse(state, call);
-  const isNamed = call.is !== 'note' && !(call.is === 'loop' && call.ends);
+  const isNamed = call.is !== 'note' && !(call.is === 'loop' && (call.ends ?? call.threw));
   if (isNamed) takeName(state, call);
   if (call.is !== 'note' && !call.isOwn) clearSetbacks(state, scope);
   state.activeAt = state.now;
@@ -55,6 +56,7 @@ export function ask(state: RunState, call: Call): void {
     around.calls.add(call);
   if (isNamed && !reach(state, call)) return bookTurn(state);
   if (call.is === 'race') return openBranches(state, call);
+  if (call.is === 'loop' && call.threw) return passOnThrow(state, call);
   if (call.is === 'wait') call.askedInTurn = state.turns;
   if (call.is === 'note' && !call.change) return giveTicket(state, call, call.position ?? 0);
   if (call.is === 'loop' && !call.ends && !state.log.calls.get(name)?.outcome) {
@@ -98,9 +100,11 @@ export function lateKindOf(input: Input): Pick<LateEntry, 'what' | 'name'> | und
   switch (input.is) {
     case 'call': {
       const { call } = input;
-      const isOutput = call.is === 'note' && call.kind === undefined;
-      if (isOutput || call.scope.closedBy || call.scope.replaysOnly) return undefined;
-      return { what: call.is === 'loop' && call.ends ? 'result' : 'call', name: call.name };
+      if (isOutput(call) || call.scope.closedBy || call.scope.replaysOnly) return undefined;
+      return {
+        what: call.is === 'loop' && (call.ends ?? call.threw) ? 'result' : 'call',
+        name: call.name,
+      };
     }
     case 'settled':
       return input.scope.closedBy ? undefined : { what: 'result', name: input.scope.call.name };

@@ -1,5 +1,6 @@
 import type { AbortCause } from '../../api/skill-errors.js';
 import type { LogEntry, Remedies, ScopePath, TaskRef, WaitRecord } from '../../log/entries.js';
+import { recallForgotten } from '../../log/forget.js';
 import { Replay } from '../../log/replay.js';
 import type { Outcome } from '../../log/stored-calls.js';
 import { outputBytesOf } from '../../log/traits.js';
@@ -9,6 +10,7 @@ import type { Change, Effect, RunWrite } from '../run-store.js';
 import {
   Scope,
   type Call,
+  type LoopCall,
   type RaceCall,
   type StepCall,
   type Try,
@@ -71,6 +73,8 @@ export interface Journal {
   sent: RunWrite | undefined;
   /** How many have been committed. */
   committed: number;
+  /** The number of the latest write that calls off a child, a remote task or an approval. */
+  callsOff: number;
   /** The number of the latest entry in the task's log, those not yet written included. */
   seq: number;
   usedBytes: number;
@@ -117,6 +121,8 @@ export interface Waits {
 export interface Check {
   /** The tries that have had stored calls to ask for, each with its result if that came too soon. */
   tries: Map<Try, Settled | undefined>;
+  /** The rounds that threw while they still had stored calls to ask for. */
+  thrownRounds: Set<LoopCall>;
   /** The first calls that were asked for and are not stored. */
   unknown: Call[];
   differences: { message: string; call?: Call; remedy?: keyof Remedies }[];
@@ -135,6 +141,7 @@ export interface Closing {
   awaitsSteps?: boolean;
   /** The skill has done something after an unload, and the task has been woken for it. */
   hasWoken?: boolean;
+  lateOutputs?: number;
 }
 
 /** All that is known of one run. Only `reduce` changes it. */
@@ -199,6 +206,7 @@ export interface RunState {
 /** `seq` is the number of the log's latest entry. */
 export function createState(rules: Rules, entries: readonly LogEntry[], seq: number): RunState {
   const log = new Replay(entries);
+  if (rules.purpose === 'undo') recallForgotten(log);
   const root = new Scope('run');
   root.replaysOnly = rules.purpose !== 'work';
   return {
@@ -210,6 +218,7 @@ export function createState(rules: Rules, entries: readonly LogEntry[], seq: num
       pending: undefined,
       sent: undefined,
       committed: 0,
+      callsOff: 0,
       seq,
       usedBytes: outputBytesOf(entries),
       chars: 0,
@@ -269,6 +278,7 @@ export function waitsOf(state: RunState): Waits {
 export function checkOf(state: RunState): Check {
   return (state.check ??= {
     tries: new Map(),
+    thrownRounds: new Set(),
     unknown: [],
     differences: [],
     kept: [],

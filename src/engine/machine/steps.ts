@@ -90,9 +90,13 @@ export function endCaughtUpTries(state: RunState): void {
   }
 }
 
-/** A replica that was frozen must not start a step that its successor may have finished. */
+/**
+ * A replica that was frozen must not start a step that its successor may have finished. Nor may a step
+ * pay another way while the child that it replaces can still go on.
+ */
 function start(state: RunState, scope: Try): void {
-  if (!state.isLeaseCertain) return startAfterWrite(state, scope);
+  const { committed, callsOff } = state.journal;
+  if (!state.isLeaseCertain || committed < callsOff) return startAfterWrite(state, scope);
   const { name, timeoutMs } = scope.call;
   scope.startsAfter = undefined;
   if (timeoutMs !== undefined) {
@@ -123,6 +127,8 @@ function isShortInside({ log: { calls } }: RunState, { call, unreached }: Try): 
 function endTry(state: RunState, { scope, result, failure }: Settled): void {
   const { call } = scope;
   const causes = failure ? innerCauses(state, scope, failure) : [];
+  // Or the next try would wait for the very call that took too long.
+  if (failure && scope.timeOut !== undefined) abort(state, scope, 'timeout');
   closeTry(state, scope, failure ? 'suspended' : 'abandoned');
   if (failure?.retryInMs !== undefined) {
     const { name, asks, undoes } = call;

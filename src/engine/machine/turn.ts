@@ -4,6 +4,7 @@ import { admitHeld } from './gate.js';
 import { flush } from './journal.js';
 import { deliverNext, firstTicket, logKept } from './outcomes.js';
 import { failReplay, rest } from './rest.js';
+import { passOnThrow } from './rounds.js';
 import { isOver, isShort, type RunState } from './state.js';
 import { endCaughtUpTries, timeOutTries } from './steps.js';
 import { bookTurn } from './resources.js';
@@ -49,6 +50,7 @@ function keepTime(state: RunState): void {
 }
 
 function checkReplay(state: RunState): void {
+  if (state.check) for (const call of state.check.thrownRounds) passOnThrow(state, call);
   if (state.check?.tries.size) endCaughtUpTries(state);
   if (state.phase !== 'replaying' || isShort(state) || state.rules.purpose !== 'work') return;
   logKept(state);

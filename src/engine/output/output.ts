@@ -122,7 +122,7 @@ export class Output {
   /** Output never waits for a replay, whose stored calls may lie behind it. */
   private write(scope: Scope, given: Keyed, effects?: Effect[]): Promise<void> | undefined {
     const { run } = this;
-    const isEarly = isShort(run.state) || isShortInside(scope) || scope.replaysOnly;
+    const isEarly = isShort(run.state) || isInShortStep(scope) || scope.replaysOnly;
     // The origin goes before `artifact`, which the database takes to be followed only by its flags.
     const entry = Object.assign(
       { kind: given.kind },
@@ -167,8 +167,8 @@ export class Output {
   }
 }
 
-function isShortInside({ step }: Scope): boolean {
-  return step !== undefined && (Boolean(step.unreached?.size) || isShortInside(step.call.scope));
+function isInShortStep({ step }: Scope): boolean {
+  return step !== undefined && (Boolean(step.unreached?.size) || isInShortStep(step.call.scope));
 }
 
 function keyOf(scope: Scope, kind: string, identity: unknown): string {

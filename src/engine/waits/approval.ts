@@ -94,7 +94,10 @@ export function approval(
     async open(earlier) {
       if (!earlier?.wait || earlier.closedAs !== 'suspended') return openAnew();
       // The votes so far are kept only for what they were given to.
-      if (await differenceInRow()) return openAnew();
+      const differs = earlier.asks
+        ? differenceIn(earlier.asks, asks, compare)
+        : await differenceInRow();
+      if (differs) return openAnew();
       const effects = [{ type: 'resumeApproval', id: opened().approvalId } as const];
       return { ...waiting(earlier.wait), effects };
     },

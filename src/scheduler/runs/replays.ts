@@ -1,8 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { AgentRegistry } from '../../agents/agent-registry.js';
+import type { SkillDefinition } from '../../agents/definitions.js';
+import { readInput } from '../../agents/skill-input.js';
 import { Execution, type Problem } from '../../engine/execution.js';
+import { unfitMessage } from '../../engine/invoke.js';
 import type { RunHost, Slot } from '../../engine/run-host.js';
+import { asStored } from '../../lib/as-stored.js';
 import { inCleanContext } from '../../lib/clean-context.js';
+import { openingOf } from '../../log/entries.js';
+import { FieldError } from '../../protocol/error-details.js';
 import { skillName, type StoredTask } from '../../store/task/task-row.js';
 import { ReplicaHost } from './replica-host.js';
 import { RunStores } from './run-stores.js';
@@ -31,7 +37,19 @@ export class Replays {
         message: `This app has no skill ${skillName(task)}. Put it back, or cancel its tasks. If another service runs it, check only your own agents.`,
       };
     await inCleanContext(() => execution.run());
-    return execution.problem;
+    return execution.problem ?? (execution.hasEntered ? undefined : this.unfitInput(task));
+  }
+
+  /** A task with no stored call has caught up before its input is even read. */
+  private async unfitInput(task: StoredTask): Promise<Problem | undefined> {
+    const skill = this.registry.findSkill(task) as SkillDefinition;
+    const error = await readInput(skill, asStored(openingOf(task.log).message)).then(
+      () => undefined,
+      (thrown: unknown) => thrown,
+    );
+    return error instanceof FieldError
+      ? { code: 'DIVERGED', message: unfitMessage(error) }
+      : undefined;
   }
 
   /** It is undefined if this replica lacks the skill. */

@@ -3,7 +3,7 @@ import type { Caller } from '../../api/caller.js';
 import type { BulkOptions, BulkResult, RetryOptions } from '../../api/repair.js';
 import type { RetriedEntry } from '../../log/entries.js';
 import { Replay } from '../../log/replay.js';
-import { retryEntry } from '../../log/retry.js';
+import { hasUndone, retryEntry } from '../../log/retry.js';
 import { callsFrom, lastingEffectOf } from '../../log/rewind.js';
 import { A2AError } from '../../protocol/errors.js';
 import { compact } from '../../protocol/json.js';
@@ -88,8 +88,8 @@ export class TaskRetries {
     if (options.accept && matching.isBlocked === false)
       throw invalidParams('accept', 'is only for blocked tasks');
     const filter = { ...matching, isRetryable: true, ...(options.accept && { isBlocked: true }) };
-    // A step that one of the tasks lacks, or may not forget, must be found before any is changed.
-    if (options.from !== undefined) {
+    // A call that one of the tasks lacks, or may not forget, must be found before any is changed.
+    if (options.from !== undefined || options.accept) {
       await this.walk.run(filter, { limit: options.limit }, async (tasks) =>
         (await this.plans(tasks, options)).map(({ id }) => id),
       );
@@ -115,6 +115,12 @@ export class TaskRetries {
   private async plan(task: StoredTask, { accept, from }: How): Promise<Plan> {
     const log = new Replay(task.log);
     const entry = retryEntry(log, accept);
+    const undone = entry.replaces?.find((name) => hasUndone(log, name));
+    if (undone !== undefined) {
+      throw conflict(
+        `The race "${undone}" of the task ${task.id} cannot be run anew, since a loser of it has been undone. Put its winner back, or cancel the task.`,
+      );
+    }
     if (from !== undefined) {
       const replaces = [...(entry.replaces ?? []), ...(await this.forgottenFrom(task, log, from))];
       Object.assign(entry, { from, replaces });
