@@ -1,20 +1,27 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { A2AAgent, Run, Skill, TaskRejectedError } from 'nest-a2a';
-import { note } from '../replicas/support/settings.js';
+import { note, settings } from '../replicas/support/settings.js';
+import { isMended, mend } from './outage.js';
 
 export const description = 'For the fault run.';
 
-/** Each try has a mark of its own, so that the checks can tell which one was stored. */
-export function markedStep(run, name, { failsOnce = false, undo }: any = {}) {
-  let tries = 0;
+/** Notes a try, with a mark of its own, so that the checks can tell which one was stored. */
+export async function markedTry(run, name, facts = {}) {
+  const at = Date.now();
+  const mark = randomUUID();
+  note(run, name, { at, mark, ...facts });
+  if (run.data.ms > 0) await sleep(run.data.ms);
+  return mark;
+}
+
+/** With `failsOnce`, the first try to come to its end fails, on whichever replica. */
+export function markedStep(run, name, { failsOnce = false, undo, facts }: any = {}) {
   const work = async () => {
-    const at = Date.now();
-    const mark = randomUUID();
-    note(run, name, { at, mark });
-    if (run.data.ms > 0) await sleep(run.data.ms);
-    if (failsOnce && ++tries === 1) throw new Error('The first try fails.');
-    return mark;
+    const mark = await markedTry(run, name, facts);
+    if (!failsOnce || isMended(settings.folder, run.taskId)) return mark;
+    mend(settings.folder, run.taskId);
+    throw new Error('The first try fails.');
   };
   return run.step(name, work, { retries: 1, backoffMs: 20, undo });
 }

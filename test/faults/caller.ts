@@ -1,13 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { message, questionOf } from '../support/wire.js';
 import { withWebhook } from '../replicas/support/receiver.js';
-import { postJson } from './post-json.js';
+import { requestJson } from './request-json.js';
 import { seeded } from './random.js';
-import { ACCOUNTS, KEYS, PLAIN, SIGNALS, VOTERS } from './workload.js';
+import { ACCOUNTS, KEYS, PLAIN, RETRIED_BY, SIGNALS, VOTERS } from './workload.js';
 
-const ENDED = /COMPLETED|FAILED|CANCELED|REJECTED/;
+export const ENDED = /COMPLETED|FAILED|CANCELED|REJECTED/;
 
 class Refusal extends Error {}
+
+/** Where approvers find the approval that a status shows. */
+export function approvalPathOf(status) {
+  return `/a2a-approvals/${/"approvalId":"(.+?)"/.exec(JSON.stringify(status))[1]}`;
+}
 
 /** One task's caller, who turns to any replica and tries again, and records all that it is told. */
 export class Caller {
@@ -21,14 +26,16 @@ export class Caller {
   answers = 0;
   /** What it was told, or met, that no fault excuses. */
   readonly surprises = [];
+  /** What its script did and saw. */
+  readonly seen: Record<string, any> = {};
   isDone = false;
   private readonly random;
 
-  /** `world.replicas` gives those that have a skill. */
+  /** `world.replicas` gives those that are up. */
   constructor(
     readonly name,
     skills,
-    private readonly world: { replicas; webhookUrl; rivalAnswers; signal },
+    readonly world: { replicas; webhookUrl; rivalAnswers; signal; sql; folder },
   ) {
     const random = (this.random = seeded(name));
     const low = random.between(1, ACCOUNTS - 1);
@@ -40,14 +47,16 @@ export class Caller {
       key: random.between(1, KEYS),
       accounts: [low, random.between(low + 1, ACCOUNTS)],
       fails: this.skill === 'pays' && random.chance(0.25),
+      retriedBy: RETRIED_BY[this.skill] && random.pick(RETRIED_BY[this.skill]),
     };
   }
 
-  async run() {
+  /** A task with a `script` is left to that, once it has been sent. */
+  async run(script?: (caller: Caller) => Promise<void>) {
     const { random, skill, data, name } = this;
     const signals = { listens: SIGNALS, races: 1 }[skill] ?? 0;
     const isPlain = skill === PLAIN;
-    const blocks = isPlain || (signals === 0 && random.chance(0.3));
+    const blocks = isPlain || (!script && signals === 0 && random.chance(0.3));
     const follows = ['tell', 'ask', 'votes'].includes(skill) || (!isPlain && random.chance(0.1));
     const cancelsAfter =
       !isPlain && random.chance(skill === 'pays' ? 0.4 : 0.08) && random.between(1, 600);
@@ -59,6 +68,7 @@ export class Caller {
         configuration: { ...configuration, returnImmediately: !blocks },
       });
       this.id = task.id;
+      if (script) return script(this);
       await Promise.all([
         follows && this.follow(task),
         cancelsAfter && this.cancel(cancelsAfter),
@@ -91,8 +101,7 @@ export class Caller {
           if (this.world.rivalAnswers) answering.push(this.answer(questionOf({ status })));
         }
         if (status?.state === 'TASK_STATE_AUTH_REQUIRED') {
-          const [, approvalId] = /"approvalId":"(.+?)"/.exec(JSON.stringify(status));
-          answering.push(...VOTERS.map((voter) => this.vote(approvalId, voter)));
+          answering.push(...VOTERS.map((voter) => this.vote(status, voter)));
         }
       }
     });
@@ -101,7 +110,7 @@ export class Caller {
     await Promise.all(answering);
   }
 
-  private answer({ suspensionId }) {
+  answer({ suspensionId }) {
     const answer = message('yes', { taskId: this.id, metadata: { suspensionId } });
     const params = { message: answer, configuration: { returnImmediately: true } };
     return this.guarded(async () => {
@@ -118,16 +127,15 @@ export class Caller {
     }
   }
 
-  private vote(approvalId, voter) {
-    return this.guarded(() =>
-      this.postTwice(`/a2a-approvals/${approvalId}`, voter, { approved: true }),
-    );
+  /** Approves what a status shows. */
+  vote(status, voter) {
+    return this.guarded(() => this.postTwice(approvalPathOf(status), voter, { approved: true }));
   }
 
   /** A 409 says that the task has ended. If it has not, it never will, which the checks report. */
-  private postTwice(path, token, body) {
+  postTwice(path, token, body) {
     const post = async (replica) => {
-      const { status, text } = await postJson(new URL(path, replica.url), token, body);
+      const { status, text } = await requestJson(new URL(path, replica.url), token, body);
       if (status >= 300 && status !== 409) throw new Error(`HTTP ${status}: ${text}`);
     };
     return Promise.all([this.persist(post), this.persist(post)]);
@@ -144,11 +152,43 @@ export class Caller {
     return this.call('GetTask', { id: this.id });
   }
 
+  /** A task as an operator reads it. */
+  inspect(id = this.id) {
+    return this.get(`/a2a-admin/tasks/${id}`, 'operator');
+  }
+
+  get(path, token) {
+    return this.persist(async (replica) => {
+      const { status, text } = await requestJson(new URL(path, replica.url), token);
+      if (status !== 200) throw new Error(`HTTP ${status}: ${text}`);
+      return JSON.parse(text);
+    });
+  }
+
+  /** Polls until `look` gives something, for as long as the storm lasts. */
+  async until(look) {
+    for (;;) {
+      const found = await look();
+      if (found) return found;
+      await sleep(300, undefined, { signal: this.world.signal });
+    }
+  }
+
+  /** Resolves once a task has logged a wait for the signal "go". */
+  untilListening(id = this.id) {
+    const waits = `SELECT FROM $schema.event WHERE task_id = $1 AND body LIKE '%"name":"go"%'`;
+    return this.until(async () => (await this.world.sql(waits, [id])).length > 0);
+  }
+
+  sayGo(id = this.id) {
+    return this.postTwice(`/a2a-admin/tasks/${id}/signal`, 'operator', { topic: 'go', id: 'go' });
+  }
+
   /** The result, or nothing if the error has the expected code. */
   private call(method, params, expectedCode?) {
     return this.persist(async (replica) => {
       const request = { jsonrpc: '2.0', id: 1, method, params };
-      const { status, text } = await postJson(replica.url, 'caller', request);
+      const { status, text } = await requestJson(replica.url, 'caller', request);
       if (status === 503) throw new Error(text);
       const { result, error } = JSON.parse(text);
       if (error && error.code !== expectedCode) throw new Refusal(`${method}: ${error.message}`);

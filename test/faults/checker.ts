@@ -1,9 +1,22 @@
 import { openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
-import { CHECKS } from './checks.js';
+import { BASIC_CHECKS } from './checks.js';
+import { DEPLOY_CHECKS } from './deploy-checks.js';
 import { LimitChecks } from './limit-checks.js';
+import { RETRY_CHECKS } from './retry-checks.js';
 
+const CHECKS = { ...BASIC_CHECKS, ...RETRY_CHECKS, ...DEPLOY_CHECKS };
 const BATCH = 200;
+
+/** The entries that are counted, by what they are reported as. */
+const COUNTED = {
+  interrupted: 'interrupted runs',
+  undone: 'undos',
+  tried: 'back-offs',
+  retried: 'retries',
+  looped: 'rounds',
+  blocked: 'blocks',
+};
 
 /** Lists by key, from which each is taken once. */
 class Piles extends Map<string, any[]> {
@@ -34,7 +47,11 @@ export class Checker {
     children: 0,
     'interrupted runs': 0,
     'step tries': 0,
+    'back-offs': 0,
+    retries: 0,
+    rounds: 0,
     undos: 0,
+    blocks: 0,
     streams: 0,
     'webhook requests': 0,
   };
@@ -119,8 +136,7 @@ export class Checker {
       const log = logs
         .take(id)
         .map(({ body, at }) => Object.assign(JSON.parse(body), { storedAt: at }));
-      counts['interrupted runs'] += log.filter(({ kind }) => kind === 'interrupted').length;
-      counts.undos += log.filter(({ kind }) => kind === 'undone').length;
+      for (const { kind } of log) if (kind in COUNTED) counts[COUNTED[kind]]++;
       return { state: state?.replace('TASK_STATE_', ''), log, notes: this.notes.take(id) };
     };
     counts.tasks += roots.length;

@@ -1,25 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { textsAfter } from '../replicas/support/events.js';
-import { CHILDREN, SIGNALS, VOTERS } from './workload.js';
-
-// Each check takes all that is known of one task, and yields what is wrong with it.
+import { completed, differs, namesOf, ofKind, resultOf } from './records.js';
+import { CHILDREN, ROUNDS, SIGNALS, VOTERS } from './workload.js';
 
 /** What may follow the end of a task that owes undos. */
 const UNDOING = ['step', 'claimed', 'interrupted', 'undone'];
-
-const ofKind = (log, ...kinds) => log.filter(({ kind }) => kinds.includes(kind));
-const namesOf = (entries) => entries.map(({ name }) => name);
-const completed = ({ caller, state }, skill) => caller.skill === skill && state === 'COMPLETED';
-
-function resultOf(log) {
-  const [part] = ofKind(log, 'artifact').at(-1)?.artifact.parts ?? [];
-  return part?.data ?? part?.text;
-}
-
-function* differs(what, actual, expected) {
-  if (!isDeepStrictEqual(actual, expected))
-    yield `${what}: ${JSON.stringify(actual)}, and not ${JSON.stringify(expected)}.`;
-}
 
 function* ends({ caller, state, log, copies }) {
   yield* caller.surprises;
@@ -28,7 +13,8 @@ function* ends({ caller, state, log, copies }) {
   const natural =
     caller.skill === 'rejects' ? 'REJECTED' : caller.data.fails ? 'FAILED' : 'COMPLETED';
   const allowed = { true: ['CANCELED'], false: [natural], undefined: ['CANCELED', natural] };
-  const end = log.findIndex(({ kind }) => kind === 'ended');
+  const retried = log.findLastIndex(({ kind }) => kind === 'retried');
+  const end = log.findIndex(({ kind }, index) => kind === 'ended' && index > retried);
   if (!allowed[caller.canceled].includes(state))
     yield `It is ${state}: ${log[end]?.error?.message ?? log.map(({ kind }) => kind).join()}`;
   const mayFollow = ofKind(log, 'owed').length > 0 ? UNDOING : [];
@@ -38,12 +24,19 @@ function* ends({ caller, state, log, copies }) {
 }
 
 function* steps({ log, notes, children = [] }) {
+  const standing = new Map();
+  for (const { kind, name, error, forget = [] } of ofKind(log, 'step', 'tried', 'retried')) {
+    // A retry may forget a failure, and never a result.
+    for (const one of forget) if (standing.get(one)?.error) standing.delete(one);
+    if (kind !== 'step') continue;
+    if (standing.has(name)) yield `"${name}" was stored twice.`;
+    standing.set(name, { error });
+  }
   const stored = ofKind(log, 'step');
-  for (const [index, { name, value }] of stored.entries()) {
-    if (stored.findIndex((step) => step.name === name) < index) yield `"${name}" was stored twice.`;
-    const tries = notes.filter(({ what }) => what === name);
-    const kept = tries.find(({ mark }) => mark === value);
-    if (tries.some(({ at }) => at > kept?.at)) yield `"${name}" began again after its stored try.`;
+  for (const { name, value } of stored) {
+    const kept = notes.find(({ mark }) => mark && mark === value);
+    const tries = notes.filter(({ what, round }) => what === kept?.what && round === kept.round);
+    if (tries.some(({ at }) => at > kept.at)) yield `"${name}" began again after its stored try.`;
   }
   const used = resultOf(log);
   if (Array.isArray(used) && !used.every((mark) => stored.some(({ value }) => value === mark))) {
@@ -75,8 +68,15 @@ function* webhooks({ caller, log, hits }) {
 
 function* waits(record) {
   const { log, notes } = record;
-  const closed = namesOf(ofKind(log, 'resolved', 'withdrawn', 'raced'));
-  yield* differs('The waits that closed', closed, [...new Set(closed)]);
+  const closed = new Set();
+  for (const { kind, name, forget = [] } of log) {
+    // A back-off is a wait under its step's name, and a retry opens again what a failure closed.
+    if (kind === 'tried') closed.delete(name);
+    if (kind === 'retried' || (kind === 'tried' && forget.length > 0)) closed.clear();
+    if (!['resolved', 'withdrawn', 'raced'].includes(kind)) continue;
+    if (closed.has(name)) yield `"${name}" closed twice.`;
+    closed.add(name);
+  }
   const result = resultOf(log);
   if (completed(record, 'sleeps')) {
     const due = Date.parse(ofKind(log, 'waiting')[0].wait.until);
@@ -84,7 +84,7 @@ function* waits(record) {
   }
   if (completed(record, 'listens'))
     yield* differs('Its signals', result.signals, [...Array(SIGNALS).keys()]);
-  if (completed(record, 'races')) {
+  if (completed(record, 'races') || completed(record, 'holds')) {
     const seen = notes.filter(({ what }) => what === 'winner').map(({ key }) => key);
     yield* differs('Its winners', [...new Set(seen)], [result.key]);
   }
@@ -94,10 +94,13 @@ function* waits(record) {
 
 function* delegations(record) {
   const { log, children } = record;
-  const made = ofKind(log, 'waiting').filter(({ wait }) => wait.kind === 'child');
-  yield* differs('The number of its children', children.length, made.length);
+  const waited = ofKind(log, 'waiting').filter(({ wait }) => wait.kind === 'child');
+  const made = new Set(waited.map(({ wait }) => wait.name.replace(/:retry:\d+$/, '')));
+  yield* differs('The number of its children', children.length, made.size);
+  // A cancel may come between a child's failure and its retry.
+  const cutShort = record.caller.skill === 'relies' ? ['CANCELED', 'FAILED'] : ['CANCELED'];
   for (const { state } of children) {
-    if (state !== 'COMPLETED' && !(state === 'CANCELED' && record.state === state))
+    if (state !== 'COMPLETED' && !(record.state === 'CANCELED' && cutShort.includes(state)))
       yield `A child is ${state}.`;
   }
   if (!completed(record, 'delegates')) return;
@@ -122,18 +125,53 @@ function* transactions({ caller, state, log, ledger }) {
   yield* differs('Its reversals', reversed.length, state === 'COMPLETED' ? 0 : booked.length);
 }
 
+/** The steps that owe an undo in a branch that has lost its race. */
+function lostIn(log) {
+  const [{ key: winner } = {} as any] = ofKind(log, 'raced');
+  return namesOf(ofKind(log, 'owed').filter(({ scope }) => winner && scope[0][1] !== winner));
+}
+
 function* undos({ state, log, notes }) {
-  const owed = state === 'COMPLETED' ? [] : namesOf(ofKind(log, 'owed')).reverse();
+  const end = log.findIndex(({ kind }) => kind === 'ended');
+  const lost = lostIn(log);
+  const early = namesOf(ofKind(log.slice(0, end), 'undone')).filter((name) => lost.includes(name));
+  const rest = namesOf(ofKind(log, 'owed')).filter((name) => !early.includes(name));
+  const owed = state === 'COMPLETED' ? lost : [...early, ...rest.reverse()];
   const undone = ofKind(log, 'undone');
   yield* differs('Its undos', namesOf(undone), owed);
   for (const { name, error } of undone) if (error) yield `"${name}" failed: ${error.message}`;
-  const tries = notes.filter(({ what }) => what === 'undo hold');
-  yield* differs('Whether "hold" was undone', tries.length > 0, owed.includes('hold'));
-  const { storedAt } = undone.find(({ name }) => name === 'hold') ?? {};
-  if (tries.some(({ at }) => at > storedAt)) yield 'An undo began again after it was stored.';
+  for (const name of ['hold', 'hold quick', 'hold slow']) {
+    const tries = notes.filter(({ what }) => what === `undo ${name}`);
+    yield* differs(`Whether "${name}" was undone`, tries.length > 0, owed.includes(name));
+    const { storedAt } = undone.find((entry) => entry.name === name) ?? {};
+    if (tries.some(({ at }) => at > storedAt)) yield 'An undo began again after it was stored.';
+  }
 }
 
-/** Replicas with no `aroundRun`, as in the upgrade, note no context. */
+/** The notes are in the order in which they were made. */
+function* losers(record) {
+  if (!completed(record, 'holds')) return;
+  const whats = record.notes.map(({ what }) => what);
+  const before = whats.slice(0, whats.indexOf('winner'));
+  for (const name of ['hold quick', 'hold slow']) {
+    const hasLost = name !== `hold ${resultOf(record.log).key}` && whats.includes(name);
+    if (hasLost && !before.includes(`undo ${name}`)) yield `It went on with "${name}" in place.`;
+  }
+}
+
+function* loops(record) {
+  const { caller, log, notes } = record;
+  if (caller.skill !== 'loops') return;
+  const rounds = ofKind(log, 'looped').map(({ round }) => round);
+  const count = record.state === 'COMPLETED' ? ROUNDS : Math.min(rounds.length, ROUNDS);
+  const numbers = Array.from({ length: count }, (_, n) => n + 1);
+  yield* differs('Its rounds', rounds, numbers);
+  if (record.state !== 'COMPLETED') return;
+  const roundOf = (used) => notes.find(({ mark }) => mark === used)?.round;
+  yield* differs('The rounds of its marks', resultOf(log).map(roundOf), numbers);
+}
+
+/** Replicas with only the basic skills have no `aroundRun`, and note no context. */
 function* ownContext({ notes, children = [] }) {
   for (const { task, what, contexts = [task] } of notes) {
     yield* differs(`The contexts of "${what}"`, contexts, [task]);
@@ -141,7 +179,7 @@ function* ownContext({ notes, children = [] }) {
   for (const child of children) yield* ownContext(child);
 }
 
-export const CHECKS = {
+export const BASIC_CHECKS = {
   'every acknowledged task ends': ends,
   'no committed step runs again': steps,
   'every stream adds up to the stored artifact': streams,
@@ -151,5 +189,7 @@ export const CHECKS = {
   'every transaction commits once, and is reversed once if its task does not complete':
     transactions,
   'every owed undo is done, newest first': undos,
+  "a race's loser is undone before the skill goes on": losers,
+  'every round of a loop counts once, and has the state of the one before': loops,
   "no run has another's async context": ownContext,
 };

@@ -7,10 +7,20 @@ import { until } from '../support/until.js';
 import { ACCOUNTS, ALL, BASIC } from './workload.js';
 
 const LEASE_MS = 2000;
+
+/**
+ * The release `changed` blocks a task after this long. A replica that stalls for so long has lost its
+ * leases, and none of them is frozen. The other releases have the default.
+ */
+const SHORT_GRACE_MS = 2 * LEASE_MS;
+
 const NAMES = ['a', 'b', 'c'];
 const STATEMENTS = ['write_tasks', 'claim_tasks', 'wake_tasks', 'renewed AS', '.ledger VALUES'];
 
 export type Fault = 'kill' | 'freeze' | 'delay' | 'restart' | 'silence' | 'lock';
+
+/** The code that a replica runs. See `deployed-skills.ts`. */
+export type Release = 'first' | 'changed' | 'patched';
 
 export interface FleetOptions {
   /** Each replica's slots. */
@@ -24,6 +34,7 @@ export class Fleet {
   readonly cluster;
   replicas = [];
   private readonly started: Record<string, any>[] = [];
+  private readonly releases: Release[] = NAMES.map(() => 'first');
   private relay;
 
   constructor(
@@ -43,11 +54,15 @@ export class Fleet {
     return this.options.build ? BASIC : ALL;
   }
 
+  get running() {
+    return this.replicas.filter(({ child }) => child.signalCode === null);
+  }
+
   /** The replicas that exited by themselves, and the errors that any logged. */
   get complaints() {
     return this.started.flatMap(({ name, child, output }) => [
       ...(child.exitCode === null ? [] : [`${name} exited by itself:\n${output().slice(-2000)}`]),
-      ...(output().match(/^.*ERROR.*\n.*/gm) ?? []),
+      ...(output().match(/^.*ERROR.*(\n(?!.*ERROR).*)?/gm) ?? []),
     ]);
   }
 
@@ -70,6 +85,22 @@ export class Fleet {
     const index = this.random.between(0, NAMES.length - 1);
     await this.replicas[index].stop('SIGKILL');
     this.replicas[index] = await this.startOne(index);
+  }
+
+  /** Takes a replica out, as a deploy does. The first is killed, and the others shut down. */
+  async retire(index) {
+    const replica = this.replicas[index];
+    if (this.running.includes(replica)) await replica.stop(index === 0 ? 'SIGKILL' : 'SIGTERM');
+  }
+
+  /** Replaces these replicas, all at once. */
+  async replace(indexes: number[], release: Release) {
+    const replaceOne = async (index) => {
+      await this.retire(index);
+      this.releases[index] = release;
+      this.replicas[index] = await this.startOne(index);
+    };
+    await Promise.all(indexes.map(replaceOne));
   }
 
   async freeze() {
@@ -129,10 +160,12 @@ export class Fleet {
 
   private async startOne(index) {
     const { build } = this.options;
+    const deployed = this.releases[index];
     const replica = await this.cluster.start(NAMES[index], {
       ...(build
         ? { build, agents: 'test/faults/agents.ts' }
-        : { agents: 'test/faults/durable-agents.ts', approvals: true }),
+        : { agents: 'test/faults/full-agents.ts', approvals: true, deployed }),
+      runs: deployed === 'changed' ? { replayGraceMs: SHORT_GRACE_MS } : {},
       database: { url: index === 0 ? this.relay.url : this.postgres.url },
     });
     this.started.push(replica);

@@ -55,7 +55,12 @@ function reportAll({ checks, complaints }) {
 const SCENARIOS = {
   async storm(postgres) {
     const length = Math.max(2 * FAULTS.length, Math.ceil(tasks / TASKS_PER_FAULT));
-    const faults = Array.from({ length }, (_, n) => FAULTS[n % FAULTS.length]);
+    const faults: StormOptions['faults'] = Array.from(
+      { length },
+      (_, n) => FAULTS[n % FAULTS.length],
+    );
+    faults.splice(Math.floor((2 * length) / 3), 0, 'patch');
+    faults.splice(Math.floor(length / 3), 0, 'change');
     // Few enough slots that some tasks queue.
     const concurrency = Math.min(Math.max(Math.round(tasks / 200), 24), 96);
     const result = await runStorm(postgres, { ...STORM, tasks, faults, concurrency });

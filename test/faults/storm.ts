@@ -3,9 +3,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { startReceiver } from '../replicas/support/receiver.js';
 import { Caller } from './caller.js';
 import { Checker } from './checker.js';
+import { Deploys, type Deploy } from './deploys.js';
 import { Fleet, type Fault, type FleetOptions } from './fleet.js';
+import { retryByOperator } from './operator.js';
 import { seeded } from './random.js';
-import { PLAIN } from './workload.js';
+import { CHANGED, PLAIN } from './workload.js';
 
 /** The least that one round's tasks are spread over. Its fault comes in the second half. */
 const ROUND_MS = 1000;
@@ -16,13 +18,18 @@ const WINDOW = 600;
 /** A task is checked once it has been over for so many rounds, by when a frozen replica has woken. */
 const ROUNDS_KEPT = 2;
 
+/** The one error that a replica is meant to log. */
+const BLOCKED_BY_CHANGE = new RegExp(
+  `^.* of work/(${Object.keys(CHANGED).join('|')}) is blocked \\(DIVERGED\\)`,
+);
+
 export interface StormOptions extends FleetOptions {
   seed: string;
   tasks: number;
   /** How many of them, evenly spread, are drawn from all the skills. The rest are plain. */
   mixed: number;
   /** One for each round. */
-  faults: Fault[];
+  faults: (Fault | Deploy)[];
   /** How long it may be that no task finishes, before the rest count as stranded. */
   patienceMs: number;
   rivalAnswers: boolean;
@@ -55,8 +62,14 @@ export async function storm(postgres, defer, options: StormOptions) {
     }
   };
   const checker = new Checker(fleet.cluster.folder, sql, receiver);
-  const replicas = () => fleet.replicas;
-  const world = { replicas, webhookUrl: receiver.url, rivalAnswers, signal: over.signal };
+  const world = {
+    replicas: () => fleet.running,
+    webhookUrl: receiver.url,
+    rivalAnswers,
+    signal: over.signal,
+    sql,
+    folder: fleet.cluster.folder,
+  };
   const open = new Set<Caller>();
   /** The callers whose tasks are over, by the round in which that was seen. */
   const finished = [[]];
@@ -91,9 +104,20 @@ export async function storm(postgres, defer, options: StormOptions) {
       const isMixed = (sent * mixed) % tasks < mixed;
       const caller = new Caller(`${seed}-${sent++}`, isMixed ? fleet.skills : [PLAIN], world);
       open.add(caller);
-      void caller.run();
+      void caller.run(caller.data.retriedBy === 'operator' ? retryByOperator : undefined);
     }
   }
+
+  let extras = 0;
+  const deploys = new Deploys(fleet, patienceMs, (skill, script) => {
+    const caller = new Caller(`${seed}-deploy-${extras++}`, [skill], world);
+    open.add(caller);
+    return caller.run(script);
+  });
+  // The tasks that a deploy finds waiting have been through all the faults before it.
+  const strikes = faults.map((fault) =>
+    fault === 'change' || fault === 'patch' ? deploys[fault]() : () => fleet[fault](),
+  );
 
   let isSending = true;
   const collecting = (async () => {
@@ -101,11 +125,11 @@ export async function storm(postgres, defer, options: StormOptions) {
   })();
   let checking = Promise.resolve();
   const startedAt = Date.now();
-  for (const [round, fault] of faults.entries()) {
+  for (const [round, strike] of strikes.entries()) {
     const last = Math.round((tasks * (round + 1)) / faults.length);
     const count = last - sent;
     await sendUpTo(last - Math.floor((count * random.between(10, 50)) / 100), count);
-    await Promise.all([fleet[fault](), sendUpTo(last, count), checking]);
+    await Promise.all([strike(), sendUpTo(last, count), checking]);
     if (finished.push([]) > ROUNDS_KEPT + 1) checking = checker.check(finished.shift());
   }
   isSending = false;
@@ -117,5 +141,6 @@ export async function storm(postgres, defer, options: StormOptions) {
   over.abort();
   const checks = await checker.verdicts();
   checks.push({ name: 'every task is sent', violations: sent < tasks ? [`${sent} were.`] : [] });
-  return { checks, complaints: fleet.complaints, counts: checker.counts, seconds };
+  const complaints = fleet.complaints.filter((complaint) => !BLOCKED_BY_CHANGE.test(complaint));
+  return { checks, complaints, counts: checker.counts, seconds };
 }

@@ -6,14 +6,37 @@ export const BASIC = ['echo', 'steps', 'steps', 'tell', 'ask', 'expires', 'rejec
 export const ALL = [
   ...BASIC,
   ...['echo', 'sleeps', 'listens', 'races', 'delegates', 'pays', 'pays', 'votes'],
-  ...['limited', 'limited', 'rated'],
+  ...['limited', 'limited', 'rated', 'rated', 'holds', 'loops'],
+  ...['exhausts', 'stalls', 'hurries', 'relies', 'abandons'],
 ];
+
+/** Who may try a skill's failure again. Each task draws one. */
+export const RETRIED_BY = {
+  stalls: ['operator'],
+  hurries: ['operator', 'step', 'outer step'],
+  relies: ['operator', 'step'],
+  abandons: ['operator'],
+};
+
+/** The skills that differ in the release `changed`, with the code that each must block with there. */
+export const CHANGED = {
+  renamed: 'DIVERGED',
+  extended: 'DIVERGED',
+  asksMore: 'DIVERGED',
+  approvesMore: 'DIVERGED',
+  removed: 'SKILL_REMOVED',
+};
+
+/** The skill that differs in the release `patched`. */
+export const PATCHED = 'patched';
 
 /** One step in a blocking send, which costs about a tenth of what the others do. */
 export const PLAIN = 'plain';
 
 export const SIGNALS = 3;
 export const CHILDREN = 2;
+export const ROUNDS = 4;
+export const RETRIES = 3;
 export const VOTERS = ['ann', 'bob'];
 export const ACCOUNTS = 50;
 

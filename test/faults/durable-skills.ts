@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { A2AAgent, Run, Skill, TaskFailedError } from 'nest-a2a';
-import { contexts, note, settings } from '../replicas/support/settings.js';
+import { Run, Skill, TaskFailedError } from 'nest-a2a';
+import { note, settings } from '../replicas/support/settings.js';
 import { BasicSkills, description, markedStep } from './agents.js';
-import { CHILDREN, CONCURRENCY, RATE, SIGNALS, VOTERS } from './workload.js';
+import { CHILDREN, CONCURRENCY, RATE, ROUNDS, SIGNALS, VOTERS } from './workload.js';
 
 const { schema } = settings.options;
 
@@ -25,8 +25,16 @@ async function move(manager, run, name, amount) {
   return mark;
 }
 
-@A2AAgent({ id: 'work', name: 'Work', description })
-class DurableAgent extends BasicSkills {
+/** A step whose undo is noted. */
+function hold(run, name) {
+  const undo = async () => {
+    note(run, `undo ${name}`);
+    await sleep(run.data.ms / 4);
+  };
+  return markedStep(run, name, { undo });
+}
+
+export class DurableSkills extends BasicSkills {
   @Skill({ description })
   async sleeps(@Run() run) {
     await run.sleep('due', run.data.ms * 6);
@@ -56,10 +64,33 @@ class DurableAgent extends BasicSkills {
     return { key };
   }
 
+  /** The loser may be in its step, or past it. */
+  @Skill({ description })
+  async holds(@Run() run) {
+    const { key } = await run.race('first', {
+      quick: () => hold(run, 'hold quick').then(() => run.sleep('confirm', run.data.otherMs)),
+      slow: () => run.sleep('find', 100).then(() => hold(run, 'hold slow')),
+    });
+    note(run, 'winner', { key });
+    await run.sleep('after', 1200);
+    return { key };
+  }
+
+  /** Its long sleep unloads it, so that a replay begins at a later round. */
+  @Skill({ description })
+  loops(@Run() run) {
+    return run.loop('rounds', [], async (earlier) => {
+      const round = earlier.length + 1;
+      const marks = [...earlier, await markedStep(run, 'work', { facts: { round } })];
+      await run.sleep('nap', round === 2 ? 1200 : run.data.otherMs);
+      return round < ROUNDS ? { next: marks } : { done: marks };
+    });
+  }
+
   @Skill({ description })
   async delegates(@Run() run) {
     const children = Array.from({ length: CHILDREN }, (_, n) =>
-      run.delegate(`child ${n}`, DurableAgent, { ms: run.data.ms }, { skill: 'child' }),
+      run.delegate(`child ${n}`, 'work', { ms: run.data.ms }, { skill: 'child' }),
     );
     return { marks: (await Promise.all(children)).map(({ text }) => text) };
   }
@@ -75,14 +106,10 @@ class DurableAgent extends BasicSkills {
     const booking = await run.transaction('book', (manager) => move(manager, run, 'book', amount), {
       undo: (manager) => move(manager, run, 'reverse', -amount),
     });
-    const undo = async () => {
-      note(run, 'undo hold');
-      await sleep(run.data.ms / 4);
-    };
-    const hold = await markedStep(run, 'hold', { undo });
+    const held = await hold(run, 'hold');
     await run.sleep('due', run.data.otherMs);
     if (fails) throw new TaskFailedError('The bank said no.');
-    return [booking, hold];
+    return [booking, held];
   }
 
   @Skill({ description })
@@ -108,9 +135,3 @@ class DurableAgent extends BasicSkills {
     return [await markedStep(run, 'call')];
   }
 }
-
-export const providers = [DurableAgent];
-
-const within = (name, next) => contexts.run([...(contexts.getStore() ?? []), name], next);
-export const middleware = (_request, _response, next) => within('a request', next);
-export const aroundRun = ({ taskId }, next) => within(taskId, next);
