@@ -18,7 +18,7 @@ export interface Settings {
   against?: string;
 }
 
-type OurOptions = Partial<A2AOptions> & ServerOptions;
+export type OurOptions = Partial<A2AOptions> & ServerOptions;
 
 /** The benchmark's own Postgres, with its default settings, and the servers that run on it. */
 export class Lab {
@@ -94,8 +94,8 @@ export class Lab {
   }
 
   /** Resolves once a query gives this number. */
-  async until(text: string, wanted: number): Promise<void> {
-    const deadline = performance.now() + 120_000;
+  async until(text: string, wanted: number, timeoutMs = 120_000): Promise<void> {
+    const deadline = performance.now() + timeoutMs;
     for (let now; (now = await this.number(text)) !== wanted; await sleep(25)) {
       if (performance.now() > deadline) throw new Error(`${now} and not ${wanted}: ${text}`);
     }

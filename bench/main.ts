@@ -2,8 +2,10 @@ import { availableParallelism, cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import { Lab } from './lab.js';
 import { children, largeFile, streamedText, turns } from './scenarios/growth.js';
+import { loops } from './scenarios/loops.js';
 import { openStreams, stalledReaders } from './scenarios/memory.js';
 import { migration } from './scenarios/migration.js';
+import { parked } from './scenarios/parked.js';
 import { aroundRun, get, pause, send } from './scenarios/requests.js';
 import { scale } from './scenarios/scale.js';
 import { replicas, stream } from './scenarios/streams.js';
@@ -21,6 +23,7 @@ const SCENARIOS: Record<string, (lab: Lab) => Promise<void>> = {
   'fan-out': fanOut,
   children,
   turns,
+  loops,
   'streamed-text': streamedText,
   'large-file': largeFile,
   timers,
@@ -30,6 +33,7 @@ const SCENARIOS: Record<string, (lab: Lab) => Promise<void>> = {
   'stalled-readers': stalledReaders,
   claim,
   sleepers,
+  parked,
   scale,
   migration,
 };

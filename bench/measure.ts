@@ -2,7 +2,7 @@ import type { Lab } from './lab.js';
 import type { Target } from './target.js';
 
 /** V8 is still compiling a server's code after its first few thousand requests. */
-const WARM_UP_ROUNDS = 3;
+export const WARM_UP_ROUNDS = 3;
 
 /** One unit of work, which throws unless the reply is right. */
 export type Work = (target: Target) => Promise<unknown>;

@@ -33,3 +33,18 @@ export function printComparison(title: string, results: Measured[]): void {
     })),
   );
 }
+
+/** The same work at two sizes. */
+export function printGrowth(title: string, sizes: number[], [small, large]: Measured[]): void {
+  const figures = {
+    Milliseconds: 'medianMs',
+    'Server CPU ms': 'serverCpuMs',
+    'Postgres CPU ms': 'postgresCpuMs',
+    'Bytes read': 'bytesRead',
+  } as const;
+  const rows = Object.entries(figures).map(([name, figure]) => {
+    const [from = NaN, to = NaN] = [small?.[figure], large?.[figure]];
+    return { Cost: name, [`Of ${sizes[0]}`]: from, [`Of ${sizes[1]}`]: to, Ratio: to / from };
+  });
+  printTable(title, rows);
+}

@@ -80,10 +80,11 @@ export class Target {
     return (await this.call<SendMessageResponse>('SendMessage', params)).task as Task;
   }
 
-  async signal(id: string): Promise<void> {
+  /** With `awaitsRun`, it resolves only when the run that the signal wakes is over. */
+  async signal(id: string, awaitsRun = false): Promise<void> {
     const { isStored } = await this.json<{ isStored?: boolean }>({
       method: 'POST',
-      path: `/signals/${id}`,
+      path: `/signals/${id}${awaitsRun ? '/run' : ''}`,
       body: '{}',
     });
     if (!isStored) throw new Error(`${this.name} did not store a signal.`);

@@ -6,24 +6,10 @@ import {
   type Task,
 } from 'nest-a2a/protocol';
 import type { Lab } from '../lab.js';
-import { compare, measureOnce, times, type Measured, type Work } from '../measure.js';
-import { printTable } from '../report.js';
+import { compare, measureOnce, times, type Work } from '../measure.js';
+import { printGrowth, printTable } from '../report.js';
 import { say, type Target } from '../target.js';
 import { fan } from './workflows.js';
-
-function printGrowth(title: string, sizes: number[], [small, large]: Measured[]): void {
-  const figures = {
-    Milliseconds: 'medianMs',
-    'Server CPU ms': 'serverCpuMs',
-    'Postgres CPU ms': 'postgresCpuMs',
-    'Bytes read': 'bytesRead',
-  } as const;
-  const rows = Object.entries(figures).map(([name, figure]) => {
-    const [from = NaN, to = NaN] = [small?.[figure], large?.[figure]];
-    return { Cost: name, [`Of ${sizes[0]}`]: from, [`Of ${sizes[1]}`]: to, Ratio: to / from };
-  });
-  printTable(title, rows);
-}
 
 async function growth(
   lab: Lab,

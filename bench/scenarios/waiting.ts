@@ -1,7 +1,7 @@
 import { equal, ok } from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { copyTasks } from '../copy-tasks.js';
-import { cpuMsOf } from '../cpu.js';
+import { idleCost, startMarked } from '../idle.js';
 import type { Lab } from '../lab.js';
 import { compare, percentile, times } from '../measure.js';
 import { printTable } from '../report.js';
@@ -11,20 +11,16 @@ import { completedIn } from './workflows.js';
 
 const SLEEPERS = 1_000_000;
 const TIMERS = 10_000;
-const IDLE_SECONDS = 40;
-const DAY_MS = 86_400_000;
+export const DAY_MS = 86_400_000;
 
 const asleepIn = ({ schema }: Target): string =>
   `SELECT count(*) FROM ${schema}.task WHERE due_at IS NOT NULL`;
 
-/** The plans are made while the tables are empty. Each server has a role, which marks its backends. */
+/** The plans are made while the tables are empty. */
 export async function sleepers(lab: Lab): Promise<void> {
   const targets: Target[] = [];
   for (const role of ['no_sleepers', 'sleepers']) {
-    await lab.sql.query(`CREATE ROLE ${role} LOGIN SUPERUSER`);
-    const target = await lab.ours(role, {
-      database: { url: lab.url.replace('postgres@', `${role}@`) },
-    });
+    const target = await startMarked(lab, role);
     await times(100, () => echo(target));
     targets.push(target);
   }
@@ -35,13 +31,13 @@ export async function sleepers(lab: Lab): Promise<void> {
   await copyTasks(lab, full.schema, { count: SLEEPERS - 1, original: `'${id}'`, columns });
   equal(await lab.number(asleepIn(full)), SLEEPERS);
 
-  const idle = await Promise.all(targets.map((target) => idleCpu(lab, target)));
+  const idle = await Promise.all(targets.map((target) => idleCost(lab, target)));
   const memory = await Promise.all(targets.map((target) => target.memory()));
   const sends = await compare(lab, targets, CONNECTIONS, echo);
   const figures = {
     "The server's live memory, MB": memory.map(({ liveBytes }) => liveBytes / 1e6),
-    'Idle server CPU, ms a second': idle.map(({ server }) => server),
-    'Idle Postgres CPU, ms a second': idle.map(({ postgres }) => postgres),
+    'Idle server CPU, ms a second': idle.map(({ serverCpuMs }) => serverCpuMs),
+    'Idle Postgres CPU, ms a second': idle.map(({ postgresCpuMs }) => postgresCpuMs),
     "A send's server CPU, ms": sends.map(({ serverCpuMs }) => serverCpuMs),
     "A send's Postgres CPU, ms": sends.map(({ postgresCpuMs }) => postgresCpuMs),
     "A send's latency, ms": sends.map(({ medianMs }) => medianMs),
@@ -55,29 +51,6 @@ export async function sleepers(lab: Lab): Promise<void> {
       Ratio: many / none,
     })),
   );
-}
-
-/** The median of each second's CPU time, since backends come and go. */
-async function idleCpu(lab: Lab, target: Target): Promise<{ server: number; postgres: number }> {
-  const seconds = await times(
-    IDLE_SECONDS,
-    async () => {
-      const backends = 'SELECT pid FROM pg_stat_activity WHERE usename = $1';
-      const pids = (await lab.sql.query<{ pid: number }>(backends, [target.name])).rows.map(
-        ({ pid }) => pid,
-      );
-      const [server, postgres] = [(await target.usage()).cpuMs, cpuMsOf(pids)];
-      await sleep(1000);
-      return { server: (await target.usage()).cpuMs - server, postgres: cpuMsOf(pids) - postgres };
-    },
-    1,
-  );
-  const median = (of: 'server' | 'postgres'): number =>
-    percentile(
-      seconds.map((one) => one[of]),
-      0.5,
-    );
-  return { server: median('server'), postgres: median('postgres') };
 }
 
 export async function timers(lab: Lab): Promise<void> {

@@ -1,6 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
+import { randomUUID } from 'node:crypto';
 import type { Server } from 'node:http';
-import { Controller, Module, Param, Post } from '@nestjs/common';
+import { Controller, Module, Param, Post, type LogLevel } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter } from '@nestjs/platform-fastify';
 import {
@@ -23,9 +24,11 @@ export interface ServerOptions {
   keepsRequests?: boolean;
   /** `aroundRun` only calls `next`, or also keeps the run in that storage. */
   wrapsRuns?: 'bare' | 'kept';
+  /** It logs no error, as it would for each task that blocks. */
+  isQuiet?: boolean;
 }
 
-const { fastify, keepsRequests, wrapsRuns, ...options } = JSON.parse(
+const { fastify, keepsRequests, wrapsRuns, isQuiet, ...options } = JSON.parse(
   process.argv[2] ?? '',
 ) as A2AOptions & ServerOptions;
 
@@ -40,6 +43,21 @@ type Verb = (run: SkillRun, count: number, size: number) => unknown;
 
 const ask = (run: SkillRun, name = 'go'): Promise<unknown> =>
   run.suspend(name, { prompt: 'Go on?' });
+
+/** Who is waiting for a task's run to leave memory. */
+const watchers = new Map<string, () => void>();
+
+/** A step in each round, a wait in round `count`, and one more round after that. */
+function rounds(wait: (run: SkillRun) => Promise<unknown>): Verb {
+  return (run, count) => {
+    run.onClose(() => watchers.get(run.taskId)?.());
+    return run.loop('rounds', 1, async (round: number) => {
+      await run.step('work', () => round);
+      if (round === count) await wait(run);
+      return round > count ? { done: `${round}` } : { next: round + 1 };
+    });
+  };
+}
 
 const VERBS: Record<string, Verb> = {
   chunks: (_run, count, size) => chunksOf(count, size),
@@ -84,6 +102,20 @@ const VERBS: Record<string, Verb> = {
     await run.sleep('until', new Date(time));
     await run.step('wake', () => void woken.push(run.taskId));
   },
+  loop: rounds((run) => run.waitForSignal('go')),
+  'loop-asks': rounds(ask),
+  async 'plain-loop'(run, count) {
+    run.onClose(() => watchers.get(run.taskId)?.());
+    for (let round = 1; round <= count + 1; round++) {
+      await run.step(`work ${round}`, () => round);
+      if (round === count) await run.waitForSignal('go');
+    }
+    return `${count + 1}`;
+  },
+  'back-off': (run, backoffMs) =>
+    run.step('call', () => Promise.reject(new Error('It is down.')), { retries: 1, backoffMs }),
+  /** No replay asks what the first run did, so an answer blocks it. */
+  drift: (run) => run.suspend('go', { prompt: 'Go on?', payload: randomUUID() }),
   woken: () => `${new Set(woken).size} tasks, ${woken.length} times`,
 };
 
@@ -106,6 +138,16 @@ class SignalsController {
     await this.tasks.signal(id, 'go', 'signaled');
     return { isStored: true };
   }
+
+  /** Replies once the run that the signal wakes is over. */
+  @Post(':id/run')
+  async wake(@Param('id') id: string): Promise<object> {
+    const closed = new Promise<void>((resolve) => watchers.set(id, resolve));
+    const reply = await this.signal(id);
+    await closed;
+    watchers.delete(id);
+    return reply;
+  }
 }
 
 @Module({
@@ -115,9 +157,10 @@ class SignalsController {
 })
 class BenchModule {}
 
+const logger: LogLevel[] = isQuiet ? [] : ['error'];
 const app = await (fastify
-  ? NestFactory.create(BenchModule, new FastifyAdapter(), { logger: ['error'] })
-  : NestFactory.create(BenchModule, { logger: ['error'] }));
+  ? NestFactory.create(BenchModule, new FastifyAdapter(), { logger })
+  : NestFactory.create(BenchModule, { logger }));
 if (keepsRequests)
   app.use((request: object, _: object, next: () => void) => storage.run(request, next));
 await app.listen(0, '127.0.0.1');
