@@ -1,6 +1,7 @@
 import { availableParallelism, cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import { Lab } from './lab.js';
+import { against } from './scenarios/against.js';
 import { children, largeFile, streamedText, turns } from './scenarios/growth.js';
 import { loops } from './scenarios/loops.js';
 import { openStreams, stalledReaders } from './scenarios/memory.js';
@@ -21,6 +22,7 @@ const SCENARIOS: Record<string, (lab: Lab) => Promise<void>> = {
   transaction,
   signal,
   'fan-out': fanOut,
+  against,
   children,
   turns,
   loops,

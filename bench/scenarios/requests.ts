@@ -19,6 +19,13 @@ export async function echo(target: Target): Promise<Task> {
   return checkCompleted(await target.send(text), text);
 }
 
+export async function pauseAndResume(target: Target): Promise<void> {
+  const { id, status } = await target.send('pause');
+  equal(status.state, 'TASK_STATE_INPUT_REQUIRED');
+  const answer = `yes ${randomUUID()}`;
+  checkCompleted(await target.send(answer, id), answer);
+}
+
 export async function send(lab: Lab): Promise<void> {
   const targets = [
     await lab.ours(),
@@ -86,11 +93,6 @@ export async function pause(lab: Lab): Promise<void> {
     await lab.sdkInMemory(),
     await lab.sdkOnPostgres(),
   ];
-  const results = await compare(lab, targets, CONNECTIONS, async (target) => {
-    const { id, status } = await target.send('pause');
-    equal(status.state, 'TASK_STATE_INPUT_REQUIRED');
-    const answer = `yes ${randomUUID()}`;
-    checkCompleted(await target.send(answer, id), answer);
-  });
+  const results = await compare(lab, targets, CONNECTIONS, pauseAndResume);
   printComparison(`Pause and resume, ${CONNECTIONS} connections`, results);
 }

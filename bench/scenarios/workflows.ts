@@ -1,7 +1,7 @@
 import { equal } from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import type { Lab } from '../lab.js';
-import { compare, compareRounds, times } from '../measure.js';
+import { compare, compareRounds, times, type Measured } from '../measure.js';
 import { printComparison } from '../report.js';
 import type { Target } from '../target.js';
 import { CREATE_LEDGER } from '../work.js';
@@ -30,22 +30,30 @@ export async function fan(target: Target, count: number): Promise<void> {
   );
 }
 
+export async function threeSteps(target: Target): Promise<void> {
+  const text = `steps ${randomUUID()}`;
+  checkCompleted(await target.send(text), `${text}abc`);
+}
+
 export async function steps(lab: Lab): Promise<void> {
-  const results = await compare(lab, await engines(lab), CONNECTIONS, async (target) => {
-    const text = `steps ${randomUUID()}`;
-    checkCompleted(await target.send(text), `${text}abc`);
-  });
+  const results = await compare(lab, await engines(lab), CONNECTIONS, threeSteps);
   printComparison(`A task of three steps, ${CONNECTIONS} connections`, results);
 }
 
-export async function transaction(lab: Lab): Promise<void> {
+/** Compares tasks of one transaction, and checks that each has added one row. */
+export async function compareTransactions(lab: Lab, targets: Target[]): Promise<Measured[]> {
   await lab.sql.query(`${CREATE_LEDGER}; TRUNCATE ledger`);
   let count = 0;
-  const results = await compare(lab, await engines(lab), CONNECTIONS, async (target) => {
+  const results = await compare(lab, targets, CONNECTIONS, async (target) => {
     const text = `transaction ${count++}`;
     checkCompleted(await target.send(text), text);
   });
   equal(await lab.number('SELECT count(*) FROM ledger'), count);
+  return results;
+}
+
+export async function transaction(lab: Lab): Promise<void> {
+  const results = await compareTransactions(lab, await engines(lab));
   printComparison(`A task of one transaction step, ${CONNECTIONS} connections`, results);
 }
 
