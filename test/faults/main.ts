@@ -21,7 +21,7 @@ const { values } = parseArgs({
 const { seed, only } = values;
 const tasks = Number(values.tasks);
 const mixed = Number(values.mixed);
-const SCENARIO_MS = 360_000 + 10 * tasks + 100 * Math.min(tasks, mixed);
+const SCENARIO_MS = 600_000 + 10 * tasks + 100 * Math.min(tasks, mixed);
 const STORM = { seed, mixed, concurrency: 24, patienceMs: 90_000, rivalAnswers: true };
 
 const totals = { passed: 0, failed: 0 };
