@@ -9,8 +9,9 @@ const stampAt = (s: string, seq: string): string =>
 
 /**
  * Each task that is its owner's, or any for the owner '*', with its place among them and its log as
- * `read_log` gives it. `hidden` lists kinds between commas. Among several tasks a large log is null,
- * so that it cannot hold up the others.
+ * `read_log` gives it. `hidden` lists kinds between commas. With only `rounds` there, a task that
+ * has been through a loop lacks its steps and rounds, and any other is whole. Among several tasks a
+ * large log is null, so that it cannot hold up the others.
  *
  * The reader may have the log up to `afters`, whose last event it knows by its `stamps`. If that is
  * no longer the event there, as after a failover that lost commits, it gets all, and `after` is 0.
@@ -18,15 +19,16 @@ const stampAt = (s: string, seq: string): string =>
 const findTasks = (s: string): string => `CREATE FUNCTION ${s}.find_tasks_v3(
   ids uuid[], agents text[], owners text[], hidden text[], histories integer[],
   afters integer[], stamps bigint[], uptos integer[], stamp_from integer
-) RETURNS TABLE (place integer, ${ROW_TYPE}, "isDue" boolean, after integer, stamp bigint, log text)
+) RETURNS TABLE (place integer, ${ROW_TYPE}, "isDue" boolean, "lacksRounds" boolean, after integer, stamp bigint, log text)
 STABLE ${PLANNED_ONCE} AS $$
 DECLARE
   upto integer;
 BEGIN
   FOR n IN 1..cardinality(ids) LOOP
-    SELECT n, ${ROW}, t.run_state IN ('queued', 'held') OR (t.due_at <= now()) IS TRUE
+    SELECT n, ${ROW}, t.run_state IN ('queued', 'held') OR (t.due_at <= now()) IS TRUE,
+      hidden[n] = 'rounds' AND t.replay_spans IS NOT NULL
     INTO place, id, "contextId", agent, skill, "callerId", owner, state, seq, "statusSeq", lease,
-      "parentId", undo, "isDue"
+      "parentId", undo, "isDue", "lacksRounds"
     FROM ${s}.task t
     WHERE t.id = ids[n] AND (owners[n] = '*' OR t.owner = owners[n] AND t.agent = agents[n]);
     CONTINUE WHEN NOT FOUND;
@@ -41,7 +43,8 @@ BEGIN
       SELECT coalesce(sum(octet_length(e.body)), 0) FROM ${s}.event e
       WHERE e.task_id = ids[n] AND e.seq > after AND e.seq <= upto
     ) THEN
-      log := ${s}.read_log(id, after, upto, string_to_array(hidden[n], ','),
+      log := ${s}.read_log(id, after, upto,
+        CASE WHEN "lacksRounds" THEN '{step,looped}' ELSE string_to_array(hidden[n], ',') END,
         CASE WHEN histories[n] IS NOT NULL THEN ${s}.first_shown(id, upto, histories[n]) END, NULL);
       IF after > 0 OR octet_length(log) >= stamp_from THEN stamp := ${stampAt(s, 'upto')}; END IF;
     END IF;

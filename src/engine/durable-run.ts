@@ -147,7 +147,7 @@ export class DurableRun extends BaseRun implements SkillRun {
   waitForSignal<T>(name: string, options: SignalOptions<T> = {}): Promise<T> {
     return this.#call((run) => {
       const { topic = name } = options;
-      return waitFor(run, signal(run, fullName(run, name), { ...options, topic }));
+      return waitFor(run, signal(run, fullName(run, name), Object.assign({}, options, { topic })));
     });
   }
 
@@ -221,8 +221,8 @@ export class DurableRun extends BaseRun implements SkillRun {
     state: QuestionOptions['state'],
   ): Promise<Reply> {
     const run = this.#run;
-    const own = { ...options, name: fullName(run, name), state, resumeSchema: undefined };
-    return waitFor(run, question(run, own));
+    const own = { name: fullName(run, name), state, resumeSchema: undefined };
+    return waitFor(run, question(run, Object.assign({}, options, own)));
   }
 
   #ask<T>(make: (run: Driver) => Promise<unknown>): Promise<T> {

@@ -72,7 +72,8 @@ export class Launcher {
     hook?: TransactionHook,
   ): Promise<StoredTask | undefined> {
     const isLimited = this.registry.findSkill(task)?.options.concurrency !== undefined;
-    return this.withSlot(task, isLimited || !this.runner.isOpen, (lease) =>
+    const mustQueue = isLimited || Boolean(task.lacksRounds) || !this.runner.isOpen;
+    return this.withSlot(task, mustQueue, (lease) =>
       this.append(task, entry, lease ? { to: 'hold', lease } : { to: 'queue' }, hook),
     );
   }

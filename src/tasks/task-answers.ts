@@ -121,7 +121,7 @@ export class TaskAnswers {
   }
 
   private async read(scope: Scope, id: string): Promise<StoredTask> {
-    return found(await this.reader.find(scope, id, 'whole'));
+    return found(await this.reader.findToAnswer(scope, id));
   }
 
   /**

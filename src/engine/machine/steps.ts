@@ -23,10 +23,13 @@ export function beginTry(state: RunState, call: StepCall): void {
     scope.unreached = new Set(dueInStep(state.log, name).map((inner) => inner.name));
     checkOf(state).tries.set(scope, undefined);
   }
-  if (!call.hasUndo || state.log.undos.get(name)?.state === 'owed') return start(state, scope);
-  // The debt must be committed before the step can have its effect.
-  log(state, { entries: [{ kind: 'owed', name, scope: call.scope.path }], undo: 'owed' });
-  startAfterWrite(state, scope);
+  const isOwedNow = call.hasUndo && state.log.undos.get(name)?.state !== 'owed';
+  if (isOwedNow) {
+    log(state, { entries: [{ kind: 'owed', name, scope: call.scope.path }], undo: 'owed' });
+  }
+  // The debt, and the count of the tries so far, must be committed before the step can have its effect.
+  if (isOwedNow || scope.number > 1) startAfterWrite(state, scope);
+  else start(state, scope);
 }
 
 /** Starts the tries that have been waiting for a commit. */

@@ -50,17 +50,28 @@ export interface Wait<T> extends Traits {
 }
 
 export function waitFor<T>(run: Driver, wait: Wait<T>): CallPromise<T> {
-  const { name, kind, asks, compare, isOwn, startsNothing, isFailure } = wait;
-  const { pause, judgesAnswer, soleOn, looksAtLatest, makesTask } = wait;
   // It may open in a later turn, and a child must still be made in the trace of its call.
   const context = new KeptContext();
   context.keep();
   let value: T;
   const opened = (change: Change): void => run.tell({ is: 'opened', call, change });
   const refused = (error: unknown): void => opened(failed(call, error));
+  // V8 gives an object that begins with a spread a shape of its own, which slows all that reads it.
   const call: WaitCall & Behaviour<T> = {
-    ...{ is: 'wait', name, kind, scope: run.scope, asks, compare, isOwn, startsNothing, isFailure },
-    ...{ pause, judgesAnswer, soleOn, looksAtLatest, makesTask },
+    is: 'wait',
+    scope: run.scope,
+    name: wait.name,
+    kind: wait.kind,
+    asks: wait.asks,
+    compare: wait.compare,
+    isOwn: wait.isOwn,
+    startsNothing: wait.startsNothing,
+    isFailure: wait.isFailure,
+    pause: wait.pause,
+    judgesAnswer: wait.judgesAnswer,
+    soleOn: wait.soleOn,
+    looksAtLatest: wait.looksAtLatest,
+    makesTask: wait.makesTask,
     isRead: wait.read !== undefined,
     hasSideBranch: wait.sideBranch !== undefined,
     open(earlier) {

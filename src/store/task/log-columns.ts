@@ -5,8 +5,8 @@ export type LogView = 'whole' | 'visible' | 'messages';
 
 export const HIDDEN_KINDS: Record<LogView, LogEntry['kind'][]> = {
   whole: [],
-  visible: ['step'],
-  messages: ['step', 'artifact'],
+  visible: ['step', 'looped'],
+  messages: ['step', 'looped', 'artifact'],
 };
 
 /** What else to leave out of a log. Such a log is only fit to be shown. */

@@ -18,6 +18,8 @@ export interface LogRequest {
   historyLength?: number;
   /** The number of the last event to read. The row is the task's present one all the same. */
   upto?: number;
+  /** With the view `whole`: see `StoredTask.lacksRounds`. */
+  mayLackRounds?: boolean;
 }
 
 /** A task's `replaySpans` as its row has them: two numbers for each, and null for an open end. */
@@ -69,7 +71,8 @@ export class LogReader {
     if (seq > after) segments.push({ seq, stamp, json: log ?? '' });
     // What a transaction sees may never be committed.
     if (!tx && after === 0 && wanted.known.length > 0) this.cache.forget(id, view);
-    if (!tx && stamp !== null && seq > after) this.cache.keep(id, view, segments);
+    if (!tx && stamp !== null && seq > after && !row.lacksRounds)
+      this.cache.keep(id, view, segments);
     const json = `[${segments.flatMap((segment) => segment.json || []).join()}]`;
     return Object.assign(row, parsePart(json));
   }
@@ -99,7 +102,9 @@ export class LogReader {
         wanted.map(({ id }) => id),
         owners.map(({ agent }) => agent),
         owners.map(({ owner }) => owner),
-        wanted.map(({ view }) => HIDDEN_KINDS[view].join()),
+        wanted.map(({ view, mayLackRounds }) =>
+          mayLackRounds ? 'rounds' : HIDDEN_KINDS[view].join(),
+        ),
         sparse(wanted.map(({ historyLength }) => historyLimit(historyLength))),
         sparse(wanted.map(({ known }) => known.at(-1)?.seq)),
         sparse(wanted.map(({ known }) => known.at(-1)?.stamp)),

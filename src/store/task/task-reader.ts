@@ -42,6 +42,13 @@ export class TaskReader {
     return isUuid(id) ? this.logs.read({ scope, id, view }, tx) : undefined;
   }
 
+  /** The task as an answer needs it: whole, unless a run would read less than that. */
+  async findToAnswer(scope: Scope, id: string): Promise<StoredTask | undefined> {
+    return isUuid(id)
+      ? this.logs.read({ scope, id, view: 'whole', mayLackRounds: true })
+      : undefined;
+  }
+
   /** The task with only as much of its log as a reply with this much history shows. */
   async findShown(
     scope: Scope,

@@ -73,6 +73,8 @@ export interface StoredTask extends TaskRow {
   log: LogEntry[];
   /** It is queued, or its time has come. Only a read by id says so. */
   isDue?: boolean;
+  /** Its log is without its steps and rounds, so its run must come from a claim. */
+  lacksRounds?: boolean;
   /** The size of the log as it was read by id. */
   bytes?: number;
 }
