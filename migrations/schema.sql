@@ -86,6 +86,14 @@ CREATE TABLE a2a.label (
 );
 CREATE INDEX label_by_value ON a2a.label USING btree (key, value, task_id);
 
+CREATE TABLE a2a.paused_skill (
+  agent text COLLATE "C" NOT NULL,
+  skill text COLLATE "C" NOT NULL,
+  paused_by text NOT NULL,
+  paused_at timestamp with time zone NOT NULL DEFAULT now(),
+  PRIMARY KEY (agent, skill)
+);
+
 CREATE TABLE a2a.push_config (
   task_id uuid NOT NULL,
   id text NOT NULL,
@@ -145,6 +153,8 @@ CREATE TABLE a2a.task (
   leased_at timestamp with time zone NOT NULL DEFAULT now(),
   run_state text COLLATE "C" NOT NULL DEFAULT 'none'::text,
   block_code text COLLATE "C",
+  failure text COLLATE "C",
+  is_retry boolean,
   replay_spans integer[],
   PRIMARY KEY (id),
   CHECK ((run_state = ANY ('{running,queued,held,asleep,blocked,none}'::text[])))
@@ -154,7 +164,12 @@ CREATE INDEX task_blocked ON a2a.task USING btree (updated_at, id) WHERE (block_
 CREATE INDEX task_blocked_by_code ON a2a.task USING btree (agent, skill, leased_at) WHERE ((run_state = 'blocked'::text) AND (block_code IS DISTINCT FROM 'PARENT_FAILED'::text));
 CREATE INDEX task_by_caller ON a2a.task USING btree (caller, agent, state, updated_at, id);
 CREATE INDEX task_by_context ON a2a.task USING btree (context_id, created_at);
-CREATE INDEX task_by_lane ON a2a.task USING btree (COALESCE(tenant, owner), agent, skill, turn) WHERE (run_state = ANY (ARRAY['queued'::text, 'held'::text]));
+CREATE INDEX task_by_failure ON a2a.task USING btree (failure, updated_at, id) WHERE (failure IS NOT NULL);
+CREATE INDEX task_by_lane ON a2a.task USING btree ((
+CASE
+    WHEN is_retry THEN ''::text
+    ELSE COALESCE(tenant, owner)
+END), agent, skill, turn) WHERE (run_state = ANY (ARRAY['queued'::text, 'held'::text]));
 CREATE INDEX task_by_parent ON a2a.task USING btree (parent_id, state) WHERE (parent_id IS NOT NULL);
 CREATE INDEX task_by_state ON a2a.task USING btree (state, updated_at, id);
 CREATE INDEX task_by_tenant ON a2a.task USING btree (tenant, state, updated_at, id) WHERE (tenant IS NOT NULL);
@@ -232,12 +247,12 @@ BEGIN
     FROM json_to_recordset(skills::json)
       AS x(agent text, skill text, concurrency integer, rate integer, per_ms float8), LATERAL (
       SELECT FROM "a2a".task t WHERE t.agent = x.agent AND t.skill = x.skill AND t.run_state = 'queued' ORDER BY t.turn LIMIT 1
-    ) ready
+    ) ready WHERE NOT EXISTS (SELECT FROM "a2a".paused_skill p WHERE p.agent = x.agent AND p.skill = x.skill)
   LOOP
     quota := ceil((slots - cardinality(picked))::numeric / k.skills_left);
     FOR c IN
       SELECT t.id, t.state, t.turn, t.queued_at, t.crashes, t.in_order, t.concurrency_key, t.rate_key,
-        t.context_id, t.owner, t.created_at, t.seq, t.replay_spans
+        t.context_id, t.owner, t.created_at, t.seq, t.replay_spans, t.is_retry
       FROM "a2a".task t WHERE t.agent = k.agent AND t.skill = k.skill AND t.run_state = 'queued'
       ORDER BY t.turn, t.queued_at
       LIMIT quota + CASE WHEN coalesce(k.concurrency, k.rate) IS NULL THEN 0 ELSE 200 END
@@ -248,7 +263,7 @@ BEGIN
       -- A task from before its skill had the limit has no key, and counts under the skill's.
       c_key := CASE WHEN k.concurrency IS NOT NULL
         THEN coalesce(c.concurrency_key, 'concurrency:' || k.agent || '/' || k.skill) END;
-      r_key := CASE WHEN k.rate IS NOT NULL AND c.state = 'TASK_STATE_SUBMITTED'
+      r_key := CASE WHEN k.rate IS NOT NULL AND (c.state = 'TASK_STATE_SUBMITTED' OR c.is_retry)
         THEN coalesce(c.rate_key, 'rate:' || k.agent || '/' || k.skill) END;
       holder := NULL;
       -- A limit that a deploy took away may have left a line.
@@ -430,7 +445,7 @@ BEGIN
 END $function$;
 
 CREATE OR REPLACE FUNCTION a2a.find_tasks_v3(ids uuid[], agents text[], owners text[], hidden text[], histories integer[], afters integer[], stamps bigint[], uptos integer[], stamp_from integer)
- RETURNS TABLE(place integer, id uuid, "contextId" text, agent text, skill text, "callerId" text, owner text, state text, seq integer, "statusSeq" integer, lease uuid, "parentId" uuid, undo text, "isDue" boolean, after integer, stamp bigint, log text)
+ RETURNS TABLE(place integer, id uuid, "contextId" text, agent text, skill text, "callerId" text, owner text, state text, seq integer, "statusSeq" integer, lease uuid, "parentId" uuid, undo text, "isDue" boolean, "lacksRounds" boolean, after integer, stamp bigint, log text)
  LANGUAGE plpgsql
  STABLE
  SET plan_cache_mode TO 'force_generic_plan'
@@ -446,9 +461,10 @@ DECLARE
 BEGIN
   FOR n IN 1..cardinality(ids) LOOP
     SELECT n, t.id, t.context_id, t.agent, t.skill, t.caller, t.owner, t.state, t.seq,
-  t.status_seq, t.lease, t.parent_id, t.undo, t.run_state IN ('queued', 'held') OR (t.due_at <= now()) IS TRUE
+  t.status_seq, t.lease, t.parent_id, t.undo, t.run_state IN ('queued', 'held') OR (t.due_at <= now()) IS TRUE,
+      hidden[n] = 'rounds' AND t.replay_spans IS NOT NULL
     INTO place, id, "contextId", agent, skill, "callerId", owner, state, seq, "statusSeq", lease,
-      "parentId", undo, "isDue"
+      "parentId", undo, "isDue", "lacksRounds"
     FROM "a2a".task t
     WHERE t.id = ids[n] AND (owners[n] = '*' OR t.owner = owners[n] AND t.agent = agents[n]);
     CONTINUE WHEN NOT FOUND;
@@ -463,7 +479,8 @@ BEGIN
       SELECT coalesce(sum(octet_length(e.body)), 0) FROM "a2a".event e
       WHERE e.task_id = ids[n] AND e.seq > after AND e.seq <= upto
     ) THEN
-      log := "a2a".read_log(id, after, upto, string_to_array(hidden[n], ','),
+      log := "a2a".read_log(id, after, upto,
+        CASE WHEN "lacksRounds" THEN '{step,looped}' ELSE string_to_array(hidden[n], ',') END,
         CASE WHEN histories[n] IS NOT NULL THEN "a2a".first_shown(id, upto, histories[n]) END, NULL);
       IF after > 0 OR octet_length(log) >= stamp_from THEN stamp := (SELECT (extract(epoch FROM e.at) * 1e6)::bigint FROM "a2a".event e WHERE e.task_id = ids[n] AND e.seq = upto); END IF;
     END IF;
@@ -505,6 +522,7 @@ CREATE OR REPLACE FUNCTION a2a.insert_tasks_v3(ids uuid[], tasks text, lines tex
 AS $function$
 DECLARE
   bodies text[] := string_to_array(lines, chr(10));
+  paused text[] := ARRAY(SELECT agent || '/' || skill FROM "a2a".paused_skill);
 BEGIN
   RETURN QUERY WITH made AS (
     INSERT INTO "a2a".task (id, dedup_key, lease, updated_at, state, agent, skill, caller, owner,
@@ -515,10 +533,11 @@ BEGIN
       CASE WHEN lease IS NULL THEN 'queued' ELSE 'running' END,
       CASE WHEN lease IS NOT NULL THEN now() + lease_ms * interval '1 ms' END,
       CASE WHEN lease IS NULL THEN now() END,
-      CASE WHEN lease IS NULL THEN "a2a".next_turn(agent, skill, coalesce(tenant, owner), coalesce(concurrency_key, rate_key)) ELSE 0 END
+      CASE WHEN lease IS NULL THEN "a2a".next_turn(agent, skill, CASE WHEN false THEN '' ELSE coalesce(tenant, owner) END, coalesce(concurrency_key, rate_key)) ELSE 0 END
     FROM json_to_recordset(tasks::json) AS n(place integer, dedup_key uuid, lease uuid, at timestamptz,
       state text, agent text, skill text, caller text, owner text, context_id text, tenant text,
       parent_id uuid, concurrency_key text, rate_key text, in_order boolean)
+    WHERE lease IS NULL OR agent || '/' || skill <> ALL(paused)
     ON CONFLICT (dedup_key) WHERE dedup_key IS NOT NULL DO NOTHING
     RETURNING id
   )
@@ -605,7 +624,7 @@ BEGIN
       (SELECT turn FROM "a2a".task WHERE agent = of_agent AND skill = of_skill
         AND run_state = 'queued' ORDER BY turn LIMIT 1),
       (SELECT turn FROM "a2a".task WHERE held_by = limit_key ORDER BY turn LIMIT 1)),
-    (SELECT turn FROM "a2a".task WHERE coalesce(tenant, owner) = lane AND agent = of_agent AND skill = of_skill
+    (SELECT turn FROM "a2a".task WHERE CASE WHEN is_retry THEN '' ELSE coalesce(tenant, owner) END = lane AND agent = of_agent AND skill = of_skill
       AND run_state IN ('queued', 'held') ORDER BY turn DESC LIMIT 1));
 END $function$;
 
@@ -659,7 +678,7 @@ BEGIN
     RETURN NEXT;
   END LOOP;
   IF waking <> '{}' THEN UPDATE "a2a".task t SET run_state = 'queued', queued_at = now(), due_at = NULL, topics = NULL, waits = NULL,
-      turn = "a2a".next_turn(t.agent, t.skill, coalesce(t.tenant, t.owner), coalesce(t.concurrency_key, t.rate_key)) WHERE t.id = ANY(waking); END IF;
+      turn = "a2a".next_turn(t.agent, t.skill, CASE WHEN false THEN '' ELSE coalesce(t.tenant, t.owner) END, coalesce(t.concurrency_key, t.rate_key)) WHERE t.id = ANY(waking); END IF;
 END $function$;
 
 CREATE OR REPLACE FUNCTION a2a.read_log(of_task uuid, after integer, upto integer, hidden text[], shown_from integer, file_mark text)
@@ -786,7 +805,7 @@ BEGIN
       SELECT FROM "a2a".inbox WHERE task_id = c.id AND NOT is_taken AND state <> 'passed' AND topic = ANY(c.topics)
     ) THEN
       UPDATE "a2a".task t SET run_state = 'queued', queued_at = now(), due_at = NULL, topics = NULL, waits = NULL,
-      turn = "a2a".next_turn(t.agent, t.skill, coalesce(t.tenant, t.owner), coalesce(t.concurrency_key, t.rate_key)) WHERE t.id = c.id;
+      turn = "a2a".next_turn(t.agent, t.skill, CASE WHEN false THEN '' ELSE coalesce(t.tenant, t.owner) END, coalesce(t.concurrency_key, t.rate_key)) WHERE t.id = c.id;
       queued := true;
     END IF;
   END LOOP;
@@ -875,7 +894,7 @@ BEGIN
   IF locked <> '{}' THEN
     UPDATE "a2a".task t SET run_state = 'queued', queued_at = coalesce(t.queued_at, now()),
       due_at = NULL, held_by = NULL, topics = NULL, waits = NULL,
-      turn = CASE WHEN t.run_state = 'asleep' THEN "a2a".next_turn(t.agent, t.skill, coalesce(t.tenant, t.owner), coalesce(t.concurrency_key, t.rate_key)) ELSE t.turn END
+      turn = CASE WHEN t.run_state = 'asleep' THEN "a2a".next_turn(t.agent, t.skill, CASE WHEN false THEN '' ELSE coalesce(t.tenant, t.owner) END, coalesce(t.concurrency_key, t.rate_key)) ELSE t.turn END
     WHERE t.id = ANY(locked);
   END IF;
 
@@ -883,13 +902,13 @@ BEGIN
     SELECT FROM json_to_recordset(skills::json) AS k(agent text, skill text), LATERAL (
       SELECT FROM "a2a".task t WHERE t.agent = k.agent AND t.skill = k.skill
         AND t.run_state = 'queued' ORDER BY t.turn LIMIT 1
-    ) ready);
+    ) ready WHERE NOT EXISTS (SELECT FROM "a2a".paused_skill p WHERE p.agent = k.agent AND p.skill = k.skill));
   "nowMs" := extract(epoch FROM clock_timestamp()) * 1000;
   "dueInMs" := (SELECT extract(epoch FROM due_at) * 1000 - "nowMs" - shift_ms FROM "a2a".task
     WHERE due_at IS NOT NULL ORDER BY due_at LIMIT 1);
 END $function$;
 
-CREATE OR REPLACE FUNCTION a2a.write_tasks_v3(ids uuid[], changes text, kinds text[], lines text, lease_ms integer, shift_ms double precision, in_transaction boolean, has_posts boolean)
+CREATE OR REPLACE FUNCTION a2a.write_tasks_v3(ids uuid[], changes text, kinds text[], lines text, lease_ms integer, shift_ms double precision, in_transaction boolean, has_posts boolean, gives_leases boolean)
  RETURNS TABLE(place integer, watched boolean, attached boolean, undo text, "linesLeft" text[])
  LANGUAGE plpgsql
  SET plan_cache_mode TO 'force_generic_plan'
@@ -904,8 +923,10 @@ AS $function$
 DECLARE
   bodies text[] := string_to_array(lines, chr(10));
   written uuid[] := '{}';
+  paused text[];
   one record;
 BEGIN
+  IF gives_leases THEN paused := ARRAY(SELECT agent || '/' || skill FROM "a2a".paused_skill); END IF;
   FOR one IN WITH changed AS (
     UPDATE "a2a".task t SET
       seq = t.seq + c.count,
@@ -913,12 +934,14 @@ BEGIN
       state = coalesce(c.state, t.state),
       updated_at = coalesce(c.at, t.updated_at),
       block_code = CASE WHEN c.status_at IS NULL THEN t.block_code ELSE c.block_code END,
+      failure = CASE WHEN c.status_at IS NULL THEN t.failure ELSE c.failure END,
       run_state = c.run_state,
+      is_retry = c.is_retry,
       lease = c.holder,
       leased_at = CASE WHEN c.holder IS NOT NULL AND c.lease IS NULL THEN now() ELSE t.leased_at END,
       lease_expires_at = CASE WHEN c.holder IS NOT NULL THEN now() + lease_ms * interval '1 ms' END,
       queued_at = CASE WHEN c.run_state = 'queued' THEN now() END,
-      turn = CASE WHEN c.run_state = 'queued' THEN "a2a".next_turn(t.agent, t.skill, coalesce(t.tenant, t.owner), coalesce(t.concurrency_key, t.rate_key)) ELSE t.turn END,
+      turn = CASE WHEN c.run_state = 'queued' THEN "a2a".next_turn(t.agent, t.skill, CASE WHEN c.is_retry THEN '' ELSE coalesce(t.tenant, t.owner) END, coalesce(t.concurrency_key, t.rate_key)) ELSE t.turn END,
       held_by = NULL, due_at = c.until, topics = c.topics, waits = c.waits,
       undo = nullif(coalesce(c.undo, t.undo), 'none'),
       crashes = CASE c.crashes WHEN 'add' THEN t.crashes + 1 WHEN 'reset' THEN 0 ELSE t.crashes END,
@@ -927,9 +950,10 @@ BEGIN
     FROM json_to_recordset(changes::json) AS c(place integer, seq integer, lease uuid, holder uuid,
       first integer, count integer, status_at integer, state text, at timestamptz, block_code text,
       follows boolean, run_state text, until timestamptz, topics text[], waits text, undo text,
-      crashes text, replay_spans integer[], attaches boolean)
+      crashes text, replay_spans integer[], attaches boolean, failure text, is_retry boolean)
     WHERE t.id = ids[c.place] AND t.seq = c.seq AND t.lease IS NOT DISTINCT FROM c.lease
       AND (in_transaction OR c.follows IS NULL OR NOT (t.attached OR c.attaches IS TRUE))
+      AND (c.lease IS NOT NULL OR c.holder IS NULL OR t.agent || '/' || t.skill <> ALL(paused))
     RETURNING c.place, c.first, c.first + c.count - 1 AS last, t.id, t.seq - c.count AS base,
       t.watched, t.attached, t.undo,
       CASE WHEN (c.holder IS NULL OR c.follows) AND (t.in_order OR coalesce(t.concurrency_key, t.rate_key) IS NOT NULL)

@@ -1,4 +1,4 @@
-import { isNotPaused, nextTurn, PLANNED_ONCE } from './fragments.js';
+import { nextTurn, PLANNED_ONCE } from './fragments.js';
 
 // The statements of the common path. Each takes any number of tasks, as one JSON array. Entries go
 // beside it as lines, which need no escaping.
@@ -7,12 +7,17 @@ export const taskFunctions = (s: string): string[] => [insertTasks(s), writeTask
 
 const FENCE = 't.seq = c.seq AND t.lease IS NOT DISTINCT FROM c.lease';
 
+/** Read once for a batch, since a join would cost each of its tasks a look at the table. */
+const pausedSkills = (s: string): string =>
+  `ARRAY(SELECT agent || '/' || skill FROM ${s}.paused_skill)`;
+
 /** Makes tasks, each with its first event, and gives their ids. It passes over duplicates, and leased tasks of a paused skill. */
 const insertTasks = (s: string): string => `CREATE FUNCTION ${s}.insert_tasks_v3(
   ids uuid[], tasks text, lines text, lease_ms integer
 ) RETURNS SETOF uuid ${PLANNED_ONCE} AS $$
 DECLARE
   bodies text[] := string_to_array(lines, chr(10));
+  paused text[] := ${pausedSkills(s)};
 BEGIN
   RETURN QUERY WITH made AS (
     INSERT INTO ${s}.task (id, dedup_key, lease, updated_at, state, agent, skill, caller, owner,
@@ -27,7 +32,7 @@ BEGIN
     FROM json_to_recordset(tasks::json) AS n(place integer, dedup_key uuid, lease uuid, at timestamptz,
       state text, agent text, skill text, caller text, owner text, context_id text, tenant text,
       parent_id uuid, concurrency_key text, rate_key text, in_order boolean)
-    WHERE lease IS NULL OR ${isNotPaused(s, 'n')}
+    WHERE lease IS NULL OR agent || '/' || skill <> ALL(paused)
     ON CONFLICT (dedup_key) WHERE dedup_key IS NOT NULL DO NOTHING
     RETURNING id
   )
@@ -46,15 +51,17 @@ END $$`;
  */
 const writeTasks = (s: string): string => `CREATE FUNCTION ${s}.write_tasks_v3(
   ids uuid[], changes text, kinds text[], lines text, lease_ms integer, shift_ms float8,
-  in_transaction boolean, has_posts boolean
+  in_transaction boolean, has_posts boolean, gives_leases boolean
 ) RETURNS TABLE (place integer, watched boolean, attached boolean, undo text, "linesLeft" text[])
 ${PLANNED_ONCE} AS $$
 #variable_conflict use_column
 DECLARE
   bodies text[] := string_to_array(lines, chr(10));
   written uuid[] := '{}';
+  paused text[];
   one record;
 BEGIN
+  IF gives_leases THEN paused := ${pausedSkills(s)}; END IF;
   FOR one IN WITH changed AS (
     UPDATE ${s}.task t SET
       seq = t.seq + c.count,
@@ -81,7 +88,7 @@ BEGIN
       crashes text, replay_spans integer[], attaches boolean, failure text, is_retry boolean)
     WHERE t.id = ids[c.place] AND ${FENCE}
       AND (in_transaction OR c.follows IS NULL OR NOT (t.attached OR c.attaches IS TRUE))
-      AND (c.lease IS NOT NULL OR c.holder IS NULL OR ${isNotPaused(s, 't')})
+      AND (c.lease IS NOT NULL OR c.holder IS NULL OR t.agent || '/' || t.skill <> ALL(paused))
     RETURNING c.place, c.first, c.first + c.count - 1 AS last, t.id, t.seq - c.count AS base,
       t.watched, t.attached, t.undo,
       CASE WHEN (c.holder IS NULL OR c.follows) AND (t.in_order OR coalesce(t.concurrency_key, t.rate_key) IS NOT NULL)

@@ -76,7 +76,7 @@ export class TaskStatements {
     private readonly clock: Clock,
   ) {
     this.insertSql = `SELECT id FROM ${s}.insert_tasks_v3($1, $2, $3, $4) id`;
-    this.writeSql = `SELECT * FROM ${s}.write_tasks_v3($1, $2, $3, $4, $5, $6, $7, $8)`;
+    this.writeSql = `SELECT * FROM ${s}.write_tasks_v3($1, $2, $3, $4, $5, $6, $7, $8, $9)`;
   }
 
   /** Makes each task with its first event. `false` means that its `dedupKey` is taken, or that it is leased and its skill is paused. */
@@ -120,6 +120,7 @@ export class TaskStatements {
       this.clock.shiftMs,
       inTransaction,
       fields.some(({ taken, passed, notifies, topics }) => taken ?? passed ?? notifies ?? topics),
+      fields.some(({ holder, lease }) => holder && !lease),
     ]);
     if (rows.at(-1)?.place === 0) {
       rows.pop();
