@@ -2,6 +2,7 @@ import { availableParallelism, cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import { Lab } from './lab.js';
 import { against } from './scenarios/against.js';
+import { check } from './scenarios/check.js';
 import { children, largeFile, streamedText, turns } from './scenarios/growth.js';
 import { loops } from './scenarios/loops.js';
 import { openStreams, stalledReaders } from './scenarios/memory.js';
@@ -36,6 +37,7 @@ const SCENARIOS: Record<string, (lab: Lab) => Promise<void>> = {
   claim,
   sleepers,
   parked,
+  check,
   scale,
   migration,
 };

@@ -100,6 +100,10 @@ export class Target {
     return this.json({ method: 'GET', path });
   }
 
+  postJson<T>(path: string): Promise<T> {
+    return this.json({ method: 'POST', path, body: '{}' });
+  }
+
   /** Resolves when the reply's headers have come. Nothing is read until the caller reads it. */
   async post(method: string, params: object): Promise<Readable> {
     return (await this.pool.request({ ...rpc(method, params), headers: this.headers })).body;

@@ -116,6 +116,11 @@ const VERBS: Record<string, Verb> = {
     run.step('call', () => Promise.reject(new Error('It is down.')), { retries: 1, backoffMs }),
   /** No replay asks what the first run did, so an answer blocks it. */
   drift: (run) => run.suspend('go', { prompt: 'Go on?', payload: randomUUID() }),
+  async checked(run) {
+    for (const name of ['a', 'b', 'c']) await run.step(name, () => name);
+    await run.waitForSignal('go');
+  },
+  renamed: (run) => run.step(randomUUID(), () => 1).then(() => run.waitForSignal('go')),
   woken: () => `${new Set(woken).size} tasks, ${woken.length} times`,
 };
 
