@@ -10,7 +10,7 @@ export interface ActorOptions {
 /** How a check runs. */
 export interface CheckOptions {
   /** Called about once a second, and at the end. */
-  onProgress?(progress: CheckProgress): void;
+  onProgress?: (progress: CheckProgress) => void;
   /** Stops the check, which then throws the signal's reason. */
   signal?: AbortSignal;
   /** How long a replay may stand still before it counts as diverged. Default 2,000. */

@@ -6,6 +6,7 @@ import { useRig } from '../runs/support/rig.js';
 import { fail, notebook, play, script, startScripts } from '../runs/support/scripts.js';
 import { describeOnPostgres } from '../support/database.js';
 import { tokenFor } from '../support/tokens.js';
+import { sorted } from '../support/sorted.js';
 import { until } from '../support/until.js';
 import { outputsOf, stateOf, statusText } from '../support/wire.js';
 
@@ -152,7 +153,7 @@ describe('GET failures', () => {
       ['plain', expect.stringMatching(/^ship \d$/), 5, undefined],
     ]);
     const { filter, counts, firstAt, lastAt, retryable, error } = all[3];
-    const stamps = shipped.map(({ status }) => status.timestamp).sort();
+    const stamps = sorted(shipped.map(({ status }) => status.timestamp));
     expect([firstAt, lastAt, retryable, error.message]).toEqual([
       stamps[0],
       stamps[4],
@@ -214,7 +215,7 @@ describe('POST tasks/retry', () => {
     const tasks = await times(30, (n) => [rig.acme, rig.globex][n % 2].send(ships(n)));
     const [{ filter }] = await groups();
     const replies = await times(4, () => retryAll(filter));
-    expect(replies.flatMap(({ body }) => body.taskIds).sort()).toEqual(idsOf(tasks).sort());
+    expect(sorted(replies.flatMap(({ body }) => body.taskIds))).toEqual(idsOf(tasks).sort());
     await until(async () => (await groups())[0]?.count === 30);
     expect((await retryAll(filter)).body.count).toBe(0);
     for (const task of tasks) expect((await rig.detail(task)).attempts).toBe(2);
@@ -245,10 +246,11 @@ describe('POST tasks/retry', () => {
     isBroken = false;
     await retryAll({ skill: 'rated' });
     const standing = async () =>
-      (await Promise.all(tasks.map(rig.detail)))
-        .map(({ state, queued }) => queued?.reason ?? state)
-        .sort()
-        .join();
+      sorted(
+        (await Promise.all(tasks.map(rig.detail))).map(
+          ({ state, queued }) => queued?.reason ?? state,
+        ),
+      ).join();
     await until(async () => (await standing()) === 'TASK_STATE_COMPLETED,rate');
   });
 

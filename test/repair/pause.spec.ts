@@ -8,6 +8,7 @@ import { notebook, script, startScripts } from '../runs/support/scripts.js';
 import { block } from '../runs/support/writes.js';
 import { describeOnPostgres } from '../support/database.js';
 import { tokenFor } from '../support/tokens.js';
+import { sorted } from '../support/sorted.js';
 import { until } from '../support/until.js';
 import { message, stateOf } from '../support/wire.js';
 
@@ -91,7 +92,7 @@ describeOnPostgres('a paused skill', () => {
       paused: false,
     });
     for (const task of tasks) await a.admin.untilState(task, 'COMPLETED');
-    expect([notes.sort(), await gauge('a2a.skills.paused', 'plain')]).toEqual([
+    expect([sorted(notes), await gauge('a2a.skills.paused', 'plain')]).toEqual([
       ['answered', 'new', 'other skill', 'signaled'],
       0,
     ]);

@@ -1,5 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { deferred } from '../../src/lib/deferred.js';
+import { sorted } from '../support/sorted.js';
 import { until } from '../support/until.js';
 import { outputsOf, stateOf, statusText } from '../support/wire.js';
 import { HOUR, useRig } from './support/rig.js';
@@ -198,7 +199,7 @@ describe('a second wait on a topic', () => {
       const take = (name, shared?) => run.waitForSignal(name, { topic: 'job', shared });
       const worker = async (id) => [await take(`${id}1`, true), await take(`${id}2`, true)];
       const pooled = await Promise.all(['a', 'b'].map(worker));
-      return [...pooled.flat(), ...(await Promise.all([take('x'), take('y')]))].sort();
+      return sorted([...pooled.flat(), ...(await Promise.all([take('x'), take('y')]))]);
     });
     for (const job of [1, 2, 3, 4, 5, 6]) await rig.tasks.signal(task.id, 'job', job);
     expect(await rig.resultOf(task)).toEqual([1, 2, 3, 4, 5, 6]);
@@ -236,7 +237,7 @@ describe('a skill that returns with steps in flight', () => {
     });
     expect(stateOf(await rig.caller.get(task.id))).toBe('WORKING');
     gate.resolve();
-    expect([await rig.resultOf(task), notes.toSorted()]).toEqual(['done', [1, 2, 3, 4, 5]]);
+    expect([await rig.resultOf(task), sorted(notes)]).toEqual(['done', [1, 2, 3, 4, 5]]);
   });
 
   test('waits out their back-offs, and stops a branch at its first wait', async () => {

@@ -139,7 +139,7 @@ export class Scope {
   /** Nothing inside it gets an outcome any more. */
   isClosed = false;
   aborted: { at: number; cause: AbortCause } | undefined;
-  private occurrences: Map<string, number> | undefined;
+  occurrences: Map<string, number> | undefined;
 
   constructor(
     readonly kind: 'run' | 'try' | 'branch' | 'round',

@@ -1,3 +1,4 @@
+import { sorted } from '../../support/sorted.js';
 import { interpret, isRefused, type Probe } from './interpreter.js';
 import { generate, type Program } from './programs.js';
 import { Random } from './random.js';
@@ -222,7 +223,7 @@ class CorrectSkill extends Trial {
     const logged = this.entries('undone').map(({ name }) => name);
     this.must(undo === null || undo === 'done', `The task's undos are left ${undo}.`);
     this.must(
-      logged.toSorted().join() === due.toSorted().join(),
+      sorted(logged).join() === sorted(due).join(),
       `Undone were ${logged.join()}, and owed ${due.join()}.`,
     );
     const afterEnd = log.slice(log.findLastIndex(({ kind }) => kind === 'ended'));
