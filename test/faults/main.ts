@@ -59,6 +59,8 @@ const SCENARIOS = {
       { length },
       (_, n) => FAULTS[n % FAULTS.length],
     );
+    // In the place of a kill, since it has one too.
+    faults[FAULTS.length] = 'pause';
     faults.splice(Math.floor((2 * length) / 3), 0, 'patch');
     faults.splice(Math.floor(length / 3), 0, 'change');
     // Few enough slots that some tasks queue.

@@ -5,7 +5,7 @@ import { mend } from './outage.js';
 /** How long a child is left with a signal that it must not act on. Less time could only hide a fault. */
 const TEMPTED_MS = 1500;
 
-/** Waits for a task to fail, mends the cause, and retries it through two replicas at once. */
+/** Waits for a task to fail, mends the cause, and retries it, alone or in bulk, through two replicas at once. */
 export async function retryByOperator(caller: Caller) {
   const { id, world, seen } = caller;
   const childId = caller.skill === 'abandons' && (await failBesideChild(caller));
@@ -19,7 +19,10 @@ export async function retryByOperator(caller: Caller) {
   }
   mend(world.folder, id);
   seen.retriedAt = Date.now();
-  await caller.postTwice(`/a2a-admin/tasks/${id}/retry`, 'operator', {});
+  const { contextId } = await caller.inspect();
+  const isInBulk = Number.parseInt(id.at(-1), 16) % 2 === 0;
+  if (isInBulk) await caller.postTwice('/a2a-admin/tasks/retry', 'operator', { contextId });
+  else await caller.postTwice(`/a2a-admin/tasks/${id}/retry`, 'operator', {});
 }
 
 /** Lets the task come to its failure once its child waits. Resolves to the child's id. */

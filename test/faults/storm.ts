@@ -6,6 +6,7 @@ import { Checker } from './checker.js';
 import { Deploys, type Deploy } from './deploys.js';
 import { Fleet, type Fault, type FleetOptions } from './fleet.js';
 import { retryByOperator } from './operator.js';
+import { pauseThroughKill } from './pause.js';
 import { seeded } from './random.js';
 import { CHANGED, PLAIN } from './workload.js';
 
@@ -29,7 +30,7 @@ export interface StormOptions extends FleetOptions {
   /** How many of them, evenly spread, are drawn from all the skills. The rest are plain. */
   mixed: number;
   /** One for each round. */
-  faults: (Fault | Deploy)[];
+  faults: (Fault | Deploy | 'pause')[];
   /** How long it may be that no task finishes, before the rest count as stranded. */
   patienceMs: number;
   rivalAnswers: boolean;
@@ -115,9 +116,11 @@ export async function storm(postgres, defer, options: StormOptions) {
     return caller.run(script);
   });
   // The tasks that a deploy finds waiting have been through all the faults before it.
-  const strikes = faults.map((fault) =>
-    fault === 'change' || fault === 'patch' ? deploys[fault]() : () => fleet[fault](),
-  );
+  const whilePaused = [];
+  const strikes = faults.map((fault) => {
+    if (fault === 'pause') return async () => whilePaused.push(...(await pauseThroughKill(fleet)));
+    return fault === 'change' || fault === 'patch' ? deploys[fault]() : () => fleet[fault]();
+  });
 
   let isSending = true;
   const collecting = (async () => {
@@ -141,6 +144,8 @@ export async function storm(postgres, defer, options: StormOptions) {
   over.abort();
   const checks = await checker.verdicts();
   checks.push({ name: 'every task is sent', violations: sent < tasks ? [`${sent} were.`] : [] });
+  if (faults.includes('pause'))
+    checks.push({ name: 'no run of a paused skill starts', violations: whilePaused });
   const complaints = fleet.complaints.filter((complaint) => !BLOCKED_BY_CHANGE.test(complaint));
   return { checks, complaints, counts: checker.counts, seconds };
 }
