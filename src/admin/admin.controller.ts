@@ -10,10 +10,11 @@ import { AdminGuard } from './admin.guard.js';
 import { Deliveries } from './deliveries.js';
 import { openApiDocument } from './openapi/document.js';
 import { Overview } from './overview.js';
+import { personViewOf } from './person.js';
 import { pageOf } from './requests/paging.js';
-import { idOf, readQuery, refuseFields } from './requests/read-request.js';
+import { idOf, readBody, readFields, readQuery, refuseFields } from './requests/read-request.js';
 import type { Operator } from './replies.js';
-import { AuditQuery, DeliveriesQuery } from './requests/requests.dto.js';
+import { AuditQuery, DeliveriesQuery, ResendBody } from './requests/requests.dto.js';
 
 /** The admin routes that are not about tasks. */
 @UseGuards(CallerGuard, AdminGuard)
@@ -29,9 +30,11 @@ export class A2AAdminController {
 
   @Get('me')
   me(@Req() request: HttpRequest, @Res() response: HttpResponse): void {
-    const { id, scopes } = callerOf(request);
-    const canAct = scopes.some((scope) => scope === this.config.options.admin?.scope);
-    replyOk(response, { id, canAct } satisfies Operator);
+    const caller = callerOf(request);
+    const { isReadOnly, options } = this.config;
+    const canAct = !isReadOnly && caller.scopes.some((scope) => scope === options.admin?.scope);
+    const readOnly = isReadOnly || undefined;
+    replyOk(response, { ...personViewOf(caller), canAct, readOnly } satisfies Operator);
   }
 
   @Get('agents')
@@ -52,6 +55,12 @@ export class A2AAdminController {
   @Get('deliveries')
   async listDeliveries(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
     replyOk(response, await this.deliveries.list(readQuery(DeliveriesQuery, request)));
+  }
+
+  @Post('deliveries/retry')
+  async redeliverMany(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
+    const body = readFields(ResendBody, await readBody(this.bodies, request));
+    replyOk(response, await this.deliveries.retryMany(callerOf(request), body));
   }
 
   @Post('deliveries/:id/retry')

@@ -1,11 +1,19 @@
-import { Injectable, NotFoundException } from '@nestjs/common';
+import { BadRequestException, Injectable, NotFoundException } from '@nestjs/common';
 import type { Caller } from '../api/caller.js';
-import { AuditRepository } from '../store/audit.repository.js';
+import { compact } from '../protocol/json.js';
+import { AuditRepository, type AuditRecord } from '../store/audit.repository.js';
 import { Database } from '../store/connection/database.js';
-import { DeliverySearch, type AddressedDelivery } from '../store/webhooks/delivery-search.js';
+import {
+  DeliverySearch,
+  type AddressedDelivery,
+  type DeliveryFilter,
+} from '../store/webhooks/delivery-search.js';
+import { BULK_LIMIT } from '../tasks/repair/bulk-walk.js';
 import { pageOf } from './requests/paging.js';
-import type { Page } from './replies.js';
-import type { DeliveriesQuery } from './requests/requests.dto.js';
+import type { Page, ResendResult } from './replies.js';
+import type { DeliveriesQuery, DeliveryFilterDto, ResendBody } from './requests/requests.dto.js';
+
+const BATCH_SIZE = 50;
 
 /** Webhook deliveries, as operators see and repeat them. */
 @Injectable()
@@ -17,22 +25,65 @@ export class Deliveries {
   ) {}
 
   async list(query: DeliveriesQuery): Promise<Page<AddressedDelivery>> {
-    const { taskId, state, cursor: before } = query;
+    const filter = { ...filterOf(query), before: query.cursor };
     return pageOf(query.limit, async (limit) =>
-      (await this.search.list({ taskId, state, before }, limit)).map(withoutSecrets),
+      (await this.search.list(filter, limit)).map(withoutSecrets),
     );
   }
 
-  retry(by: Caller, id: string): Promise<AddressedDelivery> {
+  async retry(by: Caller, id: string): Promise<AddressedDelivery> {
+    const [delivery] = await this.resend(by, [id]);
+    if (!delivery) throw new NotFoundException('Delivery not found.');
+    return withoutSecrets({ ...delivery, state: 'pending' });
+  }
+
+  /** The oldest go first, so that a receiver gets a task's states in their order. */
+  async retryMany(by: Caller, body: ResendBody): Promise<ResendResult> {
+    const { dryRun = false, limit = BULK_LIMIT, ...given } = compact(body);
+    if (Object.keys(given).length === 0) {
+      throw new BadRequestException(['give at least one filter, such as state or caller']);
+    }
+    if (given.state === 'delivered') {
+      throw new BadRequestException(['this action takes only the states failing, dead, pending']);
+    }
+    const filter = filterOf({ state: 'failing', ...given });
+    const found = await this.search.oldestIds(filter, limit + 1);
+    const ids = found.slice(0, limit);
+    const deliveryIds = dryRun ? ids : [];
+    for (let at = 0; !dryRun && at < ids.length; at += BATCH_SIZE) {
+      const sent = await this.resend(by, ids.slice(at, at + BATCH_SIZE), filter);
+      deliveryIds.push(...sent.map(({ id }) => id));
+    }
+    return { dryRun, count: deliveryIds.length, deliveryIds, hasMore: found.length > limit };
+  }
+
+  /** Resolves to those that still matched the filter, as they were. */
+  private resend(by: Caller, ids: string[], filter?: DeliveryFilter): Promise<AddressedDelivery[]> {
     return this.database.transaction(async (tx) => {
-      const delivery = await this.search.redeliver(tx, id);
-      if (!delivery) throw new NotFoundException('Delivery not found.');
-      const { taskId, state: was } = delivery;
-      const details = { deliveryId: id, was };
-      await this.audit.record(tx, [{ actor: by.id, action: 'delivery.retry', taskId, details }]);
-      return withoutSecrets({ ...delivery, state: 'pending' });
+      const deliveries = await this.search.redeliver(tx, ids, filter);
+      const records = deliveries.map(({ id, taskId, state }): AuditRecord => ({
+        actor: by.id,
+        action: 'delivery.retry',
+        taskId,
+        details: { deliveryId: id, was: state },
+      }));
+      await this.audit.record(tx, records);
+      return deliveries;
     });
   }
+}
+
+function filterOf(dto: DeliveryFilterDto): DeliveryFilter {
+  const { taskId, state, agent, tenant, caller: callerId, receiver } = dto;
+  return { taskId, state, agent, tenant, callerId, host: receiver && hostOf(receiver) };
+}
+
+function hostOf(receiver: string): string {
+  const url = receiver.includes('://') ? receiver : `https://${receiver}`;
+  if (URL.canParse(url)) return new URL(url).host;
+  throw new BadRequestException([
+    'receiver must be a host or an origin, such as hooks.example.com',
+  ]);
 }
 
 /** Receivers often put a key in the path or the query. */

@@ -16,10 +16,18 @@ export interface Page<Item> {
   nextCursor: string | null;
 }
 
-export interface Operator {
+/** Who is signed in. */
+export interface Person {
   id: string;
-  /** False with only the read-only scope. */
+  /** From the token, if it has a name or an address. */
+  name?: string;
+}
+
+export interface Operator extends Person {
+  /** False with only the read-only scope, and on a read-only replica. */
   canAct: boolean;
+  /** The replica has `readOnly`. */
+  readOnly?: true;
 }
 
 export interface AgentView {
@@ -64,6 +72,14 @@ export interface BlockView {
   calls?: BlockedEntry['calls'];
 }
 
+/** Why a question is asked again. */
+export interface RefusalView {
+  /** What was wrong with the last answer. */
+  reason: string;
+  /** The question's prompt, without that reason before it. */
+  prompt: string;
+}
+
 export interface TaskSummary {
   id: string;
   contextId: string;
@@ -84,6 +100,7 @@ export interface TaskSummary {
   /** Its undos are `owed` if it should fail or be canceled, `due` while they run, or over. */
   undo?: 'owed' | 'due' | 'done' | 'failed';
   question?: Question;
+  refusal?: RefusalView;
   error?: StoredError;
 }
 
@@ -107,6 +124,16 @@ export interface EventView extends Particulars {
   state?: TaskState;
   /** Of a `blocked` event, whose message for operators is its `reason`. */
   code?: BlockCode;
+  /** Of a `suspended` event that asks again. */
+  refusal?: RefusalView;
+}
+
+/** What became of an operator's signal. The reply has it as `signal`, beside the task. */
+export interface SentSignal {
+  /** `corrected` took the place of one with its id that was passed over. `repeated` was dropped. */
+  outcome: 'stored' | 'corrected' | 'repeated';
+  /** Its id among the task's signals, unless it was dropped. */
+  id?: string;
 }
 
 /** A signal that no wait has taken. */
@@ -145,6 +172,10 @@ export interface Stats {
 export interface DeliveryView {
   id: string;
   taskId: string;
+  agent: string;
+  skill: string;
+  callerId: string;
+  tenant: string | null;
   /** The receiver's origin. */
   url: string;
   /** The state that it tells the receiver of. */
@@ -153,6 +184,10 @@ export interface DeliveryView {
   attempts: number;
   lastError: string | null;
   attemptedAt: string | null;
+}
+
+export interface ResendResult extends Omit<BulkResult, 'taskIds'> {
+  deliveryIds: string[];
 }
 
 export interface AuditView {

@@ -1,9 +1,17 @@
 import { Injectable } from '@nestjs/common';
+import { personViewOf } from '../admin/person.js';
 import type { Page } from '../admin/replies.js';
 import { DEFAULT_PAGE_SIZE } from '../admin/requests/paging.js';
 import type { Vote } from '../api/approvals.js';
 import type { Caller } from '../api/caller.js';
-import { keysOfVoter, mayVote, voterOf } from '../lib/approval-policy.js';
+import {
+  isSamePerson,
+  keysOfVoter,
+  mayVote,
+  personOf,
+  voterOf,
+  type Voter,
+} from '../lib/approval-policy.js';
 import { A2AConfig } from '../lib/config.js';
 import {
   ApprovalRepository,
@@ -12,8 +20,8 @@ import {
   type StoredApproval,
 } from '../store/approval.repository.js';
 import { ApprovalVotes } from '../tasks/approval-votes.js';
-import type { ApprovalView, OperatorApprovalView, VoteView } from './replies.js';
-import type { AdminApprovalsQuery, ApprovalsQuery } from './requests.dto.js';
+import type { ApprovalView, Approver, OperatorApprovalView, VoteView } from './replies.js';
+import type { AdminApprovalsQuery, ApprovalsQuery, OwnApprovalsQuery } from './requests.dto.js';
 
 const BATCH = 501;
 
@@ -53,13 +61,27 @@ export class ApprovalViews {
   }
 
   /** The open approvals that this person may vote on. */
-  async listForVoter(voter: Caller, query: ApprovalsQuery): Promise<Page<ApprovalView>> {
+  async listForVoter(voter: Caller, query: OwnApprovalsQuery): Promise<Page<ApprovalView>> {
     const person = voterOf(voter, this.config);
     const keys = keysOfVoter(person);
-    const page = await this.page(query, { keys }, ({ policy, ageMs }) =>
-      mayVote(policy, person, ageMs),
+    const page = await this.page(
+      query,
+      { keys },
+      (brief) =>
+        mayVote(brief.policy, person, brief.ageMs) &&
+        (query.voted === undefined || query.voted === this.hasVoted(person, brief)),
     );
     return { ...page, items: page.items.map((approval) => this.forVoter(approval, voter)) };
+  }
+
+  async approver(voter: Caller): Promise<Approver> {
+    const person = voterOf(voter, this.config);
+    const counts = { toVote: 0, voted: 0 };
+    for await (const brief of this.briefs({ keys: keysOfVoter(person) })) {
+      if (!mayVote(brief.policy, person, brief.ageMs)) continue;
+      counts[this.hasVoted(person, brief) ? 'voted' : 'toVote']++;
+    }
+    return { ...personViewOf(voter), ...counts };
   }
 
   /** Every open approval, or all that one task has had. */
@@ -69,6 +91,10 @@ export class ApprovalViews {
   ): Promise<Page<OperatorApprovalView>> {
     const page = await this.page(query, { taskId: query.taskId }, () => true);
     return { ...page, items: page.items.map((approval) => this.forOperator(approval, operator)) };
+  }
+
+  private hasVoted(voter: Voter, { votes }: ApprovalBrief): boolean {
+    return votes.some(({ by }) => isSamePerson(personOf(by, this.config), voter));
   }
 
   private async page(

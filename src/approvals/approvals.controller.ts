@@ -8,7 +8,7 @@ import { callerOf, type HttpRequest, type HttpResponse } from '../lib/http-reque
 import { ApprovalVotes } from '../tasks/approval-votes.js';
 import { ApprovalViews } from './approval-views.js';
 import { readVote } from './read-vote.js';
-import { ApprovalsQuery } from './requests.dto.js';
+import { OwnApprovalsQuery } from './requests.dto.js';
 
 /** The approvers' routes. Any caller may use them, and finds only what they may vote on. */
 @UseGuards(CallerGuard)
@@ -22,8 +22,13 @@ export class A2AApprovalsController {
 
   @Get()
   async list(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
-    const query = readQuery(ApprovalsQuery, request);
+    const query = readQuery(OwnApprovalsQuery, request);
     replyOk(response, await this.views.listForVoter(callerOf(request), query));
+  }
+
+  @Get('me')
+  async me(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
+    replyOk(response, await this.views.approver(callerOf(request)));
   }
 
   @Get(':id')

@@ -1,8 +1,16 @@
+import type { Person } from '../admin/replies.js';
 import type { ApprovalState } from '../api/approvals.js';
 
 // The requests and replies of the approvals routes. The approver's page is written against these.
 
 export type { ApprovalState };
+
+/** The person who is signed in, with the counts of the open approvals that they may vote on. */
+export interface Approver extends Person {
+  toVote: number;
+  /** These have their vote, and wait for others. */
+  voted: number;
+}
 
 /** The body of `POST /:id`. */
 export interface VoteBody {

@@ -1,5 +1,5 @@
 import { IsBoolean, IsInt, IsOptional, IsString, IsUUID, Max, Min } from 'class-validator';
-import { asWholeNumber, asWord, Spelled } from '../admin/requests/spellings.js';
+import { asFlag, asWholeNumber, asWord, Spelled } from '../admin/requests/spellings.js';
 
 export class ApprovalsQuery {
   @IsOptional() @Spelled(asWholeNumber) @IsInt() @Min(1) @Max(500) limit?: number;
@@ -8,6 +8,10 @@ export class ApprovalsQuery {
   @Spelled(asWord)
   @IsUUID('all', { message: 'cursor is not one that this server gave' })
   cursor?: string;
+}
+
+export class OwnApprovalsQuery extends ApprovalsQuery {
+  @IsOptional() @Spelled(asFlag) @IsBoolean() voted?: boolean;
 }
 
 export class AdminApprovalsQuery extends ApprovalsQuery {

@@ -1,5 +1,5 @@
 import type { TokenUsage } from '../api/run-options.js';
-import type { Artifact, Message } from '../protocol/model.js';
+import type { Artifact, JsonObject, Message } from '../protocol/model.js';
 import { backOffOf } from './stored-calls.js';
 import type { LogEntry, StoredError, WaitRecord } from './entries.js';
 
@@ -13,6 +13,8 @@ export interface WaitView {
   until?: string;
   /** A signal's. */
   topic?: string;
+  /** The JSON Schema of a signal's data. Only a task's detail has it. */
+  schema?: JsonObject;
   /** A child's, or a remote task's. */
   taskId?: string;
   /** The name of that remote task's agent, if it is declared. */
@@ -42,6 +44,8 @@ export interface Particulars extends Partial<StepView> {
   wait?: WaitView;
   /** Why a signal was passed over, or an answer had no effect. */
   reason?: string;
+  /** The signal that was passed over. */
+  signalId?: string;
   /** The agent that asked refused the answer, and so asks again. */
   refused?: boolean;
   round?: number;
@@ -70,7 +74,7 @@ export function particularsOf(entry: LogEntry): Particulars {
     case 'resolved':
       return { name: entry.name, value: entry.summary ?? entry.value, error: entry.error };
     case 'passed':
-      return { name: entry.name, reason: entry.reason };
+      return { name: entry.name, reason: entry.reason, signalId: entry.post };
     case 'unused':
       return { name: entry.name, reason: entry.reason, refused: entry.refused };
     case 'labeled':
@@ -109,7 +113,14 @@ export function particularsOf(entry: LogEntry): Particulars {
 }
 
 export function waitOf({ name, kind, until, details }: WaitRecord): WaitView {
-  return { ...details, name, kind, until };
+  const { schema: _schema, ...shown } = details ?? {};
+  return { ...shown, name, kind, until };
+}
+
+export function waitWithSchemaOf(wait: WaitRecord): WaitView {
+  const text = wait.details?.schema;
+  const schema = typeof text === 'string' ? (JSON.parse(text) as JsonObject) : undefined;
+  return { ...waitOf(wait), schema };
 }
 
 export function stepOf({ name, tries, value, error }: StepView): StepView {

@@ -29,7 +29,7 @@ export interface StoredApproval extends NewApproval, SkillRef {
 }
 
 /** Enough of an approval to choose it for a list. */
-export interface ApprovalBrief extends Pick<StoredApproval, 'id' | 'policy' | 'ageMs'> {
+export interface ApprovalBrief extends Pick<StoredApproval, 'id' | 'policy' | 'ageMs' | 'votes'> {
   bytes: number;
 }
 
@@ -155,13 +155,19 @@ export class ApprovalRepository {
     const matching = taskId
       ? `task_id = $4`
       : `state = 'open' ${keys ? 'AND keys && $4::uuid[] OFFSET 0' : ''}`;
-    const rows = await this.database.query<Omit<ApprovalBrief, 'policy'> & { policy: string }>(
-      `SELECT a.id, a.policy, ${AGE} AS "ageMs", octet_length(a.content) + octet_length(a.votes) AS bytes
+    const rows = await this.database.query<
+      Omit<ApprovalBrief, Json> & Record<'policy' | 'votes', string>
+    >(
+      `SELECT a.id, a.policy, a.votes, ${AGE} AS "ageMs", octet_length(a.content) + octet_length(a.votes) AS bytes
        FROM (SELECT * FROM ${this.s}.approval WHERE ${matching}) a
        WHERE ${taskId ? 'true' : IS_OPEN} AND ($3::uuid IS NULL OR a.id < $3) ORDER BY a.id DESC LIMIT $2`,
       [this.clock.shiftMs, limit, before ?? null, ...[taskId ?? keys].filter(Boolean)],
     );
-    return rows.map((row) => ({ ...row, policy: JSON.parse(row.policy) as ApprovalPolicy }));
+    return rows.map((row) => ({
+      ...row,
+      policy: JSON.parse(row.policy) as ApprovalPolicy,
+      votes: JSON.parse(row.votes) as Vote[],
+    }));
   }
 
   private async close(sql: Sql, state: string, which: string, values: unknown[]): Promise<void> {

@@ -3,6 +3,7 @@ import type { Caller } from '../api/caller.js';
 import type { JsonObject } from '../protocol/model.js';
 import { conditionsOf } from './conditions.js';
 import { Database, type Sql } from './connection/database.js';
+import { taskIdCondition } from './task-id-condition.js';
 import { Params, type TaskRow } from './task/task-row.js';
 
 export const AUDIT_ACTIONS = [
@@ -37,6 +38,7 @@ export interface AuditRow extends AuditRecord {
   at: Date;
 }
 
+/** `taskId` is a whole id, or part of one. */
 export type AuditFilter = Partial<Pick<AuditRecord, 'actor' | 'action'>> & { taskId?: string };
 
 export function auditRecordOf(
@@ -86,12 +88,12 @@ export class AuditRepository {
   async list(filter: AuditFilter, limit: number, before?: string): Promise<AuditRow[]> {
     const params = new Params();
     const conditions = conditionsOf(params, [
-      ['a.task_id =', filter.taskId],
       ['a.actor =', filter.actor],
       ['a.action =', filter.action],
       ['a.id <', before],
     ]);
-    const latest = `${conditions} ORDER BY a.id DESC LIMIT ${params.add(limit)}`;
+    const ofTask = taskIdCondition(params, 'a.task_id', filter.taskId);
+    const latest = `${conditions} AND ${ofTask} ORDER BY a.id DESC LIMIT ${params.add(limit)}`;
     return this.select(this.database, latest, params.values);
   }
 

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Database } from './connection/database.js';
+import { Database, type Transaction } from './connection/database.js';
 import { signalTopic } from './inbox.repository.js';
 
 export interface UntakenSignal {
@@ -19,6 +19,16 @@ const SHOWN_BYTES = 32 * 1024;
 @Injectable()
 export class SignalSearch {
   constructor(private readonly database: Database) {}
+
+  /** The id of the latest signal of a topic. In the transaction that has stored one, it is that one's. */
+  async latestId(tx: Transaction, taskId: string, topic: string): Promise<string | undefined> {
+    const [row] = await tx.query<{ id: string | null }>(
+      `SELECT max(id)::text AS id FROM ${this.database.schema}.inbox
+       WHERE task_id = $1 AND NOT is_taken AND topic = $2`,
+      [taskId, signalTopic(topic)],
+    );
+    return row?.id ?? undefined;
+  }
 
   /** Those that no wait has taken, oldest first. */
   async untaken(taskId: string, limit: number, after = '0'): Promise<UntakenSignal[]> {

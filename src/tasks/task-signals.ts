@@ -5,7 +5,15 @@ import { isKey, KEY_RULE } from '../lib/keys.js';
 import { asJson } from '../lib/stored-value.js';
 import { A2AError } from '../protocol/errors.js';
 import { invalidParams } from '../protocol/validation/read-dto.js';
-import { InboxRepository, signalTopic, type SignalRoute } from '../store/inbox.repository.js';
+import { Database, type Sql } from '../store/connection/database.js';
+import {
+  InboxRepository,
+  signalTopic,
+  type NewPost,
+  type SignalResult,
+  type SignalRoute,
+} from '../store/inbox.repository.js';
+import { dropCorrected, isCorrection } from '../store/passed-signals.js';
 import { found } from './call.js';
 
 export interface Signal {
@@ -14,16 +22,24 @@ export interface Signal {
   id?: string;
 }
 
+/** A `corrected` signal has taken the place of one with its id that a wait had passed over. */
+export type SignalOutcome = 'stored' | 'corrected' | 'repeated';
+
 /** Takes signals for tasks. */
 @Injectable()
 export class TaskSignals {
   constructor(
+    private readonly database: Database,
     private readonly inbox: InboxRepository,
     private readonly config: A2AConfig,
   ) {}
 
-  /** Resolves, once it is stored, to whether it is new. */
-  async send(taskId: string, { topic, data, id }: Signal, route?: SignalRoute): Promise<boolean> {
+  /** Resolves, once it is stored, to what became of it. */
+  async send(
+    taskId: string,
+    { topic, data, id }: Signal,
+    route?: SignalRoute,
+  ): Promise<SignalOutcome> {
     if (!isKey(topic)) throw invalidParams('The topic of a signal', `must be ${KEY_RULE}`);
     const key = Number.isSafeInteger(id) ? String(id) : id;
     if (key !== undefined && !isKey(key))
@@ -31,12 +47,12 @@ export class TaskSignals {
     const body = this.encode(data);
     const dedupKey = key && derivedId(taskId, topic, key);
     const post = { taskId, topic: signalTopic(topic), body, dedupKey };
-    const result = isUuid(taskId) ? await this.inbox.signal(post, route) : 'missing';
+    const result = isUuid(taskId) ? await this.store(post, route) : 'missing';
     if (result === 'missing') found(undefined);
     if (result === 'ended') {
       throw new A2AError('UNSUPPORTED_OPERATION', 'The task has ended, and takes no more signals.');
     }
-    if (result === 'stored' || result === 'repeated') return result === 'stored';
+    if (result === 'stored' || result === 'corrected' || result === 'repeated') return result;
     const { signals, signalBytes } = this.config.limits;
     const limit =
       result === 'too many'
@@ -46,6 +62,19 @@ export class TaskSignals {
       'TOO_MANY_REQUESTS',
       `The signals that this task has not taken yet would pass the limit of ${limit}.`,
     );
+  }
+
+  private async store(post: NewPost, route?: SignalRoute): Promise<SignalResult | 'corrected'> {
+    const result = await this.inbox.signal(post, route);
+    if (result !== 'repeated') return result;
+    const { schema } = this.database;
+    const sql: Sql = route ? ('tx' in route ? route.tx : route.app) : this.database;
+    if (!(await isCorrection(sql, schema, post))) return result;
+    // The transaction begins with the same call, which locks the task before its inbox as a run does.
+    if (!route) return this.database.transaction((tx) => this.store(post, { tx }));
+    await dropCorrected(sql, schema, post);
+    const again = await this.inbox.signal(post, route);
+    return again === 'stored' ? 'corrected' : again;
   }
 
   private encode(data: unknown): string {

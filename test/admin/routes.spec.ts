@@ -68,7 +68,9 @@ describe.each([
       for (const [name, client] of Object.entries<Admin>(tokens)) {
         statuses[name] = (await client.request(method, path.replace('{id}', id))).status;
       }
-      const reader = method === 'GET' ? 200 : 403;
+      // A check writes nothing, and an export is more than a look.
+      const onlyLooks = path === 'tasks/check' || (method === 'GET' && !path.endsWith('/export'));
+      const reader = onlyLooks ? 200 : 403;
       expect({ path, ...statuses }).toEqual({ path, none: 401, bad: 401, caller: 403, reader });
     }
     expect(await tokens.reader.get('me')).toEqual({ id: 'rita', canAct: false });
@@ -98,12 +100,18 @@ describe.each([
       vote: [await approval(), { approved: false, reason: 'Too dear.' }],
       retryDelivery: (await admin.get('deliveries')).items,
       cancelTasks: [{}, { agent: 'booking', dryRun: true }],
+      retryTasks: [{}, { agent: 'booking', dryRun: true }],
+      checkTasks: [{}, {}],
+      exportTask: [failed],
+      retryDeliveries: [{}, { agent: 'booking', dryRun: true }],
       purgeTasks: [{}, { agent: 'booking', dryRun: true }],
     };
     const { schemas } = (await admin.get('openapi.json')).components;
-    const strict = (schema) =>
+    // A schema that refers to itself, as an error does to its cause, is followed once.
+    const strict = (schema, within = []) =>
       JSON.parse(JSON.stringify(schema), (_key, value) => {
-        if (value?.$ref) return strict(schemas[value.$ref.split('/').at(-1)]);
+        const name = value?.$ref?.split('/').at(-1);
+        if (name) return within.includes(name) ? {} : strict(schemas[name], [...within, name]);
         return value?.properties ? { ...value, additionalProperties: false } : value;
       });
     const check = ({ content }, value) =>
@@ -113,7 +121,11 @@ describe.each([
     for (const { operationId, method, path, requestBody, responses } of await operationsOf(admin)) {
       const client = path.startsWith('../a2a-approvals') ? maria : admin;
       const [{ id = '' } = {}, body] = requests[operationId] ?? [];
-      const reply = await client.request(method, path.replace('{id}', id), body);
+      const address = path
+        .replace('{id}', id)
+        .replace('{agent}', 'refunds')
+        .replace('{skill}', 'refund');
+      const reply = await client.request(method, address, body);
       expect(`${operationId} ${reply.status}`).toBe(`${operationId} ${Object.keys(responses)[0]}`);
       if (requestBody) check(requestBody, body);
       if (reply.text) check(responses[reply.status], reply.body);
@@ -156,7 +168,7 @@ describe.each([
       .getInstance()
       .router.stack.flatMap(({ route }) => {
         const path =
-          route && posix.relative(`${ROOT}/a2a-admin`, route.path).replace(':id', '{id}');
+          route && posix.relative(`${ROOT}/a2a-admin`, route.path).replace(/:(\w+)/g, '{$1}');
         if (!/\/a2a-a/.test(route?.path) || /console|inbox/.test(path)) return [];
         return Object.keys(route.methods).map((method) => `${method.toUpperCase()} ${path}`);
       });

@@ -1,5 +1,5 @@
 import type { DtoClass } from '../../agents/dto.js';
-import { AdminApprovalsQuery, ApprovalsQuery, VoteDto } from '../../approvals/requests.dto.js';
+import { AdminApprovalsQuery, OwnApprovalsQuery, VoteDto } from '../../approvals/requests.dto.js';
 import type { JsonObject } from '../../protocol/model.js';
 import * as dto from '../requests/requests.dto.js';
 import { page, ref } from './schemas.js';
@@ -28,7 +28,7 @@ export const ADMIN_OPERATIONS: Record<string, Operation> = {
   listTasks: {
     route: 'get /tasks',
     summary:
-      "Every caller's tasks, the latest status first. search is an id, a short id or part of a caller.",
+      "Every caller's tasks, the latest status first. search is an id, a short id or part of a caller or of a label's value.",
     query: dto.TasksQuery,
     reply: page('TaskSummary'),
   },
@@ -99,9 +99,10 @@ export const ADMIN_OPERATIONS: Record<string, Operation> = {
   },
   signalTask: {
     route: 'post /tasks/{id}/signal',
-    summary: 'Sends a task a signal. A second with the same topic and id is the same signal.',
+    summary:
+      'Sends a task a signal. A second with the same topic and id is the same signal, unless it corrects one that was passed over.',
     body: dto.SignalBody,
-    reply: ref('Task'),
+    reply: ref('SignaledTask'),
   },
   listSignals: {
     route: 'get /tasks/{id}/signals',
@@ -143,6 +144,13 @@ export const ADMIN_OPERATIONS: Record<string, Operation> = {
     query: dto.DeliveriesQuery,
     reply: page('Delivery'),
   },
+  retryDeliveries: {
+    route: 'post /deliveries/retry',
+    summary:
+      'Sends the webhooks that match a filter again, the oldest first. state is failing by default.',
+    body: dto.ResendBody,
+    reply: ref('ResendResult'),
+  },
   retryDelivery: {
     route: 'post /deliveries/{id}/retry',
     summary: 'Sends a webhook again, now.',
@@ -159,10 +167,16 @@ export const ADMIN_OPERATIONS: Record<string, Operation> = {
 
 /** These are beside the admin routes, and any authenticated caller may use them. */
 export const APPROVER_OPERATIONS: Record<string, Operation> = {
+  getApprover: {
+    route: 'get /a2a-approvals/me',
+    summary: 'Who the token is, and how many open approvals lack and have their vote.',
+    reply: ref('Approver'),
+  },
   listOwnApprovals: {
     route: 'get /a2a-approvals',
-    summary: 'The open approvals that the caller may vote on, the latest first.',
-    query: ApprovalsQuery,
+    summary:
+      'The open approvals that the caller may vote on, the latest first; with voted, only those that have or lack their vote.',
+    query: OwnApprovalsQuery,
     reply: page('ApproverApproval'),
   },
   getOwnApproval: {

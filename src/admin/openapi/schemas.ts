@@ -50,6 +50,7 @@ const summary = {
   labels,
   waits: listOf(ref('Wait')),
 };
+const refusal = object({ reason: text, prompt: text });
 const outcome = {
   tenant: text,
   parentId: text,
@@ -63,7 +64,25 @@ const outcome = {
   ),
   undo: oneOf(...UNDO_STATES),
   question: ref('Question'),
+  refusal,
   error: ref('TaskError'),
+};
+const detail = {
+  ...summary,
+  attempts: count,
+  childCount: count,
+  undos: listOf(ref('Undo')),
+  steps: listOf(object({ name: text, tries: count }, { value: anyJson, error: ref('TaskError') })),
+  status: ofProtocol('TaskStatus'),
+  history: listOf(ofProtocol('Message')),
+};
+const detailExtras = {
+  ...outcome,
+  whyNotRetried: text,
+  unconfirmedAnswer: text,
+  parent: object({ id: text, name: text, rootId: text }),
+  usage: object({ ...tokens, models: listOf(ref('TokenUsage')) }),
+  artifacts: listOf(ofProtocol('Artifact')),
 };
 const approval = {
   id: text,
@@ -84,7 +103,8 @@ const approvalExtras = {
 /** The shapes of the replies. */
 export const SCHEMAS: Record<string, JsonObject> = {
   Error: object({ statusCode: count, message: { anyOf: [text, listOf(text)] }, error: text }),
-  Operator: object({ id: text, canAct: flag }),
+  Operator: object({ id: text, canAct: flag }, { name: text, readOnly: flag }),
+  Approver: object({ id: text, toVote: count, voted: count }, { name: text }),
   Agent: object({
     id: text,
     name: text,
@@ -132,6 +152,7 @@ export const SCHEMAS: Record<string, JsonObject> = {
     {
       until: time,
       topic: text,
+      schema: { type: 'object' },
       taskId: text,
       remote: text,
       suspensionId: text,
@@ -150,25 +171,13 @@ export const SCHEMAS: Record<string, JsonObject> = {
   ),
   TokenUsage: object(tokens, { model: text }),
   TaskSummary: object(summary, outcome),
-  Task: object(
+  Task: object(detail, detailExtras),
+  SignaledTask: object(
     {
-      ...summary,
-      attempts: count,
-      childCount: count,
-      undos: listOf(ref('Undo')),
-      steps: listOf(
-        object({ name: text, tries: count }, { value: anyJson, error: ref('TaskError') }),
-      ),
-      status: ofProtocol('TaskStatus'),
-      history: listOf(ofProtocol('Message')),
+      ...detail,
+      signal: object({ outcome: oneOf('stored', 'corrected', 'repeated') }, { id: text }),
     },
-    {
-      ...outcome,
-      whyNotRetried: text,
-      parent: object({ id: text, name: text, rootId: text }),
-      usage: object({ ...tokens, models: listOf(ref('TokenUsage')) }),
-      artifacts: listOf(ofProtocol('Artifact')),
-    },
+    detailExtras,
   ),
   Event: object(
     { seq: count, at: time, kind: text },
@@ -190,6 +199,8 @@ export const SCHEMAS: Record<string, JsonObject> = {
       code: blockCode,
       reason: text,
       refused: flag,
+      refusal,
+      signalId: text,
       round: count,
       usage: ref('TokenUsage'),
       labels,
@@ -198,6 +209,7 @@ export const SCHEMAS: Record<string, JsonObject> = {
   Approval: object({ ...approval, agent: text, skill: text }, approvalExtras),
   ApproverApproval: object(approval, approvalExtras),
   BulkResult: object({ dryRun: flag, count, taskIds: listOf(text), hasMore: flag }),
+  ResendResult: object({ dryRun: flag, count, deliveryIds: listOf(text), hasMore: flag }),
   CheckResult: object(
     {
       checked: count,
@@ -232,6 +244,9 @@ export const SCHEMAS: Record<string, JsonObject> = {
   Delivery: object({
     id: text,
     taskId: text,
+    ...skill,
+    callerId: text,
+    tenant: orNull(text),
     configId: text,
     url: text,
     seq: count,

@@ -18,6 +18,7 @@ const NEVER_EMPTY = [
   'taskId',
   'actor',
   'failure',
+  'receiver',
 ];
 
 /** A field that it does not know is refused: a misspelled filter would match every task. */

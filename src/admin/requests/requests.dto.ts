@@ -53,6 +53,12 @@ const name = optional(
   Matches(/^[^\u0000]*$/, { message: '$property must be text with no NUL character' }),
 );
 const id = optional(Spelled(asWord), IsUUID());
+const shortId = optional(
+  Spelled(asWord),
+  Matches(/^[\da-f-]{8,36}$/, {
+    message: "$property must be a task's id, or at least 8 characters of it",
+  }),
+);
 const BAD_TIME = { message: '$property must be a date, or a time such as 2026-01-31T09:00:00Z' };
 const time = optional(
   Spelled(asTime),
@@ -148,16 +154,28 @@ export class SignalsQuery {
   @serialCursor cursor?: string;
 }
 
-export class DeliveriesQuery {
-  @id taskId?: string;
+export class DeliveryFilterDto {
+  @shortId taskId?: string;
+  @name agent?: string;
+  @name caller?: string;
+  @name tenant?: string;
+  @name receiver?: string;
   @optional(Spelled(asWord), IsIn([...DELIVERY_STATES, 'failing'])) state?:
     DeliveryState | 'failing';
+}
+
+export class ResendBody extends DeliveryFilterDto {
+  @optional(IsBoolean()) dryRun?: boolean;
+  @upTo(BULK_LIMIT) limit?: number;
+}
+
+export class DeliveriesQuery extends DeliveryFilterDto {
   @pageSize limit?: number;
   @optional(Spelled(asWord), IsUUID('all', BAD_CURSOR)) cursor?: string;
 }
 
 export class AuditQuery {
-  @id taskId?: string;
+  @shortId taskId?: string;
   @name actor?: string;
   @optional(Spelled(asWord), IsIn(AUDIT_ACTIONS)) action?: AuditAction;
   @pageSize limit?: number;

@@ -11,6 +11,7 @@ import {
 } from '../../store/audit.repository.js';
 import { Database } from '../../store/connection/database.js';
 import { encode, type Suspension } from '../../log/entries.js';
+import { SignalSearch } from '../../store/signal-search.js';
 import { TaskBatches } from '../../store/task/task-batches.js';
 import { TaskReader } from '../../store/task/task-reader.js';
 import type { TransactionHook } from '../../store/task/task-change.js';
@@ -20,6 +21,7 @@ import { TaskAnswers } from '../../tasks/task-answers.js';
 import { TaskCanceler } from '../../tasks/task-canceler.js';
 import { TaskSignals } from '../../tasks/task-signals.js';
 import { partsOf } from './answer-parts.js';
+import type { SentSignal } from '../replies.js';
 import type { AnswerBody, SignalBody } from '../requests/requests.dto.js';
 
 /** What an operator can do to one task. Each action commits with its audit record. */
@@ -33,6 +35,7 @@ export class TaskActions {
     private readonly answers: TaskAnswers,
     private readonly canceler: TaskCanceler,
     private readonly signals: TaskSignals,
+    private readonly signalSearch: SignalSearch,
     private readonly changes: TaskChanges,
   ) {}
 
@@ -59,13 +62,15 @@ export class TaskActions {
   }
 
   /** A repeat of a signal changes nothing, and is not recorded again. */
-  async signal(by: Caller, id: string, signal: SignalBody): Promise<void> {
-    await this.database.transaction(async (tx) => {
+  signal(by: Caller, id: string, signal: SignalBody): Promise<SentSignal> {
+    return this.database.transaction(async (tx) => {
       const task = found(await this.reader.lock(tx, 'all', id));
-      if (!(await this.signals.send(id, signal, { tx }))) return;
-      await this.audit.record(tx, [
-        auditRecordOf(by, 'task.signal', task, { topic: signal.topic }),
-      ]);
+      const outcome = await this.signals.send(id, signal, { tx });
+      if (outcome === 'repeated') return { outcome };
+      const { topic } = signal;
+      const details = { topic, ...(outcome === 'corrected' && { corrected: true }) };
+      await this.audit.record(tx, [auditRecordOf(by, 'task.signal', task, details)]);
+      return { outcome, id: await this.signalSearch.latestId(tx, id, topic) };
     });
   }
 

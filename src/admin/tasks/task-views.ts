@@ -2,13 +2,14 @@ import { openingOf, statusOf, type LogEntry } from '../../log/entries.js';
 import { Replay, type Undo } from '../../log/replay.js';
 import { snapshotOf } from '../../log/snapshot.js';
 import { standingOf, workOf } from '../../log/summary.js';
-import { particularsOf, waitOf } from '../../log/timeline.js';
+import { particularsOf, waitOf, waitWithSchemaOf } from '../../log/timeline.js';
 import { isTerminal } from '../../protocol/task-state.js';
 import type { TimedEvent } from '../../store/task/event-times.js';
 import type { BriefTask } from '../../store/task/task-brief.js';
 import type { StoredTask } from '../../store/task/task-row.js';
 import { whyNotRetried } from '../../tasks/repair/task-retries.js';
 import type { BlockView, EventView, QueueView, TaskDetail, TaskSummary } from '../replies.js';
+import { refusalOf } from './refusal.js';
 
 // Each field is picked by name, so that leases and what the row gains later stay inside.
 
@@ -31,6 +32,7 @@ export function summaryOf(task: BriefTask): TaskSummary {
     blocked: blockViewOf(task),
     undo: task.undo ?? undefined,
     ...standingOf(task.last),
+    refusal: refusalOf(task.last),
   };
 }
 
@@ -40,7 +42,8 @@ export function detailOf(task: BriefTask & StoredTask): TaskDetail {
   const { parent } = openingOf(log);
   const open = isTerminal(task.state) ? [] : [...waits.values()];
   return {
-    ...summaryOf({ ...task, last: log.findLast(statusOf), waits: open }),
+    ...summaryOf({ ...task, last: log.findLast(statusOf), waits: [] }),
+    waits: open.map(waitWithSchemaOf),
     parent: parent && { id: parent.id, name: parent.name, rootId: parent.rootId },
     childCount: children.size,
     whyNotRetried:
@@ -59,7 +62,8 @@ export function eventOf({ seq, at, entry }: TimedEvent): EventView {
   const { state, message } = statusOf(entry) ?? {};
   const kind = unconfirmedIn(entry) === undefined ? entry.kind : 'delivered';
   const block = entry.kind === 'blocked' ? { code: entry.code, reason: entry.message } : {};
-  return { seq, at: at.toISOString(), kind, state, message, ...particularsOf(entry), ...block };
+  const particulars = { ...particularsOf(entry), ...block, refusal: refusalOf(entry) };
+  return { seq, at: at.toISOString(), kind, state, message, ...particulars };
 }
 
 function undoOf({ name, state, tries, error }: Undo): Undo {

@@ -102,8 +102,8 @@ export class A2AAdminTasksController {
   @Post('tasks/:id/signal')
   async signal(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
     const body = readFields(SignalBody, await readBody(this.bodies, request));
-    await this.actions.signal(callerOf(request), idOf(request), body);
-    await this.get(request, response);
+    const signal = await this.actions.signal(callerOf(request), idOf(request), body);
+    replyOk(response, { ...detailOf(found(await this.search.one(idOf(request)))), signal });
   }
 
   @Post('tasks/:id/undo')

@@ -1,4 +1,4 @@
-import { checkReadings, isSchema, type Checked } from '../../agents/schema.js';
+import { checkReadings, isSchema, jsonSchemaOf, type Checked } from '../../agents/schema.js';
 import type { SignalOptions } from '../../api/run-options.js';
 import { asStored } from '../../lib/as-stored.js';
 import { isKey, KEY_RULE } from '../../lib/keys.js';
@@ -11,6 +11,9 @@ import { checkDuration, describe, timeAfter } from './deadline.js';
 import { resolved, waiting, type Wait } from './wait.js';
 
 export const SIGNAL: WaitKind = { noun: 'wait for a signal', title: 'Signal' };
+
+/** Each opening of the wait stores its schema, so a larger one is left out. */
+const SHOWN_SCHEMA_CHARS = 8192;
 
 /** `run.waitForSignal`. */
 export function signal(
@@ -47,7 +50,7 @@ export function signal(
         kind: 'signal',
         topic: signalTopic(topic),
         until,
-        details: { topic },
+        details: { topic, ...shownSchema(schema) },
       });
     },
     /** A signal behind some that do not fit is left for the next look, since a timer may lie between. */
@@ -72,4 +75,10 @@ export function signal(
       return { differs: `has taken a signal that its schema now refuses (${checked.problem})` };
     },
   };
+}
+
+/** The schema for an operator's form. It is text, since the filter `waitsFor` searches a wait's JSON for its kind. */
+function shownSchema(schema: SignalOptions['schema']): { schema?: string } {
+  const json = schema && JSON.stringify(jsonSchemaOf(schema));
+  return json && json.length <= SHOWN_SCHEMA_CHARS ? { schema: json } : {};
 }

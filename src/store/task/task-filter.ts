@@ -31,7 +31,7 @@ export interface TaskFilter {
   /** The status is from this time or later. */
   updatedFrom?: Date;
   updatedBefore?: Date;
-  /** A task's id or at least 8 characters of it, or part of a caller's id, in any letter case. */
+  /** A task's id or at least 8 characters of it, or part of a caller's id or of a label's value, in any letter case. */
   search?: string;
   /** Leaves out tasks that owe an undo, and children that a parent may yet read. */
   sparesNeeded?: boolean;
@@ -79,7 +79,7 @@ export function filterConditions(s: string, params: Params, filter: TaskFilter):
         WHERE l.task_id = t.id AND l.key = ${params.add(key)} AND l.value = ${params.add(value)})`,
     ),
     filter.waitsFor && `(${waitCondition(s, params, filter.waitsFor)})`,
-    filter.search && `(${searchCondition(params, filter.search)})`,
+    filter.search && `(${searchCondition(s, params, filter.search)})`,
     filter.isRetryable && IS_RETRYABLE,
     filter.sparesNeeded && `NOT (${isNeeded(s)})`,
   ]
@@ -106,12 +106,29 @@ function waitCondition(s: string, params: Params, kind: string): string {
     WHERE task_id = t.id AND seq = t.status_seq) = 'suspended'`;
 }
 
-/** Only a whole id uses an index. Anything else reads tasks until the page is full. */
-function searchCondition(params: Params, search: string): string {
+/** Only a whole UUID uses indexes. Anything else reads tasks until the page is full. */
+function searchCondition(s: string, params: Params, search: string): string {
   const lower = search.toLowerCase();
-  if (isUuid(lower)) return `t.id = ${params.add(lower)} OR t.caller = ${params.add(search)}`;
-  // The column's own collation knows the cases of ASCII letters only.
-  const inCaller = `strpos(lower(t.caller COLLATE "default"), lower(${params.add(search)})) > 0`;
-  if (!/^[\da-f-]{8,}$/.test(lower)) return inCaller;
-  return `${inCaller} OR strpos(t.id::text, ${params.add(lower)}) > 0`;
+  if (isUuid(lower)) {
+    const labeled = tasksLabeled(s, params.add([search, lower, search.toUpperCase()]));
+    return `t.id = ANY(${params.add(lower)}::uuid || ARRAY(${labeled})) OR t.caller = ${params.add(search)}`;
+  }
+  const wanted = `lower(${params.add(search)})`;
+  // The columns' own collation knows the cases of ASCII letters only.
+  const folded = (text: string): string => `lower((${text}) COLLATE "default")`;
+  const inText = `strpos(${folded('t.caller')}, ${wanted}) > 0 OR EXISTS (
+    SELECT FROM ${s}.label l WHERE l.task_id = t.id
+      AND (strpos(${folded('l.value')}, ${wanted}) > 0 OR ${folded(`l.key || ':' || l.value`)} = ${wanted}))`;
+  if (!/^[\da-f-]{8,}$/.test(lower)) return inText;
+  return `${inText} OR strpos(t.id::text, ${params.add(lower)}) > 0`;
+}
+
+/** The ids of the tasks with a label of one of these values. The index begins with the key, so each key is looked up. */
+function tasksLabeled(s: string, values: string): string {
+  return `WITH RECURSIVE keys(key) AS (
+      SELECT min(key) FROM ${s}.label
+      UNION ALL SELECT (SELECT min(key) FROM ${s}.label WHERE key > keys.key) FROM keys WHERE key IS NOT NULL
+    ) SELECT l.task_id FROM keys, LATERAL (
+      SELECT task_id FROM ${s}.label WHERE key = keys.key AND value = ANY(${values}) OFFSET 0
+    ) l`;
 }

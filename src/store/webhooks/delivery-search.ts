@@ -3,15 +3,26 @@ import { conditionsOf } from '../conditions.js';
 import { Database, type Sql, type Transaction } from '../connection/database.js';
 import { DeliveryRepository } from './delivery.repository.js';
 import type { DeliveryRow, DeliveryState } from '../entities.js';
+import { taskIdCondition } from '../task-id-condition.js';
 import { Params } from '../task/task-row.js';
 
 export interface AddressedDelivery extends Omit<DeliveryRow, 'queuedAt'> {
   url: string;
+  agent: string;
+  skill: string;
+  callerId: string;
+  tenant: string | null;
 }
 
 export interface DeliveryFilter {
-  id?: string;
+  ids?: string[];
+  /** The whole id, or part of it. */
   taskId?: string;
+  agent?: string;
+  callerId?: string;
+  tenant?: string;
+  /** The receiver's, in lower case, with any port. */
+  host?: string;
   /** `failing` is any that is not delivered and has had a try that failed. */
   state?: DeliveryState | 'failing';
   /** An id. Ids begin with the time. */
@@ -25,6 +36,9 @@ interface Undelivered {
 }
 
 const FAILING = "d.state <> 'delivered' AND d.last_error IS NOT NULL";
+
+/** The rest of a URL may hold a key, which a filter must not let anyone guess at. */
+const HOST = `regexp_replace(lower(substring(c.url from '//(?:[^/?#]*@)?([^/?#]*)')), ':(80|443)$', '')`;
 
 /** Every caller's deliveries, for operators. */
 @Injectable()
@@ -45,22 +59,23 @@ export class DeliverySearch {
     sql: Sql = this.database,
   ): Promise<AddressedDelivery[]> {
     const params = new Params();
-    const isFailing = filter.state === 'failing';
-    const conditions = conditionsOf(params, [
-      ['d.id =', filter.id],
-      ['d.task_id =', filter.taskId],
-      ['d.state =', isFailing ? undefined : filter.state],
-      ['d.id <', filter.before],
-    ]);
     return sql.query(
       `SELECT d.id, d.task_id AS "taskId", d.config_id AS "configId", d.seq,
          d.task_state AS "taskState", d.state, d.attempts, d.last_error AS "lastError",
          d.created_at AS "createdAt", d.attempted_at AS "attemptedAt",
-         (SELECT url FROM ${this.s}.push_config WHERE task_id = d.task_id AND id = d.config_id)
-       FROM ${this.s}.webhook_delivery d WHERE ${conditions} AND ${isFailing ? FAILING : 'true'}
-       ORDER BY d.id DESC LIMIT ${params.add(limit)}`,
+         c.url, t.agent, t.skill, t.caller AS "callerId", t.tenant
+       FROM ${this.matching(params, filter)} ORDER BY d.id DESC LIMIT ${params.add(limit)}`,
       params.values,
     );
+  }
+
+  async oldestIds(filter: DeliveryFilter, limit: number): Promise<string[]> {
+    const params = new Params();
+    const rows = await this.database.query<{ id: string }>(
+      `SELECT d.id FROM ${this.matching(params, filter)} ORDER BY d.id LIMIT ${params.add(limit)}`,
+      params.values,
+    );
+    return rows.map(({ id }) => id);
   }
 
   /** Reads only the undelivered, through their index. */
@@ -74,19 +89,42 @@ export class DeliverySearch {
     return counts ?? { pending: 0, dead: 0, failing: 0 };
   }
 
-  /** Begins a new series of tries now. Resolves to the delivery as it was, if there is one. */
-  async redeliver(tx: Transaction, id: string): Promise<AddressedDelivery | undefined> {
-    await tx.query(`SELECT FROM ${this.s}.webhook_delivery WHERE id = $1 FOR NO KEY UPDATE`, [id]);
-    const [delivery] = await this.list({ id }, 1, tx);
-    if (!delivery) return undefined;
-    await tx.query(
-      `UPDATE ${this.s}.webhook_delivery SET state = 'pending', queued_at = now() WHERE id = $1`,
-      [id],
-    );
-    // A pending delivery already has its job.
-    if (delivery.state !== 'pending') await this.deliveries.schedule(tx, delivery, delivery.url);
-    // A config's jobs go in order, so any of them that is backing off would hold this one up.
-    await this.deliveries.hurry(tx, delivery.taskId, delivery.configId);
-    return delivery;
+  /** Begins a new series of tries now, for those that match. Resolves to them as they were, oldest first. */
+  async redeliver(
+    tx: Transaction,
+    ids: string[],
+    filter?: DeliveryFilter,
+  ): Promise<AddressedDelivery[]> {
+    const table = `${this.s}.webhook_delivery`;
+    await tx.query(`SELECT FROM ${table} WHERE id = ANY($1) ORDER BY id FOR NO KEY UPDATE`, [ids]);
+    const found = (await this.list({ ...filter, ids }, ids.length, tx)).reverse();
+    await tx.query(`UPDATE ${table} SET state = 'pending', queued_at = now() WHERE id = ANY($1)`, [
+      found.map(({ id }) => id),
+    ]);
+    for (const delivery of found) {
+      // A pending delivery already has its job.
+      if (delivery.state !== 'pending') await this.deliveries.schedule(tx, delivery, delivery.url);
+      // A config's jobs go in order, so any of them that is backing off would hold this one up.
+      await this.deliveries.hurry(tx, delivery.taskId, delivery.configId);
+    }
+    return found;
+  }
+
+  /** The deliveries `d` that match, each with its task `t` and its config `c`. */
+  private matching(params: Params, filter: DeliveryFilter): string {
+    const isFailing = filter.state === 'failing';
+    const conditions = conditionsOf(params, [
+      ['d.state =', isFailing ? undefined : filter.state],
+      ['d.id <', filter.before],
+      ['t.agent =', filter.agent],
+      ['t.caller =', filter.callerId],
+      ['t.tenant =', filter.tenant],
+      [`${HOST} =`, filter.host?.replace(/:(80|443)$/, '')],
+    ]);
+    return `${this.s}.webhook_delivery d JOIN ${this.s}.task t ON t.id = d.task_id
+      JOIN ${this.s}.push_config c ON c.task_id = d.task_id AND c.id = d.config_id
+      WHERE ${conditions} AND ${isFailing ? FAILING : 'true'}
+        AND ${taskIdCondition(params, 'd.task_id', filter.taskId)}
+        AND ${filter.ids ? `d.id = ANY(${params.add(filter.ids)})` : 'true'}`;
   }
 }
