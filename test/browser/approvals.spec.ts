@@ -155,7 +155,7 @@ describeWithChromium('approvals in the browser', () => {
       async (run, approval) =>
         (await run.delegate('pay', ScriptAgent, scriptFor(run, approval))).data,
     );
-    await follow(`${origin}/a2a-admin/console`, 'olga');
+    await follow(`${origin}/a2a-admin/console#/inbox`, 'olga');
     await see('Awaits a vote');
     await tasks.vote(id, { approved: true, reason: 'In budget.', by: { id: 'pete' } });
     await see('pete approved');

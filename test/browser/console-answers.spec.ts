@@ -62,7 +62,7 @@ describeWithChromium("the console's questions", () => {
     await open(`#/tasks/${task.id}`);
     await page.getByLabel('Note').fill('x'.repeat(41));
     await press('Decline');
-    await page.getByRole('alert').getByText('note must be shorter').waitFor();
+    await page.getByRole('alert').getByText('“Note” can have at most 40 characters.').waitFor();
     await page.getByLabel('Note').press('End');
     await page.keyboard.press('Backspace');
     await press('Decline');
@@ -227,7 +227,7 @@ describeWithChromium("the console's questions", () => {
     await see('The server has not replied yet.');
     expect(await page.locator('.notice.green').count()).toBe(0);
     site.reply(404);
-    await page.getByRole('alert').getByText('link: is broken').waitFor();
+    await page.getByRole('alert').getByText('“Link” is broken.').waitFor();
     expect([await field('Link').isEnabled(), await field('Link').inputValue()]).toEqual([
       true,
       site.link,
@@ -251,7 +251,7 @@ describeWithChromium("the console's questions", () => {
     await press('Send answer');
     await until(() => deliverLateRead !== undefined);
     site.reply(404);
-    await page.getByRole('alert').getByText('link: is broken').waitFor();
+    await page.getByRole('alert').getByText('“Link” is broken.').waitFor();
     const changes = await page.locator('form > fieldset').evaluateHandle((fields) => {
       const seen = [];
       new MutationObserver(() => seen.push(fields.disabled)).observe(fields, { attributes: true });
@@ -292,7 +292,7 @@ describeWithChromium("the console's questions", () => {
     'tells the loser of a race who answered and how, on the %s',
     async (screen) => {
       const task = await ann.send('Paris', { skill: 'book' });
-      await open(screen === 'inbox' ? '' : `#/tasks/${task.id}`);
+      await open(screen === 'inbox' ? '#/inbox' : `#/tasks/${task.id}`);
       await page.route('**/answer', async (route) => {
         const data = { approved: true, note: 'Cheap enough' };
         await (await colleague()).post(`tasks/${task.id}/answer`, { data });

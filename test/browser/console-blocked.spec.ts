@@ -26,8 +26,8 @@ describeOnPostgres('a blocked task', () => {
 
       await open('#/tasks?blocked=true');
       await page.getByRole('link', { name: task.id.slice(-8) }).click();
-      await see('Blocked: DIVERGED');
-      await page.getByRole('status').getByText(MARKUP).waitFor();
+      await see('Blocked: the code no longer matches');
+      await page.getByRole('region', { name: 'Why it is blocked' }).getByText(MARKUP).waitFor();
       await press('Accept and retry');
       await press('Yes, accept the change');
       await see('Retried by olga');

@@ -69,7 +69,28 @@ describeWithChromium('signing in with OpenID Connect', () => {
     expect(decodeJwt((await granted).access_token).scope).toContain('a2a:admin');
     await see('This account may not do that.');
     await logIn('olga');
-    await see('Nothing is waiting');
+    await see('Nothing needs you');
+  });
+
+  test('asks who is there after a sign-out, also after a reload, and shows who that is', async () => {
+    await page.goto(`${origin}/a2a-admin/console`);
+    await logIn('olga');
+    await page.getByRole('banner').getByText('olga').waitFor();
+    await press('Sign out');
+    await page.reload();
+    await logIn('maria');
+    await see('This account may not do that.');
+  });
+
+  test('keeps what was typed while an expired token is renewed at the provider', async () => {
+    await page.goto(`${origin}/a2a-admin/console#/tasks`);
+    await logIn('olga');
+    await page.getByLabel('Search').fill('half a thou');
+    const json = { statusCode: 401, message: 'The token has expired.' };
+    await page.route('**/stats', (route) => route.fulfill({ status: 401, json }), { times: 1 });
+    await press('Sign in');
+    await page.getByLabel('Search').waitFor();
+    expect(await page.getByLabel('Search').inputValue()).toBe('half a thou');
   });
 
   test('takes no reply that it did not ask for', async () => {

@@ -28,7 +28,7 @@ describeWithChromium("the console's waits, children and undos", () => {
   const untilRows = (count) => until(async () => (await rows().count()) === count);
   const overflow = () => page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
 
-  test('shows what a task waits for, sends it a signal, and keeps one that was passed over', async () => {
+  test('shows what a task waits for, sends it a signal, in the form of its schema', async () => {
     const task = await (await invoices()).start('INV-1');
     await open(`#/tasks/${task.id}`);
     await panel('Waits for').getByText('Timer “due” · due in 30 days').waitFor();
@@ -36,17 +36,10 @@ describeWithChromium("the console's waits, children and undos", () => {
 
     await press('Send a signal');
     expect(await field('Topic').inputValue()).toBe('settled');
-    await panel('Signals').getByLabel('Data').fill('1.10');
+    await field('Amount').fill('5');
     await press('Send signal');
-    await panel('Signals').getByText('Passed over').waitFor();
-    await panel('Signals').getByText('"1.10"').waitFor();
-    await see('“settled” passed over what it was sent');
-
-    await press('Send a signal');
-    await panel('Signals').getByLabel('Send as JSON').check();
-    await panel('Signals').getByLabel('Data').fill('{"amount":5}');
-    await press('Send signal');
-    await see('“paid” won the race “payment”');
+    await see('The task took the signal.');
+    await see('“paid” came first in “payment”');
     expect(await resultOf(task)).toEqual({ amount: 5 });
   });
 

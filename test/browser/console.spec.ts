@@ -30,7 +30,7 @@ describeWithChromium('the console', () => {
     await signIn(await tokenFor('ann'));
     await see('This account may not do that. It needs the permission “a2a:admin”.');
     await signIn(` "Authorization: Bearer ${admin.token}" `);
-    await see('Nothing is waiting');
+    await see('Nothing needs you');
     await page.reload();
     await press('Sign out');
     await page.reload();
@@ -41,7 +41,7 @@ describeWithChromium('the console', () => {
     const task = await ann.with({ token: await tokenFor(MARKUP) }).send(MARKUP, { skill: 'book' });
     await open();
     for (const [hash, text] of [
-      ['#/', `For ${MARKUP}`],
+      ['#/inbox', `For ${MARKUP}`],
       ['#/tasks', 'Waits for, or error'],
       [`#/tasks/${task.id}`, `Started by ${MARKUP}`],
     ]) {
@@ -198,7 +198,7 @@ describeWithChromium('the console', () => {
       await page.getByRole('link', { name: 'Failing webhooks 1' }).click();
       await page
         .getByRole('row', { name: /Failing.*HTTP 500/ })
-        .getByRole('link')
+        .getByRole('link', { name: task.id.slice(-8) })
         .click();
       await see('Started by ann');
       await see('HTTP 500');
@@ -220,7 +220,7 @@ describeWithChromium('the console', () => {
     await open(`#/tasks/${task.id}`);
     await page
       .getByRole('listitem')
-      .filter({ hasText: /Timer set “due”.*Due at.*tomorrow/ })
+      .filter({ hasText: /Timer set “due”.*dueAt.*tomorrow/ })
       .waitFor();
   });
 
@@ -254,6 +254,7 @@ describeWithChromium('the console', () => {
     await open();
     for (const [hash, text] of [
       [`#/tasks/${task.id}`, 'Asked “confirm”'],
+      ['#/', 'What needs a person'],
       ['#/audit', 'Who did what'],
       ['#/webhooks', 'What was sent'],
       ['#/tasks', 'booking / book'],

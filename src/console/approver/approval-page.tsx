@@ -3,14 +3,17 @@ import { useState } from 'preact/hooks';
 import type { ApprovalState, ApprovalView, VoteBody } from '../../approvals/replies.js';
 import { DecisionButtons } from '../forms/decision.js';
 import { TextBox } from '../forms/text-box.js';
+import { isolated } from '../shared/direction.js';
 import { Heading } from '../shared/frame.js';
+import { forget, useKept } from '../shared/kept.js';
 import { ActionStatus, Empty, Notice, ReadStatus } from '../shared/notices.js';
+import { Payload } from '../shared/payload.js';
 import { useAction } from '../shared/use-action.js';
 import { usePolled } from '../shared/use-polled.js';
-import { Payload } from '../shared/values.js';
 import { Votes } from '../shared/votes.js';
 import { useSession } from '../sign-in/session.js';
 import { AskedBy, Standing } from '../shared/approval-summary.js';
+import { NextApproval } from './next-approval.js';
 
 const STANDINGS: Record<ApprovalState, string> = {
   open: 'It still needs the approval of others.',
@@ -20,27 +23,29 @@ const STANDINGS: Record<ApprovalState, string> = {
   withdrawn: 'The request was withdrawn, and needs no decision.',
 };
 
-const NOT_FOUND =
-  'The link may be out of date, or meant for another account than the one you signed in with.';
-
 /** One approval, which a link leads to. */
 export function ApprovalPage({ id }: { id: string }): JSX.Element {
-  const { api } = useSession();
+  const { api, account } = useSession();
   const polled = usePolled(() => api.get<ApprovalView>(`/${id}`), [], { everyMs: 3000 });
   const action = useAction();
   const [voted, setVoted] = useState<ApprovalView>();
   // The vote's reply is newer than any read that does not have the vote.
   const approval = polled.value?.myVote ? polled.value : (voted ?? polled.value);
   const isGone = polled.error?.status === 404 && !voted;
-  const vote = (body: VoteBody): void =>
-    void action.run(async () => setVoted(await api.post(`/${id}`, body))).then(polled.refresh);
+  const draft = `vote ${id}`;
+  const post = async (body: VoteBody): Promise<void> => {
+    setVoted(await api.post(`/${id}`, body));
+    forget(draft);
+  };
+  const vote = (body: VoteBody): void => void action.run(() => post(body)).then(polled.refresh);
+  const notFound = `The link may be out of date, or meant for someone else. You are signed in as ${isolated(account.name ?? account.id)}.`;
 
   return (
     <>
       <a class="back" href="#/">
         ‹ All approvals
       </a>
-      {isGone && <Empty title="There is nothing here for you to approve" hint={NOT_FOUND} />}
+      {isGone && <Empty title="There is nothing here for you to approve" hint={notFound} />}
       {!isGone && !approval && <ReadStatus of={polled} />}
       {!isGone && approval && (
         <article class="card stack approval">
@@ -52,7 +57,7 @@ export function ApprovalPage({ id }: { id: string }): JSX.Element {
           <Payload value={approval.payload} />
           {approval.votes.length > 0 && <Votes of={approval.votes} />}
           {approval.state === 'open' && !approval.myVote ? (
-            <VoteForm disabled={action.isBusy} onVote={vote} />
+            <VoteForm draft={draft} disabled={action.isBusy} onVote={vote} />
           ) : (
             <Result of={approval} />
           )}
@@ -61,18 +66,21 @@ export function ApprovalPage({ id }: { id: string }): JSX.Element {
           )}
         </article>
       )}
+      {!isGone && approval && <NextApproval after={approval} />}
     </>
   );
 }
 
 function VoteForm({
+  draft,
   disabled,
   onVote,
 }: {
+  draft: string;
   disabled: boolean;
   onVote: (vote: VoteBody) => void;
 }): JSX.Element {
-  const [reason, setReason] = useState('');
+  const [reason, setReason] = useKept(draft, '');
   return (
     <fieldset class="stack fields" disabled={disabled}>
       <div class="field">

@@ -1,4 +1,4 @@
-import type { JSX } from 'preact';
+import type { ComponentChildren, JSX } from 'preact';
 import { useErrorBoundary, useState } from 'preact/hooks';
 import { Notice } from '../shared/notices.js';
 import { FieldError, type Reader } from './control.js';
@@ -9,6 +9,14 @@ import { literalOf, simplify, without, type Schema } from './schema.js';
 interface Props {
   schema: Schema;
   credentials?: boolean;
+  /** The key under which what is typed is kept. It ends with a slash. */
+  draft: string;
+  /** Of a value that has no fields. */
+  label?: string;
+  /** The whole value may be left out. */
+  isOptional?: boolean;
+  /** Shown below the schema's fields. */
+  children?: ComponentChildren;
   /** The button's text. */
   submit?: string;
   disabled: boolean;
@@ -37,7 +45,7 @@ function SchemaForm(props: Props): JSX.Element {
   const { schema: root, credentials = false, submit = 'Send answer', disabled, onAnswer } = props;
   const [problem, setProblem] = useState<string>();
   const approval = approvalParts(root);
-  const parts: Part[] = approval ?? [{ label: 'Answer', schema: root, reader: {} }];
+  const parts: Part[] = approval ?? [{ label: props.label ?? 'Answer', schema: root, reader: {} }];
 
   function answer(approved?: boolean): void {
     const part = parts.find((one) => one.approved === approved) ?? parts[0];
@@ -67,11 +75,13 @@ function SchemaForm(props: Props): JSX.Element {
           .map(({ label, schema, approved, reader }) => (
             <Field
               key={label}
-              required
+              required={!props.isOptional}
+              draft={`${props.draft}${label}/`}
               isOutermost={approved === undefined}
               {...{ label, schema, root, credentials, reader }}
             />
           ))}
+        {props.children}
         {problem && <Notice tone="red">{problem}</Notice>}
         {approval ? (
           <DecisionButtons onDecide={answer} />

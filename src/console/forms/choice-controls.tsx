@@ -1,7 +1,15 @@
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
+import { isolated } from '../shared/direction.js';
 import { isRecord, textOf, wordsOf } from '../shared/words.js';
-import { blank, FieldError, Group, Labeled, type ControlProps, type Reader } from './control.js';
+import {
+  blank,
+  FieldError,
+  Group,
+  Labeled,
+  useDraft,
+  type ControlProps,
+  type Reader,
+} from './control.js';
 import { discriminatorOf, literalOf, simplify, without, type PlainSchema } from './schema.js';
 
 interface SelectProps {
@@ -18,7 +26,7 @@ function Select({ id, labels, index, onChange }: SelectProps): JSX.Element {
       <option value={-1}>Choose…</option>
       {labels.map((label, value) => (
         <option key={value} value={value}>
-          {label}
+          {isolated(label)}
         </option>
       ))}
     </select>
@@ -28,7 +36,7 @@ function Select({ id, labels, index, onChange }: SelectProps): JSX.Element {
 /** One of several literals. Yes or no is such a choice, so that no answer is given by not looking. */
 export function ChoiceControl(props: ControlProps): JSX.Element {
   const values = props.schema.enum ?? [];
-  const [index, setIndex] = useState(values.indexOf(props.initial));
+  const [index, setIndex] = useDraft(props, 'choice', values.indexOf(props.initial));
   props.reader.read = (mayBeBlank) => (index < 0 ? blank(props, mayBeBlank) : values[index]);
   return (
     <Labeled of={props}>
@@ -41,7 +49,11 @@ export function ChoiceControl(props: ControlProps): JSX.Element {
 export function ChoicesControl(props: ControlProps): JSX.Element {
   const { schema, root, initial, reader } = props;
   const values = simplify(schema.items ?? {}, root).enum ?? [];
-  const [chosen, setChosen] = useState<unknown[]>(Array.isArray(initial) ? initial : []);
+  const [chosen, setChosen] = useDraft<unknown[]>(
+    props,
+    'choices',
+    Array.isArray(initial) ? initial : [],
+  );
   reader.read = (mayBeBlank) => listValue(props, chosen, mayBeBlank);
   const toggle = (value: unknown): void =>
     setChosen(values.filter((one) => chosen.includes(one) !== (one === value)));
@@ -55,7 +67,7 @@ export function ChoicesControl(props: ControlProps): JSX.Element {
               checked={chosen.includes(value)}
               onChange={() => toggle(value)}
             />
-            {textOf(value)}
+            <bdi>{textOf(value)}</bdi>
           </label>
         ))}
       </div>
@@ -81,7 +93,7 @@ export function UnionControl(props: ControlProps): JSX.Element {
   const first = key
     ? tags.indexOf(isRecord(initial) ? initial[key] : undefined)
     : options.findIndex((option) => fits(option, initial));
-  const [index, setIndex] = useState(first);
+  const [index, setIndex] = useDraft(props, 'option', first);
   const option = options[index];
   const inner: Reader = {};
   reader.read = (mayBeBlank) => {
@@ -101,6 +113,7 @@ export function UnionControl(props: ControlProps): JSX.Element {
         <Field
           {...props}
           key={index}
+          draft={`${props.draft}${index}/`}
           label={`${props.label} (${labels[index]})`}
           schema={key ? without(option, key) : option}
           initial={index === first ? initial : undefined}

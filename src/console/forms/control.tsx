@@ -1,4 +1,6 @@
 import type { ComponentChildren, FunctionComponent, JSX } from 'preact';
+import { isolated } from '../shared/direction.js';
+import { useKept } from '../shared/kept.js';
 import type { PlainSchema, Schema } from './schema.js';
 
 /**
@@ -19,6 +21,8 @@ export interface FieldProps {
   initial?: unknown;
   /** Whether the form asks for credentials. */
   credentials: boolean;
+  /** The key under which what is typed is kept. It ends with a slash. */
+  draft: string;
   /** The outermost group has no frame or title. */
   isOutermost?: boolean;
   reader: Reader;
@@ -36,9 +40,24 @@ export class FieldError extends Error {
   readonly controlId: string;
 
   constructor({ label, id }: ControlProps, problem: string) {
-    super(`“${label}” ${problem}.`);
+    super(`“${isolated(label)}” ${problem}.`);
     this.controlId = id;
   }
+}
+
+/** `useState` for a control. What may be a secret is kept in memory only. */
+export function useDraft<Value>(
+  { draft, credentials, schema }: ControlProps,
+  name: string,
+  initial: Value,
+): [Value, (value: Value) => void] {
+  const isSecret = credentials || schema.format === 'password' || schema.writeOnly;
+  return useKept(`${draft}:${name}`, initial, isSecret);
+}
+
+/** Whether the skill would put a value of its own in the place of one that is left out. */
+function fallsBack({ schema }: ControlProps): boolean {
+  return !schema.nullable && schema.default != null && schema.default !== '';
 }
 
 /** The value of a field that was left empty. */
@@ -46,14 +65,17 @@ export function blank(props: ControlProps, mayBeBlank: boolean): null | undefine
   const { required, schema, initial } = props;
   if (schema.nullable && (required || initial != null)) return null;
   if (required && !mayBeBlank) throw new FieldError(props, 'is required');
+  if (fallsBack(props) && !mayBeBlank) {
+    throw new FieldError(props, 'needs a value. Left empty, it would go back to its default');
+  }
   return undefined;
 }
 
 export function Title({ of }: { of: ControlProps }): JSX.Element {
-  const isOptional = !of.required || of.schema.nullable;
+  const isOptional = (!of.required && !fallsBack(of)) || of.schema.nullable;
   return (
     <>
-      {of.label}
+      <bdi>{of.label}</bdi>
       {isOptional && <span class="muted"> (optional)</span>}
     </>
   );
@@ -67,7 +89,9 @@ interface LabeledProps {
 
 /** A label and a hint around the control whose id is the field's. */
 export function Labeled({ of, hint, children }: LabeledProps): JSX.Element {
-  const hints = [of.schema.description, hint].filter(Boolean).join(' ');
+  const hints = [of.schema.description && isolated(of.schema.description), hint]
+    .filter(Boolean)
+    .join(' ');
   return (
     <div class="field">
       <label class="label" for={of.id}>
@@ -92,7 +116,11 @@ export function Group({ of, children }: LabeledProps): JSX.Element {
           <Title of={of} />
         </legend>
       )}
-      {of.schema.description && <span class="hint">{of.schema.description}</span>}
+      {of.schema.description && (
+        <span class="hint" dir="auto">
+          {of.schema.description}
+        </span>
+      )}
       {children}
     </fieldset>
   );

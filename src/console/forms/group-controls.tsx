@@ -1,14 +1,15 @@
 import type { JSX } from 'preact';
-import { useRef, useState } from 'preact/hooks';
+import { useRef } from 'preact/hooks';
+import { forget } from '../shared/kept.js';
 import { isRecord, wordsOf } from '../shared/words.js';
 import { listValue } from './choice-controls.js';
-import { blank, Group, type ControlProps, type Reader } from './control.js';
+import { blank, Group, useDraft, type ControlProps, type Reader } from './control.js';
 
 /** An object's properties. An optional object has a box to tick, and demands nothing until then. */
 export function ObjectControl(props: ControlProps): JSX.Element {
   const { label, schema, root, initial, credentials, reader, Field } = props;
   const isOptional = !props.isOutermost && (!props.required || schema.nullable);
-  const [isIncluded, setIncluded] = useState(!isOptional || isRecord(initial));
+  const [isIncluded, setIncluded] = useDraft(props, 'included', !isOptional || isRecord(initial));
   const fields = Object.entries(schema.properties ?? {}).map(([name, property]) => ({
     name,
     property,
@@ -35,6 +36,7 @@ export function ObjectControl(props: ControlProps): JSX.Element {
           <Field
             key={name}
             label={property.title ?? wordsOf(name)}
+            draft={`${props.draft}${encodeURIComponent(name)}/`}
             schema={property}
             required={schema.required?.includes(name) ?? false}
             initial={isRecord(initial) && Object.hasOwn(initial, name) ? initial[name] : undefined}
@@ -47,17 +49,19 @@ export function ObjectControl(props: ControlProps): JSX.Element {
 
 interface Row {
   key: number;
-  initial?: unknown;
+  draft: string;
   reader: Reader;
 }
 
 /** A list whose rows are added and removed. */
 export function ListControl(props: ControlProps): JSX.Element {
   const { label, schema, root, initial, credentials, reader, Field } = props;
-  const keys = useRef(0);
   const addButton = useRef<HTMLButtonElement>(null);
-  const rowOf = (value?: unknown): Row => ({ key: keys.current++, initial: value, reader: {} });
-  const [rows, setRows] = useState(() => (Array.isArray(initial) ? initial.map(rowOf) : []));
+  const given: unknown[] = Array.isArray(initial) ? initial : [];
+  // The first rows have the keys of their places in the default, and those that are added follow.
+  const [keys, setKeys] = useDraft(props, 'rows', [...given.keys()]);
+  const rows = keys.map((key): Row => ({ key, draft: `${props.draft}${key}/`, reader: {} }));
+  const add = (): void => setKeys([...keys, Math.max(given.length - 1, ...keys) + 1]);
   reader.read = (mayBeBlank) => {
     const items = rows.map((row) => row.reader.read?.(mayBeBlank));
     return listValue(
@@ -67,7 +71,8 @@ export function ListControl(props: ControlProps): JSX.Element {
     );
   };
   const remove = (row: Row): void => {
-    setRows(rows.filter((other) => other !== row));
+    forget(row.draft);
+    setKeys(keys.filter((key) => key !== row.key));
     addButton.current?.focus();
   };
   return (
@@ -77,7 +82,8 @@ export function ListControl(props: ControlProps): JSX.Element {
           <Field
             label={`${label} ${index + 1}`}
             schema={schema.items ?? {}}
-            initial={row.initial}
+            initial={given[row.key]}
+            draft={row.draft}
             reader={row.reader}
             required
             {...{ root, credentials }}
@@ -93,7 +99,7 @@ export function ListControl(props: ControlProps): JSX.Element {
         </div>
       ))}
       <div>
-        <button ref={addButton} type="button" onClick={() => setRows([...rows, rowOf()])}>
+        <button ref={addButton} type="button" onClick={add}>
           Add to {label.toLowerCase()}
         </button>
       </div>

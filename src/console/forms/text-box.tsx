@@ -26,6 +26,7 @@ export function TextBox({ id, value, onChange, masked, multiline }: Props): JSX.
       <textarea
         id={id}
         class={`${multiline ? 'multiline' : ''} ${masked && !isShown ? 'masked' : ''}`}
+        dir="auto"
         rows={multiline ? 2 : 1}
         value={value}
         autocomplete="off"

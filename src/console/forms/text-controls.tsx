@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { blank, FieldError, Labeled, type ControlProps } from './control.js';
+import { blank, FieldError, Labeled, useDraft, type ControlProps } from './control.js';
 import { jsonProblem, numberProblem } from './numbers.js';
 import { TextBox } from './text-box.js';
 
@@ -15,7 +15,7 @@ function isSecret({ schema, credentials, label }: ControlProps): boolean {
 
 export function TextControl(props: ControlProps): JSX.Element {
   const { id, schema, initial, reader } = props;
-  const [text, setText] = useState(typeof initial === 'string' ? initial : '');
+  const [text, setText] = useDraft(props, 'text', typeof initial === 'string' ? initial : '');
   reader.read = (mayBeBlank) => {
     // Leaving out a field that was cleared would bring its default back.
     if (text === '' && (!initial || schema.nullable)) return blank(props, mayBeBlank);
@@ -33,7 +33,11 @@ export function TextControl(props: ControlProps): JSX.Element {
 export function NumberControl(props: ControlProps): JSX.Element {
   const { id, schema, initial, reader } = props;
   const { type, minimum = -Infinity, maximum = Infinity } = schema;
-  const [text, setText] = useState(typeof initial === 'number' ? String(initial) : '');
+  const [text, setText] = useDraft(
+    props,
+    'text',
+    typeof initial === 'number' ? String(initial) : '',
+  );
   reader.read = (mayBeBlank) => {
     if (!text.trim()) return blank(props, mayBeBlank);
     const value = Number(text);
@@ -66,7 +70,9 @@ export function DateControl(props: ControlProps): JSX.Element {
   const hasTime = schema.format === 'date-time';
   const given = typeof initial === 'string' ? initial : '';
   const shown = hasTime ? localTimeOf(given) : given;
-  const [text, setText] = useState(shown);
+  const [text, setText] = useDraft(props, 'text', shown);
+  // A date that is half typed has no value, so the input must not be set again from `text`.
+  const [first] = useState(text);
   reader.read = (mayBeBlank) => {
     const { validity } = document.getElementById(id) as HTMLInputElement;
     if (validity.badInput) throw new FieldError(props, 'is not complete');
@@ -81,7 +87,7 @@ export function DateControl(props: ControlProps): JSX.Element {
         id={id}
         type={hasTime ? 'datetime-local' : 'date'}
         max={hasTime ? '9999-12-31T23:59' : '9999-12-31'}
-        defaultValue={shown}
+        defaultValue={first}
         onInput={(event) => setText(event.currentTarget.value)}
       />
     </Labeled>
@@ -101,8 +107,10 @@ function localTimeOf(iso: string): string {
 export function FreeControl(props: ControlProps): JSX.Element {
   const { id, schema, initial, reader } = props;
   const startsAsJson = !!schema.type || (initial !== undefined && typeof initial !== 'string');
-  const [isJson, setJson] = useState(startsAsJson);
-  const [text, setText] = useState(
+  const [isJson, setJson] = useDraft(props, 'json', startsAsJson);
+  const [text, setText] = useDraft(
+    props,
+    'text',
     (startsAsJson ? JSON.stringify(initial) : (initial as string)) ?? '',
   );
   reader.read = (mayBeBlank) => {

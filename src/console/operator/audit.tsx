@@ -1,11 +1,14 @@
 import type { JSX } from 'preact';
 import type { AuditView } from '../../admin/replies.js';
+import { isolated } from '../shared/direction.js';
 import { Heading } from '../shared/frame.js';
 import { Empty } from '../shared/notices.js';
 import { PagedList } from '../shared/paged-list.js';
 import { ExactTime } from '../shared/time.js';
-import { textOf, wordsOf } from '../shared/words.js';
+import { isRecord, textOf, wordsOf } from '../shared/words.js';
+import { BLOCKS } from './parts/blocks.js';
 import { FilterForm, type Filter } from './parts/filter-form.js';
+import { quoted } from './parts/names.js';
 import { TaskLink } from './parts/states.js';
 import { Table, type Column } from './parts/table.js';
 
@@ -29,13 +32,13 @@ const ACTIONS: Record<string, string> = {
 const FILTERS: Filter[] = [
   { name: 'action', label: 'Action', choices: ACTIONS },
   { name: 'actor', label: 'Who' },
-  { name: 'taskId', label: 'Task', isBroad: true, placeholder: 'Its whole id' },
+  { name: 'taskId', label: 'Task', isBroad: true, placeholder: 'Id or short id' },
 ];
 
 const COLUMNS: Column<AuditView>[] = [
   { title: 'When', cell: ({ at }) => <ExactTime at={at} /> },
-  { title: 'Who', wraps: true, cell: ({ actor }) => actor },
-  { title: 'Action', cell: ({ action }) => ACTIONS[action] ?? action },
+  { title: 'Who', wraps: true, cell: ({ actor }) => <bdi>{actor}</bdi> },
+  { title: 'Action', cell: actionOf },
   { title: 'Task', cell: ({ taskId }) => taskId && <TaskLink id={taskId} /> },
   {
     title: 'Details',
@@ -44,16 +47,26 @@ const COLUMNS: Column<AuditView>[] = [
   },
 ];
 
+/** Ids that mean nothing to a reader, and what the action's own words say. */
+const LEFT_OUT = ['suspensionId', 'deliveryId', 'approvalId', 'approved', 'failure'];
+
+function actionOf({ action, details: { approved } }: AuditView): string {
+  const words = ACTIONS[action] ?? action;
+  return typeof approved === 'boolean' ? `${words}: ${approved ? 'approved' : 'declined'}` : words;
+}
+
 function summaryOf(details: AuditView['details']): string {
-  const {
-    suspensionId: _question,
-    deliveryId: _delivery,
-    approvalId: _approval,
-    ...readable
-  } = details;
-  return Object.entries(readable)
-    .map(([name, value]) => `${wordsOf(name.replace(/Id$/, ''))}: ${textOf(value)}`)
+  return Object.entries(details)
+    .filter(([name]) => !LEFT_OUT.includes(name))
+    .map(([name, value]) => `${wordsOf(name.replace(/Id$/, ''))}: ${detailOf(name, value)}`)
     .join(' · ');
+}
+
+function detailOf(name: string, value: unknown): string {
+  if (isRecord(value)) return `(${summaryOf(value)})`;
+  const text = textOf(value);
+  const cause = name === 'blocked' && BLOCKS[text as keyof typeof BLOCKS]?.[0];
+  return cause || (name === 'question' ? quoted(text) : isolated(text));
 }
 
 export function AuditScreen({ query }: { query: Record<string, string> }): JSX.Element {

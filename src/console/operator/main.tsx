@@ -7,7 +7,7 @@ import { useOperator } from './parts/use-operator.js';
 import { SCREENS } from './screens.js';
 
 function Console(): JSX.Element {
-  const { account, outage, signOut } = useOperator();
+  const { account } = useOperator();
   const { path, query } = useRoute();
   const [name = '', id] = path;
   const current = SCREENS.find((screen) => screen.path === name) ?? SCREENS[0];
@@ -25,21 +25,18 @@ function Console(): JSX.Element {
       ))}
     </nav>
   );
-  const who = (
-    <>
-      {!account.canAct && <Badge tone="grey">Read-only</Badge>}
-      <span class="who">{account.id}</span>
-    </>
+  const badge = !account.canAct && (
+    <Badge tone="grey">{account.readOnly ? 'Read-only server' : 'Read-only'}</Badge>
   );
   return (
-    <Frame nav={nav} account={who} outage={outage} onSignOut={signOut}>
+    <Frame nav={nav} badge={badge}>
       {One && id ? <One key={id} id={id} /> : <List query={query} />}
     </Frame>
   );
 }
 
 render(
-  <SignedIn purpose="Sign in as an operator." admit={(api) => api.get('/me')}>
+  <SignedIn purpose="Sign in as an operator.">
     <Console />
   </SignedIn>,
   document.getElementById('app') as HTMLElement,

@@ -3,12 +3,16 @@ import type { DeliveryView } from '../../admin/replies.js';
 import { Heading } from '../shared/frame.js';
 import { ActionStatus, Badge, Empty } from '../shared/notices.js';
 import { PagedList } from '../shared/paged-list.js';
+import { hrefOf } from '../shared/route.js';
 import { RelativeTime } from '../shared/time.js';
 import { useAction } from '../shared/use-action.js';
+import { Caller } from './parts/caller.js';
 import { FilterForm, type Filter } from './parts/filter-form.js';
+import { skillOf } from './parts/names.js';
 import { labelOf, TaskLink } from './parts/states.js';
 import { Table, type Column } from './parts/table.js';
 import { useOperator } from './parts/use-operator.js';
+import { ResendAll } from './resend-all.js';
 
 const FILTERS: Filter[] = [
   {
@@ -21,14 +25,35 @@ const FILTERS: Filter[] = [
       delivered: 'Delivered',
     },
   },
-  { name: 'taskId', label: 'Task', isBroad: true, placeholder: 'Its whole id' },
+  { name: 'caller', label: 'Caller' },
+  { name: 'receiver', label: 'Receiver', placeholder: 'Its host' },
+  { name: 'taskId', label: 'Task', placeholder: 'Id or short id' },
+  { name: 'tenant', label: 'Tenant', isRare: true },
+  { name: 'agent', label: 'Agent', isRare: true },
 ];
 
-const columnsOf = (refresh: () => void): Column<DeliveryView>[] => [
+const columnsOf = (query: Record<string, string>, refresh: () => void): Column<DeliveryView>[] => [
   { title: 'State', cell: (delivery) => <DeliveryBadge of={delivery} /> },
-  { title: 'Task', cell: ({ taskId }) => <TaskLink id={taskId} /> },
-  { title: 'For', cell: ({ taskState }) => labelOf(taskState) },
-  { title: 'Receiver', wraps: true, cell: ({ url }) => url },
+  {
+    title: 'Caller',
+    wraps: true,
+    cell: (delivery) => <Caller of={delivery} within={['webhooks', query]} />,
+  },
+  {
+    title: 'Task',
+    wraps: true,
+    cell: (delivery) => (
+      <>
+        <TaskLink id={delivery.taskId} /> {labelOf(delivery.taskState)}
+        <div class="muted">{skillOf(delivery)}</div>
+      </>
+    ),
+  },
+  {
+    title: 'Receiver',
+    wraps: true,
+    cell: ({ url }) => <a href={hrefOf('webhooks', { ...query, receiver: url })}>{url}</a>,
+  },
   {
     title: 'Last error',
     wraps: true,
@@ -53,6 +78,7 @@ const columnsOf = (refresh: () => void): Column<DeliveryView>[] => [
 ];
 
 export function WebhooksScreen({ query }: { query: Record<string, string> }): JSX.Element {
+  const { account } = useOperator();
   const hint =
     Object.keys(query).length > 0
       ? 'None matches this filter.'
@@ -61,12 +87,15 @@ export function WebhooksScreen({ query }: { query: Record<string, string> }): JS
     <>
       <Heading title="Webhooks" hint="What was sent to callers' receivers, the latest first." />
       <FilterForm path="webhooks" filters={FILTERS} query={query} />
+      {account.canAct && query.state !== 'delivered' && (
+        <ResendAll key={JSON.stringify(query)} query={query} />
+      )}
       <PagedList<DeliveryView>
         path="/deliveries"
         query={query}
         empty={<Empty title="No webhooks" hint={hint} />}
       >
-        {(deliveries, refresh) => <Table columns={columnsOf(refresh)} rows={deliveries} />}
+        {(deliveries, refresh) => <Table columns={columnsOf(query, refresh)} rows={deliveries} />}
       </PagedList>
     </>
   );

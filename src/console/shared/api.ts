@@ -1,4 +1,5 @@
 import { API_URL } from './addresses.js';
+import { plainRefusal } from './plain-errors.js';
 
 const READ_TIMEOUT_MS = 10_000;
 
@@ -46,6 +47,11 @@ export class Api {
     }
   }
 
+  /** A read that may be large, and so has no time limit. */
+  getWhole<T>(path: string): Promise<T> {
+    return this.request(path, {});
+  }
+
   /** It has no time limit, since giving up would not take the write back. */
   post<T>(path: string, body: object = {}): Promise<T> {
     const headers = { 'Content-Type': 'application/json' };
@@ -77,5 +83,5 @@ async function reasonOf(response: Response): Promise<string> {
     return `This account may not do that. It needs the permission “${scope}”.`;
   }
   const body = (await response.json().catch(() => ({}))) as { message?: string | string[] };
-  return [body.message ?? `The server answered ${response.status}.`].flat().join('; ');
+  return plainRefusal(body.message ?? `The server answered ${response.status}.`);
 }

@@ -38,7 +38,7 @@ export function AskedBy({
 }): JSX.Element {
   return (
     <p class="muted">
-      Asked by {requester}, <RelativeTime at={createdAt} />
+      Asked by <bdi>{requester}</bdi>, <RelativeTime at={createdAt} />
       {expiresAt && state === 'open' && (
         <>
           {' '}

@@ -1,6 +1,9 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
+import { useSession } from '../sign-in/session.js';
 import { FILES_URL } from './addresses.js';
+import { isolated } from './direction.js';
+import { useKeptScroll } from './use-kept-scroll.js';
 
 /** The page's own name, as the server gave it. */
 const PAGE_NAME = document.title;
@@ -16,15 +19,15 @@ export function Brand(): JSX.Element {
 
 interface FrameProps {
   nav?: ComponentChildren;
-  account?: ComponentChildren;
-  /** Why the server cannot be read just now. */
-  outage?: string;
-  onSignOut: () => void;
+  /** Shown beside who is signed in. */
+  badge?: ComponentChildren;
   children: ComponentChildren;
 }
 
 /** What surrounds every screen. The notice of an outage stays in view however far one scrolls. */
-export function Frame({ nav, account, outage, onSignOut, children }: FrameProps): JSX.Element {
+export function Frame({ nav, badge, children }: FrameProps): JSX.Element {
+  const { account, outage, signOut } = useSession();
+  useKeptScroll();
   return (
     <>
       <header class="bar">
@@ -32,8 +35,11 @@ export function Frame({ nav, account, outage, onSignOut, children }: FrameProps)
           <Brand />
           {nav}
           <div class="account">
-            {account}
-            <button type="button" class="quiet" onClick={onSignOut}>
+            {badge}
+            <bdi class="who" title={`Signed in as ${isolated(account.id)}`}>
+              {account.name ?? account.id}
+            </bdi>
+            <button type="button" class="quiet" onClick={signOut}>
               Sign out
             </button>
           </div>
@@ -52,14 +58,14 @@ export function Frame({ nav, account, outage, onSignOut, children }: FrameProps)
 /** A screen's title. It names the tab, and takes the focus when the screen opens. */
 export function Heading({ title, hint }: { title: string; hint?: string }): JSX.Element {
   const heading = useRef<HTMLHeadingElement>(null);
-  useLayoutEffect(() => heading.current?.focus(), []);
+  useLayoutEffect(() => heading.current?.focus({ preventScroll: true }), []);
   useLayoutEffect(() => {
-    document.title = `${title} · ${PAGE_NAME}`;
+    document.title = `${isolated(title)} · ${PAGE_NAME}`;
     return () => void (document.title = PAGE_NAME);
   }, [title]);
   return (
     <div>
-      <h1 ref={heading} tabIndex={-1} class="prose">
+      <h1 ref={heading} tabIndex={-1} class="prose" dir="auto">
         {title}
       </h1>
       {hint && <p class="muted">{hint}</p>}

@@ -1,4 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Action } from './use-action.js';
 import type { Polled } from './use-polled.js';
 
@@ -17,6 +18,17 @@ export function Notice({ tone, children }: Toned): JSX.Element {
   return (
     <div class={`notice ${tone}`} role={tone === 'red' ? 'alert' : 'status'}>
       {children}
+    </div>
+  );
+}
+
+/** A notice that takes the focus, and so comes into view, in place of a control that has gone. */
+export function FocusedNotice(props: Toned): JSX.Element {
+  const box = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => box.current?.focus(), []);
+  return (
+    <div ref={box} tabIndex={-1}>
+      <Notice {...props} />
     </div>
   );
 }

@@ -1,7 +1,7 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { useState } from 'preact/hooks';
 import type { Page } from '../../admin/replies.js';
 import { useSession } from '../sign-in/session.js';
+import { useKept } from './kept.js';
 import { ReadStatus } from './notices.js';
 import { usePolled } from './use-polled.js';
 
@@ -10,8 +10,8 @@ interface Props<Item> {
   query?: Record<string, string>;
   /** Shown in place of a list with no items. */
   empty: ComponentChildren;
-  /** False reads it only when asked to, for a query that costs the server much. */
-  isLive?: boolean;
+  /** The query may cost the server much, and is then read less often. */
+  isCostly?: boolean;
   children: (items: Item[], refresh: () => void) => ComponentChildren;
 }
 
@@ -21,12 +21,11 @@ export function PagedList<Item>(props: Props<Item>): JSX.Element {
   return <Pages key={JSON.stringify([props.path, props.query])} {...props} />;
 }
 
-function Pages<Item>({ path, query, empty, isLive = true, children }: Props<Item>): JSX.Element {
+function Pages<Item>({ path, query, empty, isCostly, children }: Props<Item>): JSX.Element {
   const { api } = useSession();
-  const [count, setCount] = useState(1);
+  const [count, setCount] = useKept(`pages ${JSON.stringify([path, query])}`, 1);
   const list = usePolled<Page<Item> & { count: number }>(
-    async (previous) => {
-      if (!isLive && previous?.count === count) return previous;
+    async () => {
       const items: Item[] = [];
       let nextCursor: string | null = '';
       for (let index = 0; index < count && nextCursor !== null; index++) {
@@ -37,7 +36,7 @@ function Pages<Item>({ path, query, empty, isLive = true, children }: Props<Item
       return { items, nextCursor, count };
     },
     [count],
-    { everyMs: 3000 * count },
+    { everyMs: 3000 * count, isCostly },
   );
   const { value } = list;
   return (

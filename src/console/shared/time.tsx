@@ -32,10 +32,41 @@ export function ExactTime({ at }: { at: string }): JSX.Element {
   );
 }
 
+/** The same to the minute, and with no year, where there is little room. */
+export function ShortTime({ at }: { at: string }): JSX.Element {
+  const date = new Date(at);
+  const isToday = date.toDateString() === new Date().toDateString();
+  const day = isToday ? {} : ({ month: 'short', day: 'numeric' } as const);
+  return (
+    <time dateTime={at} title={date.toString()}>
+      {date.toLocaleString(undefined, { ...day, hour: 'numeric', minute: '2-digit' })}
+    </time>
+  );
+}
+
 function fromNow(at: string): string {
   const seconds = (Date.parse(at) - Date.now()) / 1000;
   // Nearly a whole unit counts as one, so that what is due in a day does not show as 23 hours.
   const [unit, size = 1] = UNITS.find(([, length]) => Math.abs(seconds) >= length * 0.99) ?? [];
   if (!unit) return seconds > 5 ? 'in moments' : 'just now';
   return new Intl.RelativeTimeFormat('en').format(Math.round(seconds / size), unit);
+}
+
+const LENGTHS = [
+  ['d', 86_400_000],
+  ['h', 3_600_000],
+  ['min', 60_000],
+  ['s', 1000],
+] as const;
+
+/** A length of time in its two largest units, such as "3 d 4 h". */
+export function durationOf(ms: number): string {
+  if (ms < 1000) return `${Math.round(ms)} ms`;
+  if (ms < 10_000) return `${(ms / 1000).toFixed(1)} s`;
+  const first = LENGTHS.findIndex(([, length]) => ms >= length);
+  const parts = LENGTHS.slice(first, first + 2).flatMap(([unit, length], index) => {
+    const count = Math.floor((index === 0 ? ms : ms % (LENGTHS[first]?.[1] ?? 1)) / length);
+    return count > 0 ? `${count} ${unit}` : [];
+  });
+  return parts.join(' ');
 }

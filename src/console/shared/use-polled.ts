@@ -13,6 +13,15 @@ export interface PollOptions {
   everyMs?: number;
   /** False pauses the reading. */
   enabled?: boolean;
+  /** The server may have much to read, so the pause is also at least ten times as long as the read. */
+  isCostly?: boolean;
+}
+
+const REFRESH = 'refresh';
+
+/** Has everything on the screen read again now. */
+export function refreshAll(): void {
+  dispatchEvent(new Event(REFRESH));
 }
 
 /**
@@ -24,7 +33,7 @@ export interface PollOptions {
 export function usePolled<T>(
   read: (previous: T | undefined) => Promise<T>,
   inputs: unknown[] = [],
-  { everyMs = 2000, enabled = true }: PollOptions = {},
+  { everyMs = 2000, enabled = true, isCostly = false }: PollOptions = {},
 ): Polled<T> {
   const [result, setResult] = useState<Omit<Polled<T>, 'refresh'>>({});
   const [round, setRound] = useState(0);
@@ -36,6 +45,7 @@ export function usePolled<T>(
     let isCurrent = true;
     let timer: ReturnType<typeof setTimeout> | undefined;
     const poll = async (): Promise<void> => {
+      const began = performance.now();
       if (!document.hidden || latest.current === undefined) {
         const next = await read(latest.current).then(
           (value) => ({ value }),
@@ -45,7 +55,7 @@ export function usePolled<T>(
         latest.current = next.value;
         setResult(next);
       }
-      timer = setTimeout(poll, everyMs);
+      timer = setTimeout(poll, Math.max(everyMs, isCostly ? 10 * (performance.now() - began) : 0));
     };
     void poll();
     stop.current = (): void => {
@@ -60,5 +70,9 @@ export function usePolled<T>(
     stop.current?.();
     setRound((count) => count + 1);
   };
+  useEffect(() => {
+    addEventListener(REFRESH, refresh);
+    return () => removeEventListener(REFRESH, refresh);
+  }, []);
   return { ...result, refresh };
 }

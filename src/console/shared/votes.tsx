@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import type { VoteView } from '../../approvals/replies.js';
+import { isolated } from './direction.js';
 import { RelativeTime } from './time.js';
 
 /** Who has voted on an approval, how, when and why. */
@@ -9,12 +10,16 @@ export function Votes({ of }: { of: VoteView[] }): JSX.Element {
       {of.map(({ by, approved, reason, at, override }, index) => (
         <li key={index} class={`stack ${approved ? 'green' : 'red'}`}>
           <div class="row">
-            <strong>{`${by} ${approved ? 'approved' : 'declined'}${override ? ' by override' : ''}`}</strong>
+            <strong>{`${isolated(by)} ${approved ? 'approved' : 'declined'}${override ? ' by override' : ''}`}</strong>
             <span class="end muted">
               <RelativeTime at={at} />
             </span>
           </div>
-          {reason && <p class="prose">{reason}</p>}
+          {reason && (
+            <p class="prose" dir="auto">
+              {reason}
+            </p>
+          )}
         </li>
       ))}
     </ol>

@@ -1,5 +1,6 @@
 import { afterAll, afterEach, beforeAll, beforeEach, expect } from '@jest/globals';
 import { Admin, ADMIN_OPTIONS } from '../../admin/support/admin.js';
+import { useRig } from '../../runs/support/rig.js';
 import { built } from '../../support/build.js';
 import { launchChromium } from '../../support/chromium.js';
 import { freshStore } from '../../support/database.js';
@@ -64,6 +65,18 @@ export function useConsole() {
   afterEach(() => admin.post('tasks/cancel', { since: '2020-01-01' }));
 }
 
+/** As `useConsole`, in this process and with `ScriptAgent`, so that a test writes its own skills. */
+export function useScriptedConsole(metadata = {}) {
+  const rig = useRig({}, metadata);
+  useBrowser(() => [rig.url]);
+  beforeAll(() => void ({ admin } = rig));
+  afterEach(async () => {
+    for (const action of ['cancel', 'purge'])
+      await admin.post(`tasks/${action}`, { since: '2020-01-01' });
+  });
+  return rig;
+}
+
 export const colleague = async () => new Admin(admin.url, await tokenFor('pete', ['a2a:admin']));
 export const see = (text) => page.getByText(text).first().waitFor();
 export const resultOf = async (task) => outputsOf(await admin.untilState(task, 'COMPLETED'))[0];
@@ -77,7 +90,7 @@ export async function signIn(token, tab = page) {
   await tab.keyboard.press('Enter');
 }
 
-export async function open(hash = '', token = admin.token, tab = page) {
+export async function open(hash = '#/inbox', token = admin.token, tab = page) {
   await tab.goto(`${admin.url}/console${hash}`);
   await signIn(token, tab);
 }

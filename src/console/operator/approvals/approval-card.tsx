@@ -4,11 +4,14 @@ import type { OperatorApprovalView } from '../../../approvals/replies.js';
 import { TextBox } from '../../forms/text-box.js';
 import { AskedBy, Standing } from '../../shared/approval-summary.js';
 import { ConfirmButton } from '../../shared/confirm-button.js';
-import { ActionStatus, Notice } from '../../shared/notices.js';
+import { isolated } from '../../shared/direction.js';
+import { useKept } from '../../shared/kept.js';
+import { ActionStatus, FocusedNotice, Notice } from '../../shared/notices.js';
+import { Payload } from '../../shared/payload.js';
 import { useAction } from '../../shared/use-action.js';
 import { usePolled } from '../../shared/use-polled.js';
-import { Payload } from '../../shared/values.js';
 import { Votes } from '../../shared/votes.js';
+import { skillOf } from '../parts/names.js';
 import { TaskLink } from '../parts/states.js';
 import { useOperator } from '../parts/use-operator.js';
 
@@ -24,7 +27,8 @@ export function ApprovalCard({ of: listed, isListed = true }: Props): JSX.Elemen
   const { api, account } = useOperator();
   const path = `/approvals/${listed.id}`;
   const action = useAction();
-  const [reason, setReason] = useState('');
+  const [reason, setReason] = useKept(`override ${listed.id}`, '');
+  const [isOvertaken, setOvertaken] = useState(false);
   const [closed, setClosed] = useState<OperatorApprovalView>();
   const read = async (): Promise<void> => {
     const now = await api.get<OperatorApprovalView>(path);
@@ -35,6 +39,7 @@ export function ApprovalCard({ of: listed, isListed = true }: Props): JSX.Elemen
   const approval = closed && !(isListed && closed.state === 'withdrawn') ? closed : listed;
   const isDeleted = error?.status === 404;
   const isOpen = approval.state === 'open' && !isDeleted;
+  const outcome = isDeleted ? 'The task was deleted.' : outcomeOf(approval);
   const override = (approved: boolean): void =>
     void action.run(async () =>
       setClosed(await api.post(`${path}/override`, { approved, reason })),
@@ -45,10 +50,12 @@ export function ApprovalCard({ of: listed, isListed = true }: Props): JSX.Elemen
       <div class="stack tight">
         <div class="row">
           <Standing of={approval} whileOpen="Awaits a vote" />
-          <strong>{`${approval.agent} / ${approval.skill}`}</strong>
+          <strong>{skillOf(approval)}</strong>
           <TaskLink id={approval.taskId} />
         </div>
-        <h2 class="prose">{approval.prompt}</h2>
+        <h2 class="prose" dir="auto">
+          {approval.prompt}
+        </h2>
         <AskedBy of={approval} />
         <Payload value={approval.payload} />
         {approval.votes.length > 0 && <Votes of={approval.votes} />}
@@ -70,9 +77,11 @@ export function ApprovalCard({ of: listed, isListed = true }: Props): JSX.Elemen
                 <ConfirmButton
                   key={verb}
                   label={`Override: ${verb.toLowerCase()}`}
-                  question={`${verb} “${approval.prompt}” in its approvers’ place?`}
+                  question={`${verb} “${isolated(approval.prompt)}” in its approvers’ place?`}
                   yes={verb}
                   no="Leave it to them"
+                  disabled={!isOpen}
+                  onOvertaken={() => setOvertaken(true)}
                   onConfirm={() => override(verb === 'Approve')}
                 />
               ))}
@@ -81,11 +90,14 @@ export function ApprovalCard({ of: listed, isListed = true }: Props): JSX.Elemen
         </form>
         <div class="outcome stack tight">
           <ActionStatus of={action} pending="Sending…" />
-          {!isOpen && (
+          {!isOpen && isOvertaken && (
+            <FocusedNotice tone="amber">Your override was not sent. {outcome}</FocusedNotice>
+          )}
+          {!isOpen && !isOvertaken && (
             <Notice
               tone={action.phase === 'done' && approval.state !== 'withdrawn' ? 'green' : 'grey'}
             >
-              {isDeleted ? 'The task was deleted.' : outcomeOf(approval)}
+              {outcome}
             </Notice>
           )}
         </div>
@@ -97,5 +109,8 @@ export function ApprovalCard({ of: listed, isListed = true }: Props): JSX.Elemen
 function outcomeOf({ state, votes }: OperatorApprovalView): string {
   if (state === 'expired') return 'It expired before it was decided.';
   if (state === 'withdrawn') return 'It was withdrawn, and needs no decision.';
-  return `It was ${state} by ${votes.at(-1)?.override ? 'an override' : 'vote'}.`;
+  const last = votes.at(-1);
+  const deciders = last && (last.override || !last.approved) ? [last] : votes;
+  const names = deciders.map(({ by }) => isolated(by)).join(' and ');
+  return `It was ${state} by ${last?.override ? 'an override' : 'vote'}. Decided by ${names}.`;
 }

@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import type { TaskSummary } from '../../../admin/replies.js';
 import { PagedList } from '../../shared/paged-list.js';
 import { hrefOf } from '../../shared/route.js';
+import { skillOf } from '../parts/names.js';
 import { StateBadge, TaskLink } from '../parts/states.js';
 import { Panel, type PanelProps } from './panel.js';
 
@@ -19,7 +20,7 @@ export function Children({ task: { id, childCount } }: PanelProps): JSX.Element 
             {children.map((child) => (
               <div key={child.id} class="row child">
                 <TaskLink id={child.id} />
-                <span>{`${child.agent} / ${child.skill}`}</span>
+                <span>{skillOf(child)}</span>
                 <span class="end">
                   <StateBadge state={child.state} />
                 </span>

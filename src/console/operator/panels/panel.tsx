@@ -1,8 +1,9 @@
 import type { ComponentChildren, JSX } from 'preact';
-import type { TaskDetail } from '../../../admin/replies.js';
+import type { EventView, TaskDetail } from '../../../admin/replies.js';
 
 export interface PanelProps {
   task: TaskDetail;
+  events: EventView[];
 }
 
 interface Props {

@@ -5,6 +5,7 @@ import { RelativeTime } from '../../shared/time.js';
 import { usePolled } from '../../shared/use-polled.js';
 import { Facts } from '../../shared/values.js';
 import { Labels } from '../parts/labels.js';
+import { quoted } from '../parts/names.js';
 import { labelOf, TaskLink } from '../parts/states.js';
 import { useOperator } from '../parts/use-operator.js';
 import { DeliveryBadge, Resend, triesOf } from '../webhooks.js';
@@ -37,14 +38,26 @@ function Details({ task }: PanelProps): JSX.Element {
               {contextId}
             </a>,
           ],
-          ['Caller', <a href={hrefOf('tasks', { search: callerId })}>{callerId}</a>],
-          ['Tenant', tenant && <a href={hrefOf('tasks', { tenant })}>{tenant}</a>],
+          [
+            'Caller',
+            <a href={hrefOf('tasks', { search: callerId })} dir="auto">
+              {callerId}
+            </a>,
+          ],
+          [
+            'Tenant',
+            tenant && (
+              <a href={hrefOf('tasks', { tenant })} dir="auto">
+                {tenant}
+              </a>
+            ),
+          ],
           ['Labels', Object.keys(labels).length > 0 ? <Labels of={labels} /> : undefined],
           [
             'Parent',
             parent && (
               <>
-                <TaskLink id={parent.id} /> as “{parent.name}”
+                <TaskLink id={parent.id} /> as {quoted(parent.name)}
               </>
             ),
           ],

@@ -43,7 +43,7 @@ export function Undos({ task: { undos, state } }: PanelProps): JSX.Element | nul
         <div key={name} class="stack tight">
           <div class="row">
             <UndoBadge state={undoState} />
-            <span>{name}</span>
+            <bdi>{name}</bdi>
             {tries > 1 && <span class="muted">{tries} tries</span>}
           </div>
           {error && undoState === 'failed' && <ErrorText of={error} />}

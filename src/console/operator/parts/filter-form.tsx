@@ -1,6 +1,8 @@
 import type { JSX, TargetedSubmitEvent } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { forget, keep, kept } from '../../shared/kept.js';
 import { hrefOf } from '../../shared/route.js';
+import { refreshAll } from '../../shared/use-polled.js';
 
 export interface Filter {
   /** The route's query parameter. */
@@ -25,22 +27,35 @@ interface Props {
 /** A screen's filters. They are kept in the address, so a view can be linked to. */
 export function FilterForm({ path, filters, query }: Props): JSX.Element {
   const form = useRef<HTMLFormElement>(null);
+  const draft = `filter ${path} ${JSON.stringify(query)}`;
   const [showsAll, setShowsAll] = useState(false);
   const shown = filters.filter(({ name, isRare }) => showsAll || !isRare || query[name]);
   useLayoutEffect(() => {
+    const typed = kept<Record<string, string>>(draft) ?? query;
     for (const { name } of shown) {
       const control = form.current?.elements.namedItem(name) as HTMLInputElement;
-      control.value = query[name] ?? '';
+      control.value = typed[name] ?? '';
     }
-  }, [JSON.stringify(query)]);
+  }, [draft]);
 
+  const valuesOf = (element: HTMLFormElement): Record<string, string> =>
+    Object.fromEntries(new FormData(element)) as Record<string, string>;
   const apply = (event: TargetedSubmitEvent<HTMLFormElement>): void => {
     event.preventDefault();
-    const values = Object.fromEntries(new FormData(event.currentTarget)) as Record<string, string>;
-    location.replace(hrefOf(path, values));
+    forget(draft);
+    // A link may bring a parameter that has no control, such as a group of failures.
+    const href = hrefOf(path, { ...query, ...valuesOf(event.currentTarget) });
+    if (href === hrefOf(path, query)) refreshAll();
+    else location.replace(href);
   };
   return (
-    <form ref={form} class="filters" role="search" onSubmit={apply}>
+    <form
+      ref={form}
+      class="filters"
+      role="search"
+      onSubmit={apply}
+      onInput={(event) => keep(draft, valuesOf(event.currentTarget))}
+    >
       {shown.map(({ name, label, type, isBroad, placeholder, choices }) => (
         <div key={name} class={isBroad ? 'field broad' : 'field'}>
           <label class="label" for={`filter-${name}`}>
@@ -62,6 +77,7 @@ export function FilterForm({ path, filters, query }: Props): JSX.Element {
           ) : (
             <input
               id={`filter-${name}`}
+              dir="auto"
               autocapitalize="off"
               {...{ name, placeholder }}
               {...(type ? { type } : { type: 'text' })}

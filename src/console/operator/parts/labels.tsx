@@ -9,7 +9,8 @@ export function Labels({ of }: { of: Record<string, string> }): JSX.Element | nu
     <span class="tags">
       {labels.map((label) => (
         <a key={label} href={hrefOf('tasks', { label })}>
-          {label}
+          <bdi>{label.slice(0, label.indexOf(':'))}</bdi>:
+          <bdi>{label.slice(label.indexOf(':') + 1)}</bdi>
         </a>
       ))}
     </span>

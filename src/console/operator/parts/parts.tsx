@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Part } from '../../../protocol/model.js';
+import { isolated } from '../../shared/direction.js';
 import { Json } from '../../shared/values.js';
 
 /** A message's or an artifact's parts. A file is named and never loaded: its address is the caller's. */
@@ -16,7 +17,7 @@ export function Parts({ of }: { of: Part[] }): JSX.Element {
         if (data !== undefined) return <Json key={index} value={data} />;
         return (
           <p key={index} class="muted">
-            {['File', filename, mediaType, url].filter(Boolean).join(' · ')}
+            {['File', filename && isolated(filename), mediaType, url].filter(Boolean).join(' · ')}
           </p>
         );
       })}
@@ -42,7 +43,7 @@ function GrowingText({ text }: { text: string }): JSX.Element {
     shown.current = { text, scrollTop: box.current.scrollTop };
   });
   return (
-    <p ref={box} class="prose scrolls">
+    <p ref={box} class="prose scrolls" dir="auto">
       {text}
     </p>
   );

@@ -24,16 +24,27 @@ function ofStates(label: string, states: TaskState[], tone?: Tone): Tile {
   return { label, tone, count, href: hrefOf('tasks', { state: states.join() }) };
 }
 
+/** The tasks that wait for an answer or a vote. A child's pause is counted on its root. */
+export function waitingIn(stats: Stats): number {
+  return Math.max(0, countOf(stats, PAUSED) - stats.pausedChildren);
+}
+
 const TILES: Tile[] = [
   {
     label: 'Waiting',
     tone: 'amber',
     href: hrefOf('tasks', { state: PAUSED.join(), root: 'true' }),
-    count: (stats) => Math.max(0, countOf(stats, PAUSED) - stats.pausedChildren),
+    count: waitingIn,
   },
   ofStates('Working', ['TASK_STATE_WORKING'], 'blue'),
   ofStates('Completed', ['TASK_STATE_COMPLETED']),
   ofStates('Failed', ['TASK_STATE_FAILED'], 'red'),
+  {
+    label: 'Blocked',
+    tone: 'amber',
+    href: hrefOf('tasks', { blocked: 'true' }),
+    count: ({ blocked }) => blocked.count,
+  },
   {
     label: 'Queued runs',
     href: hrefOf('tasks', { queued: 'true' }),

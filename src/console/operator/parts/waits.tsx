@@ -17,7 +17,7 @@ export const UNDO_STATES: Record<NonNullable<TaskSummary['undo']>, [label: strin
 };
 
 const QUEUE_REASONS: Record<QueueView['reason'], string> = {
-  replica: 'until a replica with its skill has a free slot',
+  replica: 'until a server with its skill has room',
   concurrency: "by its skill's concurrency limit",
   rate: "by its skill's rate limit",
   paused: 'until its skill is resumed',
@@ -30,7 +30,7 @@ export function Wait({ of }: { of: WaitView }): JSX.Element {
   return (
     <span>
       {tries ? `Try ${tries + 1} of the step` : (WAIT_KINDS[kind] ?? kind)} {quoted(name)}
-      {topic && topic !== name && ` on the topic “${topic}”`}
+      {topic && topic !== name && ` on the topic ${quoted(topic)}`}
       {remote && ` at ${remote}`}
       {kind === 'child' && taskId && (
         <>

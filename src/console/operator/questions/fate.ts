@@ -1,6 +1,8 @@
 import type { EventView, TaskSummary } from '../../../admin/replies.js';
+import { isolated } from '../../shared/direction.js';
 import { isRecord } from '../../shared/words.js';
 import { hasEnded, labelOf } from '../parts/states.js';
+import { nameAfterRefusal } from './card-key.js';
 
 /** What has become of a question. */
 export type Fate =
@@ -41,9 +43,10 @@ export function fateOf({ question }: TaskSummary, events: EventView[]): Fate {
       }
       if (kind === 'expired') return { is: 'closed', why: 'This question expired with no answer.' };
     }
+    if (refusal && event.refusal && name === nameAfterRefusal(question?.name)) return OPEN;
     if (refusal && state && state !== 'TASK_STATE_WORKING') return refusal;
     if (state && hasEnded(state)) {
-      const end = `${labelOf(state)}${by ? ` by ${by}` : ''}`;
+      const end = `${labelOf(state)}${by ? ` by ${isolated(by)}` : ''}`;
       return { is: 'closed', why: `The task ended without using an answer. ${end}.` };
     }
     if (state && !answer) return { is: 'closed', why: 'The task no longer asks this question.' };
@@ -54,6 +57,17 @@ export function fateOf({ question }: TaskSummary, events: EventView[]): Fate {
 /** Whether a value approves or declines. Any other answer gives `undefined`. */
 export function verdictOf(value: unknown): boolean | undefined {
   return isRecord(value) && typeof value.approved === 'boolean' ? value.approved : undefined;
+}
+
+/** The same for the answer in an event, whose text a skill also reads as JSON. */
+export function verdictIn({ message }: EventView): boolean | undefined {
+  const parts = message?.parts ?? [];
+  const data = parts.find((part) => part.data !== undefined)?.data;
+  try {
+    return verdictOf(data ?? JSON.parse(parts[0]?.text ?? ''));
+  } catch {
+    return undefined;
+  }
 }
 
 /** Whether the question can never be open again. */

@@ -3,9 +3,11 @@ import { useState } from 'preact/hooks';
 import type { TaskSummary } from '../../../admin/replies.js';
 import type { ApiError } from '../../shared/api.js';
 import { Heading } from '../../shared/frame.js';
+import { useKept } from '../../shared/kept.js';
 import { Badge, Empty, ReadStatus } from '../../shared/notices.js';
 import { usePolled } from '../../shared/use-polled.js';
 import { ApprovalCard } from '../approvals/approval-card.js';
+import { skillOf } from '../parts/names.js';
 import { StateBadge, TaskLink } from '../parts/states.js';
 import { StatsStrip } from '../parts/stats.js';
 import { useOperator } from '../parts/use-operator.js';
@@ -23,7 +25,7 @@ const PAGE_SIZE = 25;
  */
 export function Inbox(): JSX.Element {
   const { api } = useOperator();
-  const [size, setSize] = useState(PAGE_SIZE);
+  const [size, setSize] = useKept('inbox size', PAGE_SIZE);
   const questions = usePolled<InboxItems>((known) => readInbox(api, size, known), [size]);
   const { shown, waiting, hasOlder } = questions.value ?? {};
   return (
@@ -75,11 +77,11 @@ function InboxCard({ task, isWaiting }: { task: TaskSummary; isWaiting: boolean 
   };
   const isOver = isSettled(fate) || answer.phase === 'done';
   const enabled = isInDoubt && !isOver && !answer.isBusy;
-  usePolled<EventLog | undefined>(read, [], { enabled });
+  usePolled<EventLog | undefined>(read, [task.question?.suspensionId], { enabled });
   const header = (
     <div class="row">
       {isOver ? <Badge tone="grey">No longer asked</Badge> : <StateBadge state={task.state} />}
-      <strong>{`${task.agent} / ${task.skill}`}</strong>
+      <strong>{skillOf(task)}</strong>
       <TaskLink id={task.id} />
     </div>
   );

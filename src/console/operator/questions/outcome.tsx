@@ -1,9 +1,11 @@
 import type { JSX } from 'preact';
 import type { EventView } from '../../../admin/replies.js';
+import { isolated } from '../../shared/direction.js';
 import { ActionStatus, Notice } from '../../shared/notices.js';
+import { Payload } from '../../shared/payload.js';
+import { plainRefusal } from '../../shared/plain-errors.js';
 import { RelativeTime } from '../../shared/time.js';
 import type { Action } from '../../shared/use-action.js';
-import { Payload } from '../../shared/values.js';
 import { sentenceOf } from '../../shared/words.js';
 import { verdictOf, type Fate } from './fate.js';
 
@@ -39,10 +41,10 @@ export function Outcome({ answer, fate }: { answer: OwnAnswer; fate: Fate }): JS
       {fate.is === 'closed' && fate.why}
       {fate.is === 'unused' &&
         !hadNoEffect(answer) &&
-        `The answer by ${fate.answer.by} had no effect. `}
-      {fate.is === 'unused' && sentenceOf(fate.reason)}
-      {fate.is === 'checking' && `An answer by ${fate.answer.by} is being checked.`}
-      {fate.is === 'delivered' && `An answer by ${fate.answer.by} ${DELIVERED}`}
+        `The answer by ${isolated(fate.answer.by ?? '')} had no effect. `}
+      {fate.is === 'unused' && sentenceOf(plainRefusal(fate.reason))}
+      {fate.is === 'checking' && `An answer by ${isolated(fate.answer.by ?? '')} is being checked.`}
+      {fate.is === 'delivered' && `An answer by ${isolated(fate.answer.by ?? '')} ${DELIVERED}`}
       {fate.is === 'answered' && <Answered event={fate.answer} />}
     </Notice>
   );
@@ -54,7 +56,7 @@ function Answered({ event: { by, at, message } }: { event: EventView }): JSX.Ele
   const { approved: _, ...rest } = Object(data) as Record<string, unknown>;
   return (
     <>
-      {verdict === undefined ? 'Answered' : verdict ? 'Approved' : 'Declined'} by {by},{' '}
+      {verdict === undefined ? 'Answered' : verdict ? 'Approved' : 'Declined'} by <bdi>{by}</bdi>,{' '}
       <RelativeTime at={at} />.
       <Payload value={verdict === undefined ? (text ?? data) : rest} />
     </>

@@ -2,6 +2,7 @@ import type { Page, TaskSummary } from '../../../admin/replies.js';
 import type { OperatorApprovalView } from '../../../approvals/replies.js';
 import type { Api } from '../../shared/api.js';
 import { PAUSED } from '../parts/states.js';
+import { cardKeyOf } from './card-key.js';
 
 const MAX_LIMIT = 500;
 
@@ -28,17 +29,20 @@ export async function readInbox(api: Api, size: number, known?: InboxItems): Pro
     readAtLeast<OperatorApprovalView>(api, '/approvals', {}, size + shown.size),
   ]);
   const asking = paused.items.filter(asksCaller);
-  const distinct = oncePerQuestion(asking, (task) => shown.has(keyOf(task)));
-  const covered = new Set(asking.filter((task) => !distinct.includes(task)).map(keyOf));
+  const distinct = oncePerQuestion(asking, (task) => shown.has(cardKeyOf(task)));
+  const covered = new Set(asking.filter((task) => !distinct.includes(task)).map(cardKeyOf));
   // One that was covered a moment ago is about to get the answer that was given on that card.
-  const tasks = distinct.filter((task) => !known?.covered.has(keyOf(task)));
-  for (const task of tasks.slice(0, size)) {
-    if (!shown.has(keyOf(task))) shown.set(keyOf(task), task);
-  }
+  const tasks = distinct.filter((task) => !known?.covered.has(cardKeyOf(task)));
+  tasks.forEach((task, index) => {
+    const key = cardKeyOf(task);
+    const before = shown.get(key) as TaskSummary | undefined;
+    const isAskedAgain = before?.question?.suspensionId !== task.question?.suspensionId;
+    if (before ? isAskedAgain : index < size) shown.set(key, task);
+  });
   approvals.items.forEach((approval, index) => {
     if (index < size || shown.has(approval.id)) shown.set(approval.id, approval);
   });
-  const waiting = new Set([...tasks.map(keyOf), ...approvals.items.map(({ id }) => id)]);
+  const waiting = new Set([...tasks.map(cardKeyOf), ...approvals.items.map(({ id }) => id)]);
   const hasMore = paused.nextCursor !== null || approvals.nextCursor !== null;
   return {
     shown,
@@ -95,9 +99,4 @@ function oncePerQuestion(
     if (![...chain].some(hasCard)) kept.add(outermost);
   }
   return tasks.filter((task) => kept.has(task));
-}
-
-/** A question that is asked again, after an answer that was refused, keeps its id. */
-function keyOf({ id, question, updatedAt }: TaskSummary): string {
-  return question?.suspensionId ?? `${id} ${updatedAt}`;
 }

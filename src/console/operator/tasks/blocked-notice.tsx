@@ -1,41 +1,44 @@
 import type { JSX } from 'preact';
-import type { BlockView } from '../../../admin/replies.js';
-import { ConfirmButton } from '../../shared/confirm-button.js';
-import { Notice } from '../../shared/notices.js';
+import type { BlockView, TaskDetail } from '../../../admin/replies.js';
 import { RelativeTime } from '../../shared/time.js';
+import { Folded } from '../../shared/values.js';
+import { BLOCKS } from '../parts/blocks.js';
+import { ErrorText, StackTrace } from '../parts/error-text.js';
+import { CallsCompared } from './calls-compared.js';
 
 interface Props {
   block: BlockView;
-  /** Posts to `tasks/:id/<route>`. An operator who may only read has none. */
-  act?: (route: string, body?: object) => void;
+  error: TaskDetail['error'];
 }
 
-/** Why a task is blocked, and the ways to try it again. */
-export function BlockedNotice({ block: { code, message, since }, act }: Props): JSX.Element {
+/** Why a task is blocked: the calls that differ, or the error. */
+export function BlockedNotice({
+  block: { code, message, since, calls },
+  error,
+}: Props): JSX.Element {
+  const [cause, remedy] = BLOCKS[code];
+  const explanation = (
+    <p class="prose">
+      <code>{code}</code> {message}
+    </p>
+  );
   return (
-    <Notice tone="amber">
-      <div class="stack tight">
-        <strong>
-          Blocked <RelativeTime at={since} />: <code>{code}</code>
-        </strong>
-        <p class="prose">{message}</p>
-        {act && code !== 'PARENT_FAILED' && (
-          <div class="row">
-            <button type="button" class="primary" onClick={() => act('retry')}>
-              Retry
-            </button>
-            {code === 'DIVERGED' && (
-              <ConfirmButton
-                label="Accept and retry"
-                question="Go on with the code as it is now? Work that it has renamed may run again."
-                yes="Yes, accept the change"
-                no="Keep it blocked"
-                onConfirm={() => act('retry', { accept: true })}
-              />
-            )}
-          </div>
-        )}
+    <section class="card stack tight blocked" aria-label="Why it is blocked">
+      <div class="row">
+        <h2>Blocked: {cause.charAt(0).toLowerCase() + cause.slice(1)}</h2>
+        <span class="end muted">
+          <RelativeTime at={since} />
+        </span>
       </div>
-    </Notice>
+      <p class="muted">{remedy}</p>
+      {calls && <CallsCompared {...calls} />}
+      {error && <ErrorText of={error} />}
+      {error && <StackTrace of={error} />}
+      {calls || error ? (
+        <Folded summary="Details for developers">{explanation}</Folded>
+      ) : (
+        explanation
+      )}
+    </section>
   );
 }

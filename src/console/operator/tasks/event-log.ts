@@ -22,7 +22,8 @@ export async function readLog(api: Api, taskId: string, known?: EventLog): Promi
     cursor = page.items.at(-1)?.seq ?? cursor;
     if (!page.nextCursor) break;
   }
-  return { events, cursor };
+  // The same object, so that a long log is not drawn again when nothing has come.
+  return known?.cursor === cursor ? known : { events, cursor };
 }
 
 function add(events: EventView[], event: EventView): void {

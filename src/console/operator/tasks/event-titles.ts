@@ -1,10 +1,13 @@
 import type { EventView } from '../../../admin/replies.js';
 import type { TokenUsage } from '../../../api/run-options.js';
+import { isolated } from '../../shared/direction.js';
 import type { Tone } from '../../shared/notices.js';
 import { wordsOf } from '../../shared/words.js';
+import { BLOCKS } from '../parts/blocks.js';
 import { quoted } from '../parts/names.js';
 import { STATES } from '../parts/states.js';
 import { WAIT_KINDS } from '../parts/waits.js';
+import { verdictIn } from '../questions/fate.js';
 
 type Title = [text: string, tone: Tone];
 
@@ -18,8 +21,17 @@ const TITLES: Record<string, (event: EventView) => Title> = {
   began: ({ name }) => [`Step ${quoted(name)} is unfinished`, 'grey'],
   tried: ({ name, tries }) => [`Try ${tries} of the step ${quoted(name)} failed`, 'amber'],
   looped: ({ name, round }) => [`Round ${round} of the loop ${quoted(name)} finished`, 'green'],
-  suspended: ({ name }) => [`Asked ${quoted(name)}`, 'amber'],
-  answered: ({ by }) => [`Answered by ${by}`, 'blue'],
+  suspended: ({ name, refusal }) => [
+    refusal
+      ? `Asked ${quoted(name)} again, since the answer was not accepted`
+      : `Asked ${quoted(name)}`,
+    'amber',
+  ],
+  answered: (event) => {
+    const verdict = verdictIn(event);
+    if (verdict === undefined) return [`Answered by ${event.by}`, 'blue'];
+    return verdict ? [`Approved by ${event.by}`, 'green'] : [`Declined by ${event.by}`, 'red'];
+  },
   accepted: () => ['Answer accepted', 'grey'],
   delivered: () => ['Answer delivered to the remote agent', 'grey'],
   expired: ({ name }) => [`${quoted(name)} expired`, 'red'],
@@ -34,35 +46,42 @@ const TITLES: Record<string, (event: EventView) => Title> = {
       ? [`The wait for ${quoted(name)} failed`, 'red']
       : [`The wait for ${quoted(name)} is over`, 'green'],
   withdrawn: ({ name }) => [`No longer waits for ${quoted(name)}`, 'grey'],
-  passed: ({ name }) => [`${quoted(name)} passed over what it was sent`, 'red'],
-  raced: ({ name, value }) => [`“${String(value)}” won the race ${quoted(name)}`, 'green'],
+  passed: ({ name }) => [`A signal did not fit ${quoted(name)}, and was passed over`, 'red'],
+  raced: ({ name, value }) => [`${quoted(String(value))} came first in ${quoted(name)}`, 'green'],
   patched: ({ name, value }) => [
     `Takes the ${value ? 'new' : 'old'} path at ${quoted(name)}`,
     'grey',
   ],
   used: ({ name, usage }) => [`Tokens of ${quoted(name)}: ${usage && tokensOf(usage)}`, 'grey'],
   labeled: () => ['Labeled', 'grey'],
-  owed: ({ name }) => [`Step ${quoted(name)} began, with an undo`, 'grey'],
+  owed: ({ name }) => [`Step ${quoted(name)} began, and can be undone`, 'grey'],
   undoing: ({ by }) => [by ? `Undo asked for by ${by}` : 'Undo asked for', 'blue'],
   undone: ({ name, error }) =>
     error
       ? [`The undo of ${quoted(name)} failed`, 'red']
       : [`Step ${quoted(name)} was undone`, 'green'],
-  artifact: ({ artifact }) => [artifact?.name ? `Output “${artifact.name}”` : 'Output', 'blue'],
+  artifact: ({ artifact }) => [
+    artifact?.name ? `Output ${quoted(artifact.name)}` : 'Output',
+    'blue',
+  ],
   delegated: ({ name, remote = 'a remote agent' }) => [
     `Delegated ${quoted(name)} to ${remote}`,
     'blue',
   ],
   progress: () => ['Progress', 'grey'],
-  claimed: () => ['Taken from the queue', 'grey'],
+  claimed: () => ['Picked up by a server', 'grey'],
   interrupted: ({ cause }) =>
-    cause === 'crash' ? ['Its replica was lost', 'red'] : ['Handed over', 'grey'],
-  reached: () => ['A replay came to calls that it had not made before', 'grey'],
-  late: () => ['Woken again, since the skill went on after its run had left memory', 'amber'],
-  stumbled: () => ['A replay failed, and is tried again', 'amber'],
-  blocked: ({ code }) => [`Blocked: ${code}`, 'red'],
+    cause === 'crash'
+      ? ['Its server stopped without warning', 'red']
+      : ['Put back in the queue by its server', 'grey'],
+  late: () => ['Woken again, since the skill still had work to do', 'amber'],
+  stumbled: () => ['An error came while catching up with earlier work. It is tried again', 'amber'],
+  blocked: ({ code }) => [code ? `Blocked. ${BLOCKS[code][0]}` : 'Blocked', 'red'],
   unblocked: () => ['No longer blocked', 'green'],
-  retried: ({ by }) => [by ? `Retried by ${by}` : 'Retried', 'blue'],
+  retried: ({ by, name }) => [
+    `Retried${by ? ` by ${by}` : ''}${name ? `, from the step ${quoted(name)}` : ''}`,
+    'blue',
+  ],
   ended: ({ state, by = 'its caller or the app' }) =>
     state === 'TASK_STATE_CANCELED'
       ? [`Canceled by ${by}`, 'grey']
@@ -77,7 +96,10 @@ export function tokensOf({ inputTokens, outputTokens }: TokenUsage): string {
 export function decisionTitle({ name, value }: EventView): Title {
   const { approved, by } = value as { approved: boolean; by: string[] };
   const verdict = approved ? 'approved' : 'declined';
-  return [`${quoted(name)} was ${verdict} by ${by.join(' and ')}`, approved ? 'green' : 'red'];
+  return [
+    `${quoted(name)} was ${verdict} by ${by.map(isolated).join(' and ')}`,
+    approved ? 'green' : 'red',
+  ];
 }
 
 export function hasOwnTitle({ kind }: EventView): boolean {
@@ -86,7 +108,8 @@ export function hasOwnTitle({ kind }: EventView): boolean {
 
 /** A kind with no title of its own is spelled out, with its name and who caused it. */
 export function titleOf(event: EventView): Title {
-  const { kind, name, by, error } = event;
+  const { kind, name, error } = event;
+  const by = event.by && isolated(event.by);
   const generic = [wordsOf(kind), name && quoted(name), by && `by ${by}`].filter(Boolean).join(' ');
-  return TITLES[kind]?.(event) ?? [generic, error ? 'red' : 'grey'];
+  return TITLES[kind]?.({ ...event, by }) ?? [generic, error ? 'red' : 'grey'];
 }

@@ -1,23 +1,43 @@
 import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
 import type { TaskDetail } from '../../../admin/replies.js';
 import { ConfirmButton } from '../../shared/confirm-button.js';
-import { hasEnded, mayBeRetried } from '../parts/states.js';
+import { isolated } from '../../shared/direction.js';
+import { ACCEPT_WARNING } from '../parts/blocks.js';
+import { hasEnded } from '../parts/states.js';
 
 interface Props {
   task: TaskDetail;
   /** Posts to `tasks/:id/<route>`. */
   act: (route: string, body?: object) => void;
+  onExport: () => void;
+  /** The task changed while a dialog was open, and no longer allows its action. */
+  onOvertaken: () => void;
 }
 
 /** What an operator can do to the task in its present state. */
-export function TaskActions({ task, act }: Props): JSX.Element {
+export function TaskActions({ task, act, onExport, onOvertaken }: Props): JSX.Element {
+  const isRetryable = (task.blocked || task.state === 'TASK_STATE_FAILED') && !task.whyNotRetried;
   return (
-    <div class="row end">
-      {mayBeRetried(task) && !task.parent && (
+    <div class="row end actions">
+      {isRetryable && (
         <button type="button" class="primary" onClick={() => act('retry')}>
           Retry
         </button>
       )}
+      {isRetryable && task.blocked?.code === 'DIVERGED' && (
+        <ConfirmButton
+          label="Accept and retry"
+          question="Go on with the code as it is now?"
+          yes="Yes, accept the change"
+          no="Keep it blocked"
+          onConfirm={() => act('retry', { accept: true })}
+          onOvertaken={onOvertaken}
+        >
+          <p>{ACCEPT_WARNING}</p>
+        </ConfirmButton>
+      )}
+      {isRetryable && task.steps.length > 0 && <RetryFrom {...{ task, act, onOvertaken }} />}
       {hasEnded(task.state) && task.undo === 'owed' && (
         <ConfirmButton
           label="Undo"
@@ -25,6 +45,7 @@ export function TaskActions({ task, act }: Props): JSX.Element {
           yes="Yes, undo them"
           no="Keep them"
           onConfirm={() => act('undo')}
+          onOvertaken={onOvertaken}
         />
       )}
       {task.undo === 'failed' && (
@@ -39,8 +60,55 @@ export function TaskActions({ task, act }: Props): JSX.Element {
           yes="Yes, cancel it"
           no="Keep it"
           onConfirm={() => act('cancel')}
+          onOvertaken={onOvertaken}
         />
       )}
+      <button type="button" onClick={onExport}>
+        Export
+      </button>
     </div>
+  );
+}
+
+function RetryFrom({ task, act, onOvertaken }: Omit<Props, 'onExport'>): JSX.Element {
+  const [from, setFrom] = useState('');
+  return (
+    <ConfirmButton
+      label="Retry from a step"
+      look="plain"
+      question="Retry from which step?"
+      yes="Retry from there"
+      no="Not now"
+      onOpen={() => setFrom(task.steps.at(-1)?.name ?? '')}
+      onConfirm={() => act('retry', { from })}
+      onOvertaken={onOvertaken}
+    >
+      <StepChoice steps={task.steps} value={from} onChange={setFrom} />
+      <p>
+        The results of this step and of all after it are forgotten, and their work is done again.
+      </p>
+    </ConfirmButton>
+  );
+}
+
+interface ChoiceProps {
+  steps: TaskDetail['steps'];
+  value: string;
+  onChange: (name: string) => void;
+}
+
+function StepChoice({ steps, value, onChange }: ChoiceProps): JSX.Element {
+  return (
+    <select
+      aria-label="Step"
+      value={value}
+      onChange={(event) => onChange(event.currentTarget.value)}
+    >
+      {steps.map(({ name, error }) => (
+        <option key={name} value={name}>
+          {isolated(name) + (error ? ' (failed)' : '')}
+        </option>
+      ))}
+    </select>
   );
 }

@@ -1,18 +1,22 @@
 import type { JSX } from 'preact';
 import type { TaskSummary } from '../../../admin/replies.js';
 import { Heading } from '../../shared/frame.js';
-import { Badge, Empty } from '../../shared/notices.js';
+import { Badge, Empty, Notice } from '../../shared/notices.js';
 import { PagedList } from '../../shared/paged-list.js';
+import { hrefOf } from '../../shared/route.js';
 import { RelativeTime } from '../../shared/time.js';
+import { BLOCKS } from '../parts/blocks.js';
+import { Caller } from '../parts/caller.js';
 import { FilterForm, type Filter } from '../parts/filter-form.js';
 import { Labels } from '../parts/labels.js';
+import { skillOf } from '../parts/names.js';
 import { hasEnded, PAUSED, StateBadge, STATES, TaskLink } from '../parts/states.js';
 import { StatsStrip } from '../parts/stats.js';
 import { Table, type Column } from '../parts/table.js';
 import { Queued, UNDO_STATES, UndoBadge, Wait, WAIT_KINDS } from '../parts/waits.js';
 
 const FILTERS: Filter[] = [
-  { name: 'search', label: 'Search', isBroad: true, placeholder: 'Task id, or part of a caller' },
+  { name: 'search', label: 'Search', isBroad: true, placeholder: 'Task id, caller or label' },
   {
     name: 'state',
     label: 'State',
@@ -61,7 +65,7 @@ const COLUMNS: Column<TaskSummary>[] = [
     cell: ({ state, undo, blocked }) => (
       <div class="badges">
         <StateBadge state={state} />
-        {blocked && <Badge tone="red">Blocked</Badge>}
+        {blocked && <Badge tone="amber">Blocked</Badge>}
         {undo && hasEnded(state) && <UndoBadge state={undo} />}
       </div>
     ),
@@ -69,22 +73,17 @@ const COLUMNS: Column<TaskSummary>[] = [
   {
     title: 'Agent / skill',
     wraps: true,
-    cell: ({ agent, skill, labels }) => (
+    cell: (task) => (
       <>
-        {`${agent} / ${skill}`}
-        <Labels of={labels} />
+        {skillOf(task)}
+        <Labels of={task.labels} />
       </>
     ),
   },
   {
     title: 'Caller',
     wraps: true,
-    cell: ({ callerId, tenant }) => (
-      <>
-        {callerId}
-        {tenant && <span class="muted"> · {tenant}</span>}
-      </>
-    ),
+    cell: (task) => <Caller of={task} />,
   },
   {
     title: 'Waits for, or error',
@@ -100,15 +99,16 @@ function Standing({ task }: { task: TaskSummary }): JSX.Element | null {
     queued,
     waits: [wait, another],
   } = task;
-  const error = task.error ?? task.blocked;
-  if (question) return <>{question.prompt}</>;
+  const { error, blocked, refusal } = task;
+  if (question) return <bdi>{refusal?.prompt ?? question.prompt}</bdi>;
   if (error)
     return (
       <>
         {error.code !== undefined && <code>{error.code} </code>}
-        {error.message}
+        <bdi>{error.message}</bdi>
       </>
     );
+  if (blocked) return <>{BLOCKS[blocked.code][0]}</>;
   if (queued) return <Queued of={queued} />;
   return wait ? (
     <>
@@ -127,11 +127,16 @@ export function TaskList({ query }: { query: Record<string, string> }): JSX.Elem
       <Heading title="Tasks" hint="Of every caller, the latest first." />
       <StatsStrip />
       <FilterForm path="tasks" filters={FILTERS} query={query} />
+      {query.failure && (
+        <Notice tone="grey">
+          These are the tasks of one group of failures. <a href={hrefOf('tasks')}>Show all tasks</a>
+        </Notice>
+      )}
       <PagedList<TaskSummary>
         path="/tasks"
         query={query}
         // A search may read every task.
-        isLive={!query.search}
+        isCostly={!!query.search}
         empty={<Empty title="No tasks" hint={hint} />}
       >
         {(tasks) => <Table columns={COLUMNS} rows={tasks} />}

@@ -3,16 +3,21 @@ import { useState } from 'preact/hooks';
 import type { TaskDetail } from '../../../admin/replies.js';
 import type { Api } from '../../shared/api.js';
 import { Heading } from '../../shared/frame.js';
-import { ActionStatus, Notice, ReadStatus } from '../../shared/notices.js';
+import { ActionStatus, Badge, FocusedNotice, Notice, ReadStatus } from '../../shared/notices.js';
 import { useAction } from '../../shared/use-action.js';
 import { usePolled } from '../../shared/use-polled.js';
 import { TaskApprovals } from '../approvals/task-approvals.js';
+import { TimeChart } from '../chart/time-chart.js';
+import { skillOf } from '../parts/names.js';
 import { StateBadge } from '../parts/states.js';
 import { useOperator } from '../parts/use-operator.js';
+import { cardKeyOf } from '../questions/card-key.js';
 import { fateOf } from '../questions/fate.js';
 import { QuestionCard, useAnswer } from '../questions/question-card.js';
 import { BlockedNotice } from './blocked-notice.js';
+import { downloadRecord } from './download.js';
 import { readLog, type EventLog } from './event-log.js';
+import { NotRetried } from './not-retried.js';
 import { TaskActions } from './task-actions.js';
 import { TASK_PANELS } from '../panels/task-panels.js';
 import { Timeline } from './timeline.js';
@@ -33,9 +38,10 @@ const STALE_MS = 10_000;
 async function follow(api: Api, id: string, known?: Reading): Promise<Reading> {
   const log = await readLog(api, id, known?.log);
   const fresh = log.events.slice(known?.log.events.length);
-  // A task joins the queue, and what holds it there changes, with no event.
+  // With no event a task joins the queue, what holds it there changes, and a blocked one is tried.
   const hasChanged =
     known?.task.queued ||
+    (known?.task.blocked && known.task.whyNotRetried) ||
     known?.task.undo === 'due' ||
     (known?.task.waits.length && Date.now() - known.at > STALE_MS) ||
     fresh.some(({ kind }) => kind !== 'artifact' && kind !== 'progress');
@@ -51,44 +57,63 @@ export function TaskPage({ id }: { id: string }): JSX.Element {
   // A question stays once it is closed, to say what became of it.
   const [asked] = useState(() => new Map<string, TaskDetail>());
   const { task, log } = followed.value ?? {};
-  if (task?.question && !task.parent && !asked.has(task.question.suspensionId)) {
-    asked.set(task.question.suspensionId, task);
+  if (task?.question && !task.parent) {
+    const key = cardKeyOf(task);
+    if (asked.get(key)?.question?.suspensionId !== task.question.suspensionId) asked.set(key, task);
   }
-  const act = (route: string, body?: object): void =>
-    void action.run(() => api.post(`/tasks/${id}/${route}`, body)).then(followed.refresh);
+  const [isOvertaken, setOvertaken] = useState(false);
+  const run = (request: () => Promise<unknown>): void => {
+    setOvertaken(false);
+    void action.run(request).then(followed.refresh);
+  };
 
   return (
     <>
       <div class="row">
-        <Heading title={task ? `${task.agent} / ${task.skill}` : 'Task'} />
-        <span role="status">{task && <StateBadge state={task.state} />}</span>
-        {task && account.canAct && <TaskActions task={task} act={act} />}
+        <Heading title={task ? skillOf(task) : 'Task'} />
+        <span role="status" class="row">
+          {task && <StateBadge state={task.state} />}
+          {task?.blocked && <Badge tone="amber">Blocked</Badge>}
+        </span>
+        {task && account.canAct && (
+          <TaskActions
+            task={task}
+            act={(route, body) => run(() => api.post(`/tasks/${id}/${route}`, body))}
+            onExport={() => run(() => downloadRecord(api, id))}
+            onOvertaken={() => setOvertaken(true)}
+          />
+        )}
       </div>
       <ReadStatus of={followed} />
-      {task?.blocked && (
-        <BlockedNotice block={task.blocked} act={account.canAct ? act : undefined} />
+      <ActionStatus of={action} pending="Sending…" />
+      {isOvertaken && (
+        <FocusedNotice tone="amber">
+          The task moved on while you were deciding, so nothing was sent. Its timeline says how.
+        </FocusedNotice>
       )}
+      {task && <NotRetried task={task} />}
+      {task?.blocked && <BlockedNotice block={task.blocked} error={task.error} />}
       {task?.question && task.parent && (
         <Notice tone="amber">
-          This child task asks “{task.question.prompt}”{' '}
+          This child task asks “<bdi>{task.refusal?.prompt ?? task.question.prompt}</bdi>”{' '}
           <a href={`#/tasks/${task.parent.rootId}`}>Answer on its root task</a>
         </Notice>
       )}
-      <ActionStatus of={action} pending="Sending…" />
       {log &&
         [...asked].map(([key, asking]) => (
           <Asked key={key} task={asking} log={log} onReply={followed.refresh} />
         ))}
       {log && <TaskApprovals id={id} events={log.events} />}
+      {log && <TimeChart events={log.events} />}
       {task && log && (
         <div class="columns">
           <section class="card stack">
             <h2>Timeline</h2>
-            <Timeline events={log.events} />
+            <Timeline id={id} events={log.events} />
           </section>
           <div class="stack">
             {TASK_PANELS.map((Panel, index) => (
-              <Panel key={index} task={task} />
+              <Panel key={index} task={task} events={log.events} />
             ))}
           </div>
         </div>

@@ -1,10 +1,16 @@
 import type { JSX } from 'preact';
+import { useMemo } from 'preact/hooks';
 import type { EventView } from '../../../admin/replies.js';
+import type { Part } from '../../../protocol/model.js';
+import { useKept } from '../../shared/kept.js';
+import { Payload } from '../../shared/payload.js';
+import { plainProblems, plainRefusal } from '../../shared/plain-errors.js';
 import { ExactTime } from '../../shared/time.js';
-import { Folded, Json, Payload } from '../../shared/values.js';
-import { sentenceOf } from '../../shared/words.js';
-import { ErrorText } from '../parts/error-text.js';
+import { Folded, Json } from '../../shared/values.js';
+import { countOf, sentenceOf } from '../../shared/words.js';
+import { ErrorText, StackTrace } from '../parts/error-text.js';
 import { Labels } from '../parts/labels.js';
+import { isBookkeeping } from '../parts/names.js';
 import { Parts } from '../parts/parts.js';
 import { TaskLink } from '../parts/states.js';
 import { decisionTitle, hasOwnTitle, titleOf } from './event-titles.js';
@@ -12,25 +18,43 @@ import { decisionTitle, hasOwnTitle, titleOf } from './event-titles.js';
 /** Every event's entry shows these in its own way. */
 const COMMON_FIELDS = 'seq at kind state name by message artifact append error value'.split(' ');
 
-export function Timeline({ events }: { events: EventView[] }): JSX.Element {
-  const approvals = new Set(
-    events.flatMap(({ wait }) => (wait?.kind === 'approval' ? wait.name : [])),
-  );
-  const isDecision = ({ kind, name = '', value }: EventView): boolean =>
-    kind === 'resolved' && approvals.has(name) && value !== undefined;
-  return (
-    <ol class="timeline" aria-label="Timeline">
-      {events.map((event) => (
-        <Entry key={event.seq} event={event} isDecision={isDecision(event)} />
-      ))}
-    </ol>
-  );
+const PAGE_SIZE = 200;
+
+/** A task's events. Of a long log it shows the first, and the latest. */
+export function Timeline({ id, events }: { id: string; events: EventView[] }): JSX.Element {
+  const [size, setSize] = useKept(`timeline ${id}`, PAGE_SIZE);
+  return useMemo(() => {
+    const approvals = new Set(
+      events.flatMap(({ wait }) => (wait?.kind === 'approval' ? wait.name : [])),
+    );
+    const entryOf = (event: EventView): JSX.Element => {
+      const { seq, kind, name = '', value } = event;
+      const isDecision = kind === 'resolved' && approvals.has(name) && value !== undefined;
+      return <Entry key={seq} event={event} isDecision={isDecision} />;
+    };
+    const [first, ...later] = events.filter((event) => !isBookkeeping(event));
+    const hidden = later.length - size;
+    return (
+      <ol class="timeline" aria-label="Timeline">
+        {first && entryOf(first)}
+        {hidden > 0 && (
+          <li class="row grey">
+            <span class="muted">{countOf(hidden, 'earlier event')}</span>
+            <button type="button" class="small" onClick={() => setSize(size * 2)}>
+              Show earlier
+            </button>
+          </li>
+        )}
+        {later.slice(-size).map(entryOf)}
+      </ol>
+    );
+  }, [events, size]);
 }
 
 function Entry({ event, isDecision }: { event: EventView; isDecision: boolean }): JSX.Element {
-  const { kind, at, message, artifact, error, value, reason, labels, wait } = event;
+  const { kind, at, error, value, labels, wait } = event;
   const [title, tone] = isDecision ? decisionTitle(event) : titleOf(event);
-  const parts = error ? [] : ((artifact ?? message)?.parts ?? []);
+  const parts = partsOf(event);
   // A question's data part is its payload and schema.
   const details =
     kind === 'suspended' || kind === 'paused' ? parts.filter(({ text }) => text === undefined) : [];
@@ -50,7 +74,7 @@ function Entry({ event, isDecision }: { event: EventView; isDecision: boolean })
         </Folded>
       )}
       {!hasOwnTitle(event) && <Payload value={Object.fromEntries(others)} />}
-      {reason && <p class="prose">{sentenceOf(reason)}</p>}
+      <Reason of={event} />
       {labels && <Labels of={labels} />}
       {wait?.until && (
         <p class="muted">
@@ -68,11 +92,25 @@ function Entry({ event, isDecision }: { event: EventView; isDecision: boolean })
         </Folded>
       )}
       {error && <ErrorText of={error} />}
-      {error?.stack && (
-        <Folded summary="Stack trace">
-          <pre tabIndex={0}>{error.stack}</pre>
-        </Folded>
-      )}
+      {error && <StackTrace of={error} />}
     </li>
+  );
+}
+
+/** The status that goes with an error, a block or a refusal only tells the caller of that. */
+function partsOf({ kind, error, refusal, artifact, message }: EventView): Part[] {
+  if (error || refusal || kind === 'blocked' || kind === 'unused') return [];
+  return (artifact ?? message)?.parts ?? [];
+}
+
+function Reason({ of: { kind, reason, refused, refusal } }: { of: EventView }): JSX.Element | null {
+  if (refusal) return <p>{plainProblems(refusal.reason)}</p>;
+  if (!reason) return null;
+  if (kind === 'passed' || refused) return <p>{plainProblems(reason)}</p>;
+  if (kind !== 'blocked') return <p class="prose">{sentenceOf(plainRefusal(reason))}</p>;
+  return (
+    <Folded summary="Details for developers">
+      <p class="prose">{reason}</p>
+    </Folded>
   );
 }
