@@ -96,7 +96,7 @@ describeWithChromium('reading and working through approvals', () => {
     const ids = await Promise.all(
       Array.from({ length: 58 }, (_, n) => ask({ prompt: `Pay ${n}?`, count: 2 })),
     );
-    for (const id of ids.toSorted().slice(-3)) await vote(id, 'maria');
+    for (const id of ids.toSorted((a, b) => a.localeCompare(b)).slice(-3)) await vote(id, 'maria');
     await openAsApprover();
     await page.getByRole('banner').getByText('maria@example.com').waitFor();
     await see('55 requests need your vote.');

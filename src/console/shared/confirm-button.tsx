@@ -43,7 +43,9 @@ function Dialog(props: Props & { onClosed: () => void }): JSX.Element {
   const id = useId();
   useLayoutEffect(() => {
     dialog.current?.showModal();
-    return () => void (isAnswered.current || onOvertaken?.());
+    return () => {
+      if (!isAnswered.current) onOvertaken?.();
+    };
   }, []);
   const close = (): void => {
     isAnswered.current = true;

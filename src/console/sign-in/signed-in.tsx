@@ -55,8 +55,9 @@ export function SignedIn({ purpose, children }: Props): JSX.Element {
     sessionStorage.setItem(TOKEN_KEY, token);
     const api = new Api(token, {
       // A request that was sent before the person signed in again must not sign them out.
-      onUnauthenticated: (error) =>
-        void (sessionStorage.getItem(TOKEN_KEY) === token && fail(error)),
+      onUnauthenticated(error) {
+        if (sessionStorage.getItem(TOKEN_KEY) === token) fail(error);
+      },
       onRead: (error) => setOutage(error?.message),
     });
     setState({ phase: 'in', api, account });

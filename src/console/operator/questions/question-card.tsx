@@ -56,7 +56,9 @@ export function QuestionCard({ task, answer, fate, header }: Props): JSX.Element
   const isClosed = isTaken || (!answer.isBusy && fate.is !== 'open');
   const isOver = isTaken || isSettled(fate);
   const [draft] = useState(() => `answer ${cardKeyOf(task)}/`);
-  useLayoutEffect(() => void (isOver && forget(draft)), [isOver]);
+  useLayoutEffect(() => {
+    if (isOver) forget(draft);
+  }, [isOver]);
   const outcome = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     // Disabling the form takes the focus away. From here Tab leads to the next question.

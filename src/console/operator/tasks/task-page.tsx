@@ -8,6 +8,7 @@ import { useAction } from '../../shared/use-action.js';
 import { usePolled } from '../../shared/use-polled.js';
 import { TaskApprovals } from '../approvals/task-approvals.js';
 import { TimeChart } from '../chart/time-chart.js';
+import { ErrorText } from '../parts/error-text.js';
 import { skillOf } from '../parts/names.js';
 import { StateBadge } from '../parts/states.js';
 import { useOperator } from '../parts/use-operator.js';
@@ -90,6 +91,12 @@ export function TaskPage({ id }: { id: string }): JSX.Element {
         <FocusedNotice tone="amber">
           The task moved on while you were deciding, so nothing was sent. Its timeline says how.
         </FocusedNotice>
+      )}
+      {task?.error && !task.blocked && (
+        <section class="card stack tight" aria-label="Why it ended">
+          <h2>Why it ended</h2>
+          <ErrorText of={task.error} />
+        </section>
       )}
       {task && <NotRetried task={task} />}
       {task?.blocked && <BlockedNotice block={task.blocked} error={task.error} />}
