@@ -230,6 +230,7 @@ export class AgentTester {
       const mayMove = approvalIdOf(task.status) !== undefined && !isAtRest;
       if (isSettled(task.status.state) && !mayMove) return toResult(randomUUID(), task);
       if (isWaiting) return { ...toResult(randomUUID(), task), finishReason: 'waiting' };
+      time.wakeDue();
       await sleep(ms);
     }
   }

@@ -35,6 +35,11 @@ export class TaskTime {
     return !isHeld || (await this.isQuiet(new Set()));
   }
 
+  /** A task unloads for its shortest sleep here, and should not wait for the next poll to wake. */
+  wakeDue(): void {
+    this.module.get(RunDispatcher).wake();
+  }
+
   /** Sets the time, unless a task is unfinished, whose deadlines that would move. */
   async setIfIdle(now: number): Promise<void> {
     if ((await this.activity.read()).length === 0) this.clock.shiftMs += now - this.clock.now();
@@ -51,7 +56,7 @@ export class TaskTime {
       this.clock.shiftMs += stepMs;
       leftMs -= stepMs;
       for (const { execution } of this.module.get(Runner).runs.values()) execution.check();
-      this.module.get(RunDispatcher).wake();
+      this.wakeDue();
       await this.settle(stuck, Infinity);
       if (leftMs <= 0) return;
     }

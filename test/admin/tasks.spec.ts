@@ -175,7 +175,7 @@ describe('a timeline', () => {
     const task = await ann.send('now', { skill: 'pay' });
     await admin.post(`tasks/${task.id}/retry`);
     const events = await (await admin.stream(task, { 'Last-Event-ID': '3' }))();
-    expect(kindsOf(events)).toEqual(['ended', 'retried', 'claimed', 'step', 'artifact', 'ended']);
+    expect(kindsOf(events)).toEqual(['ended', 'retried', 'step', 'artifact', 'ended']);
     const read = await admin.stream(task, { 'Last-Event-ID': events.at(-1).eventId });
     expect(await read()).toEqual([]);
   });

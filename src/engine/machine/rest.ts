@@ -135,7 +135,8 @@ function listed(records: WaitRecord[], now: number): ListedWait[] {
     if (list.length < LISTED_WAITS || !list.some(({ kind }) => kind === wait.kind)) {
       const briefMs = wait.details?.tries === undefined ? STAY_MS : BRIEF_BACKOFF_MS;
       const isBrief = timeOf(wait.until) - now <= briefMs || undefined;
-      list.push({ ...wait, topic: undefined, isBrief });
+      const details = wait.details?.schema ? { ...wait.details, schema: undefined } : wait.details;
+      list.push({ ...wait, topic: undefined, details, isBrief });
     }
   }
   return list;
