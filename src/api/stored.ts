@@ -11,7 +11,7 @@
  */
 export type Stored<T> = unknown extends T
   ? T
-  : T extends string | number | boolean | bigint | null | undefined | Buffer
+  : T extends string | number | boolean | bigint | null | undefined | (Uint8Array & { toJSON(): { type: 'Buffer' } })
     ? T
     : [T, 'stack'] extends [Error, keyof T]
       ? keyof T extends keyof AggregateError
