@@ -151,22 +151,25 @@ describeOnPostgres('a read-only replica on a copy of a busy database', () => {
     );
   });
 
-  (pgBouncer ? test : test.skip)('is read-only behind a pooler too, and leaves its sessions writable', async () => {
-    const pooler = await startPgBouncer(2);
-    const pooled = await startCopy({ database: { url: pooler.url } });
-    const client = new pg.Client(pooler.url);
-    try {
-      await expect(pooled.tasks.cancel(tasks.asking.id)).rejects.toThrow('read-only');
-      await expect(pooled.tasks.signal(tasks.asking.id, 'go')).rejects.toThrow('read-only');
-      await client.connect();
-      expect((await client.query('SHOW transaction_read_only')).rows).toEqual([
-        { transaction_read_only: 'off' },
-      ]);
-    } finally {
-      await Promise.all([client.end(), pooled.close()]);
-      await pooler.stop();
-    }
-  });
+  (pgBouncer ? test : test.skip)(
+    'is read-only behind a pooler too, and leaves its sessions writable',
+    async () => {
+      const pooler = await startPgBouncer(2);
+      const pooled = await startCopy({ database: { url: pooler.url } });
+      const client = new pg.Client(pooler.url);
+      try {
+        await expect(pooled.tasks.cancel(tasks.asking.id)).rejects.toThrow('read-only');
+        await expect(pooled.tasks.signal(tasks.asking.id, 'go')).rejects.toThrow('read-only');
+        await client.connect();
+        expect((await client.query('SHOW transaction_read_only')).rows).toEqual([
+          { transaction_read_only: 'off' },
+        ]);
+      } finally {
+        await Promise.all([client.end(), pooled.close()]);
+        await pooler.stop();
+      }
+    },
+  );
 
   test('has changed, run and sent nothing by the end, where another replica does all three', async () => {
     await copy.close();
