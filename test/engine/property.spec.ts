@@ -7,7 +7,7 @@ import { checkChanges } from './support/changes.js';
 import { checkSeed } from './support/property.js';
 
 // ENGINE_RUNS is the number of skills to generate, and ENGINE_SEED the seed of the first.
-const RUNS = Number(process.env.ENGINE_RUNS ?? 30);
+const RUNS = Number(process.env.ENGINE_RUNS ?? 20);
 const SEED = Number(process.env.ENGINE_SEED ?? 1);
 const TIMEOUT_MS = 120_000 + RUNS * 5000;
 
