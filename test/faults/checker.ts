@@ -68,6 +68,7 @@ export class Checker {
     folder,
     private readonly sql,
     private readonly receiver,
+    private readonly thaws: Map<string, number[]>,
   ) {
     this.notesFile = openSync(join(folder, 'notes'), 'r');
   }
@@ -168,6 +169,8 @@ export class Checker {
       const lines = (this.unfinishedLine + buffer.toString('latin1', 0, size)).split('\n');
       this.unfinishedLine = lines.pop();
       for (const note of lines.map((line) => JSON.parse(line))) {
+        const thaws = this.thaws.get(note.replica);
+        for (; note.at >= thaws[0]; thaws.shift()) note.isFirstAfterThaw = true;
         this.notes.add(note.task, note);
         if (note.mark) this.counts['step tries']++;
       }

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { textsAfter } from '../replicas/support/events.js';
-import { completed, differs, namesOf, ofKind, resultOf } from './records.js';
+import { beganAfter, completed, differs, namesOf, ofKind, resultOf } from './records.js';
 import { CHILDREN, ROUNDS, SIGNALS, VOTERS } from './workload.js';
 
 /** What may follow the end of a task that owes undos. */
@@ -36,7 +36,7 @@ function* steps({ log, notes, children = [] }) {
   for (const { name, value } of stored) {
     const kept = notes.find(({ mark }) => mark && mark === value);
     const tries = notes.filter(({ what, round }) => what === kept?.what && round === kept.round);
-    if (tries.some(({ at }) => at > kept.at)) yield `"${name}" began again after its stored try.`;
+    if (tries.some(beganAfter(kept?.at))) yield `"${name}" began again after its stored try.`;
   }
   const used = resultOf(log);
   if (Array.isArray(used) && !used.every((mark) => stored.some(({ value }) => value === mark))) {
@@ -144,7 +144,7 @@ function* undos({ state, log, notes }) {
     const tries = notes.filter(({ what }) => what === `undo ${name}`);
     yield* differs(`Whether "${name}" was undone`, tries.length > 0, owed.includes(name));
     const { storedAt } = undone.find((entry) => entry.name === name) ?? {};
-    if (tries.some(({ at }) => at > storedAt)) yield 'An undo began again after it was stored.';
+    if (tries.some(beganAfter(storedAt))) yield 'An undo began again after it was stored.';
   }
 }
 

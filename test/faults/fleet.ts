@@ -33,6 +33,8 @@ export interface FleetOptions {
 export class Fleet {
   readonly cluster;
   replicas = [];
+  /** By a replica's name, the times at which it was thawed. */
+  readonly thaws = new Map<string, number[]>(NAMES.map((name) => [name, []]));
   private readonly started: Record<string, any>[] = [];
   private readonly releases: Release[] = NAMES.map(() => 'first');
   private relay;
@@ -107,7 +109,7 @@ export class Fleet {
     const replica = this.random.pick(this.replicas);
     replica.freeze();
     await sleep(LEASE_MS + this.random.between(1000, 4000));
-    replica.thaw();
+    this.thaw(replica);
   }
 
   /** A replica freezes with a step's result on its way, which arrives after the take-over. */
@@ -128,7 +130,7 @@ export class Fleet {
       return left.length === 0;
     });
     this.relay.release();
-    replica.thaw();
+    this.thaw(replica);
   }
 
   /** Postgres crashes, and recovers. */
@@ -156,6 +158,11 @@ export class Fleet {
     await until(() => holder.query(lock).catch(() => holder.query('ROLLBACK').then(() => false)));
     await sleep(LEASE_MS + this.random.between(500, 2000));
     await holder.end();
+  }
+
+  private thaw(replica) {
+    this.thaws.get(replica.name).push(Date.now());
+    replica.thaw();
   }
 
   private async startOne(index) {

@@ -1,4 +1,4 @@
-import { differs, ofKind, resultOf } from './records.js';
+import { beganAfter, differs, ofKind, resultOf } from './records.js';
 import { RETRIES } from './workload.js';
 
 /** The ends and the retries of a task, in their order. */
@@ -21,7 +21,7 @@ function* tries({ caller, state, log, notes }) {
   if (extra < 0 || extra > ofKind(log, 'interrupted').length) yield `It ran ${notes.length} times.`;
   for (const { error, until } of ofKind(log, 'tried')) {
     const failed = notes.find(({ mark }) => mark === error.message);
-    if (notes.some(({ at }) => at > failed?.at && at < Date.parse(until)))
+    if (notes.filter(beganAfter(failed?.at)).some(({ at }) => at < Date.parse(until)))
       yield 'A back-off was cut short.';
   }
   yield* differs('Its last error', resultOf(log)?.last, failures.at(-1)?.error?.message);
@@ -43,7 +43,7 @@ function* deadlines({ caller, state, log, notes }) {
   const times = [...new Set(opened.map(({ wait }) => Date.parse(wait.until)))];
   if (times.length > 1) yield `Its deadline moved by ${times.at(-1) - times[0]} ms.`;
   const late = ofKind(log, 'claimed').find(({ storedAt }) => storedAt > times.at(-1));
-  if (notes.some(({ at }) => at > late?.storedAt))
+  if (notes.some(beganAfter(late?.storedAt)))
     yield 'A run that began after the deadline tried the step.';
 }
 

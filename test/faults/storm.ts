@@ -62,7 +62,7 @@ export async function storm(postgres, defer, options: StormOptions) {
       }
     }
   };
-  const checker = new Checker(fleet.cluster.folder, sql, receiver);
+  const checker = new Checker(fleet.cluster.folder, sql, receiver, fleet.thaws);
   const world = {
     replicas: () => fleet.running,
     webhookUrl: receiver.url,
