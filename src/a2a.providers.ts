@@ -82,6 +82,7 @@ import { PushConfigService } from './tasks/push-config.service.js';
 import { BulkWalk } from './tasks/repair/bulk-walk.js';
 import { DeployCheck } from './tasks/repair/deploy-check.js';
 import { FailureGroups } from './tasks/repair/failure-groups.js';
+import { FilterNames } from './tasks/repair/filter-names.js';
 import { Repairs } from './tasks/repair/repairs.js';
 import { SkillPauses } from './tasks/repair/skill-pauses.js';
 import { TaskExport } from './tasks/repair/task-export.js';
@@ -157,7 +158,8 @@ export const PROVIDERS: Provider[] = [
     TaskSignals,
     TaskStarter,
   ],
-  [BulkWalk, DeployCheck, FailureGroups, Repairs, SkillPauses, TaskExport, TaskRetries],
+  [BulkWalk, DeployCheck, FailureGroups, FilterNames],
+  [Repairs, SkillPauses, TaskExport, TaskRetries],
   [Authenticator, CallerCards],
   [Admission, Operations, StreamQuota],
   [BodyReader, ProtocolHandler, SseStreams],

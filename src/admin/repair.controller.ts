@@ -40,9 +40,9 @@ export class A2ARepairController {
   async check(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
     const { replayGraceMs, ...given } = readFields(CheckBody, await readBody(this.bodies, request));
     const filter = filterOf(given);
-    this.checks.assertUseful(filter);
     const aborter = new AbortController();
     onClose(response, () => aborter.abort());
+    await this.checks.assertUseful(filter);
     const options = { replayGraceMs, signal: aborter.signal };
     if (/text\/event-stream/i.test(headerOf(request, 'accept'))) {
       this.streams.admit(this.config.ownerOf('', callerOf(request)).owner, response);

@@ -166,6 +166,9 @@ describe('a check', () => {
   test.each([
     [{ state: 'failed' }, /state.*unfinished/],
     [{ agnet: 'script' }, /agnet/],
+    [{ agent: 'Script' }, /agent is unknown: .*Script\/\*.*other\/guarded/],
+    [{ skill: 'guard' }, /skill is unknown: .*\*\/guard/],
+    [{ agent: 'script', skill: 'guarded' }, /skill is unknown: .*script\/guarded/],
   ])('refuses the filter %j', async (filter, message) => {
     const { status, text } = await rig.admin.post('tasks/check', filter);
     expect([status, text]).toEqual([400, expect.stringMatching(message)]);
@@ -196,6 +199,9 @@ describeOnPostgres('a check in another app', () => {
           message: expect.stringContaining('other/guarded'),
         },
         { taskId: changed.id, code: 'DIVERGED' },
+      ]);
+      expect((await job.tasks.check({ agent: 'other' }, QUICK)).problems).toMatchObject([
+        { taskId: gone.id },
       ]);
       expect(job.logs.filter((line) => /error|denied/i.test(line))).toEqual([]);
     } finally {

@@ -258,6 +258,7 @@ describe('POST tasks/retry', () => {
     [{}, /at least one field/],
     [{ state: 'completed' }, /state must be/],
     [{ failure: 'abc' }, /failure must be/],
+    [{ agent: 'Script' }, /agent is unknown: .*Script/],
     [{ agent: 'script', before: 'noon' }, /before must be/],
     [{ agent: 'script', from: 'ship 1' }, /from is .*ship 1.*no such step.*ship 0/],
   ])('refuses %j, and changes nothing', async (body, problem) => {

@@ -8,6 +8,7 @@ import { Replays } from '../../scheduler/runs/replays.js';
 import { OpenTasks } from '../../store/task/open-tasks.js';
 import type { TaskFilter } from '../../store/task/task-filter.js';
 import { TaskReader } from '../../store/task/task-reader.js';
+import { FilterNames } from './filter-names.js';
 import { ReplayRoom } from './replay-room.js';
 
 const GRACE_MS = 2000;
@@ -26,17 +27,19 @@ export class DeployCheck {
     private readonly tasks: OpenTasks,
     private readonly reader: TaskReader,
     private readonly replays: Replays,
+    private readonly names: FilterNames,
     private readonly config: A2AConfig,
   ) {}
 
-  /** Throws at once for a filter that could match no task, since such a check would always pass. */
-  assertUseful({ states }: TaskFilter): void {
-    if (states?.some(isTerminal))
+  /** Refuses a filter that could match no task, since such a check would always pass. */
+  async assertUseful(filter: TaskFilter): Promise<void> {
+    if (filter.states?.some(isTerminal))
       throw invalidParams('state', 'must be that of an unfinished task');
+    await this.names.assertKnown(filter);
   }
 
   async run(filter: TaskFilter, options: CheckOptions): Promise<CheckResult> {
-    this.assertUseful(filter);
+    await this.assertUseful(filter);
     const { signal, replayGraceMs = Math.min(GRACE_MS, this.config.runs.replayGraceMs) } = options;
     const progress = { checked: 0, total: await this.tasks.count(filter), problems: 0 };
     const problems: CheckProblem[] = [];

@@ -22,6 +22,7 @@ import { mayBeRetried, type StoredTask, type TaskRow } from '../../store/task/ta
 import { blockOf } from '../blocked.js';
 import { found } from '../call.js';
 import { BulkWalk } from './bulk-walk.js';
+import { FilterNames } from './filter-names.js';
 
 type How = Omit<RetryOptions, 'by'>;
 
@@ -48,6 +49,7 @@ export class TaskRetries {
     private readonly blocks: TaskBlocks,
     private readonly launcher: Launcher,
     private readonly walk: BulkWalk,
+    private readonly names: FilterNames,
     private readonly audit: AuditRepository,
   ) {}
 
@@ -87,6 +89,7 @@ export class TaskRetries {
     }
     if (options.accept && matching.isBlocked === false)
       throw invalidParams('accept', 'is only for blocked tasks');
+    await this.names.assertKnown(matching);
     const filter = { ...matching, isRetryable: true, ...(options.accept && { isBlocked: true }) };
     // A call that one of the tasks lacks, or may not forget, must be found before any is changed.
     if (options.from !== undefined || options.accept) {
