@@ -4,6 +4,6 @@ WORKDIR /app
 COPY package.json package-lock.json .npmrc ./
 RUN npm ci --ignore-scripts
 COPY . .
-RUN npx tsc --build tsconfig.demo.json && node scripts/bundle.mjs dist
+RUN npx tsc --build tsconfig.demo.json && node scripts/generate.mjs dist
 USER node
 CMD ["node", "dist/examples/main.js"]

@@ -1,4 +1,4 @@
-// Bundles the console and the approver's page: node scripts/bundle.mjs <the compiler's output folder>
+// Bundles the console and the approver's page.
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname, join, resolve } from 'node:path';
@@ -51,5 +51,3 @@ function filesOf(folder) {
   if (stray) throw new Error(`src/console may import only types from ${stray}.`);
   return Object.fromEntries(outputFiles.map(({ path, text }) => [basename(path), text]));
 }
-
-if (process.argv[1] === import.meta.filename) bundlePages(process.argv[2] ?? 'dist');

@@ -1,6 +1,6 @@
 import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { bundlePages } from './bundle.mjs';
+import { generate } from './generate.mjs';
 import { root, tsc } from './tsc.mjs';
 
 /**
@@ -16,7 +16,7 @@ export function compile() {
   // CI compiles once for all its steps.
   if (process.env.COMPILED) cpSync(process.env.COMPILED, folder, { recursive: true });
   else tsc('-p', 'tsconfig.programs.json', '--outDir', folder);
-  bundlePages(folder);
+  generate(folder);
   const { name, version, type, exports } = JSON.parse(
     readFileSync(join(root, 'package.json'), 'utf8'),
   );

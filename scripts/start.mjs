@@ -2,10 +2,10 @@
 // package.json starts this with `exec`, since dash would not pass npm's signals on. Windows has no
 // `exec`, and takes the command after `||`.
 import './install.mjs';
-import { bundlePages } from './bundle.mjs';
+import { generate } from './generate.mjs';
 import { tsc } from './tsc.mjs';
 
 console.log('Building the demo.');
 tsc('--build', 'tsconfig.demo.json');
-bundlePages('dist');
+generate('dist');
 await import(new URL('../dist/examples/main.js', import.meta.url).href);

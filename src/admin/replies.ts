@@ -5,8 +5,10 @@ import type { BlockCode, BlockedEntry, LogEntry, StoredError } from '../log/entr
 import type { Undo } from '../log/replay.js';
 import type { Question, Work } from '../log/summary.js';
 import type { Particulars, WaitView } from '../log/timeline.js';
+import type { AuditAction } from '../store/audit.repository.js';
 
-// The replies of the admin routes. The console is written against these too.
+// The replies of the admin routes. The console is written against these, and the build makes the
+// schemas of the OpenAPI document from them: see `openapi/reply-types.ts`.
 
 export type { BulkResult, FailureGroup, PausedSkill, Question, WaitView };
 
@@ -14,6 +16,13 @@ export interface Page<Item> {
   items: Item[];
   /** `null` on the last page. */
   nextCursor: string | null;
+}
+
+export interface ErrorReply {
+  statusCode: number;
+  /** A list where several things are wrong with the request. */
+  message: string | string[];
+  error: string;
 }
 
 /** Who is signed in. */
@@ -41,6 +50,7 @@ export interface AgentView {
     paused?: PausedSkill;
   }[];
   signing: { signed: boolean; keyIds: string[] };
+  /** Its A2A 1.0 AgentCard. */
   card: object;
 }
 
@@ -153,7 +163,10 @@ export type PauseReply = Partial<PausedSkill> & { agent: string; skill: string; 
 export interface Stats {
   tasks: Partial<Record<TaskState, number>>;
   agents: { agent: string; state: TaskState; count: number }[];
-  backlog: { count: number; skills: object[] };
+  backlog: {
+    count: number;
+    skills: { agent: string; skill: string; count: number; since: Date }[];
+  };
   oldestQuestion: TaskSummary | null;
   deliveries: { pending: number; dead: number };
   /** Those that are dead, and those that are pending after a try that failed. */
@@ -176,13 +189,17 @@ export interface DeliveryView {
   skill: string;
   callerId: string;
   tenant: string | null;
+  configId: string;
   /** The receiver's origin. */
   url: string;
+  /** The body is the task as it stood at this event. */
+  seq: number;
   /** The state that it tells the receiver of. */
   taskState: TaskState;
   state: 'pending' | 'delivered' | 'dead';
   attempts: number;
   lastError: string | null;
+  createdAt: string;
   attemptedAt: string | null;
 }
 
@@ -194,7 +211,7 @@ export interface AuditView {
   id: string;
   at: string;
   actor: string;
-  action: string;
+  action: AuditAction;
   taskId: string | null;
   details: Record<string, unknown>;
 }

@@ -19,7 +19,11 @@ export interface WaitView {
   taskId?: string;
   /** The name of that remote task's agent, if it is declared. */
   remote?: string;
+  /** A question's. */
+  suspensionId?: string;
   approvalId?: string;
+  /** An approval's. */
+  openedAt?: string;
   /** For the timer before a step's next try: how many have failed. */
   tries?: number;
 }

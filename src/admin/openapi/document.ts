@@ -1,7 +1,8 @@
 import { dtoJsonSchema } from '../../agents/dto.js';
 import type { JsonObject } from '../../protocol/model.js';
 import { ADMIN_OPERATIONS, APPROVER_OPERATIONS, type Operation } from './operations.js';
-import { ref, SCHEMAS } from './schemas.js';
+import { SCHEMAS } from './reply-schemas.js';
+import { ref } from './reply-types.js';
 
 /** The admin and approvers' routes in OpenAPI 3.1. Parameters and bodies come from the DTOs that check them. */
 export function openApiDocument(hasApproverRoutes: boolean): JsonObject {

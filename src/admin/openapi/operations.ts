@@ -2,7 +2,7 @@ import type { DtoClass } from '../../agents/dto.js';
 import { AdminApprovalsQuery, OwnApprovalsQuery, VoteDto } from '../../approvals/requests.dto.js';
 import type { JsonObject } from '../../protocol/model.js';
 import * as dto from '../requests/requests.dto.js';
-import { page, ref } from './schemas.js';
+import { page, ref } from './reply-types.js';
 
 export interface Operation {
   route: `${'get' | 'post' | 'delete'} /${string}`;
