@@ -17,7 +17,7 @@ import { Background } from './scheduler/background.js';
 import { Database } from './store/connection/database.js';
 import { Hints } from './store/connection/hints.js';
 import { JobQueue } from './store/jobs/job-queue.js';
-import { TaskCallers } from './store/task/task-callers.js';
+import { TaskRepository } from './store/task/task.repository.js';
 import { EventFeed } from './tasks/events/event-feed.js';
 
 /**
@@ -33,7 +33,7 @@ export class A2ALifecycle
     private readonly authenticator: Authenticator,
     private readonly cards: CardService,
     private readonly database: Database,
-    private readonly callers: TaskCallers,
+    private readonly tasks: TaskRepository,
     private readonly jobs: JobQueue,
     private readonly hints: Hints,
     private readonly background: Background,
@@ -53,7 +53,7 @@ export class A2ALifecycle
       await inCleanContext(async () => {
         await this.database.open();
         if (this.config.isReadOnly) return;
-        await this.callers.assignTenants();
+        await this.tasks.callers.assignTenants();
         await this.jobs.start();
       });
     } catch (error) {

@@ -5,7 +5,7 @@ import {
   type NestModule,
   type Provider,
 } from '@nestjs/common';
-import { DiscoveryModule } from '@nestjs/core';
+import { ModuleRef } from '@nestjs/core';
 import { A2ALifecycle } from './a2a.lifecycle.js';
 import {
   checkOptions,
@@ -14,24 +14,51 @@ import {
   type A2AOptionsFactory,
   type A2AStaticOptions,
 } from './a2a.options.js';
-import { PROVIDERS } from './a2a.providers.js';
 import { A2AReadyModule } from './a2a.ready.module.js';
-import { ADMIN_PROVIDERS, ADMIN_ROUTES } from './admin/admin.wiring.js';
-import { A2AHealthIndicator } from './admin/health.indicator.js';
-import { AgentRegistry } from './agents/agent-registry.js';
-import { APPROVAL_PROVIDERS, APPROVAL_ROUTES } from './approvals/approvals.wiring.js';
-import { CallerCards } from './auth/caller-cards.js';
-import { CardService } from './cards/card.service.js';
-import { A2AConfig, A2A_OPTIONS } from './lib/config.js';
+import { A2AAdminModule } from './admin/admin.module.js';
+import { ADMIN_ROUTES } from './admin/admin.routes.js';
+import { A2AAgentsModule } from './agents/agents.module.js';
 import type { A2AOptions } from './api/options.js';
-import { RoutePaths } from './lib/route-paths.js';
+import { A2AApprovalsModule } from './approvals/approvals.module.js';
+import { APPROVAL_ROUTES } from './approvals/approvals.routes.js';
+import { A2AAuthModule } from './auth/auth.module.js';
+import { APP_MODULE_REF } from './auth/host-guard.js';
+import { A2ACardsModule } from './cards/cards.module.js';
+import { A2AGrpcModule } from './grpc/grpc.module.js';
+import { A2AHttpModule } from './http/http.module.js';
 import { AppRoutes, PROTOCOL_ROUTES } from './http/routes.js';
-import { RemoteRegistry } from './remotes/remote-registry.js';
+import { A2AConfig, A2A_OPTIONS } from './lib/config.js';
+import { A2ALibModule } from './lib/lib.module.js';
+import { RoutePaths } from './lib/route-paths.js';
 import { A2ARemoteModule } from './remotes/remote.module.js';
 import type { RemoteModuleAsyncOptions, RemoteModuleOptions } from './remotes/remote.options.js';
-import { A2ATasksService } from './tasks/a2a-tasks.service.js';
+import { A2ARemotesModule } from './remotes/remotes.module.js';
+import { A2ASchedulerModule } from './scheduler/scheduler.module.js';
+import { A2AStoreModule } from './store/store.module.js';
+import { A2ATasksModule } from './tasks/tasks.module.js';
 
-const EXPORTED = [A2ATasksService, A2AHealthIndicator];
+/**
+ * The modules that the app's own modules draw on: for `A2ATasksService`, `A2AHealthIndicator`,
+ * `CardSigningGuard` and `forRemote`.
+ */
+const SHARED = [
+  A2AAdminModule,
+  A2AAgentsModule,
+  A2AAuthModule,
+  A2ACardsModule,
+  A2ARemotesModule,
+  A2ATasksModule,
+];
+
+const PRIVATE = [
+  A2AApprovalsModule,
+  A2AGrpcModule,
+  A2AHttpModule,
+  A2ALibModule,
+  A2AReadyModule,
+  A2ASchedulerModule,
+  A2AStoreModule,
+];
 
 /**
  * Serves the app's agents. Import it once, in the root module.
@@ -99,19 +126,16 @@ function define(
   return {
     module: A2AModule,
     global: true,
-    imports: [DiscoveryModule, A2AReadyModule, ...imports],
+    imports: [...SHARED, ...PRIVATE, ...imports],
+    // The controllers are this module's, so that guards in `routeDecorators` see the app's `imports`.
     controllers: routes.controllers,
     providers: [
       ...optionsProviders,
       configProvider,
-      ...PROVIDERS,
-      ...ADMIN_PROVIDERS,
-      ...APPROVAL_PROVIDERS,
-      ...EXPORTED,
+      { provide: APP_MODULE_REF, useExisting: ModuleRef },
       A2ALifecycle,
     ],
-    // The rest are for `forRemote`, `CardSigningGuard` and `A2AReadyModule`, in other modules.
-    exports: [...EXPORTED, RemoteRegistry, CardService, CallerCards, AgentRegistry, A2ALifecycle],
+    exports: [...SHARED, A2AConfig, APP_MODULE_REF, A2ALifecycle],
   };
 }
 

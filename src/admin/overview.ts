@@ -6,9 +6,7 @@ import { PAUSED_STATES } from '../protocol/task-state.js';
 import { RemoteRegistry } from '../remotes/remote-registry.js';
 import { PauseRepository } from '../store/pause.repository.js';
 import { DeliverySearch } from '../store/webhooks/delivery-search.js';
-import { TaskQueue } from '../store/task/task-queue.js';
-import { TaskCounts } from '../store/task/task-counts.js';
-import { TaskSearch } from '../store/task/task-search.js';
+import { TaskRepository } from '../store/task/task.repository.js';
 import type { AgentView, RemoteView, Stats } from './replies.js';
 import { STATES } from './requests/requests.dto.js';
 import { summaryOf } from './tasks/task-views.js';
@@ -22,9 +20,7 @@ export class Overview {
     private readonly registry: AgentRegistry,
     private readonly cards: CardService,
     private readonly remoteRegistry: RemoteRegistry,
-    private readonly counts: TaskCounts,
-    private readonly search: TaskSearch,
-    private readonly queue: TaskQueue,
+    private readonly tasks: TaskRepository,
     private readonly deliveries: DeliverySearch,
     private readonly pauses: PauseRepository,
   ) {}
@@ -68,12 +64,12 @@ export class Overview {
   async stats(): Promise<Stats> {
     const [agents, backlog, oldest, { failing, ...deliveries }, rare, blocked, pausedSkills] =
       await Promise.all([
-        this.counts.byState(),
-        this.queue.backlog(),
-        this.search.oldest(PAUSED_STATES),
+        this.tasks.counts.byState(),
+        this.tasks.queue.backlog(),
+        this.tasks.search.oldest(PAUSED_STATES),
         this.deliveries.undelivered(),
-        this.counts.rare(),
-        this.counts.blocked(),
+        this.tasks.counts.rare(),
+        this.tasks.counts.blocked(),
         this.pauses.describe(),
       ]);
     const sum = (rows: { count: number }[]): number => rows.reduce((n, row) => n + row.count, 0);

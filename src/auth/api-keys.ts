@@ -1,6 +1,7 @@
 import { hash, timingSafeEqual } from 'node:crypto';
 import type { CallerInput } from '../api/caller.js';
 import type { ApiKeyOptions } from '../api/options.js';
+import { apiKeyHeader } from '../cards/security-schemes.js';
 
 /** Turns an API key into its caller, by the app's `verify` or by its list of keys. */
 export class ApiKeys {
@@ -23,10 +24,6 @@ export class ApiKeys {
     // A copy, since a skill may change the caller that it gets.
     return match && structuredClone(match.caller);
   }
-}
-
-export function apiKeyHeader({ header = 'X-API-Key' }: ApiKeyOptions): string {
-  return header;
 }
 
 /** A key from a file may end in a newline, which a header cannot hold. */

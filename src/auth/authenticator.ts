@@ -1,4 +1,10 @@
-import { HttpException, Injectable, type CanActivate, type ExecutionContext } from '@nestjs/common';
+import {
+  HttpException,
+  Inject,
+  Injectable,
+  type CanActivate,
+  type ExecutionContext,
+} from '@nestjs/common';
 import { ModuleRef } from '@nestjs/core';
 import { toCaller, type Caller, type CallerInput } from '../api/caller.js';
 import { A2AConfig } from '../lib/config.js';
@@ -6,7 +12,7 @@ import type { HeaderReader, HttpRequest } from '../lib/http-request.js';
 import type { AuthOptions } from '../api/options.js';
 import { A2AError } from '../protocol/errors.js';
 import { ApiKeys } from './api-keys.js';
-import { loadHostGuard, passes } from './host-guard.js';
+import { APP_MODULE_REF, loadHostGuard, passes } from './host-guard.js';
 import { JwtVerifier } from './jwt-verifier.js';
 import { badApiKey, invalidToken, missingToken } from './unauthenticated.js';
 
@@ -24,7 +30,7 @@ export class Authenticator {
   private guard: CanActivate | undefined;
 
   constructor(
-    private readonly moduleRef: ModuleRef,
+    @Inject(APP_MODULE_REF) private readonly moduleRef: ModuleRef,
     { options: { auth } }: A2AConfig,
   ) {
     this.auth = auth;

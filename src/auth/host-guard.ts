@@ -2,6 +2,9 @@ import { Scope, type CanActivate, type ExecutionContext, type Type } from '@nest
 import { ContextIdFactory, type ModuleRef } from '@nestjs/core';
 import { isObservable, lastValueFrom } from 'rxjs';
 
+/** The `ModuleRef` of `A2AModule` itself, which sees the `imports` that the app gave it. */
+export const APP_MODULE_REF = Symbol('APP_MODULE_REF');
+
 /** The guard of `auth.guard`, found among the app's providers or else made. */
 export async function loadHostGuard(
   guard: Type<CanActivate> | CanActivate,

@@ -1,5 +1,4 @@
-import type { A2AOptions } from '../api/options.js';
-import { apiKeyHeader } from '../auth/api-keys.js';
+import type { A2AOptions, ApiKeyOptions } from '../api/options.js';
 import * as is from '../lib/option-rules.js';
 import type { AgentCard, SecurityScheme } from '../protocol/card.js';
 import { decodeCard } from '../protocol/cards/decode-card.js';
@@ -95,4 +94,9 @@ function needOfFlows(flows: JsonObject): string | undefined {
   const flow = flows[name] as Record<string, string | undefined>;
   const missing = FLOW_URLS[name]?.find((field) => !isHttpUrl(flow[field] ?? ''));
   return missing && `an absolute flows.${name}.${missing}`;
+}
+
+/** The header in which the card tells callers to send their key. */
+export function apiKeyHeader({ header = 'X-API-Key' }: ApiKeyOptions): string {
+  return header;
 }

@@ -11,7 +11,7 @@ import { v03 } from '../protocol/v03/codec.js';
 import { Hints } from '../store/connection/hints.js';
 import { JobQueue } from '../store/jobs/job-queue.js';
 import { JobWorker, type JobOutcome } from '../store/jobs/job-worker.js';
-import { TaskReader } from '../store/task/task-reader.js';
+import { TaskRepository } from '../store/task/task.repository.js';
 import { limitByReceiver } from '../store/webhooks/delivery-groups.js';
 import {
   DeliveryRepository,
@@ -45,7 +45,7 @@ export class WebhookSender extends JobWorker<DeliveryJob> {
     hints: Hints,
     private readonly deliveries: DeliveryRepository,
     private readonly configs: PushConfigRepository,
-    private readonly reader: TaskReader,
+    private readonly tasks: TaskRepository,
     private readonly http: OutboundHttp,
     private readonly config: A2AConfig,
   ) {
@@ -108,7 +108,7 @@ export class WebhookSender extends JobWorker<DeliveryJob> {
     { taskId, seq }: OwedDelivery,
     version: ProtocolVersion,
   ): Promise<Payload | undefined> {
-    const task = await this.reader.findAt(taskId, seq);
+    const task = await this.tasks.reader.findAt(taskId, seq);
     if (!task) return undefined;
     const snapshot = snapshotOf(task);
     const json = JSON.stringify(version === '0.3' ? v03.encodeTask(snapshot) : { task: snapshot });

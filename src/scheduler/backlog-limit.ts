@@ -5,8 +5,7 @@ import { unavailable } from '../lib/unavailable.js';
 import { A2AError } from '../protocol/errors.js';
 import { Database, type Sql } from '../store/connection/database.js';
 import type { TaskDraft } from '../store/task/task-change.js';
-import { TaskCounts } from '../store/task/task-counts.js';
-import { TaskQueue } from '../store/task/task-queue.js';
+import { TaskRepository } from '../store/task/task.repository.js';
 
 /** A tenant with less than this share of a full backlog did not fill it, and is still let in. */
 const SMALL_SHARE = 1 / 100;
@@ -35,8 +34,7 @@ export class BacklogLimit {
 
   constructor(
     private readonly database: Database,
-    private readonly counts: TaskCounts,
-    private readonly queue: TaskQueue,
+    private readonly tasks: TaskRepository,
     private readonly config: A2AConfig,
   ) {}
 
@@ -45,7 +43,8 @@ export class BacklogLimit {
     const { submitted, ready } = await (within ? this.count(within) : this.totals.add());
     const has = async (count: number): Promise<boolean> =>
       submitted >= count &&
-      (await this.queue.submittedBy(within ?? this.database, tenant ?? row.owner, count)) >= count;
+      (await this.tasks.queue.submittedBy(within ?? this.database, tenant ?? row.owner, count)) >=
+        count;
     if (await has(maxBacklogPerTenant)) {
       throw new A2AError(
         'TOO_MANY_REQUESTS',
@@ -61,10 +60,10 @@ export class BacklogLimit {
   /** The counters settle the common case, in which far fewer tasks wait than may. */
   private async count(sql: Sql): Promise<Counts> {
     const { maxBacklog } = this.config.runs;
-    const submitted = (await this.counts.byState(sql))
+    const submitted = (await this.tasks.counts.byState(sql))
       .filter(({ state }) => state === 'TASK_STATE_SUBMITTED')
       .reduce((sum, { count }) => sum + count, 0);
     if (submitted < maxBacklog) return { submitted, ready: submitted };
-    return { submitted, ready: await this.queue.readyToStart(sql, maxBacklog * HARD_LIMIT) };
+    return { submitted, ready: await this.tasks.queue.readyToStart(sql, maxBacklog * HARD_LIMIT) };
   }
 }

@@ -1,8 +1,8 @@
 import { Injectable, Logger } from '@nestjs/common';
 import { AgentRegistry } from '../agents/agent-registry.js';
 import { Database } from '../store/connection/database.js';
-import { BLOCK_BATCH, BlockRepository } from '../store/task/block.repository.js';
-import { TaskQueue } from '../store/task/task-queue.js';
+import { BLOCK_BATCH } from '../store/task/block.repository.js';
+import { TaskRepository } from '../store/task/task.repository.js';
 import { TaskBlocks } from './changes/task-blocks.js';
 
 /** How long a run that nobody is waiting to hear from waits for a replica with its skill. */
@@ -15,9 +15,8 @@ export class DeployWatch {
 
   constructor(
     private readonly database: Database,
-    private readonly rows: BlockRepository,
+    private readonly tasks: TaskRepository,
     private readonly blocks: TaskBlocks,
-    private readonly queue: TaskQueue,
     private readonly registry: AgentRegistry,
   ) {}
 
@@ -30,7 +29,7 @@ export class DeployWatch {
   /** Resolves to how many it blocked of each skill. */
   private async blockOrphans(): Promise<number[]> {
     const counts: number[] = [];
-    for (const skill of await this.queue.readySkills()) {
+    for (const skill of await this.tasks.queue.readySkills()) {
       if (this.registry.findSkill(skill)) continue;
       // Only a replica with the agent can tell a removed skill from a service that is restarting.
       const answered = this.registry.find(skill.agent) !== undefined;
@@ -39,7 +38,7 @@ export class DeployWatch {
         'has it any longer. Deploy it again, and the task goes on; or cancel the task.';
       const orphans = await this.database.transaction(async (tx) => {
         const patience = { answered, patienceMs: ORPHAN_PATIENCE_MS };
-        const tasks = await this.rows.lockOrphans(tx, skill, patience);
+        const tasks = await this.tasks.blocks.lockOrphans(tx, skill, patience);
         await this.blocks.block(tx, tasks, 'SKILL_REMOVED', message);
         return tasks;
       });
@@ -51,10 +50,10 @@ export class DeployWatch {
 
   /** Only for this replica's skills, so that a task is not queued for code that nobody has. */
   private async tryAgain(): Promise<number> {
-    const ids = await this.rows.outdatedIds(this.registry.skills);
+    const ids = await this.tasks.blocks.outdatedIds(this.registry.skills);
     if (ids.length === 0) return 0;
     await this.database.transaction(async (tx) => {
-      const tasks = (await this.rows.lock(tx, ids)).filter(
+      const tasks = (await this.tasks.blocks.lock(tx, ids)).filter(
         ({ isParked, blockCode }) => isParked && blockCode !== 'PARENT_FAILED',
       );
       await this.blocks.unblock(tx, tasks);

@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { AgentRegistry } from '../agents/agent-registry.js';
 import { A2AConfig } from '../lib/config.js';
 import { isSettled } from '../protocol/task-state.js';
-import { TaskReader } from '../store/task/task-reader.js';
+import { TaskRepository } from '../store/task/task.repository.js';
 import { Launcher } from './launcher.js';
 import { Runner } from './runs/runner.js';
 
@@ -21,7 +21,7 @@ export class EarlyRuns {
   constructor(
     private readonly launcher: Launcher,
     private readonly runner: Runner,
-    private readonly reader: TaskReader,
+    private readonly tasks: TaskRepository,
     private readonly registry: AgentRegistry,
     private readonly config: A2AConfig,
   ) {}
@@ -33,7 +33,7 @@ export class EarlyRuns {
     if (hook === 'onModuleInit') throw cannotWait(id, 'onModuleInit is too early for any skill');
     if (!hook) return this.untilStarted(id);
     for (; this.runner.isStarting; await sleep(POLL_MS)) {
-      const task = await this.reader.find('all', id, 'whole');
+      const task = await this.tasks.reader.find('all', id, 'whole');
       const skill = task && this.registry.findSkill(task);
       if (!task || !skill || isSettled(task.state)) return;
       if (task.lease) continue;

@@ -2,9 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { A2AConfig } from '../lib/config.js';
 import { Loop } from '../lib/loop.js';
 import { Database } from '../store/connection/database.js';
-import { batchesOf, TaskBatches } from '../store/task/task-batches.js';
-import { TaskCounts } from '../store/task/task-counts.js';
-import { TaskQueue } from '../store/task/task-queue.js';
+import { batchesOf } from '../store/task/task-batches.js';
+import { TaskRepository } from '../store/task/task.repository.js';
 import { TaskChanges } from './changes/task-changes.js';
 
 const MINUTE_MS = 60_000;
@@ -17,10 +16,8 @@ export class Housekeeping {
 
   constructor(
     private readonly database: Database,
-    private readonly batches: TaskBatches,
+    private readonly tasks: TaskRepository,
     private readonly changes: TaskChanges,
-    private readonly counts: TaskCounts,
-    private readonly queue: TaskQueue,
     { options }: A2AConfig,
   ) {
     this.maxAgeMs = options.retention?.maxAgeMs;
@@ -39,13 +36,13 @@ export class Housekeeping {
   private async tidy(): Promise<void> {
     if (this.maxAgeMs !== undefined && (await this.deleteExpired(this.maxAgeMs)) > 0)
       this.loop.wake();
-    await this.counts.merge();
-    await this.queue.forgetStarts();
+    await this.tasks.counts.merge();
+    await this.tasks.queue.forgetStarts();
   }
 
   private deleteExpired(maxAgeMs: number): Promise<number> {
     return this.database.transaction(async (tx) => {
-      const [batch = []] = batchesOf(await this.batches.lockExpired(tx, maxAgeMs));
+      const [batch = []] = batchesOf(await this.tasks.batches.lockExpired(tx, maxAgeMs));
       if (batch.length > 0) await this.changes.delete(tx, batch);
       return batch.length;
     });

@@ -7,10 +7,9 @@ import { Database, type Sql } from '../store/connection/database.js';
 import { Hints } from '../store/connection/hints.js';
 import { newLease } from '../store/task/lease.repository.js';
 import type { Next, TaskDraft, TransactionHook } from '../store/task/task-change.js';
-import { TaskQueue } from '../store/task/task-queue.js';
 import { rowOf, type SkillRef, type StoredTask } from '../store/task/task-row.js';
 import { newTask, type NewTask } from '../store/task/task-statements.js';
-import { TaskWriter } from '../store/task/task-writer.js';
+import { TaskRepository } from '../store/task/task.repository.js';
 import { BacklogLimit } from './backlog-limit.js';
 import { TaskChanges } from './changes/task-changes.js';
 import { RunMetrics } from './run-metrics.js';
@@ -42,9 +41,8 @@ export class Launcher {
     private readonly slots: Slots,
     private readonly registry: AgentRegistry,
     private readonly database: Database,
-    private readonly writer: TaskWriter,
+    private readonly tasks: TaskRepository,
     private readonly changes: TaskChanges,
-    private readonly queue: TaskQueue,
     private readonly backlog: BacklogLimit,
     private readonly metrics: RunMetrics,
     private readonly hints: Hints,
@@ -106,16 +104,16 @@ export class Launcher {
 
   private insert(task: NewTask, { hook, within, isExclusive }: CreateOptions): Promise<boolean> {
     const insertIn = async (sql: Sql): Promise<boolean> => {
-      if (isExclusive && (await this.queue.isBusy(sql, task.row))) {
+      if (isExclusive && (await this.tasks.queue.isBusy(sql, task.row))) {
         throw new A2AError(
           'UNSUPPORTED_OPERATION',
           'An earlier task of this conversation is still in progress. Wait for it, or cancel it.',
         );
       }
-      return (await this.writer.createIn(sql, [task]))[0] ?? false;
+      return (await this.tasks.writer.createIn(sql, [task]))[0] ?? false;
     };
     if (within) return insertIn(within);
-    if (!hook && !isExclusive) return this.writer.create(task);
+    if (!hook && !isExclusive) return this.tasks.writer.create(task);
     return this.database.transaction(async (tx) => {
       const isNew = await insertIn(tx);
       if (isNew) await hook?.(tx, task.row);

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { A2AConfig } from '../lib/config.js';
 import { Loop } from '../lib/loop.js';
-import { LeaseRepository } from '../store/task/lease.repository.js';
+import { TaskRepository } from '../store/task/task.repository.js';
 import { causeOfLoss } from './runs/leased-task.js';
 import { Runner, type Run } from './runs/runner.js';
 
@@ -21,7 +21,7 @@ export class LeaseKeeper {
 
   constructor(
     private readonly runner: Runner,
-    private readonly leases: LeaseRepository,
+    private readonly tasks: TaskRepository,
     private readonly config: A2AConfig,
   ) {
     this.renewer = new Loop('A2ALeases', leaseTickMs(config), () => this.renew());
@@ -40,7 +40,7 @@ export class LeaseKeeper {
   private async renew(): Promise<void> {
     const runs = [...this.runner.runs.values()];
     if (runs.length === 0) return;
-    const lost = await this.leases.renew(
+    const lost = await this.tasks.leases.renew(
       runs.map(({ held, lease }) => ({ id: held.row.id, lease })),
     );
     for (const run of runs) {

@@ -2,9 +2,9 @@ import { Injectable } from '@nestjs/common';
 import { AgentRegistry } from '../agents/agent-registry.js';
 import { Loop } from '../lib/loop.js';
 import { Hints } from '../store/connection/hints.js';
-import { SUSPECTS, TaskQueue, type Claimable, type Claimed } from '../store/task/task-queue.js';
+import { SUSPECTS, type Claimable, type Claimed } from '../store/task/task-queue.js';
+import { TaskRepository } from '../store/task/task.repository.js';
 import { skillName } from '../store/task/task-row.js';
-import { TaskWriter } from '../store/task/task-writer.js';
 import { Runner } from './runs/runner.js';
 import { Slots } from './runs/slots.js';
 
@@ -28,8 +28,7 @@ export class RunDispatcher {
     private readonly runner: Runner,
     private readonly slots: Slots,
     private readonly registry: AgentRegistry,
-    private readonly queue: TaskQueue,
-    private readonly writer: TaskWriter,
+    private readonly tasks: TaskRepository,
     hints: Hints,
   ) {
     hints.on('ready', (name) => {
@@ -62,7 +61,7 @@ export class RunDispatcher {
   }
 
   private async wakeDue(): Promise<void> {
-    const { hasMore, isReady, dueInMs } = await this.queue.wake(this.skills);
+    const { hasMore, isReady, dueInMs } = await this.tasks.queue.wake(this.skills);
     if (isReady || this.slots.isContended) this.claimer.wake();
     const againInMs = hasMore ? SOON_MS : Math.max(dueInMs ?? Infinity, 1);
     clearTimeout(this.timer);
@@ -78,7 +77,7 @@ export class RunDispatcher {
     let claimed: Claimed[] = [];
     const leasedAt = performance.now();
     try {
-      const result = await this.queue.claim({
+      const result = await this.tasks.queue.claim({
         skills: this.skills,
         slots: reserved,
         bytes: slots.memory.free,
@@ -95,13 +94,13 @@ export class RunDispatcher {
   }
 
   private launch({ task, entry, bytes, watched, isSuspect }: Claimed, leasedAt: number): void {
-    this.writer.publish(task, [{ seq: task.seq, entry, size: 200 }], watched);
+    this.tasks.writer.publish(task, [{ seq: task.seq, entry, size: 200 }], watched);
     const run = this.runner.launch(task, bytes, leasedAt);
     if (!isSuspect) return;
     this.hasSuspect = true;
     void run.then(() => {
       this.hasSuspect = false;
-      this.queue.moveLines([SUSPECTS]);
+      this.tasks.queue.moveLines([SUSPECTS]);
     });
   }
 }

@@ -4,10 +4,8 @@ import { AgentRegistry } from '../agents/agent-registry.js';
 import { meter } from '../lib/telemetry.js';
 import { measureOf } from '../log/traits.js';
 import { PauseRepository } from '../store/pause.repository.js';
-import { TaskCounts } from '../store/task/task-counts.js';
-import { TaskQueue } from '../store/task/task-queue.js';
 import { skillName, type SkillRef } from '../store/task/task-row.js';
-import { TaskWriter } from '../store/task/task-writer.js';
+import { TaskRepository } from '../store/task/task.repository.js';
 
 /** The metrics of tasks and runs. Counters count what this replica has committed. */
 @Injectable()
@@ -56,13 +54,11 @@ export class RunMetrics {
   private readonly seen = new Map<string, SkillRef>();
 
   constructor(
-    writer: TaskWriter,
-    private readonly queue: TaskQueue,
-    private readonly counts: TaskCounts,
+    private readonly tasks: TaskRepository,
     private readonly pauses: PauseRepository,
     private readonly registry: AgentRegistry,
   ) {
-    writer.onCommit((task, events) => {
+    tasks.writer.onCommit((task, events) => {
       for (const { entry } of events) {
         if (entry.kind === 'blocked')
           this.blocked.add(1, Object.assign(attributesOf(task), { 'a2a.block.code': entry.code }));
@@ -95,12 +91,12 @@ export class RunMetrics {
 
   /** It is read only when metrics are collected, since the count grows with the backlog. */
   private readonly observeBacklog = async (result: ObservableResult): Promise<void> => {
-    const skills = await this.queue.backlog().catch(() => undefined);
+    const skills = await this.tasks.queue.backlog().catch(() => undefined);
     if (skills) result.observe(skills.reduce((sum, { count }) => sum + count, 0));
   };
 
   private readonly observeBlocked = async (result: ObservableResult): Promise<void> => {
-    const blocked = await this.counts.blocked().catch(() => undefined);
+    const blocked = await this.tasks.counts.blocked().catch(() => undefined);
     if (blocked) this.observeBySkill(result, blocked);
   };
 

@@ -6,7 +6,7 @@ import { encode } from '../log/entries.js';
 import { Database } from '../store/connection/database.js';
 import { Hints } from '../store/connection/hints.js';
 import { ReceiptRepository } from '../store/receipt.repository.js';
-import { LeaseRepository } from '../store/task/lease.repository.js';
+import { TaskRepository } from '../store/task/task.repository.js';
 import type { TaskChange } from '../store/task/task-change.js';
 import { TaskChanges } from './changes/task-changes.js';
 import { DeployWatch } from './deploy-watch.js';
@@ -26,7 +26,7 @@ export class RunRecovery {
 
   constructor(
     private readonly database: Database,
-    private readonly leases: LeaseRepository,
+    private readonly tasks: TaskRepository,
     private readonly receipts: ReceiptRepository,
     private readonly deploys: DeployWatch,
     private readonly changes: TaskChanges,
@@ -46,16 +46,16 @@ export class RunRecovery {
 
   async stop(): Promise<void> {
     await Promise.all([this.announcer.stop(), this.sweeper.stop()]);
-    await this.leases.withdraw(this.hints.replicaId).catch(() => {});
+    await this.tasks.leases.withdraw(this.hints.replicaId).catch(() => {});
   }
 
   private announce(): Promise<void> {
-    return this.leases.announce(this.hints.replicaId, this.registry.skills);
+    return this.tasks.leases.announce(this.hints.replicaId, this.registry.skills);
   }
 
   private async sweep(): Promise<void> {
     const started = performance.now();
-    const expired = await this.leases.expiredIds().catch((error: unknown) => {
+    const expired = await this.tasks.leases.expiredIds().catch((error: unknown) => {
       this.holdOff = HOLD_OFF;
       throw error;
     });
@@ -68,7 +68,7 @@ export class RunRecovery {
   private async requeue(ids: string[]): Promise<void> {
     let lost: string[] = [];
     const requeued = await this.database.transaction(async (tx) => {
-      const changes = (await this.leases.lockExpired(tx, ids)).map(
+      const changes = (await this.tasks.leases.lockExpired(tx, ids)).map(
         ({ outlived, ...task }): TaskChange => ({
           task,
           entries: [encode({ kind: 'interrupted', cause: outlived ? 'handover' : 'crash' })],

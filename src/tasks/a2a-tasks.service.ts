@@ -23,7 +23,7 @@ import { invalidParams } from '../protocol/validation/read-dto.js';
 import { REQUEST_READERS } from '../protocol/validation/request-readers.js';
 import { asStored } from '../lib/as-stored.js';
 import { Database } from '../store/connection/database.js';
-import { TaskReader } from '../store/task/task-reader.js';
+import { TaskRepository } from '../store/task/task.repository.js';
 import { snapshotOf } from '../log/snapshot.js';
 import { Admission } from './admission/admission.js';
 import { ApprovalVotes } from './approval-votes.js';
@@ -112,7 +112,7 @@ export class A2ATasksService {
     private readonly answers: TaskAnswers,
     private readonly canceler: TaskCanceler,
     private readonly watcher: TaskWatcher,
-    private readonly reader: TaskReader,
+    private readonly repository: TaskRepository,
     private readonly registry: AgentRegistry,
     private readonly config: A2AConfig,
     private readonly admission: Admission,
@@ -180,14 +180,14 @@ export class A2ATasksService {
 
   /** The task as it stands. */
   async get(id: string): Promise<Task> {
-    return snapshotOf(found(await this.reader.find('all', id, 'visible')));
+    return snapshotOf(found(await this.repository.reader.find('all', id, 'visible')));
   }
 
   /** The task, once it has paused or ended. */
   async wait(id: string, options: { signal?: AbortSignal } = {}): Promise<Task> {
     checkCallOptions('tasks.wait()', options, ['signal']);
     const { signal } = options;
-    const task = found(await this.reader.find('all', id, 'visible'));
+    const task = found(await this.repository.reader.find('all', id, 'visible'));
     signal?.throwIfAborted();
     let giveUp = (): void => {};
     const onAbort = (): void => giveUp();

@@ -27,7 +27,7 @@ import {
 import { AuditRepository } from '../store/audit.repository.js';
 import { Database, type Transaction } from '../store/connection/database.js';
 import { InboxRepository } from '../store/inbox.repository.js';
-import { TaskReader } from '../store/task/task-reader.js';
+import { TaskRepository } from '../store/task/task.repository.js';
 import { TaskWatcher } from './events/task-watcher.js';
 
 const MAX_REASON_LENGTH = 2000;
@@ -51,7 +51,7 @@ export class ApprovalVotes {
     private readonly approvals: ApprovalRepository,
     private readonly inbox: InboxRepository,
     private readonly audit: AuditRepository,
-    private readonly reader: TaskReader,
+    private readonly tasks: TaskRepository,
     private readonly watcher: TaskWatcher,
     private readonly clock: Clock,
     private readonly config: A2AConfig,
@@ -89,7 +89,7 @@ export class ApprovalVotes {
 
   /** Resolves once the task no longer shows an approval that is decided, unless that takes long. */
   async taken({ id, taskId, state }: StoredApproval): Promise<void> {
-    const task = state !== 'open' && (await this.reader.find('all', taskId, 'messages'));
+    const task = state !== 'open' && (await this.tasks.reader.find('all', taskId, 'messages'));
     if (!task || approvalIdOf(snapshotOf(task).status) !== id) return;
     await this.watcher.until(task, statusOf, TAKE_MS);
   }

@@ -12,7 +12,7 @@ import { invalidParams } from '../protocol/validation/read-dto.js';
 import { Webhooks, type Webhook } from '../push/webhooks.js';
 import { Database } from '../store/connection/database.js';
 import { PushConfigRepository } from '../store/webhooks/push-config.repository.js';
-import { TaskReader } from '../store/task/task-reader.js';
+import { TaskRepository } from '../store/task/task.repository.js';
 import type { TransactionHook } from '../store/task/task-change.js';
 import { found, type Call } from './call.js';
 
@@ -23,7 +23,7 @@ type Config = TaskPushNotificationConfig;
 export class PushConfigService {
   constructor(
     private readonly database: Database,
-    private readonly reader: TaskReader,
+    private readonly tasks: TaskRepository,
     private readonly configs: PushConfigRepository,
     private readonly webhooks: Webhooks,
   ) {}
@@ -70,19 +70,25 @@ export class PushConfigService {
   delete(call: Call, { taskId, id }: TaskPushNotificationConfigRef): Promise<void> {
     requirePush(call);
     return this.database.transaction(async (tx) => {
-      await this.configs.delete(tx, found(await this.reader.lock(tx, call.owner, taskId)), id);
+      await this.configs.delete(
+        tx,
+        found(await this.tasks.reader.lock(tx, call.owner, taskId)),
+        id,
+      );
     });
   }
 
   private add({ owner }: Call, taskId: string, webhook: Webhook): Promise<Config> {
     return this.database.transaction(async (tx) =>
-      this.webhooks.register(tx, found(await this.reader.lock(tx, owner, taskId)), webhook),
+      this.webhooks.register(tx, found(await this.tasks.reader.lock(tx, owner, taskId)), webhook),
     );
   }
 
   private async all(call: Call, taskId: string): Promise<Config[]> {
     requirePush(call);
-    const stored = await this.configs.list(found(await this.reader.findRow(call.owner, taskId)));
+    const stored = await this.configs.list(
+      found(await this.tasks.reader.findRow(call.owner, taskId)),
+    );
     return stored.map(({ config }) => config);
   }
 

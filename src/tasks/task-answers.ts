@@ -11,7 +11,7 @@ import type { Message, Part, Task } from '../protocol/model.js';
 import { isPaused, isTerminal } from '../protocol/task-state.js';
 import { invalidParams } from '../protocol/validation/read-dto.js';
 import type { TransactionHook } from '../store/task/task-change.js';
-import { TaskReader } from '../store/task/task-reader.js';
+import { TaskRepository } from '../store/task/task.repository.js';
 import { keysOf, type Scope, type StoredTask } from '../store/task/task-row.js';
 import { AnswerDelivery } from './answer-delivery.js';
 import { blockOf } from './blocked.js';
@@ -32,7 +32,7 @@ type Answerer = Pick<Call, 'caller' | 'owner'>;
 @Injectable()
 export class TaskAnswers {
   constructor(
-    private readonly reader: TaskReader,
+    private readonly tasks: TaskRepository,
     private readonly registry: AgentRegistry,
     private readonly delivery: AnswerDelivery,
     private readonly clock: Clock,
@@ -81,9 +81,9 @@ export class TaskAnswers {
     if (!contextId) return undefined;
     const keys = this.dedupKeys(call, message);
     const repeated =
-      keys.length > 0 ? await this.reader.answeredIn(owner, contextId, keys) : undefined;
+      keys.length > 0 ? await this.tasks.reader.answeredIn(owner, contextId, keys) : undefined;
     if (repeated) return repeated;
-    const asking = await this.reader.askingIn(owner, contextId, 2);
+    const asking = await this.tasks.reader.askingIn(owner, contextId, 2);
     return asking.length === 1 ? asking[0] : undefined;
   }
 
@@ -121,7 +121,7 @@ export class TaskAnswers {
   }
 
   private async read(scope: Scope, id: string): Promise<StoredTask> {
-    return found(await this.reader.findToAnswer(scope, id));
+    return found(await this.tasks.reader.findToAnswer(scope, id));
   }
 
   /**

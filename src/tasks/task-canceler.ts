@@ -6,7 +6,7 @@ import { isTerminal } from '../protocol/task-state.js';
 import { TaskChanges } from '../scheduler/changes/task-changes.js';
 import { Database } from '../store/connection/database.js';
 import type { TransactionHook } from '../store/task/task-change.js';
-import { TaskReader } from '../store/task/task-reader.js';
+import { TaskRepository } from '../store/task/task.repository.js';
 import type { Scope } from '../store/task/task-row.js';
 import { found } from './call.js';
 
@@ -15,18 +15,18 @@ import { found } from './call.js';
 export class TaskCanceler {
   constructor(
     private readonly database: Database,
-    private readonly reader: TaskReader,
+    private readonly tasks: TaskRepository,
     private readonly changes: TaskChanges,
   ) {}
 
   cancel(scope: Scope, id: string, hook?: TransactionHook): Promise<Task> {
     return this.database.transaction(async (tx) => {
-      const task = found(await this.reader.lock(tx, scope, id));
+      const task = found(await this.tasks.reader.lock(tx, scope, id));
       if (isTerminal(task.state)) {
         throw new A2AError('TASK_NOT_CANCELABLE', `The task has already ended (${task.state}).`);
       }
       await this.changes.cancel(tx, [task]);
-      const canceled = found(await this.reader.find(scope, id, 'visible', tx));
+      const canceled = found(await this.tasks.reader.find(scope, id, 'visible', tx));
       await hook?.(tx, canceled);
       return snapshotOf(canceled);
     });

@@ -15,10 +15,10 @@ import type { TaskState } from '../protocol/model.js';
 import { TASK_STATES } from '../protocol/task-state.js';
 import { invalidParams } from '../protocol/validation/read-dto.js';
 import { isStorable } from '../protocol/validation/rules.js';
-import { TaskCallers } from '../store/task/task-callers.js';
 import type { TaskFilter } from '../store/task/task-filter.js';
 import { CHILD_SUFFIX, keysOf } from '../store/task/task-row.js';
-import { TaskSearch, type PageRequest } from '../store/task/task-search.js';
+import type { PageRequest } from '../store/task/task-search.js';
+import { TaskRepository } from '../store/task/task.repository.js';
 import { checkCallOptions, readCaller } from './call-options.js';
 
 const MAX_LIMIT = 500;
@@ -41,16 +41,18 @@ export const FILTERS = [
 @Injectable()
 export class TaskFinder {
   constructor(
-    private readonly search: TaskSearch,
-    private readonly callers: TaskCallers,
+    private readonly tasks: TaskRepository,
     private readonly config: A2AConfig,
   ) {}
 
   async list(options: ListTasksOptions): Promise<TaskList> {
     checkCallOptions('tasks.list()', options, [...FILTERS, 'cursor', 'limit']);
     const request = pageRequestOf(options);
-    const { tasks, nextCursor = null } = await this.search.briefs(this.filterOf(options), request);
-    const callers = await this.callers.of(tasks.map(({ id }) => id));
+    const { tasks, nextCursor = null } = await this.tasks.search.briefs(
+      this.filterOf(options),
+      request,
+    );
+    const callers = await this.tasks.callers.of(tasks.map(({ id }) => id));
     const items = tasks.flatMap((task): ListedTask[] => {
       const { id, contextId, agent, skill, state, tenant, labels } = task;
       const caller = callers.get(id);

@@ -14,7 +14,7 @@ import { Conversations } from '../scheduler/runs/conversations.js';
 import { RunContext } from '../scheduler/runs/run-context.js';
 import { Runner } from '../scheduler/runs/runner.js';
 import type { TaskDraft, TransactionHook } from '../store/task/task-change.js';
-import { TaskReader } from '../store/task/task-reader.js';
+import { TaskRepository } from '../store/task/task.repository.js';
 import type { StoredTask } from '../store/task/task-row.js';
 import type { Call } from './call.js';
 import { sendKeyOf } from './dedup-key.js';
@@ -34,7 +34,7 @@ export class TaskStarter {
     private readonly drafts: TaskDrafts,
     private readonly launcher: Launcher,
     private readonly runner: Runner,
-    private readonly reader: TaskReader,
+    private readonly tasks: TaskRepository,
     private readonly conversations: Conversations,
     private readonly context: RunContext,
     private readonly pauses: PauseWatch,
@@ -58,7 +58,7 @@ export class TaskStarter {
   /** The task that an earlier copy of this message made. */
   async findRepeated(call: Call, request: SendMessageRequest): Promise<StoredTask | undefined> {
     const key = this.dedupKey(call, request);
-    return key ? this.reader.findDuplicate(call.owner, key) : undefined;
+    return key ? this.tasks.reader.findDuplicate(call.owner, key) : undefined;
   }
 
   private dedupKey({ owner }: Call, request: SendMessageRequest): string | null {
@@ -106,7 +106,7 @@ export class TaskStarter {
     }
     const first =
       draft.dedupKey &&
-      (await this.reader.findDuplicate(draft.row, draft.dedupKey, options.within));
+      (await this.tasks.reader.findDuplicate(draft.row, draft.dedupKey, options.within));
     if (first) return { task: first, isDuplicate: true };
     throw refusal ?? unavailable('The task that this message repeats was just deleted.');
   }

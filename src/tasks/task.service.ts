@@ -12,9 +12,8 @@ import type {
 } from '../protocol/operations.js';
 import { isSettled, isTerminal } from '../protocol/task-state.js';
 import { invalidParams } from '../protocol/validation/read-dto.js';
-import { TaskReader } from '../store/task/task-reader.js';
+import { TaskRepository } from '../store/task/task.repository.js';
 import type { TaskFilter } from '../store/task/task-filter.js';
-import { TaskSearch } from '../store/task/task-search.js';
 import type { TransactionHook } from '../store/task/task-change.js';
 import type { LogEntry } from '../log/entries.js';
 import { whyUnused } from '../log/questions.js';
@@ -39,8 +38,7 @@ export class TaskService {
     private readonly canceler: TaskCanceler,
     private readonly watcher: TaskWatcher,
     private readonly pushConfigs: PushConfigService,
-    private readonly reader: TaskReader,
-    private readonly search: TaskSearch,
+    private readonly tasks: TaskRepository,
     private readonly config: A2AConfig,
   ) {}
 
@@ -78,17 +76,17 @@ export class TaskService {
         ? isSettled(status.state) && !approvalIdOf(status)
         : isTerminal(status.state);
     if (lastEventId) {
-      const task = found(await this.reader.findRow(owner, id));
+      const task = found(await this.tasks.reader.findRow(owner, id));
       if (!/^\d+$/.test(lastEventId) || Number(lastEventId) > task.seq) {
         throw invalidParams('Last-Event-ID', "is not the id of one of this task's events");
       }
       if (version === '1.0' || task.state !== 'TASK_STATE_AUTH_REQUIRED') {
         return this.watcher.replay(task, Number(lastEventId), closesAt);
       }
-      const paused = found(await this.reader.find(owner, id, 'messages'));
+      const paused = found(await this.tasks.reader.find(owner, id, 'messages'));
       return this.watcher.replay(paused, Number(lastEventId), closesAt, snapshotOf(paused).status);
     }
-    const task = found(await this.reader.find(owner, id, 'visible'));
+    const task = found(await this.tasks.reader.find(owner, id, 'visible'));
     if (version === '1.0' && isTerminal(task.state)) {
       throw new A2AError(
         'UNSUPPORTED_OPERATION',
@@ -99,7 +97,10 @@ export class TaskService {
   }
 
   async get({ owner }: Call, { id, historyLength }: GetTaskRequest): Promise<Task> {
-    return snapshotOf(found(await this.reader.findShown(owner, id, historyLength)), historyLength);
+    return snapshotOf(
+      found(await this.tasks.reader.findShown(owner, id, historyLength)),
+      historyLength,
+    );
   }
 
   async list({ owner }: Call, request: ListTasksRequest): Promise<ListTasksResponse> {
@@ -110,7 +111,7 @@ export class TaskService {
       updatedFrom: after ? new Date(after) : undefined,
     };
     const view = request.includeArtifacts ? 'visible' : 'messages';
-    const page = await this.search.page(owner, filter, {
+    const page = await this.tasks.search.page(owner, filter, {
       size: pageSize,
       cursor: request.pageToken,
       view,
@@ -122,7 +123,7 @@ export class TaskService {
         .map((task) => (request.includeArtifacts ? { artifacts: [], ...task } : task)),
       nextPageToken: page.nextCursor ?? '',
       pageSize,
-      totalSize: await this.search.total(owner, filter),
+      totalSize: await this.tasks.search.total(owner, filter),
     };
   }
 
@@ -153,7 +154,7 @@ export class TaskService {
     if (!this.config.deduplicate || request.message.taskId) return undefined;
     for (const alias of owner.aliases ?? []) {
       const key = sendKeyOf({ agent: owner.agent, owner: alias }, request);
-      const task = await this.reader.findDuplicate(owner, key, transaction);
+      const task = await this.tasks.reader.findDuplicate(owner, key, transaction);
       if (task) return { task, isDuplicate: true };
     }
     return undefined;

@@ -14,7 +14,7 @@ import { A2AConfig } from '../lib/config.js';
 import { isUuid } from '../lib/ids.js';
 import { approvalIdOf } from '../protocol/extensions.js';
 import { isSettled } from '../protocol/task-state.js';
-import { TaskReader } from '../store/task/task-reader.js';
+import { TaskRepository } from '../store/task/task.repository.js';
 import { checkCallOptions, readCaller } from '../tasks/call-options.js';
 import { found } from '../tasks/call.js';
 import { TaskAnswers } from '../tasks/task-answers.js';
@@ -243,7 +243,7 @@ export class AgentTester {
   ): Promise<void> {
     const { module } = this;
     const caller = readCaller('caller', given);
-    const { agent } = found(await module.get(TaskReader).findRow('all', taskId));
+    const { agent } = found(await module.get(TaskRepository).reader.findRow('all', taskId));
     const owner = module.get(A2AConfig).ownerOf(agent, caller);
     const parts = [typeof answer === 'string' ? { text: answer } : { data: answer }];
     const message = userMessage(parts, { taskId, metadata: { suspensionId } });

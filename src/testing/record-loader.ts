@@ -9,10 +9,8 @@ import { isJsonObject } from '../protocol/json.js';
 import { isTerminal } from '../protocol/task-state.js';
 import { Database, type Transaction } from '../store/connection/database.js';
 import type { Next } from '../store/task/task-change.js';
-import { TaskReader } from '../store/task/task-reader.js';
-import { TaskRecords } from '../store/task/task-records.js';
+import { TaskRepository } from '../store/task/task.repository.js';
 import { CHILD_SUFFIX, skillName, type TaskRow } from '../store/task/task-row.js';
-import { TaskWriter } from '../store/task/task-writer.js';
 import { blockOf } from '../tasks/blocked.js';
 
 const id = is.rule('a UUID', (value) => typeof value === 'string' && isUuid(value));
@@ -72,7 +70,7 @@ export class RecordLoader {
           `The record's task ${task.id} is of ${skillName(task)}, which this module does not have.`,
         );
       }
-      if (await this.module.get(TaskReader).findRow('all', task.id)) {
+      if (await this.module.get(TaskRepository).reader.findRow('all', task.id)) {
         throw new Error(`The record's task ${task.id} is already loaded.`);
       }
     }
@@ -92,7 +90,7 @@ export class RecordLoader {
     task: RecordedTask,
     parentId: string | undefined,
   ): Promise<void> {
-    const [config, writer] = [this.module.get(A2AConfig), this.module.get(TaskWriter)];
+    const [config, writer] = [this.module.get(A2AConfig), this.module.get(TaskRepository).writer];
     const log = task.events.map((event) => event.entry as unknown as LogEntry);
     const opened = openingOf(log);
     const { agent, callerId, owner } = config.ownerOf(task.agent, opened.caller);
@@ -105,7 +103,7 @@ export class RecordLoader {
     await writer.createIn(tx, [
       { row, opening: encode(opened), tenant, limits: {}, dedupKey: null },
     ]);
-    await this.module.get(TaskRecords).restore(tx, task);
+    await this.module.get(TaskRepository).records.restore(tx, task);
     const entries = log.slice(1).map(encode);
     await writer.writeIn(tx, [
       { task: row, entries, next: nextOf(task, log, parentId), undo: task.undo, attaches: true },

@@ -3,8 +3,7 @@ import type { Problem } from '../engine/execution.js';
 import type { LateEntry } from '../log/entries.js';
 import { ReplicaHost } from '../scheduler/runs/replica-host.js';
 import { Replays } from '../scheduler/runs/replays.js';
-import { TaskActivity } from '../store/task/task-activity.js';
-import { TaskReader } from '../store/task/task-reader.js';
+import { TaskRepository } from '../store/task/task.repository.js';
 import { skillName, type SkillRef } from '../store/task/task-row.js';
 import { blockOf } from '../tasks/blocked.js';
 
@@ -27,9 +26,11 @@ export class ReplayChecks {
 
   /** Throws if the task, or one below it, is blocked by its code and is not being tried again. */
   async throwIfBlocked(module: INestApplicationContext, taskId: string): Promise<void> {
-    for (const { id, blockCode, isMoving } of await module.get(TaskActivity).read(taskId)) {
+    for (const { id, blockCode, isMoving } of await module
+      .get(TaskRepository)
+      .activity.read(taskId)) {
       if (!blockCode || blockCode === 'PARENT_FAILED' || isMoving) continue;
-      const task = await module.get(TaskReader).find('all', id, 'whole');
+      const task = await module.get(TaskRepository).reader.find('all', id, 'whole');
       const blocked = task && blockOf(task.log);
       if (blocked) throw blockedError(task, blocked, 'is blocked');
     }
@@ -37,7 +38,7 @@ export class ReplayChecks {
 
   /** Replays a task that has ended, and its children, and throws if one of them differs. */
   async replayEnded(module: INestApplicationContext, taskId: string): Promise<void> {
-    const task = await module.get(TaskReader).find('all', taskId, 'whole');
+    const task = await module.get(TaskRepository).reader.find('all', taskId, 'whole');
     const end = task?.log.findLastIndex(({ kind }) => kind === 'ended') ?? -1;
     if (!task || end < 0 || this.replayed.has(`${taskId} ${end}`)) return;
     this.replayed.add(`${taskId} ${end}`);

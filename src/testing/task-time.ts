@@ -3,7 +3,8 @@ import type { INestApplicationContext } from '@nestjs/common';
 import { Clock } from '../lib/clock.js';
 import { RunDispatcher } from '../scheduler/run-dispatcher.js';
 import { Runner } from '../scheduler/runs/runner.js';
-import { TaskActivity, type Activity } from '../store/task/task-activity.js';
+import type { Activity, TaskActivity } from '../store/task/task-activity.js';
+import { TaskRepository } from '../store/task/task.repository.js';
 
 const POLL_MS = 10;
 
@@ -17,7 +18,7 @@ export class TaskTime {
 
   constructor(private readonly module: INestApplicationContext) {
     this.clock = module.get(Clock);
-    this.activity = module.get(TaskActivity);
+    this.activity = module.get(TaskRepository).activity;
   }
 
   /** Whether neither the task nor any below it is running, or about to. */

@@ -6,7 +6,7 @@ import type { TaskState } from '../../protocol/model.js';
 import { isTerminal, TERMINAL_STATES } from '../../protocol/task-state.js';
 import { auditRecordOf, AuditRepository, type AuditAction } from '../../store/audit.repository.js';
 import { Database, type Transaction } from '../../store/connection/database.js';
-import { TaskBatches } from '../../store/task/task-batches.js';
+import { TaskRepository } from '../../store/task/task.repository.js';
 import type { TaskRow } from '../../store/task/task-row.js';
 import { TaskChanges } from '../../scheduler/changes/task-changes.js';
 import { BulkWalk } from '../../tasks/repair/bulk-walk.js';
@@ -27,7 +27,7 @@ export class BulkActions {
   constructor(
     private readonly database: Database,
     private readonly walk: BulkWalk,
-    private readonly batches: TaskBatches,
+    private readonly tasks: TaskRepository,
     private readonly changes: TaskChanges,
     private readonly audit: AuditRepository,
   ) {}
@@ -61,7 +61,7 @@ export class BulkActions {
     const filter = { ...filterOf({ state: [...states], ...given }), sparesNeeded };
     const act = (ids: string[]): Promise<string[]> =>
       this.database.transaction(async (tx) => {
-        const tasks = await this.batches.lock(tx, ids, filter);
+        const tasks = await this.tasks.batches.lock(tx, ids, filter);
         await operation.apply(tx, tasks);
         const records = tasks.map((task) => auditRecordOf(by, action, task, { filter: given }));
         await this.audit.record(tx, records);

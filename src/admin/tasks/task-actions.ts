@@ -12,8 +12,7 @@ import {
 import { Database } from '../../store/connection/database.js';
 import { encode, type Suspension } from '../../log/entries.js';
 import { SignalSearch } from '../../store/signal-search.js';
-import { TaskBatches } from '../../store/task/task-batches.js';
-import { TaskReader } from '../../store/task/task-reader.js';
+import { TaskRepository } from '../../store/task/task.repository.js';
 import type { TransactionHook } from '../../store/task/task-change.js';
 import { UncheckedAnswerError } from '../../tasks/blocked.js';
 import { found } from '../../tasks/call.js';
@@ -29,8 +28,7 @@ import type { AnswerBody, SignalBody } from '../requests/requests.dto.js';
 export class TaskActions {
   constructor(
     private readonly database: Database,
-    private readonly reader: TaskReader,
-    private readonly batches: TaskBatches,
+    private readonly tasks: TaskRepository,
     private readonly audit: AuditRepository,
     private readonly answers: TaskAnswers,
     private readonly canceler: TaskCanceler,
@@ -64,7 +62,7 @@ export class TaskActions {
   /** A repeat of a signal changes nothing, and is not recorded again. */
   signal(by: Caller, id: string, signal: SignalBody): Promise<SentSignal> {
     return this.database.transaction(async (tx) => {
-      const task = found(await this.reader.lock(tx, 'all', id));
+      const task = found(await this.tasks.reader.lock(tx, 'all', id));
       const outcome = await this.signals.send(id, signal, { tx });
       if (outcome === 'repeated') return { outcome };
       const { topic } = signal;
@@ -77,7 +75,7 @@ export class TaskActions {
   /** Runs the undos of a task that the engine failed, or runs again those that failed. */
   async undo(by: Caller, id: string): Promise<void> {
     await this.database.transaction(async (tx) => {
-      const task = found(await this.reader.lock(tx, 'all', id));
+      const task = found(await this.tasks.reader.lock(tx, 'all', id));
       if (!isTerminal(task.state)) {
         throw new ConflictException(
           `The task has not ended (${task.state}). Cancel it to undo it.`,
@@ -95,7 +93,7 @@ export class TaskActions {
   /** An undo that has failed may be beyond repair, so this is how an operator writes it off. */
   async delete(by: Caller, id: string): Promise<void> {
     await this.database.transaction(async (tx) => {
-      const task = found(await this.reader.lock(tx, 'all', id));
+      const task = found(await this.tasks.reader.lock(tx, 'all', id));
       if (!isTerminal(task.state)) {
         throw new ConflictException(`The task has not ended (${task.state}). Cancel it first.`);
       }
@@ -103,7 +101,7 @@ export class TaskActions {
         throw new ConflictException('The task owes an undo. Run that, or let it finish, first.');
       }
       if (!task.undo || task.undo === 'done') {
-        const needed = await this.batches.needed(tx, [task]);
+        const needed = await this.tasks.batches.needed(tx, [task]);
         if (needed.length > 0)
           throw new ConflictException(`The task's parent, ${task.parentId}, still needs it.`);
       }

@@ -6,8 +6,7 @@ import { BodyReader } from '../../http/body-reader.js';
 import { reply } from '../../http/reply.js';
 import { SseStreams } from '../../http/sse.js';
 import { SignalSearch } from '../../store/signal-search.js';
-import { TaskReader } from '../../store/task/task-reader.js';
-import { TaskSearch } from '../../store/task/task-search.js';
+import { TaskRepository } from '../../store/task/task.repository.js';
 import { found } from '../../tasks/call.js';
 import { TaskRetries } from '../../tasks/repair/task-retries.js';
 import { AdminErrorFilter } from '../admin-error.filter.js';
@@ -35,8 +34,7 @@ import { Timeline } from './timeline.js';
 @UseFilters(AdminErrorFilter)
 export class A2AAdminTasksController {
   constructor(
-    private readonly search: TaskSearch,
-    private readonly reader: TaskReader,
+    private readonly tasks: TaskRepository,
     private readonly signals: SignalSearch,
     private readonly timeline: Timeline,
     private readonly actions: TaskActions,
@@ -52,7 +50,7 @@ export class A2AAdminTasksController {
     const query = readQuery(TasksQuery, request);
     const { limit: size = DEFAULT_PAGE_SIZE, cursor, search } = query;
     const filter = { ...filterOf(query), search };
-    const { tasks, nextCursor = null } = await this.search.briefs(filter, { size, cursor });
+    const { tasks, nextCursor = null } = await this.tasks.search.briefs(filter, { size, cursor });
     replyOk(response, { items: tasks.map(summaryOf), nextCursor });
   }
 
@@ -70,7 +68,7 @@ export class A2AAdminTasksController {
 
   @Get('tasks/:id')
   async get(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
-    replyOk(response, detailOf(found(await this.search.one(idOf(request)))));
+    replyOk(response, detailOf(found(await this.tasks.search.one(idOf(request)))));
   }
 
   @Get('tasks/:id/events')
@@ -88,7 +86,7 @@ export class A2AAdminTasksController {
   @Get('tasks/:id/signals')
   async listSignals(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
     const { limit, cursor } = readQuery(SignalsQuery, request);
-    const { id } = found(await this.reader.findRow('all', idOf(request)));
+    const { id } = found(await this.tasks.reader.findRow('all', idOf(request)));
     replyOk(response, await pageOf(limit, (most) => this.signals.untaken(id, most, cursor)));
   }
 
@@ -103,7 +101,7 @@ export class A2AAdminTasksController {
   async signal(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
     const body = readFields(SignalBody, await readBody(this.bodies, request));
     const signal = await this.actions.signal(callerOf(request), idOf(request), body);
-    replyOk(response, { ...detailOf(found(await this.search.one(idOf(request)))), signal });
+    replyOk(response, { ...detailOf(found(await this.tasks.search.one(idOf(request)))), signal });
   }
 
   @Post('tasks/:id/undo')

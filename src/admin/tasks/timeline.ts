@@ -3,8 +3,7 @@ import type { SseSource } from '../../http/sse.js';
 import type { LoggedEvent } from '../../log/entries.js';
 import { isTerminal } from '../../protocol/task-state.js';
 import { AuditRepository, type AuditAction } from '../../store/audit.repository.js';
-import { EventTimes } from '../../store/task/event-times.js';
-import { TaskReader } from '../../store/task/task-reader.js';
+import { TaskRepository } from '../../store/task/task.repository.js';
 import type { TaskRow } from '../../store/task/task-row.js';
 import { found } from '../../tasks/call.js';
 import { EventFeed } from '../../tasks/events/event-feed.js';
@@ -16,8 +15,7 @@ import { eventOf } from './task-views.js';
 @Injectable()
 export class Timeline {
   constructor(
-    private readonly reader: TaskReader,
-    private readonly times: EventTimes,
+    private readonly tasks: TaskRepository,
     private readonly feed: EventFeed,
     private readonly audit: AuditRepository,
   ) {}
@@ -25,7 +23,7 @@ export class Timeline {
   /** A page of large events is shorter than `limit`. */
   async page(id: string, after: number, limit = 500): Promise<Page<EventView>> {
     const task = await this.taskAt(id, after);
-    const events = (await this.reader.eventsAfter(id, after)).slice(0, limit);
+    const events = (await this.tasks.reader.eventsAfter(id, after)).slice(0, limit);
     const items = await this.viewsOf(id, events);
     const last = items.at(-1)?.seq;
     return { items, nextCursor: last && last < task.seq ? String(last) : null };
@@ -55,7 +53,7 @@ export class Timeline {
 
   /** The log does not say which operator canceled, retried or undid, and the audit does. */
   private async viewsOf(id: string, events: LoggedEvent[]): Promise<EventView[]> {
-    const views = (await this.times.add(id, events)).map(eventOf);
+    const views = (await this.tasks.times.add(id, events)).map(eventOf);
     for (const view of views) {
       const action = actionOf(view);
       if (action) view.by ??= await this.audit.actorAt(id, action, new Date(view.at));
@@ -64,7 +62,7 @@ export class Timeline {
   }
 
   private async taskAt(id: string, after: number): Promise<TaskRow> {
-    const task = found(await this.reader.findRow('all', id));
+    const task = found(await this.tasks.reader.findRow('all', id));
     if (after <= task.seq) return task;
     throw new BadRequestException([`the cursor is past the task's latest event, ${task.seq}`]);
   }

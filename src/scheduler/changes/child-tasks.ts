@@ -5,10 +5,9 @@ import { retryEntry } from '../../log/retry.js';
 import { isTerminal } from '../../protocol/task-state.js';
 import { ApprovalRepository } from '../../store/approval.repository.js';
 import type { Transaction } from '../../store/connection/database.js';
-import { BlockRepository, type BlockRow } from '../../store/task/block.repository.js';
-import { TaskReader } from '../../store/task/task-reader.js';
+import type { BlockRow } from '../../store/task/block.repository.js';
+import { TaskRepository } from '../../store/task/task.repository.js';
 import { mayBeRetried, type TaskRow } from '../../store/task/task-row.js';
-import { TaskWriter } from '../../store/task/task-writer.js';
 import { TaskBlocks } from './task-blocks.js';
 
 type ChildEffect = Extract<Effect, { type: 'suspendChild' | 'resumeChild' | 'retryChild' }>;
@@ -24,10 +23,8 @@ const REASON =
 @Injectable()
 export class ChildTasks {
   constructor(
-    private readonly rows: BlockRepository,
+    private readonly tasks: TaskRepository,
     private readonly blocks: TaskBlocks,
-    private readonly reader: TaskReader,
-    private readonly writer: TaskWriter,
     private readonly approvals: ApprovalRepository,
   ) {}
 
@@ -50,11 +47,13 @@ export class ChildTasks {
     const seen = new Set<string>();
     // A task that was waited for may have made children meanwhile, which only a new look finds.
     for (;;) {
-      const family = [...ids, ...(await this.rows.openBelow(tx, below))];
+      const family = [...ids, ...(await this.tasks.blocks.openBelow(tx, below))];
       const fresh = family.filter((id) => !seen.has(id));
       if (fresh.length === 0) return;
       for (const id of fresh) seen.add(id);
-      const open = (await this.rows.lock(tx, fresh)).filter(({ state }) => !isTerminal(state));
+      const open = (await this.tasks.blocks.lock(tx, fresh)).filter(
+        ({ state }) => !isTerminal(state),
+      );
       await this.blocks.block(tx, open, 'PARENT_FAILED', REASON);
       await this.approvals.suspendAll(tx, open);
     }
@@ -67,7 +66,7 @@ export class ChildTasks {
       if (effect.type === 'retryChild') retried.set(effect.id, effect.byOperator);
       else resumed.add(effect.id);
     }
-    const children = await this.rows.lock(tx, [...resumed, ...retried.keys()]);
+    const children = await this.tasks.blocks.lock(tx, [...resumed, ...retried.keys()]);
     const suspended = children.filter(
       ({ id, isParked, blockCode }) => resumed.has(id) && isParked && blockCode === 'PARENT_FAILED',
     );
@@ -79,13 +78,13 @@ export class ChildTasks {
   }
 
   private async retry(tx: Transaction, task: BlockRow, byOperator: boolean): Promise<void> {
-    const { log = [] } = (await this.reader.find('all', task.id, 'whole', tx)) ?? {};
+    const { log = [] } = (await this.tasks.reader.find('all', task.id, 'whole', tx)) ?? {};
     // Its skill has `onCrash: 'fail'`, and only a person may decide that the cut-off work runs again.
     const wasCutOff =
       log.findLast((entry) => entry.kind === 'ended')?.error?.code === 'INTERRUPTED';
     if (wasCutOff && !byOperator) return;
     const entries = [encode({ ...retryEntry(log), byStep: byOperator ? undefined : true })];
-    await this.writer.writeIn(tx, [{ task, entries, next: { to: 'queue' } }]);
+    await this.tasks.writer.writeIn(tx, [{ task, entries, next: { to: 'queue' } }]);
   }
 }
 

@@ -7,10 +7,9 @@ import type { Transaction } from '../../store/connection/database.js';
 import { CredentialRepository } from '../../store/credential.repository.js';
 import { InboxRepository } from '../../store/inbox.repository.js';
 import { JobQueue } from '../../store/jobs/job-queue.js';
-import { LabelRepository } from '../../store/task/label.repository.js';
 import type { TaskRow } from '../../store/task/task-row.js';
 import { newTask } from '../../store/task/task-statements.js';
-import { TaskWriter } from '../../store/task/task-writer.js';
+import { TaskRepository } from '../../store/task/task.repository.js';
 import type { DelegationJob } from '../jobs/delegation-job.js';
 import { RunMetrics } from '../run-metrics.js';
 import { ChildTasks } from './child-tasks.js';
@@ -19,12 +18,11 @@ import { ChildTasks } from './child-tasks.js';
 @Injectable()
 export class Effects {
   constructor(
-    private readonly writer: TaskWriter,
+    private readonly tasks: TaskRepository,
     private readonly children: ChildTasks,
     private readonly inbox: InboxRepository,
     private readonly credentials: CredentialRepository,
     private readonly approvals: ApprovalRepository,
-    private readonly labels: LabelRepository,
     private readonly jobs: JobQueue,
     private readonly metrics: RunMetrics,
   ) {}
@@ -33,11 +31,11 @@ export class Effects {
     const children = effects.flatMap((effect) =>
       effect.type === 'startChild' ? newTask(effect.draft, null) : [],
     );
-    await this.writer.createIn(tx, children);
+    await this.tasks.writer.createIn(tx, children);
     tx.afterCommit(() => children.forEach(({ row }) => this.metrics.created(row)));
     await this.children.apply(tx, effects);
     const labels = effects.flatMap((effect) => (effect.type === 'label' ? effect.labels : []));
-    await this.labels.set(tx, taskId, labels);
+    await this.tasks.labels.set(tx, taskId, labels);
     for (const effect of effects) {
       switch (effect.type) {
         case 'checkChild':

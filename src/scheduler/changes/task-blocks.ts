@@ -3,9 +3,9 @@ import { encode, type BlockCode, type LogEntry, type RetriedEntry } from '../../
 import { blockedEntry, statusNow } from '../../log/status.js';
 import type { Transaction } from '../../store/connection/database.js';
 import { Hints } from '../../store/connection/hints.js';
-import { BlockRepository, type BlockRow } from '../../store/task/block.repository.js';
+import type { BlockRow } from '../../store/task/block.repository.js';
 import type { TaskChange } from '../../store/task/task-change.js';
-import { TaskWriter } from '../../store/task/task-writer.js';
+import { TaskRepository } from '../../store/task/task.repository.js';
 
 interface Retry {
   /** By the tasks' ids. */
@@ -17,8 +17,7 @@ interface Retry {
 @Injectable()
 export class TaskBlocks {
   constructor(
-    private readonly writer: TaskWriter,
-    private readonly blocks: BlockRepository,
+    private readonly tasks: TaskRepository,
     private readonly hints: Hints,
   ) {}
 
@@ -32,7 +31,7 @@ export class TaskBlocks {
         if (task.blockCode !== code) entries.push(blockedEntry(task, code, message));
         return { task, entries: entries.map(encode), next: { to: 'block' } };
       });
-    await this.writer.writeIn(tx, changes);
+    await this.tasks.writer.writeIn(tx, changes);
     for (const { lease } of tasks) {
       if (lease) tx.afterCommit(() => this.hints.tellAll('stopped', lease));
     }
@@ -44,13 +43,13 @@ export class TaskBlocks {
    * hold it to its skill's `rate` and to the order of its conversation.
    */
   async unblock(tx: Transaction, tasks: BlockRow[], retry?: Retry): Promise<void> {
-    const neverStarted = await this.blocks.neverStarted(tx, tasks);
+    const neverStarted = await this.tasks.blocks.neverStarted(tx, tasks);
     const changes = tasks.map((task): TaskChange => {
       const entries: LogEntry[] = neverStarted.has(task.id)
         ? [{ kind: 'unblocked', status: statusNow('TASK_STATE_SUBMITTED') }]
         : [retry?.entries.get(task.id) ?? []].flat();
       return { task, entries: entries.map(encode), next: { to: 'queue', isRetry: retry?.isBulk } };
     });
-    await this.writer.writeIn(tx, changes);
+    await this.tasks.writer.writeIn(tx, changes);
   }
 }

@@ -9,7 +9,6 @@ import { Database, type Transaction } from '../../store/connection/database.js';
 import { Hints } from '../../store/connection/hints.js';
 import { CredentialRepository } from '../../store/credential.repository.js';
 import { JobQueue } from '../../store/jobs/job-queue.js';
-import { TaskBatches } from '../../store/task/task-batches.js';
 import {
   lastStatus,
   type Next,
@@ -18,7 +17,8 @@ import {
 } from '../../store/task/task-change.js';
 import { mayBeRetried, type TaskRow } from '../../store/task/task-row.js';
 import { hasFollowUps } from '../../store/task/task-statements.js';
-import { TaskWriter, type Written } from '../../store/task/task-writer.js';
+import type { Written } from '../../store/task/task-writer.js';
+import { TaskRepository } from '../../store/task/task.repository.js';
 import { DeliveryRepository } from '../../store/webhooks/delivery.repository.js';
 import type { DelegationJob } from '../jobs/delegation-job.js';
 import { ChildTasks } from './child-tasks.js';
@@ -36,8 +36,7 @@ interface ApplyOptions {
 export class TaskChanges {
   constructor(
     private readonly database: Database,
-    private readonly writer: TaskWriter,
-    private readonly batches: TaskBatches,
+    private readonly tasks: TaskRepository,
     private readonly effects: Effects,
     private readonly children: ChildTasks,
     private readonly deliveries: DeliveryRepository,
@@ -57,12 +56,12 @@ export class TaskChanges {
   ): Promise<TaskRow | undefined> {
     change.attaches = effects.length > 0 || change.entries.some(({ entry }) => delegates(entry));
     if (!hook && !isAlone && effects.length === 0) {
-      const task = await this.writer.write(change);
+      const task = await this.tasks.writer.write(change);
       if (task || !hasFollowUps(change)) return task;
     }
     return this.database.transaction(async (tx) => {
-      if (isAlone) await this.batches.waitForNoLock(tx);
-      const [written] = await this.writer.writeIn(tx, [change]);
+      if (isAlone) await this.tasks.batches.waitForNoLock(tx);
+      const [written] = await this.tasks.writer.writeIn(tx, [change]);
       if (!written) return undefined;
       await this.effects.apply(tx, written.task, effects);
       const canceled = effects.flatMap((effect) =>
@@ -77,7 +76,7 @@ export class TaskChanges {
 
   /** As `apply`, in the caller's transaction. Resolves to the tasks that changed. */
   async applyIn(tx: Transaction, changes: TaskChange[]): Promise<TaskRow[]> {
-    const written = await this.writer.writeIn(tx, changes);
+    const written = await this.tasks.writer.writeIn(tx, changes);
     await this.followUp(tx, written);
     return written.map(({ task }) => task);
   }
@@ -105,7 +104,7 @@ export class TaskChanges {
    */
   async abandon(tx: Transaction, ids: string[]): Promise<void> {
     if (ids.length === 0) return;
-    const locked = await this.batches.lock(tx, ids, {});
+    const locked = await this.tasks.batches.lock(tx, ids, {});
     const open = locked.filter(({ state }) => !isTerminal(state));
     await this.cancel(tx, open);
     await this.abandonBelow(tx, locked.filter(mayBeRetried));
@@ -121,7 +120,7 @@ export class TaskChanges {
   /** The tasks must be locked by this transaction. A failed one may still have blocked children. */
   async delete(tx: Transaction, tasks: TaskRow[]): Promise<void> {
     await this.abandonBelow(tx, tasks);
-    await this.batches.delete(tx, tasks);
+    await this.tasks.batches.delete(tx, tasks);
   }
 
   private async followUp(tx: Transaction, all: Written[]): Promise<void> {
@@ -141,7 +140,7 @@ export class TaskChanges {
       if ((undo ?? 'done') === 'done') await this.credentials.erase(tx, id);
     }
     await this.approvals.suspendAll(tx, tasks);
-    for (const taskId of await this.batches.withRemoteTasks(tx, tasks)) {
+    for (const taskId of await this.tasks.batches.withRemoteTasks(tx, tasks)) {
       await this.jobs.send(tx, 'remote_cancels', { taskId });
     }
     await this.children.suspendBelow(tx, tasks.filter(mayBeRetried));
@@ -150,6 +149,6 @@ export class TaskChanges {
   }
 
   private async abandonBelow(tx: Transaction, parents: TaskRow[]): Promise<void> {
-    await this.abandon(tx, await this.batches.unfinishedChildren(tx, parents));
+    await this.abandon(tx, await this.tasks.batches.unfinishedChildren(tx, parents));
   }
 }

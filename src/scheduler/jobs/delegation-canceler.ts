@@ -3,7 +3,7 @@ import { openDelegations } from '../../log/delegations.js';
 import { Hints } from '../../store/connection/hints.js';
 import { JobQueue } from '../../store/jobs/job-queue.js';
 import { JobWorker, type JobOutcome } from '../../store/jobs/job-worker.js';
-import { TaskReader } from '../../store/task/task-reader.js';
+import { TaskRepository } from '../../store/task/task.repository.js';
 import { GIVE_UP_MS, RemoteTasks } from './remote-tasks.js';
 
 /** Cancels the remote tasks that a task had open when it ended. */
@@ -12,14 +12,14 @@ export class DelegationCanceler extends JobWorker<{ taskId: string }> {
   constructor(
     jobs: JobQueue,
     hints: Hints,
-    private readonly reader: TaskReader,
+    private readonly tasks: TaskRepository,
     private readonly remotes: RemoteTasks,
   ) {
     super(jobs, hints, { queue: 'remote_cancels', concurrency: 32 });
   }
 
   protected async handle({ taskId }: { taskId: string }): Promise<JobOutcome> {
-    const task = await this.reader.find('all', taskId, 'whole');
+    const task = await this.tasks.reader.find('all', taskId, 'whole');
     const end = task?.log.findLast((entry) => entry.kind === 'ended');
     if (!task || !end) return 'done';
     // The task may have been retried since, and what it has delegated after its end must go on.

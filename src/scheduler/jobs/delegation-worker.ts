@@ -12,8 +12,7 @@ import { Hints } from '../../store/connection/hints.js';
 import { InboxRepository } from '../../store/inbox.repository.js';
 import { JobQueue } from '../../store/jobs/job-queue.js';
 import { JobWorker, type JobOutcome } from '../../store/jobs/job-worker.js';
-import { TaskQueue } from '../../store/task/task-queue.js';
-import { TaskReader } from '../../store/task/task-reader.js';
+import { TaskRepository } from '../../store/task/task.repository.js';
 import { TaskChanges } from '../changes/task-changes.js';
 import type { DelegationJob, FollowJob } from './delegation-job.js';
 import { GIVE_UP_MS, RemoteTasks } from './remote-tasks.js';
@@ -29,9 +28,8 @@ export class DelegationWorker extends JobWorker<DelegationJob> {
     jobs: JobQueue,
     hints: Hints,
     private readonly database: Database,
-    private readonly reader: TaskReader,
+    private readonly tasks: TaskRepository,
     private readonly inbox: InboxRepository,
-    private readonly queue: TaskQueue,
     private readonly changes: TaskChanges,
     private readonly remotes: RemoteTasks,
   ) {
@@ -44,7 +42,7 @@ export class DelegationWorker extends JobWorker<DelegationJob> {
       await this.database.transaction((tx) => this.changes.abandon(tx, [job.id]));
       return 'done';
     }
-    const task = await this.reader.find('all', job.taskId, 'whole');
+    const task = await this.tasks.reader.find('all', job.taskId, 'whole');
     const delegation = task && new Replay(task.log).delegations.get(job.delegation);
     const isOver = !task || !delegation || (await this.remotes.cancel(task, delegation));
     return isOver || Date.now() - job.since > GIVE_UP_MS ? 'done' : 'retry';
@@ -56,7 +54,7 @@ export class DelegationWorker extends JobWorker<DelegationJob> {
     const again = {
       retryInMs: Math.min(Math.max((Date.now() - job.since) / 8, MIN_POLL_MS), MAX_POLL_MS),
     };
-    const task = await this.reader.find('all', taskId, 'whole');
+    const task = await this.tasks.reader.find('all', taskId, 'whole');
     // If the task is retried, its run queues a new job when it reaches the wait.
     if (!task || isTerminal(task.state)) return 'done';
     const { waits, delegations } = new Replay(task.log);
@@ -72,7 +70,7 @@ export class DelegationWorker extends JobWorker<DelegationJob> {
         remote.peek({ handle, abortSignal }),
       );
       // The agent is made inside a step, where only a real run goes.
-      if (!read && !isOptional) await this.queue.rouse(taskId);
+      if (!read && !isOptional) await this.tasks.queue.rouse(taskId);
       report = read && reportOf(job, read.result);
     } catch (error) {
       if (isTransient(error) || abortSignal.aborted) return again;

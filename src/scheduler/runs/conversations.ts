@@ -2,16 +2,14 @@ import { Injectable } from '@nestjs/common';
 import type { ConversationTurn } from '../../api/skill-run.js';
 import { A2AConfig } from '../../lib/config.js';
 import { turnsOf } from '../../log/conversation.js';
-import { TaskCallers } from '../../store/task/task-callers.js';
-import { TaskReader } from '../../store/task/task-reader.js';
+import { TaskRepository } from '../../store/task/task.repository.js';
 import { CHILD_SUFFIX, keysOf, type Owner } from '../../store/task/task-row.js';
 
 /** What `run.conversation()` gives. */
 @Injectable()
 export class Conversations {
   constructor(
-    private readonly reader: TaskReader,
-    private readonly callers: TaskCallers,
+    private readonly tasks: TaskRepository,
     private readonly config: A2AConfig,
   ) {}
 
@@ -21,14 +19,18 @@ export class Conversations {
     at: { contextId: string; taskId?: string },
   ): Promise<ConversationTurn[]> {
     const whose = at.taskId ? await this.withAliases(owner, at.taskId) : owner;
-    const logs = await this.reader.logsBefore(whose, at, this.config.limits.conversationTasks);
+    const logs = await this.tasks.reader.logsBefore(
+      whose,
+      at,
+      this.config.limits.conversationTasks,
+    );
     return logs.flatMap(turnsOf);
   }
 
   /** A task's row has only the key that it was stored under. The others follow from its caller. */
   private async withAliases(row: Owner, taskId: string): Promise<Owner> {
     if (!this.config.issuers.hasAliases) return row;
-    const caller = (await this.callers.of([taskId])).get(taskId);
+    const caller = (await this.tasks.callers.of([taskId])).get(taskId);
     if (!caller) return row;
     const { agent, callerId, owner } = row;
     const suffix = owner.endsWith(CHILD_SUFFIX) ? CHILD_SUFFIX : '';

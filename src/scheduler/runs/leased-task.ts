@@ -10,7 +10,7 @@ import type { TaskState } from '../../protocol/model.js';
 import { isTerminal } from '../../protocol/task-state.js';
 import { isStatementTimeout } from '../../store/connection/errors.js';
 import type { TaskChange } from '../../store/task/task-change.js';
-import type { TaskReader } from '../../store/task/task-reader.js';
+import type { TaskRepository } from '../../store/task/task.repository.js';
 import { rowOf, type StoredTask, type TaskRow } from '../../store/task/task-row.js';
 import type { TaskChanges } from '../changes/task-changes.js';
 
@@ -36,7 +36,7 @@ export class LeasedTask {
     /** When the latest write that confirmed the lease was sent, by `performance.now()`. */
     public confirmedAt: number,
     private readonly changes: TaskChanges,
-    private readonly reader: TaskReader,
+    private readonly tasks: TaskRepository,
   ) {
     this.row = rowOf(task);
     this.streamsToParent = openingOf(task.log).parent?.streams;
@@ -93,7 +93,7 @@ export class LeasedTask {
   }
 
   private current(): Promise<TaskRow | undefined> {
-    return this.patiently(() => this.reader.findRow('all', this.row.id));
+    return this.patiently(() => this.tasks.reader.findRow('all', this.row.id));
   }
 
   /**

@@ -7,7 +7,7 @@ import { ApprovalRepository } from '../../store/approval.repository.js';
 import { CredentialRepository } from '../../store/credential.repository.js';
 import { InboxRepository } from '../../store/inbox.repository.js';
 import { LeaseLostError, ReceiptRepository } from '../../store/receipt.repository.js';
-import { TaskReader } from '../../store/task/task-reader.js';
+import { TaskRepository } from '../../store/task/task.repository.js';
 import type { StoredTask } from '../../store/task/task-row.js';
 import { TaskChanges } from '../changes/task-changes.js';
 import { TaskDrafts } from '../changes/task-drafts.js';
@@ -30,7 +30,7 @@ export class RunStores {
   constructor(
     private readonly changes: TaskChanges,
     private readonly drafts: TaskDrafts,
-    private readonly reader: TaskReader,
+    private readonly tasks: TaskRepository,
     private readonly posts: InboxRepository,
     private readonly credentials: CredentialRepository,
     private readonly receipts: ReceiptRepository,
@@ -45,7 +45,7 @@ export class RunStores {
     leasedAt: number,
     { onGrow, onLost }: RunListeners,
   ): { held: LeasedTask; store: RunStore } {
-    const held = new LeasedTask(task, leasedAt, this.changes, this.reader);
+    const held = new LeasedTask(task, leasedAt, this.changes, this.tasks);
     const { id: taskId, contextId } = task;
     const { caller } = openingOf(task.log);
     const { leaseMs } = this.config.runs;
@@ -65,7 +65,7 @@ export class RunStores {
       conversation: () =>
         held.patiently(() => this.conversations.before(held.row, { contextId, taskId })),
       draftChild: (request) => this.drafts.child(caller, request),
-      child: (id) => held.patiently(() => this.reader.find('all', id, 'visible')),
+      child: (id) => held.patiently(() => this.tasks.reader.find('all', id, 'visible')),
       approval: async (id) => (await held.patiently(() => this.approvals.find([id])))[0],
       expireApproval: (id) => held.patiently(() => this.approvals.expire(id)),
       transact: (key, work, signal) =>

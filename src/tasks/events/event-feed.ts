@@ -7,9 +7,8 @@ import { EarlyRuns } from '../../scheduler/early-runs.js';
 import { Runner } from '../../scheduler/runs/runner.js';
 import { Hints } from '../../store/connection/hints.js';
 import type { LoggedEvent } from '../../log/entries.js';
-import { TaskReader } from '../../store/task/task-reader.js';
+import { TaskRepository } from '../../store/task/task.repository.js';
 import type { TaskRow } from '../../store/task/task-row.js';
-import { TaskWriter } from '../../store/task/task-writer.js';
 import { Follower } from './follower.js';
 
 const POLL_MS = 500;
@@ -37,14 +36,13 @@ export class EventFeed {
   private stopped = false;
 
   constructor(
-    private readonly reader: TaskReader,
+    private readonly tasks: TaskRepository,
     private readonly runner: Runner,
     private readonly earlyRuns: EarlyRuns,
-    writer: TaskWriter,
     hints: Hints,
   ) {
     const watch = (id: string): void => this.with(id, (channel) => this.watch(channel));
-    writer.onCommit(({ id, state }, events) => {
+    tasks.writer.onCommit(({ id, state }, events) => {
       this.with(id, (channel) => this.offer(channel, events));
       // The answer may come to any replica. By the next turn, only subscribers are still following.
       if (isPaused(state)) setImmediate(watch, id);
@@ -70,7 +68,7 @@ export class EventFeed {
     const { id, seq } = task;
     const channel = this.channels.get(id) ?? this.open(task);
     const follower = new Follower(after, Math.max(seq, channel.seq), {
-      eventsAfter: (cursor) => this.reader.eventsAfter(id, cursor),
+      eventsAfter: (cursor) => this.tasks.reader.eventsAfter(id, cursor),
       leave: (leaving) => {
         channel.followers.delete(leaving);
         if (channel.followers.size === 0) this.channels.delete(id);
@@ -98,7 +96,7 @@ export class EventFeed {
 
   /** Asks other replicas for hints. If this fails, the poll makes up for it. */
   private watch(channel: Channel): void {
-    const asked = channel.watching ? undefined : this.reader.watch(channel.id);
+    const asked = channel.watching ? undefined : this.tasks.reader.watch(channel.id);
     channel.watching = true;
     void Promise.resolve(asked).then(
       () => this.read(channel),
@@ -120,7 +118,7 @@ export class EventFeed {
     channel.reading = true;
     while (channel.stale && channel.followers.size > 0) {
       channel.stale = false;
-      const events = await this.reader.eventsAfter(channel.id, channel.seq).catch(() => []);
+      const events = await this.tasks.reader.eventsAfter(channel.id, channel.seq).catch(() => []);
       this.offer(channel, events);
       channel.stale ||= events.length > 0;
     }
@@ -129,7 +127,7 @@ export class EventFeed {
 
   private async poll(): Promise<void> {
     if (this.channels.size === 0) return;
-    for (const { id, seq } of await this.reader.changedSince([...this.channels.values()])) {
+    for (const { id, seq } of await this.tasks.reader.changedSince([...this.channels.values()])) {
       this.with(id, (channel) => {
         if (seq === null)
           this.dismiss(channel, new A2AError('TASK_NOT_FOUND', 'The task was deleted.'));

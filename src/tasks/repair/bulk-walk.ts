@@ -3,7 +3,7 @@ import type { BulkOptions, BulkResult } from '../../api/repair.js';
 import { batchesOf } from '../../store/task/task-batches.js';
 import type { TaskFilter } from '../../store/task/task-filter.js';
 import type { TaskRow } from '../../store/task/task-row.js';
-import { TaskSearch } from '../../store/task/task-search.js';
+import { TaskRepository } from '../../store/task/task.repository.js';
 
 export const BULK_LIMIT = 10_000;
 
@@ -12,7 +12,7 @@ const BATCH_SIZE = 200;
 /** Takes an action through the tasks that match a filter, a short transaction at a time. */
 @Injectable()
 export class BulkWalk {
-  constructor(private readonly search: TaskSearch) {}
+  constructor(private readonly tasks: TaskRepository) {}
 
   /**
    * It goes from the latest task back, so that tasks which arrive meanwhile cannot keep it going.
@@ -27,7 +27,7 @@ export class BulkWalk {
     let cursor: string | undefined;
     do {
       const size = Math.min(BATCH_SIZE, limit - taskIds.length);
-      const page = await this.search.rows(filter, { size, cursor });
+      const page = await this.tasks.search.rows(filter, { size, cursor });
       for (const batch of batchesOf(page.tasks)) {
         taskIds.push(...(dryRun ? batch.map(({ id }) => id) : await act(batch)));
       }

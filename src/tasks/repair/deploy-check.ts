@@ -5,9 +5,8 @@ import { A2AConfig } from '../../lib/config.js';
 import { isTerminal } from '../../protocol/task-state.js';
 import { invalidParams } from '../../protocol/validation/read-dto.js';
 import { Replays } from '../../scheduler/runs/replays.js';
-import { OpenTasks } from '../../store/task/open-tasks.js';
+import { TaskRepository } from '../../store/task/task.repository.js';
 import type { TaskFilter } from '../../store/task/task-filter.js';
-import { TaskReader } from '../../store/task/task-reader.js';
 import { FilterNames } from './filter-names.js';
 import { ReplayRoom } from './replay-room.js';
 
@@ -24,8 +23,7 @@ export class DeployCheck {
   private readonly room = new ReplayRoom();
 
   constructor(
-    private readonly tasks: OpenTasks,
-    private readonly reader: TaskReader,
+    private readonly tasks: TaskRepository,
     private readonly replays: Replays,
     private readonly names: FilterNames,
     private readonly config: A2AConfig,
@@ -41,11 +39,11 @@ export class DeployCheck {
   async run(filter: TaskFilter, options: CheckOptions): Promise<CheckResult> {
     await this.assertUseful(filter);
     const { signal, replayGraceMs = Math.min(GRACE_MS, this.config.runs.replayGraceMs) } = options;
-    const progress = { checked: 0, total: await this.tasks.count(filter), problems: 0 };
+    const progress = { checked: 0, total: await this.tasks.open.count(filter), problems: 0 };
     const problems: CheckProblem[] = [];
     const errors: unknown[] = [];
     const checkOne = async (taskId: string, slot: Slot): Promise<void> => {
-      const task = await this.reader.find('all', taskId, 'whole');
+      const task = await this.tasks.reader.find('all', taskId, 'whole');
       if (!task || isTerminal(task.state)) return;
       const problem = await this.replays.check(task, { replayGraceMs }, slot);
       progress.checked++;
@@ -55,7 +53,7 @@ export class DeployCheck {
     const running = new Set<Promise<unknown>>();
     const stopReporting = this.report(progress, options, (error) => errors.push(error));
     try {
-      for await (const { id, bytes } of this.tasks.each(filter)) {
+      for await (const { id, bytes } of this.tasks.open.each(filter)) {
         signal?.throwIfAborted();
         if (errors.length > 0) break;
         const place = await this.room.enter(bytes);

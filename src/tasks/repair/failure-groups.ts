@@ -3,18 +3,15 @@ import type { FailureGroup, FailureList } from '../../api/repair.js';
 import { failureOf } from '../../log/failure.js';
 import type { JsonObject } from '../../protocol/model.js';
 import { invalidParams } from '../../protocol/validation/read-dto.js';
-import {
-  FAILURE_BUCKETS,
-  FailureSearch,
-  type StoredGroup,
-} from '../../store/task/failure-search.js';
+import { FAILURE_BUCKETS, type StoredGroup } from '../../store/task/failure-search.js';
+import { TaskRepository } from '../../store/task/task.repository.js';
 import type { TaskFilter } from '../../store/task/task-filter.js';
 import type { PageRequest } from '../../store/task/task-search.js';
 
 /** Failed and blocked tasks, in groups that one action can mend. */
 @Injectable()
 export class FailureGroups {
-  constructor(private readonly search: FailureSearch) {}
+  constructor(private readonly tasks: TaskRepository) {}
 
   /** `given` is the filter as the operator wrote it, which each group's own filter narrows. */
   async list(
@@ -25,7 +22,7 @@ export class FailureGroups {
     if (!/^\d{1,9}$/.test(cursor))
       throw invalidParams('cursor', 'is not one that this server gave');
     const offset = Number(cursor);
-    const groups = await this.search.groups(filter, size + 1, offset);
+    const groups = await this.tasks.failures.groups(filter, size + 1, offset);
     const items = groups.slice(0, size).map((group) => viewOf(group, given));
     return { items, nextCursor: groups.length > size ? String(offset + size) : null };
   }

@@ -7,7 +7,7 @@ import { isUuid } from '../../lib/ids.js';
 import { A2AError } from '../../protocol/errors.js';
 import { auditRecordOf, AuditRepository } from '../../store/audit.repository.js';
 import { Database } from '../../store/connection/database.js';
-import { TaskRecords } from '../../store/task/task-records.js';
+import { TaskRepository } from '../../store/task/task.repository.js';
 import { found } from '../call.js';
 
 const MAX_MIB = 128;
@@ -17,7 +17,7 @@ const MAX_MIB = 128;
 export class TaskExport {
   constructor(
     private readonly database: Database,
-    private readonly records: TaskRecords,
+    private readonly tasks: TaskRepository,
     private readonly audit: AuditRepository,
     private readonly clock: Clock,
   ) {}
@@ -27,7 +27,7 @@ export class TaskExport {
       await tx.query('SET TRANSACTION ISOLATION LEVEL REPEATABLE READ');
       // Large logs take a while to parse, and this transaction holds no lock.
       await tx.query(`SET LOCAL idle_in_transaction_session_timeout = '60s'`);
-      const family = isUuid(id) ? await this.records.family(tx, id) : [];
+      const family = isUuid(id) ? await this.tasks.records.family(tx, id) : [];
       const first = found(family[0]);
       if (family.reduce((sum, { bytes }) => sum + bytes, 0) > MAX_MIB * 2 ** 20) {
         throw new A2AError(
@@ -39,7 +39,7 @@ export class TaskExport {
         tx,
         family.map((task) => task.id),
       );
-      return { root: first, tasks: await this.records.read(tx, family), audit };
+      return { root: first, tasks: await this.tasks.records.read(tx, family), audit };
     });
     await this.audit.record(this.database, [auditRecordOf(by, 'task.export', root)]);
     const exportedAt = new Date(this.clock.now()).toISOString();

@@ -14,10 +14,9 @@ import { Launcher } from '../../scheduler/launcher.js';
 import { auditRecordOf, AuditRepository } from '../../store/audit.repository.js';
 import { Database } from '../../store/connection/database.js';
 import { ReceiptRepository } from '../../store/receipt.repository.js';
-import { BlockRepository } from '../../store/task/block.repository.js';
 import type { TransactionHook } from '../../store/task/task-change.js';
 import type { TaskFilter } from '../../store/task/task-filter.js';
-import { TaskReader } from '../../store/task/task-reader.js';
+import { TaskRepository } from '../../store/task/task.repository.js';
 import { mayBeRetried, type StoredTask, type TaskRow } from '../../store/task/task-row.js';
 import { blockOf } from '../blocked.js';
 import { found } from '../call.js';
@@ -43,8 +42,7 @@ const STEPS_SHOWN = 10;
 export class TaskRetries {
   constructor(
     private readonly database: Database,
-    private readonly reader: TaskReader,
-    private readonly rows: BlockRepository,
+    private readonly tasks: TaskRepository,
     private readonly receipts: ReceiptRepository,
     private readonly blocks: TaskBlocks,
     private readonly launcher: Launcher,
@@ -54,7 +52,7 @@ export class TaskRetries {
   ) {}
 
   async one(by: Caller, id: string, how: How): Promise<void> {
-    const task = found(await this.reader.find('all', id, 'whole'));
+    const task = found(await this.tasks.reader.find('all', id, 'whole'));
     const refusal = whyNotRetried(task);
     if (refusal) throw conflict(refusal);
     if (how.accept && !blockOf(task.log)) {
@@ -107,7 +105,7 @@ export class TaskRetries {
     const plans: Plan[] = [];
     for (let at = 0; at < listed.length; at += LOGS_AT_ONCE) {
       const some = listed.slice(at, at + LOGS_AT_ONCE).map(async ({ id, seq }) => {
-        const task = await this.reader.find('all', id, 'whole');
+        const task = await this.tasks.reader.find('all', id, 'whole');
         return task?.seq === seq ? this.plan(task, how) : [];
       });
       plans.push(...(await Promise.all(some)).flat());
@@ -161,7 +159,7 @@ export class TaskRetries {
   private apply(by: Caller, all: Plan[], filter?: JsonObject): Promise<string[]> {
     const plans = new Map(all.map((plan) => [plan.id, plan]));
     return this.database.transaction(async (tx) => {
-      const locked = await this.rows.lock(tx, [...plans.keys()]);
+      const locked = await this.tasks.blocks.lock(tx, [...plans.keys()]);
       const tasks = locked.filter(({ id, seq, lease }) => !lease && seq === plans.get(id)?.seq);
       const entries = new Map(all.map(({ id, entry }) => [id, entry]));
       await this.blocks.unblock(tx, tasks, { entries, isBulk: filter !== undefined });

@@ -1,8 +1,6 @@
-import type { Provider } from '@nestjs/common';
-import { adminPath } from '../admin/admin.wiring.js';
+import { adminPath } from '../admin/admin.routes.js';
 import type { RouteSet } from '../http/routes.js';
 import { A2AAdminApprovalsController } from './admin-approvals.controller.js';
-import { ApprovalViews } from './approval-views.js';
 import { A2AApprovalsController } from './approvals.controller.js';
 import { A2AInboxController } from './inbox.controller.js';
 
@@ -15,5 +13,3 @@ export const APPROVAL_ROUTES: RouteSet[] = [
   { controller: A2AApprovalsController, group: 'approvals', path },
   { controller: A2AAdminApprovalsController, group: 'admin', path: adminPath },
 ];
-
-export const APPROVAL_PROVIDERS: Provider[] = [ApprovalViews];

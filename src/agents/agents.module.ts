@@ -1,0 +1,13 @@
+import { Module } from '@nestjs/common';
+import { DiscoveryModule } from '@nestjs/core';
+import { AgentExplorer } from './agent-explorer.js';
+import { AgentRegistry } from './agent-registry.js';
+import { HandlerFactory } from './handler-factory.js';
+
+/** Finds the app's agents, and checks them at start-up. */
+@Module({
+  imports: [DiscoveryModule],
+  providers: [AgentExplorer, AgentRegistry, HandlerFactory],
+  exports: [AgentRegistry],
+})
+export class A2AAgentsModule {}

@@ -1,0 +1,88 @@
+import { Module } from '@nestjs/common';
+import { A2ALibModule } from '../lib/lib.module.js';
+import { ApprovalRepository } from './approval.repository.js';
+import { AuditRepository } from './audit.repository.js';
+import { Database } from './connection/database.js';
+import { Hints } from './connection/hints.js';
+import { CredentialRepository } from './credential.repository.js';
+import { InboxRepository } from './inbox.repository.js';
+import { JobQueue } from './jobs/job-queue.js';
+import { PauseRepository } from './pause.repository.js';
+import { ReceiptRepository } from './receipt.repository.js';
+import { SignalSearch } from './signal-search.js';
+import { BlockRepository } from './task/block.repository.js';
+import { EventTimes } from './task/event-times.js';
+import { FailureSearch } from './task/failure-search.js';
+import { LabelRepository } from './task/label.repository.js';
+import { LeaseRepository } from './task/lease.repository.js';
+import { LogCache } from './task/log-cache.js';
+import { LogReader } from './task/log-reader.js';
+import { OpenTasks } from './task/open-tasks.js';
+import { TaskActivity } from './task/task-activity.js';
+import { TaskBatches } from './task/task-batches.js';
+import { TaskCallers } from './task/task-callers.js';
+import { TaskCounts } from './task/task-counts.js';
+import { TaskQueue } from './task/task-queue.js';
+import { TaskReader } from './task/task-reader.js';
+import { TaskRecords } from './task/task-records.js';
+import { TaskSearch } from './task/task-search.js';
+import { TaskWriter } from './task/task-writer.js';
+import { TaskRepository } from './task/task.repository.js';
+import { DeliverySearch } from './webhooks/delivery-search.js';
+import { DeliveryRepository } from './webhooks/delivery.repository.js';
+import { PushConfigRepository } from './webhooks/push-config.repository.js';
+
+/** All the SQL. Tasks and their logs are reached through `TaskRepository` alone. */
+@Module({
+  imports: [A2ALibModule],
+  providers: [
+    ApprovalRepository,
+    AuditRepository,
+    BlockRepository,
+    CredentialRepository,
+    Database,
+    DeliveryRepository,
+    DeliverySearch,
+    EventTimes,
+    FailureSearch,
+    Hints,
+    InboxRepository,
+    JobQueue,
+    LabelRepository,
+    LeaseRepository,
+    LogCache,
+    LogReader,
+    OpenTasks,
+    PauseRepository,
+    PushConfigRepository,
+    ReceiptRepository,
+    SignalSearch,
+    TaskActivity,
+    TaskBatches,
+    TaskCallers,
+    TaskCounts,
+    TaskQueue,
+    TaskReader,
+    TaskRecords,
+    TaskRepository,
+    TaskSearch,
+    TaskWriter,
+  ],
+  exports: [
+    ApprovalRepository,
+    AuditRepository,
+    CredentialRepository,
+    Database,
+    DeliveryRepository,
+    DeliverySearch,
+    Hints,
+    InboxRepository,
+    JobQueue,
+    PauseRepository,
+    PushConfigRepository,
+    ReceiptRepository,
+    SignalSearch,
+    TaskRepository,
+  ],
+})
+export class A2AStoreModule {}
