@@ -1,12 +1,7 @@
-import { Scope, type Type } from '@nestjs/common';
-import {
-  GUARDS_METADATA,
-  INTERCEPTORS_METADATA,
-  PIPES_METADATA,
-  ROUTE_ARGS_METADATA,
-  SCOPE_OPTIONS_METADATA,
-} from '@nestjs/common/constants.js';
+import { Scope, ValidationPipe, type Type } from '@nestjs/common';
 import { ModuleRef, type DiscoveryService } from '@nestjs/core';
+import { SCOPE_OPTIONS_METADATA } from '../lib/nest-internals.js';
+import { enhancersOf, parameterPipesOf } from './enhancers.js';
 
 export type ProviderWrapper = ReturnType<DiscoveryService['getProviders']>[number];
 type HostModule = NonNullable<ProviderWrapper['host']>;
@@ -27,7 +22,7 @@ export async function adoptEnhancers(
   method: string,
 ): Promise<void> {
   const host = provider.host as HostModule;
-  for (const [type, kind] of enhancersOf(agent, method)) {
+  for (const [type, kind] of enhancerClassesOf(agent, method)) {
     const made = host.injectables.get(type);
     if (
       made &&
@@ -46,17 +41,29 @@ export async function adoptEnhancers(
   }
 }
 
-function enhancersOf(agent: Type, method: string): Enhancer[] {
-  const holders = [agent, (agent.prototype as Record<string, object>)[method] as object];
-  const listed = (key: string): unknown[] =>
-    holders.flatMap((holder) => (Reflect.getMetadata(key, holder) ?? []) as unknown[]);
-  const params = Object.values<{ pipes?: unknown[] }>(
-    Reflect.getMetadata(ROUTE_ARGS_METADATA, agent, method) ?? {},
+/** The `ValidationPipe`s among a skill's pipes, as instances. */
+export function validationPipesOf(
+  provider: ProviderWrapper,
+  agent: Type,
+  method: string,
+): Promise<ValidationPipe[]> {
+  const isValidationClass = (pipe: unknown): pipe is Type<ValidationPipe> =>
+    pipe === ValidationPipe || (pipe as Type).prototype instanceof ValidationPipe;
+  const pipes = enhancersOf('pipe', agent, method).filter(
+    (pipe) => pipe instanceof ValidationPipe || isValidationClass(pipe),
   );
+  return Promise.all(
+    pipes.map(async (pipe) =>
+      isValidationClass(pipe) ? moduleRefOf(provider).create(pipe) : pipe,
+    ),
+  );
+}
+
+function enhancerClassesOf(agent: Type, method: string): Enhancer[] {
   const byKind = {
-    guard: listed(GUARDS_METADATA),
-    interceptor: listed(INTERCEPTORS_METADATA),
-    pipe: [...listed(PIPES_METADATA), ...params.flatMap(({ pipes = [] }) => pipes)],
+    guard: enhancersOf('guard', agent, method),
+    interceptor: enhancersOf('interceptor', agent, method),
+    pipe: [...enhancersOf('pipe', agent, method), ...parameterPipesOf(agent, method)],
   };
   return Object.entries(byKind).flatMap(([kind, all]) =>
     all.filter((one) => typeof one === 'function').map((type) => [type, kind] as Enhancer),

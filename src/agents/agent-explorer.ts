@@ -1,9 +1,11 @@
 import { Injectable, type Type } from '@nestjs/common';
-import { CUSTOM_ROUTE_ARGS_METADATA, ROUTE_ARGS_METADATA } from '@nestjs/common/constants.js';
 import { DiscoveryService, MetadataScanner } from '@nestjs/core';
+import { CUSTOM_ROUTE_ARGS_METADATA, ROUTE_ARGS_METADATA } from '../lib/nest-internals.js';
 import type { ProviderWrapper } from './adopt-enhancers.js';
 import { AGENT_METADATA, type A2AAgentOptions } from './agent.decorator.js';
 import type { AgentDefinition, SkillDefinition } from './definitions.js';
+import { isDto } from './dto.js';
+import { enhancersOf, refuseFilters, refuseRouterEnhancers } from './enhancers.js';
 import { HandlerFactory } from './handler-factory.js';
 import { INPUT_METADATA, type InputMetadata } from './param.decorators.js';
 import { isSchema } from './schema.js';
@@ -51,6 +53,7 @@ export class AgentExplorer {
       const fn = prototype[method] as object;
       if (Reflect.getMetadata(ROUTER_METADATA, fn)) {
         if (agent.router) throw new Error(`${type.name} has two @SkillRouter() methods. Keep one.`);
+        refuseRouterEnhancers(type, method);
         agent.router = this.handlers.router(provider, method);
       }
       const skill = Reflect.getMetadata(SKILL_METADATA, fn) as SkillOptions | undefined;
@@ -60,9 +63,14 @@ export class AgentExplorer {
         throw new Error(`${type.name} has two skills with the id "${id}". Give one another "id".`);
       }
       checkParameters(type, method);
+      refuseFilters(type, method);
       const input = inputOf(type, method);
       const handler = this.handlers.skill(provider, type, method);
-      skills.set(id, { id, agentId: agent.id, options: skill, input, handler });
+      const hasPipes = isDto(input) && enhancersOf('pipe', type, method).length > 0;
+      const validationPipes = hasPipes
+        ? this.handlers.validationPipes(provider, type, method)
+        : undefined;
+      skills.set(id, { id, agentId: agent.id, options: skill, input, validationPipes, handler });
     }
     const all = [...skills.values()];
     agent.defaultSkill = all.length === 1 ? all[0] : all.find((skill) => skill.options.default);

@@ -1,6 +1,6 @@
 import { Injectable, SetMetadata } from '@nestjs/common';
-import { SCOPE_OPTIONS_METADATA } from '@nestjs/common/constants.js';
 import type { AgentExtension, AgentProvider } from '../protocol/card.js';
+import { SCOPE_OPTIONS_METADATA } from '../lib/nest-internals.js';
 
 export const AGENT_METADATA = 'nest-a2a:agent';
 

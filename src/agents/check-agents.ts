@@ -124,9 +124,6 @@ function agentConflict(agent: AgentDefinition, module: A2AOptions): string | und
   if ([...skills.values()].filter((skill) => skill.options.default).length > 1) {
     return 'several skills say "default: true"; keep it on one';
   }
-  if (!agent.defaultSkill && !agent.router) {
-    return 'it has several skills and no way to choose; add "default: true" to one, or a @SkillRouter() method';
-  }
   if (options.signedCallers && (!module.trust || module.auth === 'none')) {
     return `"signedCallers" needs the module's "trust", and an "auth" other than 'none'`;
   }

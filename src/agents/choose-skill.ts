@@ -31,9 +31,10 @@ export async function chooseSkill(
       `The @SkillRouter() of ${agent.className} chose a skill that it does not have.`,
     );
   }
+  const cause = agent.router ? 'No skill fits this message' : 'This agent has several skills';
   throw new A2AError(
     'INVALID_PARAMS',
-    `No skill fits this message. Set metadata.skillId to one of ${publicIds(agent)}.`,
+    `${cause}. Set metadata.skillId to one of ${publicIds(agent)}.`,
   );
 }
 

@@ -1,3 +1,4 @@
+import type { ValidationPipe } from '@nestjs/common';
 import type { Schema } from '../api/skill-run.js';
 import type { A2AAgentOptions } from './agent.decorator.js';
 import type { SkillRequest } from './param.decorators.js';
@@ -23,6 +24,8 @@ export interface SkillDefinition {
   options: SkillOptions;
   /** What `@Input()` gets: the text, whatever the message holds, or a value that passes a schema. */
   input: 'text' | 'any' | Schema;
+  /** The app's own pipes that a DTO must pass before a task is made for it. */
+  validationPipes?: Promise<ValidationPipe[]>;
   handler: Handler;
 }
 

@@ -1,5 +1,9 @@
-import { Injectable, type OnApplicationBootstrap, type Type } from '@nestjs/common';
-import { ROUTE_ARGS_METADATA } from '@nestjs/common/constants.js';
+import {
+  Injectable,
+  type OnApplicationBootstrap,
+  type Type,
+  type ValidationPipe,
+} from '@nestjs/common';
 import {
   ContextIdFactory,
   ExternalContextCreator,
@@ -7,8 +11,14 @@ import {
   type ContextId,
 } from '@nestjs/core';
 import { isObservable, type Observable } from 'rxjs';
+import { ROUTE_ARGS_METADATA } from '../lib/nest-internals.js';
 import type { Method } from '../lib/wrap-method.js';
-import { adoptEnhancers, moduleRefOf, type ProviderWrapper } from './adopt-enhancers.js';
+import {
+  adoptEnhancers,
+  moduleRefOf,
+  validationPipesOf,
+  type ProviderWrapper,
+} from './adopt-enhancers.js';
 import type { Handler } from './definitions.js';
 import { RUN_PARAM, type SkillRequest } from './param.decorators.js';
 import { watchedMethod, watchHandlers, watchRequest } from './watch-handlers.js';
@@ -27,13 +37,13 @@ const ENHANCERS = { guards: true, interceptors: true, filters: false };
 @Injectable()
 export class HandlerFactory implements OnApplicationBootstrap {
   /** Settles once the enhancers of every skill so far have been made, one after another. */
-  private adopted: Promise<void> = Promise.resolve();
+  private adopted: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly modules: ModulesContainer) {}
 
   /** An enhancer that cannot be made stops start-up. */
-  onApplicationBootstrap(): Promise<void> {
-    return this.adopted;
+  async onApplicationBootstrap(): Promise<void> {
+    await this.adopted;
   }
 
   skill(provider: ProviderWrapper, agent: Type, method: string): Handler {
@@ -50,9 +60,7 @@ export class HandlerFactory implements OnApplicationBootstrap {
         ENHANCERS,
         'a2a',
       );
-    this.adopted = this.adopted.then(() => adoptEnhancers(provider, agent, method));
-    // Not unhandled: `onApplicationBootstrap` reports it.
-    this.adopted.catch(() => undefined);
+    void this.make(() => adoptEnhancers(provider, agent, method));
 
     let shared: Method | undefined;
     const handlerFor = async (request: SkillRequest): Promise<Method> => {
@@ -67,6 +75,14 @@ export class HandlerFactory implements OnApplicationBootstrap {
     };
   }
 
+  validationPipes(
+    provider: ProviderWrapper,
+    agent: Type,
+    method: string,
+  ): Promise<ValidationPipe[]> {
+    return this.make(() => validationPipesOf(provider, agent, method));
+  }
+
   router(provider: ProviderWrapper, method: string): Handler {
     return async (request) => {
       const [instance] = isShared(provider)
@@ -74,6 +90,14 @@ export class HandlerFactory implements OnApplicationBootstrap {
         : await resolve(provider, request);
       return instance[method]?.(request.message);
     };
+  }
+
+  private make<T>(enhancers: () => Promise<T>): Promise<T> {
+    const made = this.adopted.then(enhancers);
+    this.adopted = made;
+    // Not unhandled: `onApplicationBootstrap` reports it.
+    made.catch(() => undefined);
+    return made;
   }
 
   private creatorFor({ host }: ProviderWrapper): ExternalContextCreator {

@@ -1,3 +1,6 @@
+import { HttpException, type Type } from '@nestjs/common';
+import { masked } from '../lib/masked.js';
+import { httpMessage } from '../lib/stored-error.js';
 import { FieldError } from '../protocol/error-details.js';
 import { A2AError } from '../protocol/errors.js';
 import type { Message, Part } from '../protocol/model.js';
@@ -15,9 +18,33 @@ export async function readInput(
   if (input === 'text') return textOf(message.parts, '\n');
   const checked = await checkReadings(input, readingsOf(message.parts));
   if ('value' in checked) return checked.value;
-  throw new FieldError(`Invalid input for the skill "${id}": ${checked.problem}.`, {
+  throw invalidInput(id, checked.problem);
+}
+
+/**
+ * Throws -32602 if a `ValidationPipe` of the skill refuses the message's JSON. In a run such a pipe
+ * sees only the DTO, from which unknown fields have gone, so `forbidNonWhitelisted` would find none.
+ */
+export async function checkValidationPipes(
+  { id, input, validationPipes }: SkillDefinition,
+  message: Message,
+): Promise<void> {
+  for (const pipe of (await validationPipes) ?? []) {
+    // A copy, since the pipe removes keys in place.
+    const json = structuredClone(readingsOf(message.parts)[0]);
+    try {
+      await pipe.transform(json, { type: 'body', metatype: input as Type });
+    } catch (error) {
+      const isRefusal = error instanceof HttpException && error.getStatus() < 500;
+      throw isRefusal ? invalidInput(id, httpMessage(error) ?? error.message) : masked(error);
+    }
+  }
+}
+
+function invalidInput(skillId: string, problem: string): FieldError {
+  return new FieldError(`Invalid input for the skill "${skillId}": ${problem}.`, {
     field: 'message.parts',
-    description: checked.problem,
+    description: problem,
   });
 }
 

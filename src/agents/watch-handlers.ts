@@ -1,8 +1,8 @@
 import { HttpException } from '@nestjs/common';
 import type { ExternalContextCreator } from '@nestjs/core';
-import type { InterceptorsConsumer } from '@nestjs/core/interceptors/index.js';
 import { isObservable, Observable, Subscription } from 'rxjs';
 import { TaskFailedError, TaskRejectedError } from '../api/skill-errors.js';
+import type { InterceptorsConsumer } from '../lib/nest-internals.js';
 import { wrapMethod, type Method } from '../lib/wrap-method.js';
 import type { HandlerWatch } from './definitions.js';
 import type { SkillRequest } from './param.decorators.js';

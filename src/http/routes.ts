@@ -1,6 +1,6 @@
 import { Controller, VERSION_NEUTRAL, type Type } from '@nestjs/common';
-import { GUARDS_METADATA, PATH_METADATA } from '@nestjs/common/constants.js';
 import type { A2AConfig } from '../lib/config.js';
+import { GUARDS_METADATA, PATH_METADATA, SWAGGER_EXCLUDE_METADATA } from '../lib/nest-internals.js';
 import * as is from '../lib/option-rules.js';
 import type { RouteDecorators, RouteGroup } from '../api/options.js';
 import { wrapMethod, type Method } from '../lib/wrap-method.js';
@@ -82,6 +82,8 @@ function checkDecorators(decorators: RouteDecorators): void {
 function subclass(Base: Type<object>, decorators: MethodDecorator[]): Type {
   const Sub = Object.defineProperty(class extends Base {}, 'name', { value: Base.name });
   Controller()(Sub);
+  // The cards and the admin API's own document describe these routes.
+  Reflect.defineMetadata(SWAGGER_EXCLUDE_METADATA, [true], Sub);
   const base = Base.prototype as Record<string, Method>;
   for (const name of Object.getOwnPropertyNames(base)) {
     const method = base[name] as Method;

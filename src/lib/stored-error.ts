@@ -168,7 +168,7 @@ function kindOf(error: unknown): StoredError['kind'] {
 }
 
 /** A `ValidationPipe` puts what was wrong in the response, not in the message. */
-function httpMessage(error: unknown): string | undefined {
+export function httpMessage(error: unknown): string | undefined {
   const response = error instanceof HttpException ? error.getResponse() : undefined;
   const message = isJsonObject(response) ? response.message : undefined;
   return Array.isArray(message) ? message.join('; ') : undefined;

@@ -1,5 +1,14 @@
 import { describe, expect, test } from '@jest/globals';
-import { Body, Inject, Injectable, Module, Scope, SetMetadata, UseGuards } from '@nestjs/common';
+import {
+  Body,
+  Inject,
+  Injectable,
+  Module,
+  Scope,
+  SetMetadata,
+  UseFilters,
+  UseGuards,
+} from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { A2AAgent, A2AModule, Input, Skill, SkillRouter } from 'nest-a2a';
 import { DataSource } from 'typeorm';
@@ -200,7 +209,6 @@ describe('a bad declaration names its fix', () => {
     ['capabilities.streaming must be true or false', { capabilities: { streaming: 'no' } }, {}],
     [`"signedCallers" needs the module's "trust"`, { signedCallers: true }, {}],
     ['add @Skill({ description }) to a method', {}],
-    ['add "default: true" to one, or a @SkillRouter() method', {}, {}, {}],
     ['several skills say "default: true"; keep it on one', {}, main, main],
     ['two skills with the id "a". Give one another "id"', {}, { id: 'a' }, { id: 'a' }],
     ['@Skill "a/b" of Desk: id must be', {}, { id: 'a/b' }],
@@ -245,6 +253,22 @@ describe('a bad declaration names its fix', () => {
   class Made {
     @Skill({ description }) @UseGuards(ScopedGuard) take() {}
   }
+  class Filter {
+    catch() {}
+  }
+  @A2AAgent(about)
+  class Filtered {
+    @Skill({ description }) @UseFilters(Filter) take() {}
+  }
+  @A2AAgent(about)
+  @UseFilters(new Filter())
+  class AllFiltered {
+    @Skill({ description }) take() {}
+  }
+  @A2AAgent(about)
+  class GuardedRouter {
+    @SkillRouter() @UseGuards({ canActivate: () => false }) route() {}
+  }
   const providing = (...providers) => ({ providers });
 
   test.each<[string, object]>([
@@ -257,6 +281,9 @@ describe('a bad declaration names its fix', () => {
     ['Parameter 2 of Bare.take gets no value. Give it @Input(), @Run()', providing(Bare)],
     ['Parameter 1 of Http.take gets no value', providing(Http)],
     ['TwoRouters has two @SkillRouter() methods. Keep one', providing(TwoRouters)],
+    ['@UseFilters would never apply to the skill Filtered.take', providing(Filtered)],
+    ['@UseFilters would never apply to the skill AllFiltered.take', providing(AllFiltered)],
+    ['@UseGuards would never apply to the router GuardedRouter.route', providing(GuardedRouter)],
     ['Forgotten has skills. Add @A2AAgent(', providing(Forgotten)],
     ['List Made itself in "providers"', providing({ provide: Made, useFactory: () => new Made() })],
   ])('%s', async (fix, metadata) => {

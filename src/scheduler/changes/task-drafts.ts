@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { AgentRegistry } from '../../agents/agent-registry.js';
 import { chooseSkill } from '../../agents/choose-skill.js';
 import type { AgentDefinition, SkillDefinition } from '../../agents/definitions.js';
-import { checkInputModes, readInput } from '../../agents/skill-input.js';
+import { checkInputModes, checkValidationPipes, readInput } from '../../agents/skill-input.js';
 import { requireScopes, type Caller } from '../../api/caller.js';
 import type { ChildRequest } from '../../engine/run-store.js';
 import { A2AConfig } from '../../lib/config.js';
@@ -42,7 +42,9 @@ export class TaskDrafts {
     const skill = await chooseSkill(agent, request, caller);
     requireScopes(caller, skill.options.scopes ?? []);
     checkInputModes(agent.options, skill, request.message);
-    return { agent, skill, caller, request, input: await readInput(skill, request.message) };
+    const input = await readInput(skill, request.message);
+    if (skill.validationPipes) await checkValidationPipes(skill, request.message);
+    return { agent, skill, caller, request, input };
   }
 
   draft(accepted: Accepted, extensions: string[] | undefined, dedupKey: string | null): TaskDraft {

@@ -1,0 +1,58 @@
+import type { Type } from '@nestjs/common';
+import {
+  EXCEPTION_FILTERS_METADATA,
+  GUARDS_METADATA,
+  INTERCEPTORS_METADATA,
+  PIPES_METADATA,
+  ROUTE_ARGS_METADATA,
+} from '../lib/nest-internals.js';
+
+const DECORATORS = {
+  guard: { name: '@UseGuards', key: GUARDS_METADATA },
+  interceptor: { name: '@UseInterceptors', key: INTERCEPTORS_METADATA },
+  pipe: { name: '@UsePipes', key: PIPES_METADATA },
+  filter: { name: '@UseFilters', key: EXCEPTION_FILTERS_METADATA },
+};
+
+export type EnhancerKind = keyof typeof DECORATORS;
+
+/** The classes and instances of one kind that an agent and its method list, in Nest's order. */
+export function enhancersOf(kind: EnhancerKind, agent: Type, method: string): unknown[] {
+  return [agent, methodOf(agent, method)].flatMap((holder) => listedOn(holder, kind));
+}
+
+/** The pipes that the decorators of a method's parameters were given. */
+export function parameterPipesOf(agent: Type, method: string): unknown[] {
+  const params = Object.values<{ pipes?: unknown[] }>(
+    Reflect.getMetadata(ROUTE_ARGS_METADATA, agent, method) ?? {},
+  );
+  return params.flatMap(({ pipes = [] }) => pipes);
+}
+
+/** A filter writes an HTTP response, and a run has none. */
+export function refuseFilters(agent: Type, method: string): void {
+  if (enhancersOf('filter', agent, method).length === 0) return;
+  throw new Error(
+    `@UseFilters would never apply to the skill ${agent.name}.${method}, whose errors end its task. ` +
+      'To give callers another error, throw TaskFailedError from the skill or from an interceptor.',
+  );
+}
+
+/** A router is called directly, so a guard on it would let everyone through. */
+export function refuseRouterEnhancers(agent: Type, method: string): void {
+  const kinds = Object.keys(DECORATORS) as EnhancerKind[];
+  const kind = kinds.find((one) => listedOn(methodOf(agent, method), one).length > 0);
+  if (!kind) return;
+  throw new Error(
+    `${DECORATORS[kind].name} would never apply to the router ${agent.name}.${method}. ` +
+      'Guards, pipes and interceptors go on the agent or on its skills.',
+  );
+}
+
+function listedOn(holder: object, kind: EnhancerKind): unknown[] {
+  return (Reflect.getMetadata(DECORATORS[kind].key, holder) ?? []) as unknown[];
+}
+
+function methodOf({ prototype }: Type, method: string): object {
+  return (prototype as Record<string, object>)[method] as object;
+}
