@@ -1,4 +1,5 @@
 import type { ModuleMetadata, FactoryProvider, Type } from '@nestjs/common';
+import { signInParamsRule } from './admin/pages/sign-in-rules.js';
 import { AddressRules } from './lib/address-rules.js';
 import { isScopeList } from './api/caller.js';
 import { authRule } from './auth/auth-rules.js';
@@ -182,7 +183,10 @@ const OPTIONS = is.shape(
       'true, false or { routes: false }',
       (value) => typeof value === 'boolean' || JSON.stringify(value) === '{"routes":false}',
     ),
-    signIn: is.shape({ issuer: issuerUrl, clientId: is.text }, { scope: is.text }),
+    signIn: is.shape(
+      { issuer: issuerUrl, clientId: is.text },
+      { scope: is.text, params: signInParamsRule },
+    ),
     runs: is.shape(
       {},
       {

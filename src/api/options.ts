@@ -166,6 +166,14 @@ export interface SignInOptions {
   clientId: string;
   /** Scopes between spaces, that the pages ask for beside `openid`. */
   scope?: string;
+  /**
+   * More parameters for the provider's sign-in page. They are public, and those of the flow itself,
+   * such as `state` and `redirect_uri`, are refused.
+   *
+   * @example
+   * params: { audience: 'https://agents.example.com' }
+   */
+  params?: Record<string, string>;
 }
 
 /** Where the gRPC binding is served. */

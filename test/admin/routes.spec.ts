@@ -196,6 +196,20 @@ test('signIn takes an http issuer only on loopback', async () => {
   );
 });
 
+test.each([
+  [{ state: 'fixed' }, /signIn.params.state cannot be set: the pages keep it/],
+  [{ ' Redirect_URI': 'https://elsewhere.test' }, /Redirect_URI cannot be set/],
+  [{ code_challenge_method: 'plain' }, /code_challenge_method cannot be set/],
+  [{ request_uri: 'urn:other' }, /request_uri cannot be set/],
+  [{ scope: 'a2a:admin' }, /use signIn.scope/],
+  [{ client_secret: 'secret' }, /anyone can read these parameters/],
+  [{ audience: undefined }, /signIn.params.audience must be a non-empty string/],
+  ['audience=agents', /signIn.params must be an object/],
+])('signIn refuses the params %j', async (params, message) => {
+  const signIn = { issuer: 'https://issuer.test', clientId: 'pages', params };
+  await expect(startDesk({ options: { signIn } })).rejects.toThrow(message);
+});
+
 test('the console is served, under its strict policy, while the sign-in provider is away', async () => {
   const provider = Object.assign(await startReceiver(), { status: 503 });
   const signIn = { issuer: new URL(provider.url).origin, clientId: 'pages' };

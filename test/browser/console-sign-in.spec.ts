@@ -32,7 +32,12 @@ describeWithChromium('signing in with OpenID Connect', () => {
             scopeClaims: ['realm_access.roles'],
           },
         },
-        signIn: { issuer, clientId: 'pages', scope: 'a2a:use  a2a:admin' },
+        signIn: {
+          issuer,
+          clientId: 'pages',
+          scope: 'a2a:use  a2a:admin',
+          params: { audience: ' https://agents.test/?a=1&state=b\n', resource: 'urn:agents' },
+        },
       },
       configure(nest) {
         const server = nest.getHttpServer();
@@ -57,6 +62,24 @@ describeWithChromium('signing in with OpenID Connect', () => {
     expect(page.url()).toBe(link);
     await page.reload();
     await see('olga');
+  });
+
+  test('gives the provider signIn.params, beside the parameters of the flow', async () => {
+    await page.goto(`${origin}/a2a-admin/console`);
+    const asked = page.waitForRequest((request) =>
+      request.url().startsWith(`${provider.url}/auth?`),
+    );
+    const redeemed = page.waitForRequest(`${provider.url}/token`);
+    await logIn('olga');
+    await see('Nothing needs you');
+    const query = new URL((await asked).url()).searchParams;
+    expect(Object.fromEntries(query)).toMatchObject({
+      audience: 'https://agents.test/?a=1&state=b',
+      resource: 'urn:agents',
+      code_challenge_method: 'S256',
+    });
+    expect(query.getAll('state')).toEqual([expect.stringMatching(/^[\w-]{43}$/)]);
+    expect(new URLSearchParams((await redeemed).postData()).get('resource')).toBe('urn:agents');
   });
 
   test('says why the provider or the console refused, and lets another account try', async () => {

@@ -14,6 +14,7 @@ type ProviderMetadata = AuthorizationServer & {
 export interface SignInSettings {
   clientId: string;
   scope: string;
+  params: Record<string, string>;
   /** Absent while the provider cannot be reached. */
   server?: ProviderMetadata;
 }
@@ -42,9 +43,14 @@ export class SignInProvider {
       });
     }
     const wanted = new Set(['openid', ...(signIn.scope?.trim().split(/\s+/) ?? [])]);
+    const params = Object.entries(signIn.params ?? {}).map(([name, value]): [string, string] => [
+      name.trim(),
+      value.trim(),
+    ]);
     return {
       clientId: signIn.clientId.trim(),
       scope: [...wanted].join(' '),
+      params: Object.fromEntries(params),
       server: await this.metadata,
     };
   }

@@ -20,7 +20,7 @@ export const SIGN_IN = settingOf<SignInSettings>('sign-in');
 
 /** Goes to the provider. With `anew` it asks who they are even if it remembers them. */
 export async function leaveForProvider(anew: boolean): Promise<void> {
-  const { server, clientId, scope } = settings();
+  const { server, clientId, scope, params } = settings();
   if (!isSecureContext) throw new Error('Signing in needs this page to be opened over https.');
   const attempt: Attempt = {
     state: oauth.generateRandomState(),
@@ -31,6 +31,7 @@ export async function leaveForProvider(anew: boolean): Promise<void> {
   sessionStorage.setItem(ATTEMPT_KEY, JSON.stringify(attempt));
   const url = new URL(server.authorization_endpoint);
   const parameters = {
+    ...params,
     response_type: 'code',
     client_id: clientId,
     redirect_uri: PAGE_URL,
@@ -63,7 +64,7 @@ export async function tokenFromProvider(): Promise<string | undefined> {
 }
 
 async function redeem(reply: URLSearchParams, attempt: Attempt): Promise<string> {
-  const { server, clientId } = settings();
+  const { server, clientId, params } = settings();
   const client = { client_id: clientId };
   const response = await oauth.authorizationCodeGrantRequest(
     server,
@@ -73,6 +74,8 @@ async function redeem(reply: URLSearchParams, attempt: Attempt): Promise<string>
     PAGE_URL,
     attempt.verifier,
     {
+      // RFC 8707 has a client name the resource again when it asks for the token.
+      additionalParameters: params.resource ? { resource: params.resource } : undefined,
       signal: AbortSignal.timeout(20_000),
       // The module takes an `http` issuer only on loopback.
       [oauth.allowInsecureRequests]: server.issuer.startsWith('http:'),
