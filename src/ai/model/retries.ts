@@ -2,12 +2,12 @@ import { AISDKError } from 'ai';
 import { TaskFailedError, TaskRejectedError } from '../../api/skill-errors.js';
 import type { StepContext } from '../../api/run-options.js';
 import type { SkillRun } from '../../api/skill-run.js';
+import { backoffDelay, type Backoff } from '../../client/backoff.js';
 
 const RETRIES = 2;
 /** A provider that says when to come back is likely to answer then. */
 const RETRIES_WHEN_ASKED = 10;
-const BACKOFF_MS = 1000;
-const MAX_BACKOFF_MS = 30_000;
+const BACKOFF: Backoff = { firstMs: 1000, maxMs: 30_000, jitter: [1, 1.25] };
 
 /** The `code` of a stored failure that another try followed, by which a replay goes on too. */
 const WILL_RETRY = 'MODEL_WILL_RETRY';
@@ -48,7 +48,7 @@ export async function withRetries<T>(
 ): Promise<T> {
   for (let tries = 1; ; tries++) {
     const step = tries === 1 ? name : `${name}:try:${tries}`;
-    let waitMs = Math.min(BACKOFF_MS * 2 ** (tries - 1), MAX_BACKOFF_MS) * (1 + Math.random() / 4);
+    let waitMs = backoffDelay(BACKOFF, tries - 1);
     try {
       return (await run.step(step, async (context) => {
         const signal = AbortSignal.any([context.signal, abortSignal ?? context.signal]);

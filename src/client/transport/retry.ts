@@ -1,4 +1,5 @@
 import { A2AError, type A2AErrorReason } from '../../protocol/errors.js';
+import { backoffDelay } from '../backoff.js';
 import { A2AClientError } from '../client-error.js';
 import type { Settings } from '../settings.js';
 
@@ -96,8 +97,8 @@ export async function waitToRetry(
   signal: AbortSignal | undefined,
   error?: unknown,
 ): Promise<void> {
-  const ceiling = Math.min(maxBackoffMs, backoffMs * 2 ** Math.min(earlierWaits, 30));
-  await sleep(retryAfterMs(error) + ceiling * (0.5 + Math.random() / 2), signal);
+  const backoff = { firstMs: backoffMs, maxMs: maxBackoffMs, jitter: [0.5, 1] } as const;
+  await sleep(retryAfterMs(error) + backoffDelay(backoff, earlierWaits), signal);
 }
 
 /** A `setTimeout` for which `Infinity` is not "at once". Returns the function that clears it. */

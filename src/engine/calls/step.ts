@@ -1,5 +1,6 @@
 import type { StepContext, StepOptions, TokenUsage } from '../../api/run-options.js';
 import { TaskFailedError, TaskRejectedError } from '../../api/skill-errors.js';
+import { backoffDelay } from '../../client/backoff.js';
 import { derivedId } from '../../lib/ids.js';
 import { KeptContext } from '../../lib/kept-context.js';
 import { pack, unpack, type Packed } from '../../lib/stored-value.js';
@@ -46,8 +47,9 @@ export function triesOf(
   }
   const retryInMs = (error: unknown, tries: number): number | undefined => {
     if (!(tries <= retries) || !isWorthRetrying(error)) return undefined;
-    const doubled = backoffMs * 2 ** Math.min(tries - 1, 64) * (1 + Math.random() / 4);
-    return askedDelayOf(error) ?? Math.min(doubled, Math.max(MAX_BACKOFF_MS, backoffMs));
+    const maxMs = Math.max(MAX_BACKOFF_MS, backoffMs);
+    const backoff = { firstMs: backoffMs, maxMs, jitter: [1, 1.25] } as const;
+    return askedDelayOf(error) ?? backoffDelay(backoff, tries - 1);
   };
   return { retryInMs, timeoutMs };
 }

@@ -1,4 +1,5 @@
 import type { AbortCause } from '../../api/skill-errors.js';
+import { backoffDelay, type Backoff } from '../../client/backoff.js';
 import { isForCaller, toStoredError } from '../../lib/stored-error.js';
 import type {
   BlockCause,
@@ -32,7 +33,7 @@ export const ABORT_GRACE_MS = 30_000;
 
 /** A replay that keeps meeting an error is tried again for so long, and at least so often. */
 const STUMBLE_FOR_MS = 600_000;
-const STUMBLE_MAX_DELAY_MS = 60_000;
+const STUMBLE_BACKOFF: Backoff = { firstMs: 1000, maxMs: 60_000 };
 
 const END: Next = { to: 'end' };
 const QUEUE: Next = { to: 'queue' };
@@ -134,7 +135,7 @@ export function stumble(state: RunState, error: StoredError): boolean {
   const { now, log: stored, rules } = state;
   const { tries = 0, since = new Date(now).toISOString() } = stored.stumbled ?? {};
   if (rules.purpose === 'check' || now - Date.parse(since) >= STUMBLE_FOR_MS) return false;
-  const until = new Date(now + Math.min(1000 * 2 ** tries, STUMBLE_MAX_DELAY_MS)).toISOString();
+  const until = new Date(now + backoffDelay(STUMBLE_BACKOFF, tries)).toISOString();
   const waits = [...stored.waits.values()]
     .slice(0, 1)
     .map((wait) => ({ ...wait, topic: undefined }));

@@ -1,5 +1,6 @@
 import { Logger } from '@nestjs/common';
 import type { ApprovalNotice, RunApprovalOptions } from '../../api/approvals.js';
+import { backoffDelay, type Backoff } from '../../client/backoff.js';
 import { step } from '../calls/step.js';
 import type { Driver } from '../driver.js';
 import { timer } from './timer.js';
@@ -13,11 +14,10 @@ interface Due extends Pick<ApprovalNotice, 'reason' | 'approvers'> {
 }
 
 /**
- * The wait before the first new try of a `notify` that threw, and the factor for each further one.
- * It has no upper limit, so a year of failures adds only some forty tries to the task's log.
+ * For a `notify` that threw. It has no upper limit, so a year of failures adds only some forty tries
+ * to the task's log.
  */
-const BACKOFF_MS = 1000;
-const BACKOFF_FACTOR = 1.5;
+const BACKOFF: Backoff = { firstMs: 1000, factor: 1.5 };
 
 const logger = new Logger('A2AApprovals');
 
@@ -46,7 +46,7 @@ export async function sendNotices(
       name: `${name}:notify:${key}`,
       isOwn: true,
       isDispensable: true,
-      retryInMs: (_error, tries) => Math.round(BACKOFF_MS * BACKOFF_FACTOR ** (tries - 1)),
+      retryInMs: (_error, tries) => Math.round(backoffDelay(BACKOFF, tries - 1)),
       async work({ idempotencyKey, signal }) {
         if (!(await checkInTurn())) return {};
         const url = run.host.approvals.urlOf(id);
