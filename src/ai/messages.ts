@@ -1,8 +1,11 @@
 import type { FilePart, ModelMessage, TextPart } from 'ai';
 import { TaskRejectedError } from '../api/skill-errors.js';
 import type { ConversationTurn, SkillRun } from '../api/skill-run.js';
-import type { Part } from '../protocol/model.js';
+import type { Message, Part } from '../protocol/model.js';
+import { isBlank } from '../protocol/blank.js';
 import { readDataUrl } from './files/data-url.js';
+
+const EMPTY: Part = { text: '[This message is empty.]' };
 
 /** How much of the conversation a model is given. The latest turns are kept. */
 export interface MemoryOptions {
@@ -18,8 +21,14 @@ export async function messagesFor(
   memory: MemoryOptions | false = {},
 ): Promise<ModelMessage[]> {
   const earlier = memory ? remembered(await run.conversation(), memory) : [];
-  const content = await Promise.all(run.message.parts.map(toContent));
-  return [...earlier, { role: 'user', content }];
+  return [...earlier, await toModelMessage(run.message)];
+}
+
+/** A caller's message with its files and data. Anthropic refuses text that is only white space. */
+export async function toModelMessage({ parts }: Message): Promise<ModelMessage> {
+  const said = parts.filter(({ text }) => text === undefined || !isBlank(text));
+  const content = await Promise.all((said.length > 0 ? said : [EMPTY]).map(toContent));
+  return { role: 'user', content };
 }
 
 /** The turns that fit. If any do not, a note in their place tells the model so. */
@@ -36,9 +45,15 @@ export function remembered(
       ({ content }, index) =>
         (chars += content.length) > maxChars || turns.length - index > maxTurns,
     ) + 1;
-  if (dropped === 0) return turns;
+  // Some providers refuse a conversation that begins with a reply, as it does if a blank message opened it.
+  if (dropped === 0) return turns.slice(firstOfUser(turns));
   const content = `[This conversation is longer than your memory. Earlier messages left out: ${dropped}.]`;
   return [{ role: 'user', content }, ...turns.slice(dropped)];
+}
+
+function firstOfUser(turns: ConversationTurn[]): number {
+  const index = turns.findIndex(({ role }) => role === 'user');
+  return index < 0 ? turns.length : index;
 }
 
 async function toContent(part: Part): Promise<TextPart | FilePart> {

@@ -3,15 +3,16 @@ import { TaskFailedError } from '../api/skill-errors.js';
 import type { SkillRun } from '../api/skill-run.js';
 import { deferred } from '../lib/deferred.js';
 import { mapValues } from '../protocol/map-values.js';
+import { Attachments } from './attachments.js';
 import { durableCallbacks } from './callbacks.js';
 import { checkEnding } from './ending.js';
 import { messagesFor, type MemoryOptions } from './messages.js';
 import { agentModel } from './model/agent-model.js';
 import type { DurableModelOptions } from './model/durable-model.js';
 import { ModelCalls } from './model/model-calls.js';
-import { isThought } from './model/private-parts.js';
 import { inScope, loopSuffix } from './names.js';
 import { addNotice } from './notice.js';
+import { splitTimeout, STOPPED } from './timeouts.js';
 import { agentTool, type Subagent } from './tools/agent-tool.js';
 import { ApprovalRules, type ToolApprovalOption } from './tools/approvals.js';
 import { toolWrapper, type DurableToolsOptions } from './tools/durable-tools.js';
@@ -83,18 +84,18 @@ async function toSdkOptions(
 ): Promise<SdkOptions> {
   const { agents = {}, memory, name, toolProgress, maxRetries, allowUrl, ...rest } = given;
   // Whatever takes a name does so before the first wait, so that parallel loops keep theirs.
-  const limits = typeof rest.timeout === 'object' ? rest.timeout : {};
+  const { forSdk, silence, toolMs } = splitTimeout(rest.timeout);
   const { experimental_download } = rest;
   const calls = new ModelCalls(run, {
-    ...limits,
     name,
     maxRetries,
+    timeout: silence,
     allowUrl,
     experimental_download,
   });
   const options = durableCallbacks(run, rest, loop) as SdkOptions;
   const rules = new ApprovalRules(run, rest.toolApproval as ToolApprovalOption, loop);
-  const wrap = toolWrapper(run, { name, toolProgress }, onRejected, rules);
+  const wrap = toolWrapper(run, { name, toolProgress, toolMs }, onRejected, rules);
   const subagents = Object.entries(agents).map(async ([key, agent]) => {
     if (rest.tools?.[key]) throw new TypeError(`"${key}" names both a tool and an agent.`);
     return [key, await agentTool(agent, run, { name: `agent:${key}${loop}` })] as const;
@@ -116,6 +117,7 @@ async function toSdkOptions(
     toolApproval: rules.forSdk(),
     experimental_download: calls.files.forSdk(rest.abortSignal),
     maxRetries: 0,
+    timeout: forSdk,
     // The SDK would print each error, which the task reports.
     onError: options.onError ?? (() => {}),
     async prepareStep(step) {
@@ -131,22 +133,18 @@ async function runLoop(run: SkillRun, name: string, options: SdkOptions): Promis
     ...options,
     ...watchStops(options, (why) => (stoppedBecause = why)),
   });
-  let files = 0;
+  const attachments = new Attachments(run, name);
   let invalidCalls = 0;
   for await (const part of result.fullStream) {
     if (part.type === 'error') throw part.error;
     if (part.type === 'abort') {
       run.signal.throwIfAborted();
-      throw new TaskFailedError('The model was stopped by its "timeout" or "abortSignal".');
+      throw new TaskFailedError(STOPPED);
     }
     if (part.type === 'tool-call' && part.invalid) {
       await logFailure(run, `${name}:invalid-call:${++invalidCalls}`, part.error);
     }
-    if (part.type !== 'file') continue;
-    const { base64: raw, mediaType } = part.file;
-    const artifactId = `${name}:file:${++files}`;
-    if (isThought(part.providerMetadata)) continue;
-    await run.artifact({ artifactId, parts: [{ raw, mediaType }] });
+    await attachments.add(part);
   }
 
   const last = (await result.steps).at(-1);

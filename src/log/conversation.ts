@@ -1,6 +1,8 @@
 import type { ConversationTurn } from '../api/skill-run.js';
+import { isBlank } from '../protocol/blank.js';
 import type { Artifact, Part } from '../protocol/model.js';
 import { applyArtifactUpdate } from '../protocol/parts.js';
+import { sourcesIn } from '../protocol/sources.js';
 import { statusOf, type LogEntry } from './entries.js';
 import { historyMessageOf } from './snapshot.js';
 
@@ -14,6 +16,8 @@ export function turnsOf(log: readonly LogEntry[]): ConversationTurn[] {
   const turns: { role: ConversationTurn['role']; parts(): Part[] }[] = [];
   for (const entry of log) {
     if (entry.kind === 'artifact') {
+      // A model is never sent its sources, or it would begin to write such lists itself.
+      if (sourcesIn(entry.artifact)) continue;
       const { artifactId } = entry.artifact;
       if (!artifacts.has(artifactId)) {
         const parts = (): Part[] =>
@@ -36,7 +40,7 @@ export function turnsOf(log: readonly LogEntry[]): ConversationTurn[] {
   }
   return turns
     .map((turn) => ({ role: turn.role, content: turn.parts().map(describe).join('\n') }))
-    .filter(({ content }) => content !== '');
+    .filter(({ content }) => !isBlank(content));
 }
 
 /** Whether a data part of the log's messages or artifacts has this text in it. */

@@ -2,6 +2,7 @@ import type { LanguageModel, StreamTextTransform, TextStreamPart, ToolSet } from
 import type { SkillRun } from '../../api/skill-run.js';
 import { hooksOf } from '../../engine/run-hooks.js';
 import type { ModelCalls } from './model-calls.js';
+import { paragraphBreaker } from './paragraphs.js';
 import type { Model, StreamPart } from './types.js';
 import { wrapModel } from './wrap-model.js';
 
@@ -45,8 +46,10 @@ async function* textPartsIn(
   parts: AsyncIterable<StreamPart>,
   isShown: boolean,
 ): AsyncGenerator<TextPart> {
-  for await (const part of parts) {
+  const setApart = paragraphBreaker();
+  for await (const given of parts) {
     if (!isShown) continue;
+    const part = setApart(given);
     if (part.type === 'text-start' || part.type === 'text-end') yield part;
     if (part.type === 'text-delta') yield { type: part.type, id: part.id, text: part.delta };
   }

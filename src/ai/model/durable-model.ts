@@ -19,6 +19,11 @@ export interface DurableModelOptions {
   /** Further tries of a call. Default 2, or 10 where the provider says how long to wait. */
   maxRetries?: number;
   /**
+   * How long the provider may be silent before its first output, and between two pieces of it, until
+   * a streamed call is made again. The same limits given to `streamText` end the loop.
+   */
+  timeout?: { firstChunkMs?: number; chunkMs?: number };
+  /**
    * Permits a file's URL that is otherwise refused: one that is not `http`, `https` or `data`, a
    * private address, or a file that the provider keeps. The model reads it with the app's rights.
    */

@@ -42,7 +42,8 @@ export interface Watcher extends Pick<RetryPolicy, 'minWaitMs'> {
   watch(parts: AsyncIterable<StreamPart>, callName: string): Promise<unknown>;
 }
 
-export interface ModelCallsOptions extends SilenceLimits, FileOptions {
+export interface ModelCallsOptions extends FileOptions {
+  timeout?: SilenceLimits;
   name?: string;
   maxRetries?: number;
 }
@@ -93,11 +94,12 @@ export class ModelCalls {
     params: CallParams,
     watcher: Watcher,
   ): AsyncGenerator<Reply<StreamPart[]>> {
+    const { timeout = {} } = this.options;
     const pieces = this.turn(model, params, {
       outcomeOf,
       minWaitMs: watcher.minWaitMs,
       send: async (prepared, context, step) => {
-        const reply = readReply(model, prepared, context.signal, this.options, (usage) =>
+        const reply = readReply(model, prepared, context.signal, timeout, (usage) =>
           record(context, model, usage),
         );
         const parts: StreamPart[] = [];

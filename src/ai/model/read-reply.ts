@@ -2,11 +2,15 @@ import { isBroken } from './finish.js';
 import { BrokenReplyError, NO_FINISH } from './retries.js';
 import type { CallParams, Model, StreamPart, Usage } from './types.js';
 
-/** How long a provider may be silent. */
+/** How long a provider may be silent in a streamed call, before the call is made again. */
 export interface SilenceLimits {
+  /** From the request until the first output. */
   firstChunkMs?: number;
+  /** Between two pieces of output. */
   chunkMs?: number;
 }
+
+const WHOLE_OUTPUTS = new Set(['file', 'reasoning-file', 'tool-call']);
 
 /** The parts of one streamed reply. It throws unless the reply reaches a proper finish. */
 export async function* readReply(
@@ -23,6 +27,8 @@ export async function* readReply(
     clearTimeout(timer);
     if (ms) timer = setTimeout(() => aborter.abort(new Error(`it was silent for ${ms} ms.`)), ms);
   };
+  // Version 6 of the SDK has no `firstChunkMs`, and its `chunkMs` counts from any part.
+  const countsAnyPart = (model.specificationVersion as string) === 'v3' && !firstChunkMs;
   let hasBegun = false;
   let isFinished = false;
   let failure: unknown;
@@ -32,11 +38,9 @@ export async function* readReply(
     hasBegun = true;
     // After an error it reads on, since the finish may still say what the call has cost.
     for await (const part of stream) {
-      if (part.type.endsWith('-delta')) {
-        allowSilence(chunkMs);
-        // Anthropic may send several messages in one stream, and each needs its finish.
-        isFinished = false;
-      }
+      if (countsAnyPart || isOutput(part)) allowSilence(chunkMs);
+      // Anthropic may send several messages in one stream, and each needs its finish.
+      if (part.type.endsWith('-delta')) isFinished = false;
       if (part.type === 'error') failure ??= part.error;
       if (part.type === 'finish') {
         onUsage(part.usage);
@@ -45,8 +49,10 @@ export async function* readReply(
       if (failure === undefined) yield part;
     }
   } catch (error) {
-    if (!hasBegun) throw error;
-    failure ??= error;
+    // A provider's package words an abort in its own way, such as a failure with the status 200.
+    if (aborter.signal.aborted) failure ??= aborter.signal.reason;
+    else if (hasBegun) failure ??= error;
+    else throw error;
   } finally {
     clearTimeout(timer);
     if (!isFinished) aborter.abort();
@@ -54,4 +60,9 @@ export async function* readReply(
   if (failure !== undefined || !isFinished) {
     throw new BrokenReplyError(failure ?? NO_FINISH);
   }
+}
+
+/** As the SDK counts it. OpenAI opens a reply with an empty delta, long before the model writes. */
+function isOutput(part: StreamPart): boolean {
+  return 'delta' in part ? part.delta !== '' : WHOLE_OUTPUTS.has(part.type);
 }

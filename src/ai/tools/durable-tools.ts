@@ -5,6 +5,7 @@ import { mapValues } from '../../protocol/map-values.js';
 import { hooksOf } from '../../engine/run-hooks.js';
 import { inScope, loopSuffix } from '../names.js';
 import { askApproval, declined, type ApprovalRules } from './approvals.js';
+import { ModelOutputs } from './model-output.js';
 import { assertRestored, pinned } from './pinned-input.js';
 
 /** How tool calls are named, and what callers see of them. */
@@ -13,6 +14,11 @@ export interface DurableToolsOptions {
   name?: string;
   /** What a progress status says when a tool starts: its name (the default), or its arguments too. */
   toolProgress?: 'name' | 'arguments' | 'none';
+}
+
+interface LoopOptions extends DurableToolsOptions {
+  /** How long a tool may take, from when it starts. */
+  toolMs?: (toolName: string) => number | undefined;
 }
 
 type Execute = NonNullable<Tool['execute']>;
@@ -53,7 +59,7 @@ export function durableTools<Tools extends ToolSet>(
 /** The function that makes the tools of one loop durable. */
 export function toolWrapper(
   run: SkillRun,
-  options: DurableToolsOptions,
+  options: LoopOptions,
   onRejected: (error: TaskRejectedError) => void,
   rules?: ApprovalRules,
 ): (tool: Tool, toolName: string) => Tool {
@@ -61,6 +67,7 @@ export function toolWrapper(
   return (given, toolName) => {
     const tool = originals.get(given) ?? given;
     if (!tool.execute) return tool;
+    const outputs = new ModelOutputs(tool);
     const execute: Execute = async (input: unknown, context) => {
       // Some providers give every call the same id.
       const { toolCallId } = context;
@@ -70,13 +77,14 @@ export function toolWrapper(
       const own = { ...context, toolCallId: inScope(run, id) };
       try {
         const approved = await approvedInput(run, tool, call, own, rules);
-        return await callTool(run, tool, { ...call, input: approved }, own, options);
+        return await callTool(run, tool, outputs, { ...call, input: approved }, own, options);
       } catch (error) {
         if (error instanceof TaskRejectedError) onRejected(error);
         throw error;
       }
     };
-    const wrapped = { ...tool, needsApproval: undefined, execute } as Tool;
+    const { toModelOutput } = outputs;
+    const wrapped = { ...tool, needsApproval: undefined, execute, toModelOutput } as Tool;
     originals.set(wrapped, tool);
     return wrapped;
   };
@@ -122,25 +130,30 @@ async function approvedInput(
 async function callTool(
   run: SkillRun,
   tool: Tool,
-  { name, toolName, input }: Call,
+  outputs: ModelOutputs,
+  { name, toolName, toolCallId, input }: Call,
   context: ExecuteOptions,
-  { toolProgress = 'name' }: DurableToolsOptions,
+  { toolProgress = 'name', toolMs }: LoopOptions,
 ): Promise<unknown> {
   const execute = tool.execute as Execute;
-  const signals = context.abortSignal ? [context.abortSignal] : [];
   const perform = async (signal: AbortSignal): Promise<unknown> => {
     assertRestored(input);
     const shown = toolProgress === 'arguments' ? ` with ${JSON.stringify(input)}` : '';
     if (toolProgress !== 'none') await run.progress(`Running "${toolName}"${shown}.`);
-    const abortSignal = AbortSignal.any([signal, ...signals]);
+    const ms = toolMs?.(toolName);
+    const limit = ms === undefined ? undefined : AbortSignal.timeout(ms);
+    // Node may collect a time-out's signal that only `AbortSignal.any` refers to, unless it has a listener.
+    limit?.addEventListener('abort', () => {});
+    const abortSignal = AbortSignal.any([signal, context.abortSignal ?? signal, limit ?? signal]);
     return finalOf(execute.call(tool, input, { ...context, abortSignal }));
   };
   if (delegating.has(execute)) return perform(run.signal);
-  return run.step(name, ({ signal }) => {
+  const stored = await run.step(name, async ({ signal }) => {
     // Or a second call that asks under the same name would be given the first one's stored answer.
     hooksOf(run).nestNames();
-    return perform(signal);
+    return outputs.toStored({ toolCallId, input, output: await perform(signal) });
   });
+  return outputs.fromStored(toolCallId, stored);
 }
 
 /** Of a tool that yields results as it goes, the last one. */

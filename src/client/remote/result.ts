@@ -1,6 +1,7 @@
 import { compact } from '../../protocol/json.js';
 import type { Artifact, Message, Task, TaskState } from '../../protocol/model.js';
 import { dataOf } from '../../protocol/parts.js';
+import { sourcesIn } from '../../protocol/sources.js';
 import { isDraft, outputOf, spokenText } from '../reply-text.js';
 import { handleOf, pauseOf } from './pauses.js';
 import type { FinishReason, RemoteReceipt, RemoteResult } from './types.js';
@@ -38,7 +39,7 @@ export function toResult(
   const artifacts = task ? outputOf(task) : [];
   const said =
     (message ?? (turn.areWordsTheReply ? turn.lastWords : task?.status.message))?.parts ?? [];
-  const output = artifacts.findLast((a) => !isDraft(a) && dataOf(a.parts) !== undefined)?.parts;
+  const output = artifacts.findLast(hasData)?.parts;
   return compact({
     finishReason,
     text: textsOf(artifacts).join('\n') || spokenText(said),
@@ -69,6 +70,11 @@ function promptOf(task: Task, message: Message | undefined, turn: TurnContext): 
     spokenText((message ?? turn.lastWords)?.parts) ||
     written
   );
+}
+
+/** The sources that a model cites are not the task's result. */
+function hasData(artifact: Artifact): boolean {
+  return !isDraft(artifact) && dataOf(artifact.parts) !== undefined && !sourcesIn(artifact);
 }
 
 function textsOf(artifacts: Artifact[] = []): string[] {
