@@ -27,8 +27,25 @@ export function timeOrderedId(): string {
   return prefix + (0x7000 + count).toString(16) + randomUUID().slice(18);
 }
 
+/**
+ * The id of a task that is encrypted from its start: a `timeOrderedId` of version 8, with the variant
+ * digit "a". Whoever writes for a task has its id, and so knows this with no look at its row.
+ */
+export function encryptedTaskId(): string {
+  const id = timeOrderedId();
+  return `${id.slice(0, 14)}8${id.slice(15, 19)}a${id.slice(20)}`;
+}
+
+export function isEncryptedTaskId(id: string): boolean {
+  return id[14] === '8' && id[19] === 'a';
+}
+
 /** A version 8 UUID that depends on nothing but the given values. */
 export function derivedId(...values: unknown[]): string {
-  const hex = hash('sha256', JSON.stringify(values));
+  return uuidOf(hash('sha256', JSON.stringify(values)));
+}
+
+/** A version 8 UUID from the hex digits of a hash. */
+export function uuidOf(hex: string): string {
   return `${hex.slice(0, 8)}-${hex.slice(8, 12)}-8${hex.slice(12, 15)}-8${hex.slice(15, 18)}-${hex.slice(18, 30)}`;
 }

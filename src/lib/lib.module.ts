@@ -2,11 +2,10 @@ import { Module } from '@nestjs/common';
 import { Clock } from './clock.js';
 import { OutboundHttp } from './outbound-http.js';
 import { RoutePaths } from './route-paths.js';
-import { SecretBox } from './secret-box.js';
 
 /** The small services that any folder may use. */
 @Module({
-  providers: [Clock, OutboundHttp, RoutePaths, SecretBox],
-  exports: [Clock, OutboundHttp, RoutePaths, SecretBox],
+  providers: [Clock, OutboundHttp, RoutePaths],
+  exports: [Clock, OutboundHttp, RoutePaths],
 })
 export class A2ALibModule {}

@@ -3,6 +3,7 @@ import type { ApprovalResult, ApprovalState, Vote } from '../api/approvals.js';
 import { keysOfPolicy, type ApprovalPolicy } from '../lib/approval-policy.js';
 import { Clock } from '../lib/clock.js';
 import { Database, type Sql, type Transaction } from './connection/database.js';
+import { ContentCipher } from './encryption/content-cipher.js';
 import type { SkillRef, TaskRow } from './task/task-row.js';
 
 /** An approval as a run opens it. Its times are ISO times. */
@@ -58,13 +59,15 @@ export class ApprovalRepository {
   constructor(
     private readonly database: Database,
     private readonly clock: Clock,
+    private readonly cipher: ContentCipher,
   ) {
     this.s = database.schema;
   }
 
   async open(tx: Transaction, taskId: string, approval: NewApproval): Promise<void> {
     const { id, name, createdAt, expiresAt = null, policy, prompt, payload } = approval;
-    const texts = [name, policy, { prompt, payload }].map((value) => JSON.stringify(value));
+    const content = this.cipher.seal('approval', taskId, JSON.stringify({ prompt, payload }));
+    const texts = [JSON.stringify(name), JSON.stringify(policy), content];
     await tx.query(
       `INSERT INTO ${this.s}.approval (id, task_id, created_at, expires_at, keys, name, policy, content)
        VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
@@ -118,11 +121,11 @@ export class ApprovalRepository {
   }
 
   /** The approval must be locked by this transaction. */
-  async saveVotes(tx: Transaction, { id, state, votes }: StoredApproval): Promise<void> {
+  async saveVotes(tx: Transaction, { id, taskId, state, votes }: StoredApproval): Promise<void> {
     await tx.query(
       `UPDATE ${this.s}.approval SET votes = $3, state = $4::text,
          closed_at = CASE WHEN $4::text <> 'open' THEN ${NOW} END WHERE id = $2`,
-      [this.clock.shiftMs, id, JSON.stringify(votes), state],
+      [this.clock.shiftMs, id, this.cipher.seal('votes', taskId, JSON.stringify(votes)), state],
     );
   }
 
@@ -139,35 +142,46 @@ export class ApprovalRepository {
     );
     return rows.map(({ content, ...row }) => ({
       ...row,
-      ...(JSON.parse(content) as Pick<NewApproval, 'prompt' | 'payload'>),
+      ...(JSON.parse(this.cipher.open('approval', row.taskId, content)) as Pick<
+        NewApproval,
+        'prompt' | 'payload'
+      >),
       name: JSON.parse(row.name) as string,
       policy: JSON.parse(row.policy) as ApprovalPolicy,
-      votes: JSON.parse(row.votes) as Vote[],
+      votes: this.votesOf(row),
       createdAt: row.createdAt.toISOString(),
       expiresAt: row.expiresAt?.toISOString(),
     }));
   }
 
-  /** The newest first, from the one before the id `before`. */
+  /**
+   * The newest first, from the one before the id `before`. A list of open ones leaves out those that
+   * need a key which this replica lacks.
+   */
   async briefs(filter: ApprovalFilter, limit: number, before?: string): Promise<ApprovalBrief[]> {
     const { keys, taskId } = filter;
     // `OFFSET 0` keeps the planner from walking everyone's approvals in order, past the keys' index.
     const matching = taskId
       ? `task_id = $4`
       : `state = 'open' ${keys ? 'AND keys && $4::uuid[] OFFSET 0' : ''}`;
+    const isListed = `${IS_OPEN} AND ${this.cipher.hasKeyFor('a.content')} AND ${this.cipher.hasKeyFor('a.votes')}`;
     const rows = await this.database.query<
-      Omit<ApprovalBrief, Json> & Record<'policy' | 'votes', string>
+      Omit<ApprovalBrief, Json> & Record<'taskId' | 'policy' | 'votes', string>
     >(
-      `SELECT a.id, a.policy, a.votes, ${AGE} AS "ageMs", octet_length(a.content) + octet_length(a.votes) AS bytes
+      `SELECT a.id, a.task_id AS "taskId", a.policy, a.votes, ${AGE} AS "ageMs", octet_length(a.content) + octet_length(a.votes) AS bytes
        FROM (SELECT * FROM ${this.s}.approval WHERE ${matching}) a
-       WHERE ${taskId ? 'true' : IS_OPEN} AND ($3::uuid IS NULL OR a.id < $3) ORDER BY a.id DESC LIMIT $2`,
+       WHERE ${taskId ? 'true' : isListed} AND ($3::uuid IS NULL OR a.id < $3) ORDER BY a.id DESC LIMIT $2`,
       [this.clock.shiftMs, limit, before ?? null, ...[taskId ?? keys].filter(Boolean)],
     );
     return rows.map((row) => ({
       ...row,
       policy: JSON.parse(row.policy) as ApprovalPolicy,
-      votes: JSON.parse(row.votes) as Vote[],
+      votes: this.votesOf(row),
     }));
+  }
+
+  private votesOf({ taskId, votes }: Record<'taskId' | 'votes', string>): Vote[] {
+    return JSON.parse(this.cipher.open('votes', taskId, votes)) as Vote[];
   }
 
   private async close(sql: Sql, state: string, which: string, values: unknown[]): Promise<void> {

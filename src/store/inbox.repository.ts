@@ -6,6 +6,7 @@ import { isUnavailable } from '../lib/unavailable.js';
 import { Database, type Sql, type Transaction } from './connection/database.js';
 import { isContention } from './connection/errors.js';
 import { Hints } from './connection/hints.js';
+import { ContentCipher } from './encryption/content-cipher.js';
 import { skillName, type SkillRef } from './task/task-row.js';
 
 /** Something that was left for a task from outside its run: a signal, an answer, a child's news. */
@@ -64,17 +65,19 @@ export class InboxRepository {
     private readonly hints: Hints,
     private readonly clock: Clock,
     private readonly config: A2AConfig,
+    private readonly cipher: ContentCipher,
   ) {
     this.s = database.schema;
   }
 
   /** Resolves to whether it was stored: it is not if it repeats another, or its task is gone. */
-  async post(tx: Transaction, { taskId, topic, body, dedupKey }: NewPost): Promise<boolean> {
+  async post(tx: Transaction, post: NewPost): Promise<boolean> {
+    const { taskId, topic, dedupKey } = post;
     const stored = await tx.query(
       `INSERT INTO ${this.s}.inbox (task_id, is_taken, at, topic, body, dedup_key)
        SELECT id, false, clock_timestamp() + $5 * interval '1 ms', $2, $3, $4 FROM ${this.s}.task WHERE id = $1
        ON CONFLICT (dedup_key) WHERE dedup_key IS NOT NULL DO NOTHING RETURNING 1`,
-      [taskId, topic, body, dedupKey ?? null, this.clock.shiftMs],
+      [taskId, topic, this.stored(post), dedupKey ?? null, this.clock.shiftMs],
     );
     tx.afterCommit(() => this.hints.tellAll('posted', taskId));
     return stored.length > 0;
@@ -104,6 +107,11 @@ export class InboxRepository {
     return this.reads.add({ taskId, known });
   }
 
+  /** A post with no data stays in the clear, so that its task needs no further key for it. */
+  private stored({ taskId, body }: NewPost): string {
+    return body === 'null' ? body : this.cipher.seal('post', taskId, body);
+  }
+
   private signalAll(
     sql: Sql,
     posts: NewPost[],
@@ -114,7 +122,7 @@ export class InboxRepository {
       posts.map(({ taskId }) => taskId),
       posts.map(({ topic }) => topic),
       posts.map(({ dedupKey }) => dedupKey ?? null),
-      posts.map(({ body }) => body),
+      posts.map((post) => this.stored(post)),
       signals,
       signalBytes,
       this.clock.shiftMs,
@@ -150,7 +158,7 @@ export class InboxRepository {
           id,
           topic,
           at,
-          body: JSON.parse(body) as unknown,
+          body: JSON.parse(this.cipher.open('post', one.taskId, body)) as unknown,
           isPassed,
         })),
     );

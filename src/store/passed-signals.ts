@@ -1,24 +1,40 @@
+import { Injectable } from '@nestjs/common';
 import { OPEN_STATES } from '../protocol/task-state.js';
-import type { Sql } from './connection/database.js';
+import { Database, type Sql } from './connection/database.js';
+import { ContentCipher } from './encryption/content-cipher.js';
 import type { NewPost } from './inbox.repository.js';
 
-// A signal that a wait has passed over does not use up its id: one with other data may correct it.
+const IS_PASSED = `NOT is_taken AND state = 'passed'`;
 
-const corrected = (s: string): string =>
-  `${s}.inbox WHERE dedup_key = $1 AND NOT is_taken AND state = 'passed' AND body <> $2`;
+/** A signal that a wait has passed over does not use up its id: one with other data may correct it. */
+@Injectable()
+export class PassedSignals {
+  private readonly s: string;
 
-/** Whether the post has the id of a signal that was passed over, and other data, and its task can still take it. */
-export async function isCorrection(sql: Sql, schema: string, post: NewPost): Promise<boolean> {
-  const found = await sql.query(
-    `SELECT FROM ${corrected(schema)} AND EXISTS (
-       SELECT FROM ${schema}.task t WHERE t.id = task_id
-         AND (t.state = ANY($3) OR t.state = 'TASK_STATE_FAILED' AND coalesce(t.undo, 'owed') = 'owed'))`,
-    [post.dedupKey, post.body, OPEN_STATES],
-  );
-  return found.length > 0;
-}
+  constructor(
+    database: Database,
+    private readonly cipher: ContentCipher,
+  ) {
+    this.s = database.schema;
+  }
 
-/** Removes the signal that the post corrects, so that no later wait takes both. */
-export async function dropCorrected(sql: Sql, schema: string, post: NewPost): Promise<void> {
-  await sql.query(`DELETE FROM ${corrected(schema)}`, [post.dedupKey, post.body]);
+  /** The row of the passed signal that has this post's id and other data, if its task can still take one. */
+  async correctedBy(sql: Sql, post: NewPost): Promise<string | undefined> {
+    const [passed] = await sql.query<{ id: string; body: string }>(
+      `SELECT id::text, body FROM ${this.s}.inbox WHERE dedup_key = $1 AND ${IS_PASSED} AND EXISTS (
+         SELECT FROM ${this.s}.task t WHERE t.id = task_id
+           AND (t.state = ANY($2) OR t.state = 'TASK_STATE_FAILED' AND coalesce(t.undo, 'owed') = 'owed'))`,
+      [post.dedupKey, OPEN_STATES],
+    );
+    const differs = passed && this.cipher.open('post', post.taskId, passed.body) !== post.body;
+    return differs ? passed.id : undefined;
+  }
+
+  /** Removes a signal that is corrected, so that no later wait takes both. */
+  async drop(sql: Sql, taskId: string, id: string): Promise<void> {
+    await sql.query(`DELETE FROM ${this.s}.inbox WHERE task_id = $1 AND id = $2 AND ${IS_PASSED}`, [
+      taskId,
+      id,
+    ]);
+  }
 }

@@ -6,6 +6,7 @@ import { abortable } from '../lib/abortable.js';
 import type { Packed } from '../lib/stored-value.js';
 import { unavailable } from '../lib/unavailable.js';
 import { Database, type Sql } from './connection/database.js';
+import { ContentCipher } from './encryption/content-cipher.js';
 import type { TaskRow } from './task/task-row.js';
 
 type Held = Pick<TaskRow, 'id' | 'lease'>;
@@ -33,7 +34,10 @@ const lockOf = (key: string): string => `hashtextextended(${key}::text, 0)`;
 export class ReceiptRepository {
   private readonly s: string;
 
-  constructor(private readonly database: Database) {
+  constructor(
+    private readonly database: Database,
+    private readonly cipher: ContentCipher,
+  ) {
     this.s = database.schema;
   }
 
@@ -106,7 +110,8 @@ export class ReceiptRepository {
            pg_try_advisory_xact_lock_shared(${lockOf(ofLease)})
          FROM ${this.s}.find_receipt(${ofTask}, ${ofLease}, ${ofKey})`,
       );
-      if (row?.result) return JSON.parse(row.result) as Packed;
+      if (row?.result)
+        return JSON.parse(this.cipher.open('receipt', task.id, row.result)) as Packed;
       if (!row?.isHeld) throw new LeaseLostError('The run has lost its task.');
       if (row.isClosed) return null;
       if (row.isLocked) return undefined;
@@ -119,7 +124,7 @@ export class ReceiptRepository {
   private async insert(sql: Sql, task: Held, key: string, result: string | null): Promise<boolean> {
     const inserted = await sql.query(
       `INSERT INTO ${this.s}.receipt VALUES ($1, $2, $3) ON CONFLICT DO NOTHING RETURNING 1`,
-      [task.id, key, result],
+      [task.id, key, result && this.cipher.seal('receipt', task.id, result)],
     );
     return inserted.length > 0;
   }

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database, type Transaction } from './connection/database.js';
+import { ContentCipher } from './encryption/content-cipher.js';
 import { signalTopic } from './inbox.repository.js';
 
 export interface UntakenSignal {
@@ -18,7 +19,10 @@ const SHOWN_BYTES = 32 * 1024;
 /** The signals in a task's inbox, as operators see them. */
 @Injectable()
 export class SignalSearch {
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    private readonly cipher: ContentCipher,
+  ) {}
 
   /** The id of the latest signal of a topic. In the transaction that has stored one, it is that one's. */
   async latestId(tx: Transaction, taskId: string, topic: string): Promise<string | undefined> {
@@ -44,7 +48,8 @@ export class SignalSearch {
     return rows.map(({ body, ...signal }) => ({
       ...signal,
       topic: signal.topic.slice(prefix.length),
-      data: body === null ? undefined : (JSON.parse(body) as unknown),
+      data:
+        body === null ? undefined : (JSON.parse(this.cipher.open('post', taskId, body)) as unknown),
     }));
   }
 }

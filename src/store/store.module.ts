@@ -5,8 +5,11 @@ import { AuditRepository } from './audit.repository.js';
 import { Database } from './connection/database.js';
 import { Hints } from './connection/hints.js';
 import { CredentialRepository } from './credential.repository.js';
+import { ContentCipher } from './encryption/content-cipher.js';
+import { SecretBox } from './encryption/secret-box.js';
 import { InboxRepository } from './inbox.repository.js';
 import { JobQueue } from './jobs/job-queue.js';
+import { PassedSignals } from './passed-signals.js';
 import { PauseRepository } from './pause.repository.js';
 import { ReceiptRepository } from './receipt.repository.js';
 import { SignalSearch } from './signal-search.js';
@@ -39,6 +42,7 @@ import { PushConfigRepository } from './webhooks/push-config.repository.js';
     ApprovalRepository,
     AuditRepository,
     BlockRepository,
+    ContentCipher,
     CredentialRepository,
     Database,
     DeliveryRepository,
@@ -53,9 +57,11 @@ import { PushConfigRepository } from './webhooks/push-config.repository.js';
     LogCache,
     LogReader,
     OpenTasks,
+    PassedSignals,
     PauseRepository,
     PushConfigRepository,
     ReceiptRepository,
+    SecretBox,
     SignalSearch,
     TaskActivity,
     TaskBatches,
@@ -78,6 +84,7 @@ import { PushConfigRepository } from './webhooks/push-config.repository.js';
     Hints,
     InboxRepository,
     JobQueue,
+    PassedSignals,
     PauseRepository,
     PushConfigRepository,
     ReceiptRepository,

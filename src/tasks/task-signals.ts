@@ -13,7 +13,7 @@ import {
   type SignalResult,
   type SignalRoute,
 } from '../store/inbox.repository.js';
-import { dropCorrected, isCorrection } from '../store/passed-signals.js';
+import { PassedSignals } from '../store/passed-signals.js';
 import { found } from './call.js';
 
 export interface Signal {
@@ -31,6 +31,7 @@ export class TaskSignals {
   constructor(
     private readonly database: Database,
     private readonly inbox: InboxRepository,
+    private readonly passed: PassedSignals,
     private readonly config: A2AConfig,
   ) {}
 
@@ -67,12 +68,12 @@ export class TaskSignals {
   private async store(post: NewPost, route?: SignalRoute): Promise<SignalResult | 'corrected'> {
     const result = await this.inbox.signal(post, route);
     if (result !== 'repeated') return result;
-    const { schema } = this.database;
     const sql: Sql = route ? ('tx' in route ? route.tx : route.app) : this.database;
-    if (!(await isCorrection(sql, schema, post))) return result;
+    const corrected = await this.passed.correctedBy(sql, post);
+    if (corrected === undefined) return result;
     // The transaction begins with the same call, which locks the task before its inbox as a run does.
     if (!route) return this.database.transaction((tx) => this.store(post, { tx }));
-    await dropCorrected(sql, schema, post);
+    await this.passed.drop(sql, post.taskId, corrected);
     const again = await this.inbox.signal(post, route);
     return again === 'stored' ? 'corrected' : again;
   }

@@ -2,7 +2,8 @@ import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { A2AAgent, Run, Skill } from 'nest-a2a';
 import { RemoteAgent } from 'nest-a2a/client';
 import { z } from 'zod';
-import { SecretBox } from '../../src/lib/secret-box.js';
+import { ContentCipher } from '../../src/store/encryption/content-cipher.js';
+import { SecretBox } from '../../src/store/encryption/secret-box.js';
 import { script, ScriptAgent } from '../runs/support/scripts.js';
 import { startApp } from '../support/app.js';
 import { describeOnPostgres } from '../support/database.js';
@@ -210,18 +211,21 @@ describeOnPostgres('across restarts', () => {
 });
 
 describe('a sealed secret', () => {
-  const box = (encryptionKey) => new SecretBox({ options: { encryptionKey } } as any);
+  const box = (encryptionKey) =>
+    new SecretBox(new ContentCipher({ options: { encryptionKey } } as any));
   const secret = { text: 'a\0\ud800' };
+  const open = (key, sealed, taskId = 'one') => box(key).open('credential', taskId, sealed);
 
   test('is under the first key, and names the option when that key is gone', async () => {
-    const sealed = await box([NEW_KEY, OLD_KEY]).seal(secret);
-    expect(await box(NEW_KEY).open(sealed)).toEqual(secret);
-    await expect(box(OLD_KEY).open(sealed)).rejects.toThrow('"encryptionKey" no longer lists');
+    const sealed = box([NEW_KEY, OLD_KEY]).seal('credential', 'one', secret);
+    expect(await open(NEW_KEY, sealed)).toEqual(secret);
+    await expect(open(OLD_KEY, sealed)).rejects.toThrow('"encryptionKey" does not list');
   });
 
-  test('does not open once it is changed', async () => {
-    const pieces = (await box(NEW_KEY).seal(secret)).split('.');
-    pieces[3] = (await box(NEW_KEY).seal(secret)).split('.')[3];
-    await expect(box(NEW_KEY).open(pieces.join('.'))).rejects.toThrow('decryption');
+  test('does not open once it is changed, or for another task', async () => {
+    const sealed = box(NEW_KEY).seal('credential', 'one', secret);
+    const changed = sealed.slice(0, 30) + (sealed[30] === 'A' ? 'B' : 'A') + sealed.slice(31);
+    await expect(open(NEW_KEY, changed)).rejects.toThrow('was changed');
+    await expect(open(NEW_KEY, sealed, 'other')).rejects.toThrow('copied from elsewhere');
   });
 });

@@ -3,6 +3,7 @@ import type { RecordedTask } from '../../api/repair.js';
 import type { JsonObject } from '../../protocol/model.js';
 import { ApprovalRepository, type StoredApproval } from '../approval.repository.js';
 import { Database, type Sql, type Transaction } from '../connection/database.js';
+import { ContentCipher } from '../encryption/content-cipher.js';
 import { LabelRepository } from './label.repository.js';
 import { TASK_COLUMNS, type TaskRow } from './task-row.js';
 
@@ -22,6 +23,7 @@ export class TaskRecords {
     database: Database,
     private readonly approvals: ApprovalRepository,
     private readonly labels: LabelRepository,
+    private readonly cipher: ContentCipher,
   ) {
     this.s = database.schema;
   }
@@ -114,12 +116,12 @@ export class TaskRecords {
       posts: (posts.get(id) ?? []).map((post) => ({
         topic: post.topic,
         at: post.at.toISOString(),
-        body: withoutSecrets(post.body),
+        body: withoutSecrets(this.cipher.open('post', id, post.body)),
         isPassed: post.state === 'passed',
       })),
       receipts: (receipts.get(id) ?? []).map(({ key, result }) => ({
         key,
-        result: JSON.parse(result) as unknown,
+        result: JSON.parse(this.cipher.open('receipt', id, result)) as unknown,
       })),
     }));
   }
@@ -132,19 +134,25 @@ export class TaskRecords {
     await this.labels.set(tx, id, Object.entries(labels));
     for (const approval of approvals as unknown as StoredApproval[]) {
       await this.approvals.open(tx, id, approval);
-      await this.approvals.saveVotes(tx, approval);
+      await this.approvals.saveVotes(tx, { ...approval, taskId: id });
     }
     for (const { topic, at, body, isPassed } of posts) {
       await tx.query(
         `INSERT INTO ${this.s}.inbox (task_id, is_taken, at, state, topic, body) VALUES ($1, false, $2, $3, $4, $5)`,
-        [id, at, isPassed ? 'passed' : 'new', topic, JSON.stringify(body ?? null)],
+        [
+          id,
+          at,
+          isPassed ? 'passed' : 'new',
+          topic,
+          this.cipher.seal('post', id, JSON.stringify(body ?? null)),
+        ],
       );
     }
     for (const { key, result } of receipts) {
       await tx.query(`INSERT INTO ${this.s}.receipt VALUES ($1, $2, $3)`, [
         id,
         key,
-        JSON.stringify(result),
+        this.cipher.seal('receipt', id, JSON.stringify(result)),
       ]);
     }
   }

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { SecretBox } from '../../lib/secret-box.js';
 import type { ProtocolVersion } from '../../protocol/model.js';
 import type { TaskPushNotificationConfig } from '../../protocol/operations.js';
 import { Database, type Transaction } from '../connection/database.js';
+import { SecretBox } from '../encryption/secret-box.js';
 import { PushConfigEntity, type PushConfigRow } from '../entities.js';
 import { markAttached, type TaskRow } from '../task/task-row.js';
 
@@ -24,7 +24,7 @@ export class PushConfigRepository {
 
   async save(tx: Transaction, task: TaskRow, { config, version }: StoredPushConfig): Promise<void> {
     const { id, url, token, authentication } = config;
-    const sealed = await this.box.seal({ token, authentication } satisfies Secrets);
+    const sealed = this.box.seal('webhook', task.id, { token, authentication } satisfies Secrets);
     const row = { taskId: task.id, id, version, url, sealed };
     await markAttached(tx, this.database.schema, task.id);
     await tx.orm((orm) => orm.upsert(PushConfigEntity, row, ['taskId', 'id']));
@@ -60,6 +60,9 @@ export class PushConfigRepository {
     version,
     sealed,
   }: PushConfigRow): Promise<StoredPushConfig> {
-    return { version, config: { id, taskId, url, ...(await this.box.open<Secrets>(sealed)) } };
+    return {
+      version,
+      config: { id, taskId, url, ...(await this.box.open<Secrets>('webhook', taskId, sealed)) },
+    };
   }
 }
