@@ -1,9 +1,12 @@
 import { claimFunctions } from './format-3/claim-functions.js';
+import { counters } from './format-3/counters.js';
 import { lockOut } from './format-3/lock-out.js';
 import { logFunctions } from './format-3/log-functions.js';
 import { pausedTasks } from './format-3/paused-tasks.js';
 import { postFunctions } from './format-3/post-functions.js';
+import { primaryKeys } from './format-3/primary-keys.js';
 import { queueFunctions } from './format-3/queue-functions.js';
+import { queueHeads } from './format-3/queue-heads.js';
 import { tables } from './format-3/tables.js';
 import { taskFunctions } from './format-3/task-functions.js';
 import { SqlMigration } from './sql-migration.js';
@@ -15,6 +18,9 @@ export class AddBlockedTasks1798157100000 extends SqlMigration {
       lockOut,
       pausedTasks,
       tables,
+      primaryKeys,
+      counters,
+      queueHeads,
       taskFunctions,
       logFunctions,
       postFunctions,

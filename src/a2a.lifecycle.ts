@@ -52,6 +52,7 @@ export class A2ALifecycle
     try {
       await inCleanContext(async () => {
         await this.database.open();
+        await this.tasks.queue.readClock();
         if (this.config.isReadOnly) return;
         await this.tasks.callers.assignTenants();
         await this.jobs.start();

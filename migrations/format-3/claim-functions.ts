@@ -1,4 +1,13 @@
-import { CLOCK, isNotPaused, lockLimits, PLANNED_ONCE, ROW, ROW_TYPE } from './fragments.js';
+import {
+  checkedTime,
+  CLOCK,
+  isNotPaused,
+  lockLimits,
+  PLANNED_ONCE,
+  ROW,
+  ROW_TYPE,
+  withReadyHead,
+} from './fragments.js';
 
 // How runs leave the queue.
 //
@@ -78,17 +87,17 @@ DECLARE
   stopped text;
 BEGIN
   FOR k IN
-    SELECT x.*, count(*) OVER () - row_number() OVER () + 1 AS skills_left
+    SELECT x.*, head.turn, head.queued_at, count(*) OVER () - row_number() OVER () + 1 AS skills_left
     FROM json_to_recordset(skills::json)
-      AS x(agent text, skill text, concurrency integer, rate integer, per_ms float8), LATERAL (
-      SELECT FROM ${s}.task t WHERE t.agent = x.agent AND t.skill = x.skill AND t.run_state = 'queued' ORDER BY t.turn LIMIT 1
-    ) ready WHERE ${isNotPaused(s, 'x')}
+      AS x(agent text, skill text, concurrency integer, rate integer, per_ms float8), ${withReadyHead(s, 'x')}
+    WHERE ${isNotPaused(s, 'x')}
   LOOP
     quota := ceil((slots - cardinality(picked))::numeric / k.skills_left);
     FOR c IN
       SELECT t.id, t.state, t.turn, t.queued_at, t.crashes, t.in_order, t.concurrency_key, t.rate_key,
         t.context_id, t.owner, t.created_at, t.seq, t.replay_spans, t.is_retry
       FROM ${s}.task t WHERE t.agent = k.agent AND t.skill = k.skill AND t.run_state = 'queued'
+        AND (t.turn, t.queued_at) >= (k.turn, k.queued_at)
       ORDER BY t.turn, t.queued_at
       LIMIT quota + CASE WHEN coalesce(k.concurrency, k.rate) IS NULL THEN 0 ELSE 200 END
       FOR NO KEY UPDATE SKIP LOCKED
@@ -193,7 +202,7 @@ BEGIN
     RETURN QUERY UPDATE ${s}.task t SET
       seq = t.seq + 1,
       status_seq = CASE WHEN t.state = 'TASK_STATE_SUBMITTED' THEN t.seq + 1 ELSE t.status_seq END,
-      updated_at = CASE WHEN t.state = 'TASK_STATE_SUBMITTED' THEN started_at ELSE t.updated_at END,
+      updated_at = CASE WHEN t.state = 'TASK_STATE_SUBMITTED' THEN ${checkedTime('started_at')} ELSE t.updated_at END,
       state = CASE WHEN t.state = 'TASK_STATE_SUBMITTED' THEN 'TASK_STATE_WORKING' ELSE t.state END,
       lease = (lease_prefix || substr(gen_random_uuid()::text, length(lease_prefix) + 1))::uuid,
       leased_at = now(),

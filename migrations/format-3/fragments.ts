@@ -27,3 +27,32 @@ export const wakeUp = (s: string): string =>
 /** Limits are counted, and their lines are moved, under this one lock. */
 export const lockLimits = (s: string): string =>
   `PERFORM pg_advisory_xact_lock(hashtext('nest-a2a limits ${s}'))`;
+
+/** The keys of the advisory lock that keeps the head of a skill's queue from moving. */
+export const queueLock = (s: string, agent: string, skill: string): string =>
+  `hashtext('nest-a2a queue ${s}'), hashtext(${agent} || '/' || ${skill})`;
+
+/** A subquery with one row: the `turn` and the `queued_at` at which a skill's queue begins. */
+export const headOf = (s: string, agent: string, skill: string): string =>
+  `(SELECT coalesce(q.turn, 0) AS turn, coalesce(q.queued_at, '-infinity') AS queued_at FROM (SELECT) one LEFT JOIN (
+      SELECT q.turn, q.queued_at FROM ${s}.queue_head q WHERE q.agent = ${agent} AND q.skill = ${skill}
+      ORDER BY q.turn DESC, q.queued_at DESC LIMIT 1) q ON true OFFSET 0)`;
+
+/** Joins the skill at the alias `k` with its `head`, if it has a task to claim. */
+export const withReadyHead = (s: string, k: string): string =>
+  `LATERAL ${headOf(s, `${k}.agent`, `${k}.skill`)} head, LATERAL (
+      SELECT FROM ${s}.task t WHERE t.agent = ${k}.agent AND t.skill = ${k}.skill AND t.run_state = 'queued'
+        AND (t.turn, t.queued_at) >= (head.turn, head.queued_at) ORDER BY t.turn, t.queued_at LIMIT 1
+    ) ready`;
+
+/**
+ * A time that a replica gives, if the database's clock bears it out to the second, and otherwise the
+ * database's. So a task's row has the very time of its status, unless that is wrong.
+ */
+export const checkedTime = (given: string): string =>
+  `CASE WHEN ${given} NOT BETWEEN statement_timestamp() - interval '1 s' AND statement_timestamp() + interval '1 s'
+        THEN date_trunc('milliseconds', statement_timestamp()) ELSE ${given} END`;
+
+/** Whether the task at the alias `t` has failed and can be retried: its undos have not begun. */
+export const mayBeRetried = (t: string): string =>
+  `(${t}.state = 'TASK_STATE_FAILED' AND coalesce(${t}.undo, 'owed') = 'owed')`;

@@ -1,4 +1,4 @@
-import { CLOCK, OPEN_STATES, PLANNED_ONCE, wakeUp } from './fragments.js';
+import { CLOCK, mayBeRetried, OPEN_STATES, PLANNED_ONCE, wakeUp } from './fragments.js';
 
 // How posts are stored and used up.
 //
@@ -123,7 +123,7 @@ BEGIN
       SELECT 'repeated' INTO result FROM ${s}.inbox WHERE dedup_key = keys[n];
     END IF;
     IF result IS NULL AND task.state <> ALL(${OPEN_STATES})
-      AND NOT (task.state = 'TASK_STATE_FAILED' AND coalesce(task.undo, 'owed') = 'owed') THEN
+      AND NOT ${mayBeRetried('task')} THEN
       result := 'ended';
     END IF;
     IF result IS NULL THEN

@@ -1,4 +1,14 @@
-import { CLOCK, isNotPaused, laneOf, nextTurn, OPEN_STATES, PLANNED_ONCE } from './fragments.js';
+import {
+  CLOCK,
+  headOf,
+  isNotPaused,
+  laneOf,
+  nextTurn,
+  OPEN_STATES,
+  PLANNED_ONCE,
+  queueLock,
+  withReadyHead,
+} from './fragments.js';
 
 // How tasks join the queue.
 
@@ -8,18 +18,26 @@ export const queueFunctions = (s: string): string[] => [turns(s), wakeTasks(s)];
  * A skill's queue is served by turn, and each lane has one task in each turn. A task gets the turn
  * after its lane's last, or for an empty lane the one after that being served. So with 5,000 tasks
  * of one tenant in turns 1 to 5,000, another tenant's first task gets turn 2.
+ *
+ * A transaction of the app's with a snapshot of its own cannot see where the queue begins by now. Its
+ * tasks get turn 0, and the poll that finds them gives them real ones.
  */
 const turns = (s: string): string => `CREATE FUNCTION ${s}.next_turn(
   of_agent text, of_skill text, lane text, limit_key text
 ) RETURNS bigint ${PLANNED_ONCE} AS $$
+DECLARE
+  head record;
 BEGIN
-  RETURN 1 + greatest(0,
+  IF current_setting('transaction_isolation') NOT LIKE 'read %' THEN RETURN 0; END IF;
+  PERFORM pg_advisory_xact_lock_shared(${queueLock(s, 'of_agent', 'of_skill')});
+  SELECT * INTO head FROM ${headOf(s, 'of_agent', 'of_skill')} h;
+  RETURN 1 + greatest(head.turn,
     least(
-      (SELECT turn FROM ${s}.task WHERE agent = of_agent AND skill = of_skill
-        AND run_state = 'queued' ORDER BY turn LIMIT 1),
-      (SELECT turn FROM ${s}.task WHERE held_by = limit_key ORDER BY turn LIMIT 1)),
+      (SELECT turn FROM ${s}.task WHERE agent = of_agent AND skill = of_skill AND run_state = 'queued'
+        AND (turn, queued_at) >= (head.turn, head.queued_at) ORDER BY turn, queued_at LIMIT 1),
+      (SELECT turn FROM ${s}.task WHERE held_by = limit_key AND turn >= head.turn ORDER BY turn LIMIT 1)),
     (SELECT turn FROM ${s}.task WHERE ${laneOf('')} = lane AND agent = of_agent AND skill = of_skill
-      AND run_state IN ('queued', 'held') ORDER BY turn DESC LIMIT 1));
+      AND run_state IN ('queued', 'held') AND turn > head.turn ORDER BY turn DESC LIMIT 1));
 END $$`;
 
 /**
@@ -67,11 +85,17 @@ BEGIN
     WHERE t.id = ANY(locked);
   END IF;
 
+  locked := ARRAY(SELECT t.id FROM json_to_recordset(skills::json) AS k(agent text, skill text), LATERAL (
+    SELECT id FROM ${s}.task WHERE agent = k.agent AND skill = k.skill AND run_state = 'queued' AND turn = 0
+    ORDER BY queued_at LIMIT 1000 FOR NO KEY UPDATE SKIP LOCKED) t);
+  IF locked <> '{}' THEN
+    UPDATE ${s}.task t SET turn = ${nextTurn(s, 't.', 't.is_retry')} WHERE t.id = ANY(locked);
+    "hasMore" := "hasMore" OR cardinality(locked) >= 1000;
+  END IF;
+
   "isReady" := EXISTS (
-    SELECT FROM json_to_recordset(skills::json) AS k(agent text, skill text), LATERAL (
-      SELECT FROM ${s}.task t WHERE t.agent = k.agent AND t.skill = k.skill
-        AND t.run_state = 'queued' ORDER BY t.turn LIMIT 1
-    ) ready WHERE ${isNotPaused(s, 'k')});
+    SELECT FROM json_to_recordset(skills::json) AS k(agent text, skill text), ${withReadyHead(s, 'k')}
+    WHERE ${isNotPaused(s, 'k')});
   "nowMs" := extract(epoch FROM clock_timestamp()) * 1000;
   "dueInMs" := (SELECT extract(epoch FROM due_at) * 1000 - "nowMs" - shift_ms FROM ${s}.task
     WHERE due_at IS NOT NULL ORDER BY due_at LIMIT 1);

@@ -1,4 +1,4 @@
-import { nextTurn, PLANNED_ONCE } from './fragments.js';
+import { checkedTime, nextTurn, PLANNED_ONCE } from './fragments.js';
 
 // The statements of the common path. Each takes any number of tasks, as one JSON array. Entries go
 // beside it as lines, which need no escaping.
@@ -23,7 +23,7 @@ BEGIN
     INSERT INTO ${s}.task (id, dedup_key, lease, updated_at, state, agent, skill, caller, owner,
       context_id, tenant, parent_id, concurrency_key, rate_key, in_order, seq, run_state,
       lease_expires_at, queued_at, turn)
-    SELECT ids[place], dedup_key, lease, at, state, agent, skill, caller, owner,
+    SELECT ids[place], dedup_key, lease, ${checkedTime('at')}, state, agent, skill, caller, owner,
       context_id, tenant, parent_id, concurrency_key, rate_key, in_order IS TRUE, 1,
       CASE WHEN lease IS NULL THEN 'queued' ELSE 'running' END,
       CASE WHEN lease IS NOT NULL THEN now() + lease_ms * interval '1 ms' END,
@@ -67,7 +67,7 @@ BEGIN
       seq = t.seq + c.count,
       status_seq = coalesce(t.seq + c.status_at, t.status_seq),
       state = coalesce(c.state, t.state),
-      updated_at = coalesce(c.at, t.updated_at),
+      updated_at = coalesce(${checkedTime('c.at')}, t.updated_at),
       block_code = CASE WHEN c.status_at IS NULL THEN t.block_code ELSE c.block_code END,
       failure = CASE WHEN c.status_at IS NULL THEN t.failure ELSE c.failure END,
       run_state = c.run_state,

@@ -3,6 +3,13 @@ import { Injectable } from '@nestjs/common';
 /** Clocks that differ by less than this are taken to agree, so that jitter moves no deadline. */
 const TOLERANCE_MS = 500;
 
+let latestSkewMs = 0;
+
+/** The database's time, by this process's latest reading of it. It dates statuses and ids. */
+export function databaseNow(): number {
+  return Date.now() + latestSkewMs;
+}
+
 /** The time by which waits come due: the database's, so that all replicas agree. */
 @Injectable()
 export class Clock {
@@ -14,11 +21,14 @@ export class Clock {
     return Date.now() + this.skewMs + this.shiftMs;
   }
 
-  /** Takes a reading of the database's clock, from a statement sent at `sentAt` by our own. */
-  compare(databaseNow: number, sentAt: number): void {
-    const receivedAt = Date.now();
-    if (receivedAt - sentAt > TOLERANCE_MS / 2) return;
-    const skewMs = databaseNow - receivedAt;
-    if (Math.abs(skewMs - this.skewMs) > TOLERANCE_MS) this.skewMs = Math.round(skewMs);
+  /**
+   * Takes a reading of the database's clock, from a statement sent at `sentAt` by our own. A slow
+   * reply says little, but it still shows up a clock that is an hour off.
+   */
+  compare(databaseMs: number, sentAt: number): void {
+    const [least, most] = [databaseMs - Date.now(), databaseMs - sentAt];
+    if (this.skewMs < least - TOLERANCE_MS || this.skewMs > most + TOLERANCE_MS)
+      this.skewMs = Math.round(least);
+    latestSkewMs = this.skewMs;
   }
 }

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { databaseNow } from '../lib/clock.js';
 import type { Part, TaskState, TaskStatus } from '../protocol/model.js';
 import type { BlockCode, BlockedEntry, EndedEntry, TaskRef } from './entries.js';
 
@@ -9,7 +10,7 @@ let latest = { ms: 0, text: '' };
 
 /** Formatting a date is slow, and a batch of tasks shares its millisecond. */
 function isoNow(): string {
-  const ms = Date.now();
+  const ms = databaseNow();
   if (ms !== latest.ms) latest = { ms, text: new Date(ms).toISOString() };
   return latest.text;
 }

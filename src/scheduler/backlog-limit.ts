@@ -13,6 +13,9 @@ const SMALL_SHARE = 1 / 100;
 /** Nobody is let in past so many times `runs.maxBacklog`. */
 const HARD_LIMIT = 2;
 
+/** The share of the room under the limits that a replica fills before it counts again. */
+const UNCOUNTED_SHARE = 1 / 100;
+
 interface Counts {
   /** Every task that has not started. */
   submitted: number;
@@ -31,6 +34,8 @@ export class BacklogLimit {
     async (asked) => Array<Counts>(asked.length).fill(await this.count(this.database)),
     { weight: () => 0, failsAll: () => true },
   );
+  /** How many more tasks may be let in on the strength of the latest count. */
+  private uncounted = 0;
 
   constructor(
     private readonly database: Database,
@@ -39,8 +44,11 @@ export class BacklogLimit {
   ) {}
 
   async check({ tenant, row }: TaskDraft, within?: Sql): Promise<void> {
+    if (this.uncounted-- > 0) return;
     const { maxBacklog, maxBacklogPerTenant } = this.config.runs;
     const { submitted, ready } = await (within ? this.count(within) : this.totals.add());
+    const room = Math.min(maxBacklog, maxBacklogPerTenant) - submitted;
+    this.uncounted = Math.floor(room * UNCOUNTED_SHARE);
     const has = async (count: number): Promise<boolean> =>
       submitted >= count &&
       (await this.tasks.queue.submittedBy(within ?? this.database, tenant ?? row.owner, count)) >=

@@ -11,6 +11,9 @@ import { Slots } from './runs/slots.js';
 const POLL_MS = 500;
 const MAX_CLAIM = 128;
 
+/** While an old transaction is open, each scan of a queue reads the tasks claimed since its head moved. */
+const CLAIMS_PER_HEAD = 16;
+
 /** The wait before another look at posts whose task's row was locked. */
 const SOON_MS = 20;
 
@@ -20,6 +23,8 @@ export class RunDispatcher {
   private readonly waker = new Loop('A2ADispatcher', POLL_MS, () => this.wakeDue());
   private readonly claimer = new Loop('A2ADispatcher', undefined, () => this.claim());
   private skills: Claimable[] = [];
+  /** By skill, the tasks that this replica has claimed since it moved the head of that queue. */
+  private readonly claimsSinceHead = new Map<string, number>();
   private timer: NodeJS.Timeout | undefined;
   /** A task on its last attempt is running here. Another would be blamed if that one crashed. */
   private hasSuspect = false;
@@ -91,6 +96,19 @@ export class RunDispatcher {
       slots.release(reserved - claimed.length);
     }
     for (const one of claimed) this.launch(one, leasedAt);
+    await this.moveHeads(claimed);
+  }
+
+  private async moveHeads(claimed: Claimed[]): Promise<void> {
+    const counts = this.claimsSinceHead;
+    for (const name of claimed.map(({ task }) => skillName(task)))
+      counts.set(name, (counts.get(name) ?? 0) + 1);
+    const due = this.skills.filter(
+      (skill) => (counts.get(skillName(skill)) ?? 0) >= CLAIMS_PER_HEAD,
+    );
+    for (const skill of due) {
+      if (await this.tasks.queue.moveHead(skill)) counts.delete(skillName(skill));
+    }
   }
 
   private launch({ task, entry, bytes, watched, isSuspect }: Claimed, leasedAt: number): void {

@@ -6,6 +6,7 @@ import { Database, type Sql } from '../connection/database.js';
 import { keysOf, type Owner, type SkillRef } from './task-row.js';
 
 const EVERYONE = '';
+const MERGED_AT_ONCE = 20_000;
 
 export interface StateCount {
   agent: string;
@@ -68,17 +69,30 @@ export class TaskCounts {
     );
   }
 
-  /** Folds the rows of each connection into slot 0, since connections come and go. */
-  async merge(): Promise<void> {
-    await this.database.query(
+  /**
+   * Folds the rows of each connection into slot 0, and drops those that come to nothing, so that none
+   * outlasts its owner's tasks. Resolves to whether more may be left.
+   */
+  async merge(): Promise<boolean> {
+    const [row] = await this.database.query<{ n: number; emptied: string[] }>(
       `WITH merged AS (
          DELETE FROM ${this.table} WHERE ctid = ANY(ARRAY(
-           SELECT ctid FROM ${this.table} WHERE slot <> 0 LIMIT 20000 FOR UPDATE SKIP LOCKED))
+           SELECT ctid FROM ${this.table} WHERE slot <> 0 LIMIT ${MERGED_AT_ONCE} FOR UPDATE SKIP LOCKED))
          RETURNING *
+       ), sums AS (
+         INSERT INTO ${this.table} AS c (owner, agent, state, slot, n)
+         SELECT owner, agent, state, 0, sum(n) FROM merged GROUP BY 1, 2, 3 HAVING sum(n) <> 0 ORDER BY 1, 2, 3
+         ON CONFLICT (owner, agent, state, slot) DO UPDATE SET n = c.n + excluded.n RETURNING owner, n
        )
-       INSERT INTO ${this.table} AS c (owner, agent, state, slot, n)
-       SELECT owner, agent, state, 0, sum(n) FROM merged GROUP BY 1, 2, 3 ORDER BY 1, 2, 3
-       ON CONFLICT (owner, agent, state, slot) DO UPDATE SET n = c.n + excluded.n`,
+       SELECT count(*)::int AS n, ARRAY(SELECT owner FROM sums WHERE n = 0) AS emptied FROM merged`,
     );
+    if (row?.emptied.length) {
+      await this.database.query(
+        `DELETE FROM ${this.table} WHERE ctid = ANY(ARRAY(
+           SELECT ctid FROM ${this.table} WHERE owner = ANY($1) AND slot = 0 AND n = 0 FOR UPDATE SKIP LOCKED))`,
+        [row.emptied],
+      );
+    }
+    return row?.n === MERGED_AT_ONCE;
   }
 }

@@ -99,6 +99,24 @@ export class TaskQueue {
     this.s = database.schema;
   }
 
+  /** Compares this replica's clock with the database's, as `wake` does. */
+  async readClock(): Promise<void> {
+    const sentAt = Date.now();
+    const [row] = await this.database.query<{ nowMs: number }>(
+      `SELECT extract(epoch FROM clock_timestamp())::float8 * 1000 AS "nowMs"`,
+    );
+    if (row) this.clock.compare(row.nowMs, sentAt);
+  }
+
+  /** Has scans of a skill's queue start after what was claimed. False if a task was just joining it. */
+  async moveHead({ agent, skill }: SkillRef): Promise<boolean> {
+    const [row] = await this.database.query<{ moved: boolean }>(
+      `SELECT ${this.s}.move_queue_head($1, $2) AS moved`,
+      [agent, skill],
+    );
+    return row?.moved === true;
+  }
+
   /** Queues the sleeping tasks that are due, or have a post. */
   async wake(skills: SkillRef[]): Promise<Wakening> {
     const sentAt = Date.now();
