@@ -65,6 +65,16 @@ const entities = is.rule(
   (value) => typeof value === 'object' && value !== null && Object.values(value).every(Boolean),
 );
 
+const ssl = is.rule(
+  'true, false or the options of a TLS connection, such as { ca }',
+  (value) => typeof value === 'boolean' || isJsonObject(value),
+);
+
+const password = is.rule(
+  'a string, or a function that gives one',
+  (value) => typeof value === 'string' || typeof value === 'function',
+);
+
 const listen: is.Rule = (value, path) =>
   value === false
     ? undefined
@@ -77,7 +87,7 @@ const database: is.Rule = (value, path) => {
   const shapes = {
     url: is.shape(
       { url: postgresUrl },
-      { poolSize: is.integer(1), entities, synchronize: is.flag },
+      { poolSize: is.integer(1), ssl, password, entities, synchronize: is.flag },
     ),
     embedded: is.shape({ embedded: is.text }, { entities, synchronize: is.flag }),
   };

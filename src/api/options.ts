@@ -1,3 +1,4 @@
+import type { ConnectionOptions } from 'node:tls';
 import type { Abstract, CanActivate, Type } from '@nestjs/common';
 import type { JWK, JWTPayload } from 'jose';
 import type { DataSource, DataSourceOptions } from 'typeorm';
@@ -15,12 +16,33 @@ export interface AppEntities {
   synchronize?: boolean;
 }
 
+/** How to reach a Postgres server. */
+export interface ServerOptions {
+  url: string | undefined;
+  /** The most connections in each of the module's pools. Default 10. */
+  poolSize?: number;
+  /**
+   * TLS, as `pg` takes it. It takes the place of the URL's `sslmode`.
+   *
+   * @example
+   * ssl: { ca: readFileSync('global-bundle.pem') }
+   */
+  ssl?: boolean | ConnectionOptions;
+  /**
+   * It takes the place of the URL's password. A function is called for each new connection.
+   *
+   * @example
+   * password: () => signer.getAuthToken()
+   */
+  password?: string | (() => string | Promise<string>);
+}
+
 /**
  * Where tasks are kept: a Postgres server, or PGlite in a folder (in memory with `'memory://'`).
  * A `DataSource` lends its connection settings, with which the module opens a pool of its own.
  */
 export type DatabaseOptions =
-  | ({ url: string | undefined; poolSize?: number } & AppEntities)
+  | (ServerOptions & AppEntities)
   | ({ embedded: string } & AppEntities)
   | DataSource;
 

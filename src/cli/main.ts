@@ -28,8 +28,10 @@ const COMMANDS: Record<string, Command> = {
     load: async () => (await import('./keygen.command.js')).keygen,
   },
   migrate: {
-    usage: '[--url URL] [--schema a2a] [--sql]',
-    summary: 'Migrates the database, or with --sql prints the SQL. URL defaults to DATABASE_URL.',
+    usage: '[--url URL] [--database FILE] [--schema a2a] [--sql]',
+    summary:
+      'Migrates the database, or with --sql prints the SQL. URL defaults to DATABASE_URL.\n' +
+      '      FILE is a module that exports "database": { url, ssl, password }.',
     load: async () => (await import('./migrate.command.js')).migrate,
   },
 };

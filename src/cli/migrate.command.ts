@@ -1,18 +1,31 @@
+import { resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
+import type { ServerOptions } from '../api/options.js';
 import { DEFAULT_SCHEMA, SCHEMA_NAME, SCHEMA_NAME_RULE } from '../lib/config.js';
+import { isJsonObject } from '../protocol/json.js';
 import { describe } from '../store/connection/errors.js';
 import { migrateApart, migrationScript, pendingScript } from '../store/connection/migrator.js';
 
 export async function migrate(args: string[]): Promise<void> {
   const { values } = parseArgs({
     args,
-    options: { url: { type: 'string' }, schema: { type: 'string' }, sql: { type: 'boolean' } },
+    options: {
+      url: { type: 'string' },
+      schema: { type: 'string' },
+      sql: { type: 'boolean' },
+      database: { type: 'string' },
+    },
   });
-  const { url = process.env.DATABASE_URL, schema = DEFAULT_SCHEMA } = values;
+  const { schema = DEFAULT_SCHEMA } = values;
   if (!SCHEMA_NAME.test(schema)) throw new Error(`--schema must be ${SCHEMA_NAME_RULE}.`);
-  if (values.sql) return void process.stdout.write(await scriptFor(schema, url, 'url' in values));
-  if (!url?.trim()) throw new Error('Name the database with --url or DATABASE_URL.');
-  const applied = await migrateApart(url, schema);
+  const given = values.database === undefined ? undefined : await load(values.database);
+  const server = { ...given, url: values.url ?? given?.url ?? process.env.DATABASE_URL };
+  const isNamed = 'url' in values || given !== undefined;
+  if (values.sql) return void process.stdout.write(await scriptFor(schema, server, isNamed));
+  if (!server.url?.trim())
+    throw new Error('Name the database with --url, --database or DATABASE_URL.');
+  const applied = await migrateApart(server, schema);
   const lines = [
     ...applied.map((name) => `Applied ${name}.`),
     `The schema "${schema}" is up to date.`,
@@ -20,12 +33,22 @@ export async function migrate(args: string[]): Promise<void> {
   process.stdout.write(`${lines.join('\n')}\n`);
 }
 
-async function scriptFor(schema: string, url: string | undefined, named: boolean): Promise<string> {
-  if (!url?.trim()) return migrationScript(schema);
+/** Options that no URL can hold, such as a function that gives the password, come from a module. */
+async function load(file: string): Promise<ServerOptions> {
+  type Exports = { database?: unknown; default?: Exports };
+  const exports = (await import(pathToFileURL(resolve(file)).href)) as Exports;
+  // What CommonJS exports is the default export.
+  const found = exports.database ?? exports.default?.database;
+  if (isJsonObject(found) && 'url' in found) return found as unknown as ServerOptions;
+  throw new Error(`${file} must export "database", with the { url, ssl, password } of A2AModule.`);
+}
+
+async function scriptFor(schema: string, server: ServerOptions, isNamed: boolean): Promise<string> {
+  if (!server.url?.trim()) return migrationScript(schema);
   try {
-    return await pendingScript(url, schema);
+    return await pendingScript(server, schema);
   } catch (error) {
-    if (named) throw error;
+    if (isNamed) throw error;
     // A build may have DATABASE_URL and no way to reach it. On an existing schema this script fails.
     process.stderr.write(`${describe(error)}\nThis is the script for a new schema.\n`);
     return migrationScript(schema);

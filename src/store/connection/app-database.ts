@@ -1,6 +1,6 @@
 import type { DataSource, EntityManager } from 'typeorm';
 import type { DatabaseOptions } from '../../api/options.js';
-import { unavailable } from '../../lib/unavailable.js';
+import { isUnavailable, unavailable } from '../../lib/unavailable.js';
 import { openDataSource, type PostgresOptions } from './data-source.js';
 import { isTransient } from './errors.js';
 import { PARSERS } from './parsers.js';
@@ -62,7 +62,8 @@ export class AppDatabase {
       synchronize: Boolean(options.entities) && (options.synchronize ?? 'embedded' in options),
     }).catch((error: unknown) => {
       this.own = undefined;
-      if (!isTransient((error as Error).cause)) throw error;
+      const { cause } = error as Error;
+      if (!isTransient(cause) && !isUnavailable(cause)) throw error;
       throw unavailable('The database is unavailable. Try again shortly.', error);
     }));
   }

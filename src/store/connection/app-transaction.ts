@@ -5,9 +5,12 @@ import { inCleanContext } from '../../lib/clean-context.js';
 import { isUnavailable, unavailable } from '../../lib/unavailable.js';
 import { interrupt } from './cancel.js';
 import { CommitGuard, GUARDED_COMMIT } from './commit-guard.js';
+import { driverOf } from './data-source.js';
 import { isAborted, isConflict, isOutage, isTransient } from './errors.js';
+import type { Pool } from './pool.js';
 import type { Client } from './session.js';
-import { SessionReset, type PoolKind } from './session-reset.js';
+import { SessionReset } from './session-reset.js';
+import { backendOf } from './silence.js';
 import type { Execute } from './sql.js';
 
 /** TypeORM's runner for Postgres, with the fields that its types protect. */
@@ -38,7 +41,7 @@ export class AppTransaction {
   private readonly onAbort = (): void => {
     this.guard.stop();
     // A `COMMIT` that was asked for just before the abort has been sent by the next turn.
-    this.interruption = nextTurn().then(() => interrupt(this.connection));
+    this.interruption = nextTurn().then(() => interrupt(this.connection, driverOf(this.source)));
   };
 
   private constructor(
@@ -48,8 +51,10 @@ export class AppTransaction {
     readonly connection: Client,
     private readonly reset: SessionReset,
     private readonly signal: AbortSignal,
+    private readonly stopWatching: () => void,
+    isPooled: boolean,
   ) {
-    this.guard = new CommitGuard(connection, reset.note);
+    this.guard = new CommitGuard(connection, reset.note, isPooled);
     const databaseConnection = this.guard.client;
     this.runner = Object.assign(source.createQueryRunner() as Runner, { databaseConnection });
     signal.addEventListener('abort', this.onAbort);
@@ -58,21 +63,39 @@ export class AppTransaction {
   /** Takes a connection, which `end` gives back. */
   static async connect(
     source: DataSource,
-    pool: PoolKind,
+    { isLent, pool }: { isLent: boolean; pool: Pool },
     signal: AbortSignal,
   ): Promise<AppTransaction> {
+    const isPooled = pool.pooled;
     const holder = source.createQueryRunner();
+    let transaction: AppTransaction | undefined;
+    let stopWatching: () => void = () => {};
     const opening = inCleanContext(() => holder.connect()).then(async (connection: Client) => {
       signal.throwIfAborted();
-      return { connection, reset: await SessionReset.of(connection, pool) };
+      stopWatching = pool.watch(connection, () =>
+        isPooled ? transaction?.guard.backend : backendOf(connection),
+      );
+      return { connection, reset: await SessionReset.of(connection, { isLent, isPooled }) };
     });
     try {
       const { connection, reset } = await abortable(opening, signal);
       signal.throwIfAborted();
-      return new AppTransaction(source, holder, connection, reset, signal);
+      transaction = new AppTransaction(
+        source,
+        holder,
+        connection,
+        reset,
+        signal,
+        stopWatching,
+        isPooled,
+      );
+      return transaction;
     } catch (error) {
       // Nobody can leave a pool's line, so a connection that comes after an abort is passed on.
-      const release = (): Promise<void> => inCleanContext(() => holder.release());
+      const release = (): Promise<void> => {
+        stopWatching();
+        return inCleanContext(() => holder.release());
+      };
       void opening.then(release, release);
       return rethrowTransient(error);
     }
@@ -136,6 +159,7 @@ export class AppTransaction {
     }
     // An entity keeps its runner for lazy relations, and takes another only once that is released.
     Object.assign(this.runner, { isReleased: true });
+    this.stopWatching();
     await inCleanContext(() => this.holder.release());
   }
 

@@ -5,6 +5,7 @@ import type pg from 'pg';
 import { isAborted, nothingCommitted } from './errors.js';
 import { PARSERS } from './parsers.js';
 import type { Client } from './session.js';
+import { FIND_BACKEND, type Backend } from './silence.js';
 import { merged, type Execute, type Statement } from './sql.js';
 
 const CURSOR = 'nest_a2a_commit_guard';
@@ -67,6 +68,8 @@ export class CommitGuard {
   fault: Error | undefined;
   /** Whether the app has sent a statement since `finish`. */
   wasUsed = false;
+  /** Behind a pooler, who serves the transaction, from our first statement until its end. */
+  backend: Backend | undefined;
   private state: 'sound' | 'aborted' | 'ended' = 'sound';
   private stopped: Error | undefined;
   private isDeclared = false;
@@ -77,6 +80,7 @@ export class CommitGuard {
   constructor(
     private readonly connection: Client,
     private readonly onStatement: (text: string) => void,
+    private readonly isPooled: boolean,
   ) {
     // A library that is given the client may release it, which would pool an open transaction.
     const own = { query: this.query.bind(this), release: (): void => {} };
@@ -93,10 +97,16 @@ export class CommitGuard {
   readonly execute: Execute = (text, values) =>
     this.inTurn(async () => {
       if (this.stopped) throw this.stopped;
-      const script = this.isDeclared ? text : `${DECLARE}; ${text}`;
+      const asksForBackend = this.isPooled && !this.isDeclared;
+      const first = asksForBackend ? `${DECLARE}; ${FIND_BACKEND}` : DECLARE;
+      const script = this.isDeclared ? text : `${first}; ${text}`;
       this.isDeclared = true;
       try {
-        return merged(await this.connection.query({ text: script, values, types: PARSERS }));
+        const result = merged(
+          await this.connection.query({ text: script, values, types: PARSERS }),
+        );
+        if (asksForBackend) this.backend = result.rows.shift() as Backend;
+        return result;
       } catch (error) {
         // The cancel of a stopped transaction must not be logged as trouble with the database.
         throw this.stopped ?? error;
@@ -107,6 +117,7 @@ export class CommitGuard {
   async finish(script: string): Promise<void> {
     await this.inTurn(() => this.connection.query(script));
     this.wasUsed = false;
+    this.backend = undefined;
   }
 
   /** Waits for statements that the app did not await, and for those that follow them at once. */

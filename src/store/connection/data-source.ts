@@ -5,16 +5,31 @@ import type { DatabaseOptions } from '../../api/options.js';
 import { inCleanContext } from '../../lib/clean-context.js';
 import { compact } from '../../protocol/json.js';
 import { ENTITIES } from '../entities.js';
-import { describe } from './errors.js';
+import { assertReadableUrl, clientConfigOf } from './credentials.js';
+import { describeRefusal } from './errors.js';
 import { PARSERS } from './parsers.js';
 
 export type PostgresOptions = Extract<DataSourceOptions, { type: 'postgres' }>;
+
+/** How a pool makes its connections, for one that is made outside it. */
+export interface Driver {
+  Client: typeof pg.Client;
+  clientConfig: pg.ClientConfig;
+}
+
+export function driverOf({ driver }: DataSource): Driver {
+  const { master } = driver as unknown as {
+    master: { Client: typeof pg.Client; options: pg.ClientConfig };
+  };
+  return { Client: master.Client, clientConfig: master.options };
+}
 
 /** How to reach Postgres, without what a host's own DataSource maps or runs there. */
 export function connectionSettings(
   database: Exclude<DatabaseOptions, { embedded: string }>,
 ): Partial<PostgresOptions> {
-  if (!('options' in database)) return { url: database.url?.trim(), poolSize: database.poolSize };
+  if (!('options' in database))
+    return { poolSize: database.poolSize, extra: clientConfigOf(database, 'database.url') };
   const lent = database.options as PostgresOptions;
   const { url, host, port, username, password, ssl, ...rest } = lent.replication?.master ?? lent;
   const { extra, poolSize, connectTimeoutMS, driver } = lent;
@@ -50,7 +65,7 @@ export async function openDataSource(settings: Partial<PostgresOptions>): Promis
     return await inCleanContext(() => source.initialize());
   } catch (cause) {
     assertReadableUrl(cause, 'database.url');
-    throw new Error(`Cannot connect to Postgres (${describe(cause)}). Check "database".`, {
+    throw new Error(`Cannot connect to Postgres (${describeRefusal(cause)}). Check "database".`, {
       cause,
     });
   }
@@ -66,14 +81,4 @@ function connectingCleanly(Pool: typeof pg.Pool): unknown {
       inCleanContext(() => super.newClient(waiter));
     }
   };
-}
-
-/** Replaces a URL parser's error, which says too little and may hold the password. */
-export function assertReadableUrl(error: unknown, option: string): void {
-  const { name, code } = Object(error) as NodeJS.ErrnoException;
-  if (name !== 'URIError' && code !== 'ERR_INVALID_URL') return;
-  throw new Error(
-    `"${option}" is not a valid URL. Its user name and password need percent-encoding, ` +
-      'as by encodeURIComponent: write % as %25, # as %23, / as %2F and ? as %3F.',
-  );
 }

@@ -11,7 +11,6 @@ import { connect, connectionSettings, type PostgresOptions } from './data-source
 import { openEmbedded, type EmbeddedDatabase } from './embedded.js';
 import { assertMigrated, runMigrations } from './migrator.js';
 import { Pool } from './pool.js';
-import { breakIfSilent } from './silence.js';
 import { sqlOver, type Sql, type Transaction } from './sql.js';
 
 export type { Sql, Transaction };
@@ -95,10 +94,10 @@ export class Database implements Sql {
    */
   async queryPromptly<Row>(text: string, values?: unknown[]): Promise<Row[]> {
     const { pool } = this.parts;
-    const patience = { timeoutMs: Math.min(Math.max(this.config.runs.leaseMs / 4, 1000), 2000) };
-    const { rows } = await pool.execute(text, values, patience).catch((error: unknown) => {
+    const timeoutMs = Math.min(Math.max(this.config.runs.leaseMs / 4, 1000), 2000);
+    const { rows } = await pool.execute(text, values, timeoutMs).catch((error: unknown) => {
       if (!isUnavailable(error)) throw error;
-      return pool.execute(text, values, patience);
+      return pool.execute(text, values, timeoutMs);
     });
     return rows as Row[];
   }
@@ -140,17 +139,14 @@ export class Database implements Sql {
   ): Promise<T> {
     const { app, pool } = this.parts;
     const source = await abortable(app.dataSource(), signal);
-    const kind = { isLent: app.isLent, isPooled: pool.pooled };
-    const transaction = await AppTransaction.connect(source, kind, signal);
-    // Behind a pooler a connection has no backend of its own to ask about.
-    const stopWatching = pool.pooled ? undefined : breakIfSilent(transaction.connection, this);
+    const transaction = await AppTransaction.connect(source, { isLent: app.isLent, pool }, signal);
     try {
       await transaction.begin();
       return await work(transaction, await app.join(source, transaction.execute));
     } catch (error) {
       throw transaction.explain(error);
     } finally {
-      await transaction.end().finally(stopWatching);
+      await transaction.end();
     }
   }
 

@@ -4,6 +4,39 @@ export function describe(error: unknown): string {
   return message || code || 'unknown error';
 }
 
+/** What to do about a failure to connect, by its code or its message. */
+const FIXES: [RegExp, string][] = [
+  [
+    /SELF_SIGNED_CERT|UNABLE_TO_(GET_ISSUER_CERT|VERIFY_LEAF)|CERT_UNTRUSTED/,
+    'to trust the server, give the certificate of its authority as "database.ssl: { ca }", ' +
+      'or as sslrootcert=<file> in the URL. Unlike psql, pg checks it even under sslmode=require, ' +
+      'and only sslmode=no-verify encrypts with no check',
+  ],
+  [
+    /ERR_TLS_CERT_ALTNAME_INVALID/,
+    'connect by a name that the certificate has, or check the name with "database.ssl: { checkServerIdentity }"',
+  ],
+  [
+    /does not support SSL/,
+    'turn TLS on in the server, or leave out "database.ssl" and the URL\'s sslmode',
+  ],
+  [
+    /no encryption|SSL off|SSL required/,
+    'if the server takes only TLS, set "database.ssl", or sslmode=verify-full in the URL',
+  ],
+  [
+    /password must be a (non-empty )?string/i,
+    'the server wants a password: put it in the URL, or give "database.password" a string or a function that returns one',
+  ],
+];
+
+/** Describes a failure to connect, and names the fix if the cause is a known one. */
+export function describeRefusal(error: unknown): string {
+  const [text, { code = '' }] = [describe(error), Object(error) as { code?: string }];
+  const fix = FIXES.find(([sign]) => sign.test(`${code} ${text}`))?.[1];
+  return fix ? `${text}: ${fix}` : text;
+}
+
 /** The SQLSTATE, if the error is the server's answer to a statement. */
 export function sqlStateOf(error: unknown): string | undefined {
   const { severity, code } = Object(error) as { severity?: string; code?: string };

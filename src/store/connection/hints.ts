@@ -2,13 +2,12 @@ import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { Injectable, Logger } from '@nestjs/common';
 import pg from 'pg';
-import type { A2AOptions } from '../../api/options.js';
 import { Batcher } from '../../lib/batcher.js';
 import { A2AConfig } from '../../lib/config.js';
 import { Loop } from '../../lib/loop.js';
-import { assertReadableUrl } from './data-source.js';
+import { clientConfigBeside } from './credentials.js';
 import { Database } from './database.js';
-import { describe } from './errors.js';
+import { describeRefusal } from './errors.js';
 
 const TIMEOUT_MS = 5000;
 
@@ -27,7 +26,8 @@ export class Hints {
   private readonly channel: string;
   private readonly keeper = new Loop('A2AHints', 2000, () => this.keepListening());
   private readonly logger = new Logger('A2AHints');
-  private readonly listen: A2AOptions['listen'];
+  /** Where to listen: at `listen.url`, nowhere, or by default where the pool connects. */
+  private readonly listen: pg.ClientConfig | false | undefined;
   private listener: pg.Client | undefined;
   private hasWarned = false;
   private readonly outbox = new Batcher<string, unknown>(
@@ -44,14 +44,12 @@ export class Hints {
     config: A2AConfig,
   ) {
     this.channel = `${config.schema}_hints`;
-    this.listen = database.isEmbedded || config.isReadOnly ? false : config.options.listen;
-    try {
-      // Making a client reads its URL, and connects to nothing.
-      if (this.listen) this.newClient();
-    } catch (error) {
-      assertReadableUrl(error, 'listen.url');
-      throw error;
-    }
+    const { listen, database: given } = config.options;
+    const main = 'url' in given ? given : { url: undefined };
+    this.listen =
+      database.isEmbedded || config.isReadOnly
+        ? false
+        : listen && clientConfigBeside(main, listen.url, 'listen.url');
   }
 
   start(): void {
@@ -101,7 +99,9 @@ export class Hints {
     } catch (error) {
       // The database logs its own outages.
       if (this.listen && !this.hasWarned) {
-        this.logger.warn(`Cannot listen at "listen.url" (${describe(error)}). Polling meanwhile.`);
+        this.logger.warn(
+          `Cannot listen at "listen.url" (${describeRefusal(error)}). Polling meanwhile.`,
+        );
       }
       this.hasWarned = true;
       this.dropListener();
@@ -110,10 +110,8 @@ export class Hints {
 
   private newClient(): pg.Client {
     const limits = { connectionTimeoutMillis: TIMEOUT_MS, query_timeout: TIMEOUT_MS };
-    if (this.listen) {
-      const connectionString = this.listen.url?.trim();
-      return new pg.Client({ connectionString, application_name: 'nest-a2a', ...limits });
-    }
+    if (this.listen)
+      return new pg.Client({ application_name: 'nest-a2a', ...limits, ...this.listen });
     const { Client, clientConfig } = this.database.driver;
     // The pool hides the password from a spread.
     return new Client({ ...limits, ...clientConfig, password: clientConfig.password });

@@ -1,6 +1,7 @@
 import { getConstructionPlans, getMigrationPlans, PgBoss } from 'pg-boss';
 import { MigrationExecutor, type DataSource } from 'typeorm';
 import { MIGRATIONS } from '../../../migrations/index.js';
+import type { ServerOptions } from '../../api/options.js';
 import { connect, connectionSettings } from './data-source.js';
 import { Pool } from './pool.js';
 import { assertSupported } from './server-check.js';
@@ -39,8 +40,8 @@ export async function runMigrations(dataSource: DataSource, schema: string): Pro
 }
 
 /** Brings our tables and the job queue's up to date, with no app running. */
-export function migrateApart(url: string, schema: string): Promise<string[]> {
-  return connected(url, schema, async (dataSource) => {
+export function migrateApart(server: string | ServerOptions, schema: string): Promise<string[]> {
+  return connected(server, schema, async (dataSource) => {
     const applied = await runMigrations(dataSource, schema);
     const pool = new Pool(dataSource, undefined);
     const boss = new PgBoss({
@@ -71,8 +72,8 @@ export async function assertMigrated(
 }
 
 /** A script that does what `migrateApart` would do to that database. It changes nothing there. */
-export function pendingScript(url: string, schema: string): Promise<string> {
-  return connected(url, schema, async (dataSource) => {
+export function pendingScript(server: string | ServerOptions, schema: string): Promise<string> {
+  return connected(server, schema, async (dataSource) => {
     await assertSupported(dataSource);
     return migrationScript(schema, await installedIn(dataSource, schema));
   });
@@ -133,10 +134,11 @@ async function installedIn(dataSource: DataSource, schema: string): Promise<Inst
 }
 
 async function connected<T>(
-  url: string,
+  server: string | ServerOptions,
   schema: string,
   use: (dataSource: DataSource) => Promise<T>,
 ): Promise<T> {
-  const dataSource = await connect(schema, connectionSettings({ url }));
+  const options = typeof server === 'string' ? { url: server } : server;
+  const dataSource = await connect(schema, connectionSettings(options));
   return use(dataSource).finally(() => dataSource.destroy());
 }

@@ -4,8 +4,10 @@ import type { DataSource } from 'typeorm';
 import { readOnlyRefusal } from '../../lib/read-only.js';
 import { isUnavailable, unavailable } from '../../lib/unavailable.js';
 import { ConnectionLine } from './connection-line.js';
+import { driverOf, type Driver } from './data-source.js';
 import {
   describe,
+  describeRefusal,
   isAborted,
   isConflict,
   isContention,
@@ -13,8 +15,9 @@ import {
   nothingCommitted,
   sqlStateOf,
 } from './errors.js';
-import { Session, type Client, type Patience } from './session.js';
+import { Session, type Client } from './session.js';
 import * as settings from './session-settings.js';
+import { backendOf, breakIfSilent, findWork, type Backend } from './silence.js';
 import type { Execute, Result } from './sql.js';
 
 /** What a connection turned out to lead to. */
@@ -26,6 +29,7 @@ interface Profile {
 }
 
 const CONFLICT_TRIES = 3;
+const WITNESS_TIMEOUT_MS = 2000;
 const WARN_EVERY_MS = 60_000;
 
 /**
@@ -39,6 +43,7 @@ const WARN_EVERY_MS = 60_000;
 export class Pool {
   /** Whether the latest connection led to a pooler. */
   pooled = false;
+  readonly driver: Driver;
   private readonly logger = new Logger('A2ADatabase');
   private readonly profiles = new WeakMap<Client, Profile>();
   private readonly line: ConnectionLine | undefined;
@@ -51,25 +56,18 @@ export class Pool {
     private readonly timeoutMs: number | undefined,
     private readonly isReadOnly = false,
   ) {
+    this.driver = driverOf(dataSource);
     if (!timeoutMs) return;
     const { max = 10, connectionTimeoutMillis } = this.driver.clientConfig as pg.PoolConfig;
     this.line = new ConnectionLine(max, connectionTimeoutMillis);
   }
 
-  /** How the pool makes its connections. */
-  get driver(): { Client: typeof pg.Client; clientConfig: pg.ClientConfig } {
-    const { master } = this.dataSource.driver as unknown as {
-      master: { Client: typeof pg.Client; options: pg.ClientConfig };
-    };
-    return { Client: master.Client, clientConfig: master.options };
-  }
-
-  /** A statement with its own `patience` goes first if it must wait for a connection. */
-  execute(text: string, values?: unknown[], patience?: Patience): Promise<Result> {
+  /** A statement with a time-out of its own is urgent, and goes first if it must wait for a connection. */
+  execute(text: string, values?: unknown[], urgentMs?: number): Promise<Result> {
     return this.guard(async () => {
       for (let tries = 1; ; tries++) {
         try {
-          return await this.use((...on) => executeAlone(...on, text, values), patience);
+          return await this.use((...on) => executeAlone(...on, text, values), urgentMs);
         } catch (error) {
           if (!isConflict(error) || tries === CONFLICT_TRIES) throw error;
         }
@@ -105,33 +103,55 @@ export class Pool {
     }
   }
 
+  /**
+   * Watches a connection of any pool to this server for silence, until the result is called.
+   * `backend` says who serves it, if that is known.
+   */
+  watch(client: Client, backend: () => Backend | undefined): () => void {
+    const { timeoutMs } = this;
+    if (!timeoutMs) return () => {};
+    const isWorking = async (): Promise<boolean | undefined> => {
+      const known = backend();
+      if (!known) return undefined;
+      return this.use(({ execute }) => execute(findWork(known)), WITNESS_TIMEOUT_MS).then(
+        ({ rows }) => rows.length > 0,
+        () => undefined,
+      );
+    };
+    return breakIfSilent(client, { isWorking, timeoutMs });
+  }
+
   private outage(error: unknown): Error {
-    if (this.reachable) this.logger.warn(`Postgres is unavailable: ${describe(error)}`);
+    if (this.reachable) this.logger.warn(`Postgres is unavailable: ${describeRefusal(error)}`);
     this.reachable = false;
     return unavailable('The database is unavailable. Try again shortly.', error);
   }
 
   private async use<T>(
     work: (session: Session, profile: Profile) => Promise<T>,
-    patience?: Patience,
+    urgentMs?: number,
   ): Promise<T> {
-    const [client, giveBack] = await this.connect(patience !== undefined).catch((error: unknown) =>
+    const [client, giveBack] = await this.connect(urgentMs !== undefined).catch((error: unknown) =>
       Promise.reject(this.outage(error)),
     );
-    const { timeoutMs } = this;
-    const session = new Session(client, giveBack);
-    if (timeoutMs) session.patience = patience ?? { timeoutMs };
+    const session = new Session(
+      client,
+      giveBack,
+      this.driver,
+      this.timeoutMs && (urgentMs ?? this.timeoutMs),
+    );
+    let stopWatching: (() => void) | undefined;
     try {
       const profile = this.profiles.get(client) ?? (await this.guard(() => this.prepare(session)));
-      if (timeoutMs && !patience && !profile.pooled) {
-        session.patience = { timeoutMs, isIdle: (pid) => this.isIdle(pid) };
-      }
+      // Behind a pooler a lone statement has no backend of its own to ask about, only its time-out.
+      if (!urgentMs && !profile.pooled) stopWatching = this.watch(client, () => backendOf(client));
       return await work(session, profile);
     } catch (error) {
       // READ COMMITTED has no serialization failures, so the settings have changed since we asked.
       if (sqlStateOf(error) === '40001') this.profiles.delete(client);
       throw error;
     } finally {
+      stopWatching?.();
       session.release();
     }
   }
@@ -171,19 +191,6 @@ export class Pool {
     this.profiles.set(client, profile);
     this.pooled = pooled;
     return profile;
-  }
-
-  private async isIdle(pid: number): Promise<boolean> {
-    const { rows } = await this.use(
-      (session) =>
-        session.execute(
-          `SELECT FROM pg_stat_activity WHERE pid = $1
-           AND (state LIKE 'idle%' AND state_change < now() - interval '1 s') IS NOT TRUE`,
-          [pid],
-        ),
-      { timeoutMs: 2000 },
-    );
-    return rows.length === 0;
   }
 }
 

@@ -1,6 +1,7 @@
 import type { Socket } from 'node:net';
 import type pg from 'pg';
 import { sendCancel } from './cancel.js';
+import type { Driver } from './data-source.js';
 import { isOutage } from './errors.js';
 import { PARSERS } from './parsers.js';
 import { merged, type Result } from './sql.js';
@@ -13,15 +14,6 @@ export type Client = pg.PoolClient & {
   secretKey?: number;
   connection?: { stream: Socket };
 };
-
-/** How long a statement may go unanswered. */
-export interface Patience {
-  timeoutMs: number;
-  /** Asks the server, on another connection, whether this one's backend has nothing to do. */
-  isIdle?(pid: number): Promise<boolean>;
-}
-
-const CHECK_EVERY_MS = 2000;
 
 /** Made once, since taking a stack trace at each release is costly. */
 const RELEASED = new Error('The transaction has ended.');
@@ -37,7 +29,9 @@ export class Session {
   constructor(
     readonly client: Client,
     private readonly giveBack: (fault?: Error) => void,
-    public patience?: Patience,
+    private readonly driver: Driver,
+    /** How long a statement may go unanswered. */
+    private readonly timeoutMs: number | undefined,
   ) {
     client.on('error', this.onError);
   }
@@ -70,42 +64,25 @@ export class Session {
   private async run(text: string, values?: unknown[]): Promise<Result> {
     if (this.fault) throw this.fault;
     try {
-      return merged(await this.watch(this.client.query({ text, values, types: PARSERS })));
+      return merged(await this.limit(this.client.query({ text, values, types: PARSERS })));
     } catch (error) {
       if (isOutage(error)) this.fault ??= error as Error;
       // Closing the socket would not stop a backend that waits for a lock.
       if (/^Query read timeout/.test((error as Error).message))
-        this.canceling = sendCancel(this.client);
+        this.canceling = sendCancel(this.client, this.driver);
       throw error;
     }
   }
 
-  /** Gives up on an answer at the time-out, or sooner if the server is not working on one. */
-  private watch(answer: Promise<Result>): Promise<Result> {
-    const { patience } = this;
-    if (!patience) return answer;
+  private limit(answer: Promise<Result>): Promise<Result> {
+    const { timeoutMs } = this;
+    if (!timeoutMs) return answer;
     return new Promise((resolve, reject) => {
-      const giveUp = (why: string): void => {
-        // A blocked event loop fires timers first, so what has arrived gets a turn to be read.
-        setImmediate(reject, new Error(`Query read timeout: ${why}`));
-      };
-      const deadline = setTimeout(giveUp, patience.timeoutMs, `no answer in time`);
-      const check = setTimeout(() => {
-        void this.isSilent().then((silent) =>
-          silent ? giveUp('the connection is silent') : check.refresh(),
-        );
-      }, CHECK_EVERY_MS);
-      const stop = (): void => [deadline, check].forEach(clearTimeout);
-      answer.then(stop, stop);
-      answer.then(resolve, reject);
+      // A blocked event loop fires timers first, so what has arrived gets a turn to be read.
+      const giveUp = (): unknown =>
+        setImmediate(reject, new Error('Query read timeout: no answer in time'));
+      const deadline = setTimeout(giveUp, timeoutMs);
+      void answer.then(resolve, reject).then(() => clearTimeout(deadline));
     });
-  }
-
-  private async isSilent(): Promise<boolean> {
-    const { connection, processID } = this.client;
-    if (this.fault || !connection || !processID || !this.patience?.isIdle) return false;
-    const { bytesRead } = connection.stream;
-    const idle = await this.patience.isIdle(processID).catch(() => false);
-    return idle && connection.stream.bytesRead === bytesRead;
   }
 }

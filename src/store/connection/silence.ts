@@ -1,34 +1,74 @@
-import type { Sql } from './sql.js';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from './session.js';
 
-const CHECK_EVERY_MS = 2000;
+const CHECK_EVERY_MS = 1000;
+
+/** How long an answer that the server has just sent may take to arrive. */
+const TRANSIT_MS = 500;
+
+/** The process of Postgres that serves a connection. */
+export interface Backend {
+  pid: number;
+  /** When its transaction began. Behind a pooler the process serves others once that has ended. */
+  since?: string;
+}
+
+/** The backend of a direct connection. A pooler makes up the process id that it tells its client. */
+export function backendOf({ processID }: Client): Backend | undefined {
+  return processID ? { pid: processID } : undefined;
+}
+
+const micros = (time: string): string => `(extract(epoch FROM ${time}) * 1e6)::bigint`;
+
+/** Gives the `Backend` of the transaction in which it runs. */
+export const FIND_BACKEND = `SELECT pg_catalog.pg_backend_pid() AS pid, ${micros('pg_catalog.now()')} AS since`;
 
 /**
- * Watches a connection of the app's, whose statements may rightly take any time. If one is waiting
- * for an answer that the server is not working on, the connection is broken off, so that the
- * statement fails rather than hang for ever. Call the result to stop watching.
+ * A script that gives a row unless that backend is known to be doing nothing for its client. Only
+ * the role that logged in sees what its other sessions do, and a standby sees none of the primary's.
  */
-export function breakIfSilent(client: Client, sql: Sql): () => void {
-  const { connection, processID } = client;
-  if (!connection || !processID) return () => {};
-  const { stream } = connection;
+export function findWork({ pid, since }: Backend): string {
+  const servesOthers = since ? `${micros('xact_start')} <> ${since}` : 'false';
+  return `SET LOCAL ROLE NONE; SELECT WHERE pg_is_in_recovery() OR EXISTS (
+    SELECT FROM pg_stat_activity WHERE pid = ${pid} AND (state LIKE 'idle%' OR ${servesOthers}) IS NOT TRUE)`;
+}
+
+/** Someone who can ask the server about a connection, over another one. */
+export interface Witness {
+  /** Resolves to `undefined` if that cannot be found out just now. */
+  isWorking(): Promise<boolean | undefined>;
+  /** How long to wait with no sign of life, when the server cannot be asked. */
+  timeoutMs: number;
+}
+
+/**
+ * Breaks a connection off if it waits for an answer that the server is not working on, as when a
+ * firewall has dropped it. Its statement then fails, where it would have hung. A statement that is
+ * only slow is left alone, however long it takes. Call the result to stop watching.
+ */
+export function breakIfSilent(client: Client, witness: Witness): () => void {
+  const stream = client.connection?.stream;
+  if (!stream) return () => {};
   const traffic = (): number => stream.bytesRead + stream.bytesWritten - stream.writableLength;
   let isWatched = true;
-  let before = traffic();
+  let seen = traffic();
+  let aliveAt = performance.now();
+  const isQuiet = (): boolean => isWatched && client.readyForQuery === false && traffic() === seen;
+
   const check = async (): Promise<void> => {
-    const seen = before;
-    before = traffic();
-    if (client.readyForQuery !== false || seen !== before) return;
-    const working = await sql.query(
-      `SELECT FROM pg_stat_activity WHERE pid = $1
-       AND (state LIKE 'idle%' AND state_change < now() - interval '1 s') IS NOT TRUE`,
-      [processID],
-    );
-    if (isWatched && working.length === 0 && traffic() === seen) stream.destroy();
+    const isAlive = !isQuiet() || (await witness.isWorking());
+    if (isAlive) aliveAt = performance.now();
+    else if (isAlive === false || performance.now() - aliveAt > witness.timeoutMs) {
+      // A blocked event loop fires timers first, so what has arrived gets a turn to be read.
+      await sleep(TRANSIT_MS).then(() => nextTurn());
+      if (isQuiet()) return void stream.destroy();
+    }
+    seen = traffic();
+    if (isWatched) timer.refresh();
   };
-  const timer = setInterval(() => void check().catch(() => {}), CHECK_EVERY_MS).unref();
+  const timer = setTimeout(() => void check(), CHECK_EVERY_MS).unref();
   return () => {
     isWatched = false;
-    clearInterval(timer);
+    clearTimeout(timer);
   };
 }
