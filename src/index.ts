@@ -38,6 +38,7 @@ export type {
   TaskState,
   TaskStatus,
 } from './protocol/model.js';
+export { receiptsOf, type MessageReceipt } from './protocol/receipts.js';
 export { getRemoteAgentToken, InjectRemoteAgent } from './remotes/remote.module.js';
 export type * from './remotes/remote.options.js';
 export {

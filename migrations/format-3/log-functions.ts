@@ -11,7 +11,7 @@ const stampAt = (s: string, seq: string): string =>
  * Each task that is its owner's, or any for the owner '*', with its place among them and its log as
  * `read_log` gives it. `hidden` lists kinds between commas. With only `rounds` there, a task that
  * has been through a loop lacks its steps and rounds, and any other is whole. Among several tasks a
- * large log is null, so that it cannot hold up the others.
+ * large log is null, so that it cannot hold up the others. `unread` are the caller's messages in its inbox.
  *
  * The reader may have the log up to `afters`, whose last event it knows by its `stamps`. If that is
  * no longer the event there, as after a failover that lost commits, it gets all, and `after` is 0.
@@ -19,16 +19,18 @@ const stampAt = (s: string, seq: string): string =>
 const findTasks = (s: string): string => `CREATE FUNCTION ${s}.find_tasks_v3(
   ids uuid[], agents text[], owners text[], hidden text[], histories integer[],
   afters integer[], stamps bigint[], uptos integer[], stamp_from integer
-) RETURNS TABLE (place integer, ${ROW_TYPE}, "isDue" boolean, "lacksRounds" boolean, after integer, stamp bigint, log text)
+) RETURNS TABLE (place integer, ${ROW_TYPE}, "isDue" boolean, "lacksRounds" boolean, after integer, stamp bigint, log text,
+  unread text[])
 STABLE ${PLANNED_ONCE} AS $$
 DECLARE
   upto integer;
+  is_attached boolean;
 BEGIN
   FOR n IN 1..cardinality(ids) LOOP
     SELECT n, ${ROW}, t.run_state IN ('queued', 'held') OR (t.due_at <= now()) IS TRUE,
-      hidden[n] = 'rounds' AND t.replay_spans IS NOT NULL
+      hidden[n] = 'rounds' AND t.replay_spans IS NOT NULL, t.attached
     INTO place, id, "contextId", agent, skill, "callerId", owner, state, seq, "statusSeq", lease,
-      "parentId", undo, "isDue", "lacksRounds"
+      "parentId", undo, "isDue", "lacksRounds", is_attached
     FROM ${s}.task t
     WHERE t.id = ids[n] AND (owners[n] = '*' OR t.owner = owners[n] AND t.agent = agents[n]);
     CONTINUE WHEN NOT FOUND;
@@ -36,6 +38,11 @@ BEGIN
     after := coalesce(afters[n], 0);
     log := NULL;
     stamp := NULL;
+    unread := NULL;
+    IF is_attached AND uptos[n] IS NULL THEN
+      SELECT array_agg(i.body ORDER BY i.id) INTO unread FROM ${s}.inbox i
+      WHERE i.task_id = ids[n] AND NOT i.is_taken AND i.topic = 'message';
+    END IF;
     IF after > 1 THEN
       IF stamps[n] IS DISTINCT FROM ${stampAt(s, 'after')} THEN after := 0; END IF;
     END IF;

@@ -34,9 +34,10 @@ export interface A2AAgentOptions {
   signedCallers?: boolean | { claim: string };
   /**
    * What a new message does while its caller has a submitted or working task with this agent in the
-   * same context: start beside it, be refused, or wait for it. Default `'parallel'`.
+   * same context: start beside it, be refused, wait for it, or go to it, which needs a skill with
+   * `messages`. Default `'parallel'`.
    */
-  whenBusy?: 'parallel' | 'reject' | 'queue';
+  whenBusy?: 'parallel' | 'reject' | 'queue' | 'steer';
   /** A message with no `taskId` answers its caller's question, if exactly one is open in its context. */
   answerByContext?: boolean;
   /** Its card is also served at the root. Implied for an only agent. */

@@ -43,7 +43,7 @@ const AGENT = is.shape(
     capabilities: is.shape({}, { streaming: is.flag, pushNotifications: is.flag }),
     extensions: is.listOf(extension),
     scopes,
-    whenBusy: is.oneOf('parallel', 'reject', 'queue'),
+    whenBusy: is.oneOf('parallel', 'reject', 'queue', 'steer'),
     answerByContext: is.flag,
     signedCallers: flagOr(is.shape({ claim: is.text })),
     default: is.flag,
@@ -84,6 +84,7 @@ const SKILL = is.shape(
     rate: is.shape({ limit, perMs: positive(366 * 24 * 3600_000) }, { per }),
     onCrash: is.oneOf('retry', 'fail'),
     onError: is.oneOf('fail', 'block'),
+    messages: is.flag,
     reply: is.oneOf('task', 'message'),
   },
 );
@@ -124,6 +125,9 @@ function agentConflict(agent: AgentDefinition, module: A2AOptions): string | und
   if ([...skills.values()].filter((skill) => skill.options.default).length > 1) {
     return 'several skills say "default: true"; keep it on one';
   }
+  if (options.whenBusy === 'steer' && ![...skills.values()].some((one) => one.options.messages)) {
+    return `"whenBusy: 'steer'" needs a skill that takes messages; add "messages: true" to one`;
+  }
   if (options.signedCallers && (!module.trust || module.auth === 'none')) {
     return `"signedCallers" needs the module's "trust", and an "auth" other than 'none'`;
   }
@@ -136,6 +140,9 @@ function skillConflict({ options }: SkillDefinition, module: A2AOptions): string
   }
   if (options.reply === 'message' && (options.concurrency ?? options.rate)) {
     return `"concurrency" and "rate" need a task to hold back; remove "reply: 'message'"`;
+  }
+  if (options.reply === 'message' && options.messages) {
+    return `"messages" needs a task to send them to; remove "reply: 'message'"`;
   }
   if (options.extendedCardOnly && module.auth === 'none') {
     return `"extendedCardOnly" needs an "auth" other than 'none'`;

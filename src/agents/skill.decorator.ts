@@ -68,6 +68,11 @@ export interface SkillOptions {
    * a deploy or a retry, so that a bug undoes nothing. Default `'fail'`.
    */
   onError?: 'fail' | 'block';
+  /**
+   * Its task takes its caller's messages while it works or sleeps, for `run.nextMessage` and
+   * `run.takeMessages`. One that it completes without reading starts a task of its own.
+   */
+  messages?: boolean;
   concurrency?: ConcurrencyLimit;
   rate?: RateLimit;
   /** With `'message'` the reply is direct: no task, no database write, no steps. */

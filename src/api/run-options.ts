@@ -85,6 +85,12 @@ export interface SuspendOptions<T = unknown> {
   compare?: 'payload';
 }
 
+/** How long a run waits for its caller's next message. */
+export interface NextMessageOptions {
+  /** After this long with no message, the call throws a `SuspensionExpiredError`. */
+  expiresInMs?: number;
+}
+
 /** Which signal a run waits for. */
 export interface SignalOptions<T = unknown> {
   /** Default: the wait's name. */

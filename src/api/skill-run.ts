@@ -10,6 +10,7 @@ import type { Caller } from './caller.js';
 import type {
   DelegateOptions,
   LoopRound,
+  NextMessageOptions,
   RaceResult,
   SignalOptions,
   StepContext,
@@ -126,6 +127,24 @@ export interface SkillRun {
    * const receipt = await run.waitForSignal('settled', { schema: Receipt, expiresInMs: 3 * DAY });
    */
   waitForSignal<T = unknown>(name: string, options?: SignalOptions<T>): Promise<T>;
+
+  /**
+   * Resolves to the oldest unread message that the caller has sent to this task, even if it came
+   * early. The task stays `working` while it waits. The skill needs `messages: true`.
+   *
+   * @example
+   * const { parts } = await run.nextMessage('more-facts', { expiresInMs: DAY });
+   */
+  nextMessage(name: string, options?: NextMessageOptions): Promise<Message>;
+
+  /**
+   * Gives all the messages that are unread, oldest first, and does not wait for any. The skill needs
+   * `messages: true`.
+   *
+   * @example
+   * for (const { parts } of await run.takeMessages('corrections')) notes.push(textOf(parts));
+   */
+  takeMessages(name: string): Promise<Message[]>;
 
   /**
    * Settles as the first branch does, the same on every replay, and stops the other branches.

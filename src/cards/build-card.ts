@@ -107,6 +107,15 @@ function ownExtensions(skills: SkillDefinition[], streaming: boolean): AgentExte
       params: { skills: Object.fromEntries(schemas) },
     });
   }
+  const takers = skills.flatMap(({ id, options }) => (options.messages ? id : []));
+  if (takers.length > 0) {
+    extensions.push({
+      uri: A2A_EXTENSIONS.messages,
+      description:
+        "These skills' tasks take messages while they work. A task's metadata.messages says what became of each.",
+      params: { skills: takers },
+    });
+  }
   if (streaming) {
     extensions.push({
       uri: A2A_EXTENSIONS.replay,

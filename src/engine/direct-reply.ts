@@ -100,6 +100,8 @@ class DirectRun extends BaseRun implements SkillRun {
   readonly transaction = needsTask('transaction');
   readonly sleep = needsTask('sleep');
   readonly waitForSignal = needsTask('waitForSignal');
+  readonly nextMessage = needsTask('nextMessage');
+  readonly takeMessages = needsTask('takeMessages');
   readonly race = needsTask('race');
   readonly loop = needsTask('loop');
   readonly patched = needsTask('patched');

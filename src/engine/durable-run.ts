@@ -5,6 +5,7 @@ import type { Caller } from '../api/caller.js';
 import type {
   DelegateOptions,
   LoopRound,
+  NextMessageOptions,
   RaceResult,
   SignalOptions,
   StepContext,
@@ -30,6 +31,7 @@ import type { Driver } from './driver.js';
 import { RUN_HOOKS, RunHooks } from './run-hooks.js';
 import type { RunParts } from './run-parts.js';
 import { approval } from './waits/approval.js';
+import { nextMessage, takeMessages } from './waits/message.js';
 import { question, type QuestionOptions, type Reply } from './waits/question.js';
 import { signal } from './waits/signal.js';
 import { timer } from './waits/timer.js';
@@ -151,6 +153,20 @@ export class DurableRun extends BaseRun implements SkillRun {
     });
   }
 
+  nextMessage(name: string, options: NextMessageOptions = {}): Promise<Message> {
+    return this.#call((run) => {
+      this.#requireMessages('nextMessage');
+      return waitFor(run, nextMessage(run, fullName(run, name), options));
+    });
+  }
+
+  takeMessages(name: string): Promise<Message[]> {
+    return this.#call((run) => {
+      this.#requireMessages('takeMessages');
+      return waitFor(run, takeMessages(run, fullName(run, name)));
+    });
+  }
+
   race<Branches extends Record<string, () => unknown>>(
     name: string,
     branches: Branches,
@@ -212,6 +228,13 @@ export class DurableRun extends BaseRun implements SkillRun {
   ): Promise<RemoteResult> {
     return this.#call((run) =>
       this.#parts.delegations.delegate(fullName(run, name), agent, input, options),
+    );
+  }
+
+  #requireMessages(method: string): void {
+    if (this.#parts.options.messages) return;
+    throw new TypeError(
+      `run.${method}() would never get a message, since the skill refuses them. Add "messages: true" to its @Skill().`,
     );
   }
 

@@ -62,7 +62,7 @@ export class Execution {
     const state = createState(rules, log, task.seq);
     this.opened = openingOf(log);
     this.driver = new Driver(state, store, host, slot, (command) => this.carryOut(command));
-    this.parts = new RunParts(this.driver, this.opened, concurrency !== undefined);
+    this.parts = new RunParts(this.driver, this.opened, skill.options);
     this.left.promise.catch(() => {});
   }
 

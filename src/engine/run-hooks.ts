@@ -39,6 +39,11 @@ export class RunHooks {
     return asked && shownWith(asked).payload;
   }
 
+  /** Whether the skill has `messages: true`. */
+  get takesMessages(): boolean {
+    return this.parts.options.messages === true;
+  }
+
   get allowHosts(): readonly string[] {
     return this.parts.run.host.allowHosts;
   }

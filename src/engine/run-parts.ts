@@ -1,3 +1,4 @@
+import type { SkillOptions } from '../agents/skill.decorator.js';
 import type { OpenedEntry } from '../log/entries.js';
 import { Patches } from './calls/patches.js';
 import { Undos } from './calls/undos.js';
@@ -19,8 +20,7 @@ export class RunParts {
   constructor(
     readonly run: Driver,
     readonly opened: OpenedEntry,
-    /** The skill has a `concurrency`. */
-    private readonly isLimited: boolean,
+    readonly options: SkillOptions,
   ) {
     this.closers = new Closers(run.context);
   }
@@ -38,12 +38,12 @@ export class RunParts {
   }
 
   get delegations(): Delegations {
-    const { run, output, opened, isLimited } = this;
+    const { run, output, opened, options } = this;
     return (this.made.delegations ??= new Delegations(
       run,
       output.streams,
       opened.parent,
-      isLimited,
+      options.concurrency !== undefined,
     ));
   }
 }

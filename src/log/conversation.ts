@@ -2,9 +2,10 @@ import type { ConversationTurn } from '../api/skill-run.js';
 import { isBlank } from '../protocol/blank.js';
 import type { Artifact, Part } from '../protocol/model.js';
 import { applyArtifactUpdate } from '../protocol/parts.js';
+import { isNotice } from '../protocol/receipts.js';
 import { sourcesIn } from '../protocol/sources.js';
 import { statusOf, type LogEntry } from './entries.js';
-import { historyMessageOf } from './snapshot.js';
+import { historyMessagesOf } from './snapshot.js';
 
 /**
  * A task's messages and finished outputs, in the order in which they happened. A stream that is
@@ -31,12 +32,15 @@ export function turnsOf(log: readonly LogEntry[]): ConversationTurn[] {
     // What was said before a question or a completion stands, whether or not it marked its end.
     const isCompleted = entry.kind === 'ended' && entry.status.state === 'TASK_STATE_COMPLETED';
     if (isCompleted || entry.kind === 'suspended') unfinished.clear();
-    const message = entry.kind === 'ended' ? entry.status.message : historyMessageOf(entry);
-    if (!message) continue;
-    // A question's data part is for programs; its prompt says the same to a model.
-    const parts = entry.kind === 'suspended' ? message.parts.slice(0, 1) : message.parts;
-    const isUser = entry.kind === 'opened' || entry.kind === 'answered';
-    turns.push({ role: isUser ? 'user' : 'assistant', parts: () => parts });
+    if (entry.kind === 'ended' || entry.kind === 'suspended') {
+      const all = entry.status.message?.parts.filter((part) => !isNotice(part)) ?? [];
+      // A question's data part is for programs; its prompt says the same to a model.
+      const parts = entry.kind === 'suspended' ? all.slice(0, 1) : all;
+      turns.push({ role: 'assistant', parts: () => parts });
+      continue;
+    }
+    for (const { parts } of historyMessagesOf(entry))
+      turns.push({ role: 'user', parts: () => parts });
   }
   return turns
     .map((turn) => ({ role: turn.role, content: turn.parts().map(describe).join('\n') }))
@@ -46,8 +50,8 @@ export function turnsOf(log: readonly LogEntry[]): ConversationTurn[] {
 /** Whether a data part of the log's messages or artifacts has this text in it. */
 export function showsInData(log: readonly LogEntry[], text: string): boolean {
   return log.some((entry) => {
-    const said = entry.kind === 'artifact' ? entry.artifact : historyMessageOf(entry);
-    const parts = (said ?? statusOf(entry)?.message)?.parts ?? [];
+    const said = entry.kind === 'artifact' ? [entry.artifact] : historyMessagesOf(entry);
+    const parts = [...said, statusOf(entry)?.message].flatMap((one) => one?.parts ?? []);
     return parts.some((part) => part.data !== undefined && describe(part).includes(text));
   });
 }

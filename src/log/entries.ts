@@ -5,6 +5,7 @@ import type { StoredError } from '../lib/stored-error.js';
 import type { Packed } from '../lib/stored-value.js';
 import type { TraceCarrier } from '../lib/telemetry.js';
 import type { Artifact, JsonObject, Message, TaskStatus } from '../protocol/model.js';
+import type { MessageReceipt } from '../protocol/receipts.js';
 
 // The stored format of a task's log. Later releases must read all of it: add, never change.
 
@@ -79,6 +80,8 @@ export interface OpenedEntry {
   caller: Caller;
   /** The skill's, for a replica that takes an answer and lacks the skill. */
   scopes?: string[];
+  /** The skill's `messages`, for the same replica. */
+  takesMessages?: true;
   extensions?: string[];
   metadata?: JsonObject;
   acceptedOutputModes?: string[];
@@ -95,6 +98,25 @@ export interface Answer {
   /** Set where the answer came as a post, so that its sender can find it in the log. */
   postedAs?: string;
 }
+
+/** A message that was sent to a working task. */
+export interface LoggedMessage {
+  message: Message;
+  /** The same in the inbox and in the log. Its `messageId` may repeat if `deduplicate` is off. */
+  postedAs: string;
+}
+
+/** Such a message in the inbox, with all of its request that a task of its own would need. */
+export interface PostedMessage
+  extends LoggedMessage, Pick<OpenedEntry, 'extensions' | 'metadata' | 'acceptedOutputModes'> {
+  by: Caller;
+  /** An earlier task has left it unread. */
+  wasForwarded?: true;
+}
+
+/** Such a message, and what became of it when its task ended without reading it. */
+export type UnreadMessage = LoggedMessage &
+  Pick<MessageReceipt, 'state' | 'taskId' | 'code' | 'reason'>;
 
 export interface AnsweredEntry extends Answer {
   kind: 'answered';
@@ -148,6 +170,7 @@ export interface EndedEntry {
   error?: StoredError;
   /** With an error: the failures that a retry would forget. */
   forget?: string[];
+  unread?: UnreadMessage[];
 }
 
 /** Why a task is blocked. */
@@ -279,8 +302,12 @@ type WaitsEntry =
       value?: unknown;
       /** What operators are shown in place of a value that holds callers' claims. */
       summary?: JsonObject;
+      /** The caller's messages that it has read, which callers are told with a status. */
+      messages?: LoggedMessage[];
       error?: StoredError;
       status?: TaskStatus;
+      /** In place of that status: the question or the approval that goes on being shown. */
+      standing?: TaskStatus;
     } & Origin)
   /** A wait that is only `suspended` goes on where it was if a later try comes to it. */
   | { kind: 'withdrawn'; name: string; suspended?: true; status?: TaskStatus }

@@ -1,4 +1,5 @@
 import type { RemoteResult } from '../client/remote/types.js';
+import type { TaskStatus } from '../protocol/model.js';
 import { Attempts } from './attempts.js';
 import type {
   BlockedEntry,
@@ -55,6 +56,8 @@ export class Replay {
   said: (Said & { position: number }) | undefined;
   /** The name of the wait that the task's status shows. */
   shown: string | undefined;
+  /** The status with which it was shown. */
+  shownAs: TaskStatus | undefined;
   readonly output = new OutputHistory();
   /** The remote tasks, by their delegations' names. */
   readonly delegations = new Map<string, DelegatedEntry>();
@@ -110,7 +113,7 @@ export class Replay {
       case 'suspended':
         return this.ask(entry);
       case 'paused':
-        if (this.known(entry.name)) this.shown = entry.name;
+        if (this.known(entry.name)) [this.shown, this.shownAs] = [entry.name, entry.status];
         break;
       case 'answered': {
         const call = this.known(entry.name);
@@ -126,11 +129,11 @@ export class Replay {
           error: expiryOf('question', entry.name),
         });
       case 'resolved': {
-        const { name, value, error } = entry;
+        const { name, value, messages, error } = entry;
         // Its opening may be in a part of the log that is left out.
         if (!entry.scope && this.spans.latest > 0 && !this.calls.get(name)) break;
         const call = this.touch(name, entry.of, entry);
-        if (call.kind !== 'step') return this.close(call, { position, value, error });
+        if (call.kind !== 'step') return this.close(call, { position, value, messages, error });
         call.triedAt = position;
         return this.close(call);
       }
@@ -282,6 +285,7 @@ export class Replay {
     call.asked = entry;
     this.answers.delete(name);
     this.shown = name;
+    this.shownAs = entry.status;
     this.output.settle(true);
   }
 

@@ -31,6 +31,7 @@ export function lastingEffectOf(
   if (kind === 'race' && hasUndone(log, name)) return 'an undo in the race';
   if (!hasResult || kind === 'race' || kind === 'timer') return undefined;
   if (kind === 'step') return TOOL_CALL.test(name) ? 'the tool call' : undefined;
+  if (kind === 'message' || kind === 'messages') return outcome.messages && 'the message read by';
   if (kind === 'loop') return 'a finished round of the loop';
   return kind === 'question' ? 'the answer to' : `the ${kind}`;
 }

@@ -1,46 +1,86 @@
 import type { Artifact, Message, StreamResponse, Task, TaskStatus } from '../protocol/model.js';
-import { applyArtifactUpdate } from '../protocol/parts.js';
-import { statusOf, type LogEntry, type TaskRef } from './entries.js';
+import { applyArtifactUpdate, textOf } from '../protocol/parts.js';
+import type { MessageReceipt } from '../protocol/receipts.js';
+import { isTerminal } from '../protocol/task-state.js';
+import { statusOf, type LogEntry, type LoggedMessage, type TaskRef } from './entries.js';
+import { messagesIn, messagesReadIn, receiptOf, withoutMessage } from './messages.js';
+
+/** A task, with the messages that were in its inbox when it was read, and where its undos stood. */
+type Subject = TaskRef & { unread?: LoggedMessage[]; undo?: string | null };
 
 /** Folds a log into the task that callers see. */
 export class TaskSnapshot {
   status: TaskStatus = { state: 'TASK_STATE_UNSPECIFIED' };
   private readonly history: Message[] = [];
   private readonly artifacts = new Map<string, Artifact>();
+  private newestArtifactId: string | undefined;
+  /** For the messages that the log accounts for, by their `postedAs`. */
+  private receipts: Map<string, MessageReceipt> | undefined;
 
   constructor(
-    private readonly ref: TaskRef,
+    private readonly ref: Subject,
     log: readonly LogEntry[],
   ) {
     for (const entry of log) this.apply(entry);
   }
 
   apply(entry: LogEntry): void {
-    if (entry.kind === 'artifact') return applyArtifactUpdate(this.artifacts, entry);
+    if (entry.kind === 'artifact') {
+      const { artifactId } = entry.artifact;
+      if (!this.artifacts.has(artifactId)) this.newestArtifactId = artifactId;
+      return applyArtifactUpdate(this.artifacts, entry);
+    }
     this.status = statusOf(entry) ?? this.status;
-    const message = historyMessageOf(entry);
-    if (message) this.history.push(message);
+    this.history.push(...historyMessagesOf(entry));
+    for (const logged of messagesIn(entry)) {
+      const receipt = receiptOf(logged);
+      (this.receipts ??= new Map()).set(
+        logged.postedAs,
+        receipt.state === 'read' ? { ...withoutMessage(receipt), ...this.place() } : receipt,
+      );
+    }
   }
 
   toTask(historyLength?: number): Task {
     const task: Task = { id: this.ref.id, contextId: this.ref.contextId, status: this.status };
     if (this.artifacts.size > 0) task.artifacts = [...this.artifacts.values()];
     if (historyLength !== 0) task.history = this.history.slice(-(historyLength ?? Infinity));
+    if (this.receipts ?? this.ref.unread) {
+      const messages = [...(this.receipts?.values() ?? []), ...this.unread()];
+      task.metadata = { messages: historyLength === 0 ? messages.map(withoutMessage) : messages };
+    }
     return task;
+  }
+
+  private place(): Pick<MessageReceipt, 'after'> {
+    const { artifactId, parts = [] } = this.artifacts.get(this.newestArtifactId ?? '') ?? {};
+    return artifactId ? { after: { artifactId, textLength: textOf(parts).length } } : {};
+  }
+
+  /** A failed task has kept its messages for a retry, which an operator's undo then rules out. */
+  private unread(): MessageReceipt[] {
+    const { unread = [], undo } = this.ref;
+    const state =
+      isTerminal(this.status.state) && (undo ?? 'owed') !== 'owed' ? 'dropped' : 'unread';
+    return unread
+      .filter(({ postedAs }) => !this.receipts?.has(postedAs))
+      .map(({ message }) => ({ messageId: message.messageId, state, message }));
   }
 }
 
 export function snapshotOf(
-  task: TaskRef & { log: readonly LogEntry[] },
+  task: Subject & { log: readonly LogEntry[] },
   historyLength?: number,
 ): Task {
   return new TaskSnapshot(task, task.log).toTask(historyLength);
 }
 
-/** History is the opening message, the questions and their answers. */
-export function historyMessageOf(entry: LogEntry): Message | undefined {
-  if (entry.kind === 'opened' || entry.kind === 'answered') return entry.message;
-  return entry.kind === 'suspended' ? entry.status.message : undefined;
+/** History is the opening message, the questions and their answers, and the messages that were read. */
+export function historyMessagesOf(entry: LogEntry): Message[] {
+  if (entry.kind === 'suspended') return entry.status.message ? [entry.status.message] : [];
+  if (entry.kind === 'opened' || entry.kind === 'answered')
+    return entry.message ? [entry.message] : [];
+  return messagesReadIn(entry).map(({ message }) => message);
 }
 
 /** The stream event that an entry stands for, if callers may see it. */
@@ -50,6 +90,11 @@ export function streamEventOf(ref: TaskRef, entry: LogEntry): StreamResponse | u
     const { artifact, append = false, lastChunk } = entry;
     return { artifactUpdate: { taskId, contextId, artifact, append, lastChunk } };
   }
-  const status = statusOf(entry);
-  return status && { statusUpdate: { taskId, contextId, status } };
+  const status = statusOf(entry) ?? (entry.kind === 'resolved' ? entry.standing : undefined);
+  if (!status) return undefined;
+  const messages = messagesIn(entry).map(receiptOf);
+  const statusUpdate = { taskId, contextId, status };
+  return {
+    statusUpdate: messages.length > 0 ? { ...statusUpdate, metadata: { messages } } : statusUpdate,
+  };
 }

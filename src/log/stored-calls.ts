@@ -3,6 +3,7 @@ import type { Packed } from '../lib/stored-value.js';
 import type {
   AnsweredEntry,
   Asks,
+  LoggedMessage,
   Origin,
   ScopePath,
   StoredError,
@@ -22,6 +23,8 @@ export interface Outcome extends Packed {
   /** A loop's: the round that gave it, and whether that was the last. */
   round?: number;
   isDone?: boolean;
+  /** The caller's messages that a wait has read. */
+  messages?: LoggedMessage[];
   /** A question's. It is checked against the schema each time that it is read. */
   answer?: AnsweredEntry;
   verdict?: 'accepted' | 'unused';
@@ -166,9 +169,15 @@ export function receiptKey(taskId: string, name: string, call: StoredCall | unde
   return derivedId(taskId, name, 'receipt', call?.failures ?? 0);
 }
 
-export function expiryOf(kind: 'question' | 'signal' | 'approval', name: string): StoredError {
-  const lacking = { question: 'answer', signal: 'signal', approval: 'decision' }[kind];
-  const subject = kind === 'signal' ? 'wait' : kind;
+const EXPIRIES = {
+  question: ['question', 'answer'],
+  signal: ['wait', 'signal'],
+  message: ['wait', 'message'],
+  approval: ['approval', 'decision'],
+};
+
+export function expiryOf(kind: keyof typeof EXPIRIES, name: string): StoredError {
+  const [subject, lacking] = EXPIRIES[kind];
   const message = `The ${subject} "${name}" expired with no ${lacking}.`;
   return { name: 'SuspensionExpiredError', kind: 'failed', message };
 }

@@ -1,4 +1,5 @@
 import { statusOf, type LogEntry } from './entries.js';
+import { messagesIn, receiptOf } from './messages.js';
 
 // What the rest of the code needs to know of a single entry.
 
@@ -36,7 +37,7 @@ export function delegates({ kind }: LogEntry): boolean {
 }
 
 interface Measure {
-  counter: 'settled' | 'waits' | 'undos' | 'tokens';
+  counter: 'settled' | 'waits' | 'undos' | 'tokens' | 'messages';
   count: number;
   attributes: Record<string, string | undefined>;
 }
@@ -51,7 +52,10 @@ export function measureOf(entry: LogEntry): Measure[] {
     case 'ended':
       return [
         { counter: 'settled', count: 1, attributes: { 'a2a.task.state': entry.status.state } },
+        ...measureOfMessages(entry),
       ];
+    case 'resolved':
+      return measureOfMessages(entry);
     case 'waiting':
       return [{ counter: 'waits', count: 1, attributes: { 'a2a.wait.kind': entry.wait.kind } }];
     case 'undone':
@@ -71,4 +75,12 @@ export function measureOf(entry: LogEntry): Measure[] {
     default:
       return NOTHING;
   }
+}
+
+function measureOfMessages(entry: LogEntry): Measure[] {
+  return messagesIn(entry).map((logged) => ({
+    counter: 'messages',
+    count: 1,
+    attributes: { 'a2a.message.state': receiptOf(logged).state },
+  }));
 }

@@ -11,6 +11,8 @@ export const A2A_EXTENSIONS = {
   credentials: 'urn:nest-a2a:credentials:v1',
   /** `auth-required` with `{ approvalId }` waits for other people's votes, and takes no answer. */
   approval: 'urn:nest-a2a:approval:v1',
+  /** The tasks of the skills in `params.skills` take messages while they work, and give receipts. */
+  messages: 'urn:nest-a2a:messages:v1',
 } as const;
 
 /** The id of the approval that a task with this status waits for, if it does. */

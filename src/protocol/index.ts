@@ -8,6 +8,7 @@ export { A2A_EXTENSIONS, type SuspensionData } from './extensions.js';
 export type * from './model.js';
 export type * from './operations.js';
 export { dataOf, textOf } from './parts.js';
+export { receiptsOf, type MessageReceipt } from './receipts.js';
 export { isPaused, isTerminal } from './task-state.js';
 export { v03 } from './v03/codec.js';
 export type * from './v03/types.js';

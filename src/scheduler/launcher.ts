@@ -24,6 +24,16 @@ export interface CreateOptions {
   isExclusive?: boolean;
 }
 
+/** The caller has a submitted or working task in the context. */
+export class BusyError extends A2AError {
+  constructor() {
+    super(
+      'UNSUPPORTED_OPERATION',
+      'An earlier task of this conversation is still in progress. Wait for it, or cancel it.',
+    );
+  }
+}
+
 interface Written {
   task: StoredTask;
   /** The size of its log. */
@@ -104,12 +114,7 @@ export class Launcher {
 
   private insert(task: NewTask, { hook, within, isExclusive }: CreateOptions): Promise<boolean> {
     const insertIn = async (sql: Sql): Promise<boolean> => {
-      if (isExclusive && (await this.tasks.queue.isBusy(sql, task.row))) {
-        throw new A2AError(
-          'UNSUPPORTED_OPERATION',
-          'An earlier task of this conversation is still in progress. Wait for it, or cancel it.',
-        );
-      }
+      if (isExclusive && (await this.tasks.queue.isBusy(sql, task.row))) throw new BusyError();
       return (await this.tasks.writer.createIn(sql, [task]))[0] ?? false;
     };
     if (within) return insertIn(within);

@@ -24,6 +24,10 @@ export class RunMetrics {
       unit: '{undo}',
       description: 'Undos, by outcome.',
     }),
+    messages: meter().createCounter('a2a.messages', {
+      unit: '{message}',
+      description: 'Messages to working tasks, each time that one comes into a state.',
+    }),
     tokens: meter().createCounter('a2a.model.tokens', {
       unit: '{token}',
       description: 'What model calls consumed, by model and direction.',
@@ -83,6 +87,11 @@ export class RunMetrics {
 
   created(task: SkillRef): void {
     this.createdTasks.add(1, attributesOf(task));
+  }
+
+  acknowledged(task: SkillRef): void {
+    const attributes = Object.assign(attributesOf(task), { 'a2a.message.state': 'unread' });
+    this.counters.messages.add(1, attributes);
   }
 
   ran(task: SkillRef, state: string, ms: number): void {

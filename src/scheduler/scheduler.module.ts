@@ -11,6 +11,7 @@ import { Effects } from './changes/effects.js';
 import { TaskBlocks } from './changes/task-blocks.js';
 import { TaskChanges } from './changes/task-changes.js';
 import { TaskDrafts } from './changes/task-drafts.js';
+import { UnreadMessages } from './changes/unread-messages.js';
 import { DeployWatch } from './deploy-watch.js';
 import { EarlyRuns } from './early-runs.js';
 import { Housekeeping } from './housekeeping.js';
@@ -63,6 +64,7 @@ import { Slots } from './runs/slots.js';
     TaskBlocks,
     TaskChanges,
     TaskDrafts,
+    UnreadMessages,
   ],
   exports: [
     Background,
@@ -73,6 +75,7 @@ import { Slots } from './runs/slots.js';
     PauseWatch,
     Replays,
     RunContext,
+    RunMetrics,
     Runner,
     TaskBlocks,
     TaskChanges,

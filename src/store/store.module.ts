@@ -9,6 +9,7 @@ import { ContentCipher } from './encryption/content-cipher.js';
 import { SecretBox } from './encryption/secret-box.js';
 import { InboxRepository } from './inbox.repository.js';
 import { JobQueue } from './jobs/job-queue.js';
+import { MessageRepository } from './message.repository.js';
 import { PassedSignals } from './passed-signals.js';
 import { PauseRepository } from './pause.repository.js';
 import { ReceiptRepository } from './receipt.repository.js';
@@ -56,6 +57,7 @@ import { PushConfigRepository } from './webhooks/push-config.repository.js';
     LeaseRepository,
     LogCache,
     LogReader,
+    MessageRepository,
     OpenTasks,
     PassedSignals,
     PauseRepository,
@@ -84,6 +86,7 @@ import { PushConfigRepository } from './webhooks/push-config.repository.js';
     Hints,
     InboxRepository,
     JobQueue,
+    MessageRepository,
     PassedSignals,
     PauseRepository,
     PushConfigRepository,

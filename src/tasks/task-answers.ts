@@ -39,27 +39,36 @@ export class TaskAnswers {
     private readonly config: A2AConfig,
   ) {}
 
-  /** An answer from the task's own caller, to the task that it names or else to `taskId`. */
+  /** The caller's task that a message is for. The caller must have its skill's scopes. */
+  async findFor({ caller, owner }: Answerer, message: Message, id: string): Promise<StoredTask> {
+    const task = await this.read(owner, id);
+    const { scopes = [] } = this.registry.findSkill(task)?.options ?? openingOf(task.log);
+    requireScopes(caller, scopes);
+    if (message.contextId && message.contextId !== task.contextId) {
+      throw invalidParams('message.contextId', "is not the task's");
+    }
+    return task;
+  }
+
+  /** Whether the task has had this message as an answer. */
+  isRepeatIn({ log }: StoredTask, call: Answerer, message: Message): boolean {
+    const keys = this.dedupKeys(call, message);
+    return answersOf(log).some(({ dedupKey }) => dedupKey && keys.includes(dedupKey));
+  }
+
+  /** An answer from the task's own caller, to the task that it names or that `findFor` has given. */
   async fromCaller(
     call: Answerer,
     message: Message,
     hook?: TransactionHook,
-    taskId = message.taskId ?? '',
+    given?: StoredTask,
   ): Promise<Admitted> {
-    const { caller, owner } = call;
-    const keys = this.dedupKeys(call, message);
-    const [secretKey, plainKey] = keys;
+    const { caller } = call;
+    const [secretKey, plainKey] = this.dedupKeys(call, message);
     let asked: SuspendedEntry | undefined;
-    for (;;) {
-      const task = await this.read(owner, taskId);
-      const { scopes = [] } = this.registry.findSkill(task)?.options ?? openingOf(task.log);
-      requireScopes(caller, scopes);
-      if (message.contextId && message.contextId !== task.contextId) {
-        throw invalidParams('message.contextId', "is not the task's");
-      }
-      const isRepeat = answersOf(task.log).some(({ dedupKey: key }) => key && keys.includes(key));
-      if (isRepeat) return { task, isDuplicate: true };
-
+    let task = given ?? (await this.findFor(call, message, message.taskId ?? ''));
+    for (; ; task = await this.findFor(call, message, task.id)) {
+      if (this.isRepeatIn(task, call, message)) return { task, isDuplicate: true };
       asked = this.openQuestion(task, message.metadata?.suspensionId, asked);
       requireScopes(caller, asked.suspension.approverScopes ?? []);
       this.checkRoom(task, message);

@@ -45,13 +45,15 @@ export class TaskStarter {
     call: Call,
     request: SendMessageRequest,
     hook?: TransactionHook,
+    whenBusy = call.agent.options.whenBusy,
   ): Promise<Admitted | { message: Message }> {
     const accepted = await this.drafts.accept(call.agent, call.caller, request);
     const extensions = call.extensions.length > 0 ? call.extensions : undefined;
     if (accepted.skill.options.reply === 'message')
       return { message: await this.reply(call, accepted) };
     const draft = this.drafts.draft(accepted, extensions, this.dedupKey(call, request));
-    const isExclusive = call.agent.options.whenBusy === 'reject';
+    if (whenBusy === 'queue') draft.limits.inOrder = true;
+    const isExclusive = whenBusy === 'reject';
     return this.admit(draft, { hook, within: call.transaction, isExclusive });
   }
 

@@ -1,5 +1,4 @@
 import { Injectable } from '@nestjs/common';
-import { A2AConfig } from '../lib/config.js';
 import { A2AError } from '../protocol/errors.js';
 import { approvalIdOf } from '../protocol/extensions.js';
 import type { Message, Task, TaskStatus } from '../protocol/model.js';
@@ -10,20 +9,20 @@ import type {
   SendMessageRequest,
   SendMessageResponse,
 } from '../protocol/operations.js';
+import { receiptsOf } from '../protocol/receipts.js';
 import { isSettled, isTerminal } from '../protocol/task-state.js';
 import { invalidParams } from '../protocol/validation/read-dto.js';
 import { TaskRepository } from '../store/task/task.repository.js';
 import type { TaskFilter } from '../store/task/task-filter.js';
-import type { TransactionHook } from '../store/task/task-change.js';
+import type { StoredTask } from '../store/task/task-row.js';
 import type { LogEntry } from '../log/entries.js';
 import { whyUnused } from '../log/questions.js';
 import { snapshotOf } from '../log/snapshot.js';
 import { found, type Call } from './call.js';
-import { sendKeyOf } from './dedup-key.js';
+import { MessageRouter, type Routed } from './message-router.js';
 import { PushConfigService } from './push-config.service.js';
-import { hadNoEffect, TaskAnswers } from './task-answers.js';
+import { hadNoEffect } from './task-answers.js';
 import { TaskCanceler } from './task-canceler.js';
-import { TaskStarter, type Admitted } from './task-starter.js';
 import { TaskStream } from './events/task-stream.js';
 import { TaskWatcher } from './events/task-watcher.js';
 
@@ -33,13 +32,11 @@ const DEFAULT_PAGE_SIZE = 50;
 @Injectable()
 export class TaskService {
   constructor(
-    private readonly starter: TaskStarter,
-    private readonly answers: TaskAnswers,
+    private readonly router: MessageRouter,
     private readonly canceler: TaskCanceler,
     private readonly watcher: TaskWatcher,
     private readonly pushConfigs: PushConfigService,
     private readonly tasks: TaskRepository,
-    private readonly config: A2AConfig,
   ) {}
 
   async send(call: Call, request: SendMessageRequest): Promise<SendMessageResponse> {
@@ -53,7 +50,10 @@ export class TaskService {
       if (reason) throw hadNoEffect(reason);
     };
     const options = { historyLength, inspect, endsIfBlocked: true, onHangUp: call.onHangUp };
-    return { task: await this.watcher.settled(task, options) };
+    const settle = (one: StoredTask): Promise<Task> => this.watcher.settled(one, options);
+    const settled = await settle(task);
+    if (request.message.taskId || !settled.metadata) return { task: settled };
+    return { task: await this.followForwarded(call, request.message, settled, settle) };
   }
 
   async stream(call: Call, request: SendMessageRequest): Promise<TaskStream> {
@@ -131,60 +131,30 @@ export class TaskService {
     return this.canceler.cancel(owner, id);
   }
 
-  private async admit(
-    call: Call,
-    request: SendMessageRequest,
-  ): Promise<Admitted | { message: Message }> {
+  private async admit(call: Call, request: SendMessageRequest): Promise<Routed> {
     requireExtensions(call);
     const webhook = request.configuration?.taskPushNotificationConfig;
     const register = webhook && this.pushConfigs.inline(call, webhook);
-    const repeated = call.owner.aliases && (await this.repeatedUnderAlias(call, request));
-    const admitted = repeated ?? (await this.route(call, request, register));
+    const admitted = await this.router.route(call, request, register);
     if (webhook && 'task' in admitted && admitted.isDuplicate) {
       await this.pushConfigs.addIfNew(call, admitted.task.id, webhook);
     }
     return admitted;
   }
 
-  /** The database spots a repeat by its key, and the same message has another under each alias. */
-  private async repeatedUnderAlias(
-    { owner, transaction }: Call,
-    request: SendMessageRequest,
-  ): Promise<Admitted | undefined> {
-    if (!this.config.deduplicate || request.message.taskId) return undefined;
-    for (const alias of owner.aliases ?? []) {
-      const key = sendKeyOf({ agent: owner.agent, owner: alias }, request);
-      const task = await this.tasks.reader.findDuplicate(owner, key, transaction);
-      if (task) return { task, isDuplicate: true };
+  /** Whoever sent a message to a conversation waits for the reply to it, in whichever task that is. */
+  private async followForwarded(
+    { owner }: Call,
+    { messageId }: Message,
+    first: Task,
+    settle: (task: StoredTask) => Promise<Task>,
+  ): Promise<Task> {
+    for (let task = first; ;) {
+      const { taskId } = receiptsOf(task).findLast((one) => one.messageId === messageId) ?? {};
+      const next = taskId && (await this.tasks.reader.find(owner, taskId, 'visible'));
+      if (!next) return task;
+      task = await settle(next);
     }
-    return undefined;
-  }
-
-  private route(
-    call: Call,
-    request: SendMessageRequest,
-    hook?: TransactionHook,
-  ): Promise<Admitted | { message: Message }> {
-    if (request.message.taskId) return this.answers.fromCaller(call, request.message, hook);
-    const mayAnswer = call.agent.options.answerByContext && !call.transaction;
-    return mayAnswer
-      ? this.routeByContext(call, request, hook)
-      : this.starter.start(call, request, hook);
-  }
-
-  private async routeByContext(
-    call: Call,
-    request: SendMessageRequest,
-    hook?: TransactionHook,
-  ): Promise<Admitted | { message: Message }> {
-    const { message } = request;
-    const taskId = await this.answers.taskInContext(call, message);
-    if (taskId === undefined) return this.starter.start(call, request, hook);
-    // The retry of the message that made a task is no answer to that task's question.
-    const task = await this.starter.findRepeated(call, request);
-    return task
-      ? { task, isDuplicate: true }
-      : this.answers.fromCaller(call, message, hook, taskId);
   }
 }
 

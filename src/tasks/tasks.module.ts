@@ -14,6 +14,7 @@ import { AnswerDelivery } from './answer-delivery.js';
 import { ApprovalVotes } from './approval-votes.js';
 import { EventFeed } from './events/event-feed.js';
 import { TaskWatcher } from './events/task-watcher.js';
+import { MessageRouter } from './message-router.js';
 import { PushConfigService } from './push-config.service.js';
 import { BulkWalk } from './repair/bulk-walk.js';
 import { DeployCheck } from './repair/deploy-check.js';
@@ -26,6 +27,7 @@ import { TaskRetries } from './repair/task-retries.js';
 import { TaskAnswers } from './task-answers.js';
 import { TaskCanceler } from './task-canceler.js';
 import { TaskFinder } from './task-finder.js';
+import { TaskMessages } from './task-messages.js';
 import { TaskSignals } from './task-signals.js';
 import { TaskStarter } from './task-starter.js';
 import { TaskService } from './task.service.js';
@@ -51,6 +53,7 @@ import { TaskService } from './task.service.js';
     EventFeed,
     FailureGroups,
     FilterNames,
+    MessageRouter,
     Operations,
     PushConfigService,
     Repairs,
@@ -60,6 +63,7 @@ import { TaskService } from './task.service.js';
     TaskCanceler,
     TaskExport,
     TaskFinder,
+    TaskMessages,
     TaskRetries,
     TaskService,
     TaskSignals,

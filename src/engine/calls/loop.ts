@@ -48,7 +48,7 @@ export async function loop(
     try {
       const result = (await run.within(scope, async () => body(given))) as RoundResult;
       const isDone = endsLoop(name, result);
-      if (!isDone) refuseOpenSignal(scope);
+      if (!isDone) refuseOpenWait(scope);
       ended = {
         isDone,
         state: isDone ? packed('result', result.done) : packed('state', result.next),
@@ -67,12 +67,12 @@ export async function loop(
   return unpack(last, host.errors);
 }
 
-/** Such a wait has lost a plain `Promise.race`, and takes any signal that comes before its round ends. */
-function refuseOpenSignal(round: Scope): void {
+/** Such a wait has lost a plain `Promise.race`, and takes any post that comes before its round ends. */
+function refuseOpenWait(round: Scope): void {
   for (const call of round.calls) {
     if (call.is !== 'wait' || call.soleOn === undefined || call.scope.unit !== round) continue;
     throw new Error(
-      `The wait "${call.name}" is still open at the end of its round, and would take a signal that is meant for the next. If it lost a Promise.race, use run.race(), which withdraws its losers.`,
+      `The wait "${call.name}" is still open at the end of its round, and would take a ${call.kind} that is meant for the next. If it lost a Promise.race, use run.race(), which withdraws its losers.`,
     );
   }
 }

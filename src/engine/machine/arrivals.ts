@@ -109,7 +109,7 @@ function* due(state: RunState, waits: Waits, horizon: number): Generator<Arrival
 }
 
 function postsFor(state: RunState, { inbox }: Waits, call: WaitCall): Post[] {
-  const deadline = deadlineOf(state, call);
+  const deadline = call.looksOnce ? Infinity : deadlineOf(state, call);
   const posts = inbox.byTopic.get(call.topic as string) ?? [];
   return posts.filter(({ id, at }) => at <= deadline && !call.passedOver?.has(id));
 }

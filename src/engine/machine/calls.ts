@@ -51,6 +51,8 @@ export interface WaitCall extends CallBase {
   soleOn?: string;
   /** A post only tells it to look at something, and what it sees there is as new as the latest. */
   looksAtLatest?: boolean;
+  /** It is due as it opens, and first gets all that the inbox then has, whichever clock is ahead. */
+  looksOnce?: boolean;
   /** It makes a task, so it waits for a turn: a fan-out that throws part of the way must make none. */
   makesTask?: boolean;
   /** Its outcome must be read before it is given. */

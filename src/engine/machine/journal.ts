@@ -29,10 +29,15 @@ export function outputTooLarge(limit: number): Error {
   return Object.assign(new TaskFailedError(message), { code: 'OUTPUT_TOO_LARGE' });
 }
 
-/** A task goes back to `working` when the wait that it shows is closed. */
-export function withStatus(state: RunState, entry: LogEntry): LogEntry {
-  const closes = entry.kind === 'resolved' || entry.kind === 'withdrawn';
-  if (!closes || state.log.shown !== entry.name) return entry;
+/**
+ * A task goes back to `working` when the wait that it shows is closed. Callers also get a status when
+ * their messages are read, which must not replace a question or an approval that is shown.
+ */
+export function withStatus({ log: { shown, shownAs } }: RunState, entry: LogEntry): LogEntry {
+  if (entry.kind !== 'resolved' && entry.kind !== 'withdrawn') return entry;
+  const hasRead = entry.kind === 'resolved' && entry.messages !== undefined;
+  if (hasRead && shown !== undefined) return { ...entry, standing: shownAs };
+  if (!hasRead && shown !== entry.name) return entry;
   return { ...entry, status: statusNow('TASK_STATE_WORKING') };
 }
 

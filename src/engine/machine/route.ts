@@ -37,6 +37,7 @@ export function listen(state: RunState, call: WaitCall | StepCall): void {
   leaveTopic(state, call);
   call.topic = topic;
   if (topic) waits.byTopic.set(topic, (waits.byTopic.get(topic) ?? new Set<WaitCall>()).add(call));
+  if (call.looksOnce) waits.inbox.completeAt = -Infinity;
   if (call.pause) waits.pauses.add(call);
   if (!call.hasSideBranch || call.sideBranch) return;
   call.sideBranch = new Scope('branch', call.scope, [call.name, SIDE_BRANCH]);

@@ -107,8 +107,11 @@ function rivalOf({ waits }: RunState, { soleOn, askedInTurn = 0 }: WaitCall): Wa
   return oldest && (oldest.askedInTurn ?? 0) < askedInTurn ? oldest : undefined;
 }
 
-function secondWaitError({ name }: WaitCall, rival: WaitCall): Error {
+function secondWaitError({ name, kind }: WaitCall, rival: WaitCall): Error {
+  const isSignal = kind === 'signal';
+  const clash = isSignal ? 'is on the same topic as' : 'waits for the same messages as';
+  const pool = ' If both are meant to be open, as in a pool of workers, give them "shared: true".';
   return new Error(
-    `The wait "${name}" is on the same topic as "${rival.name}", which is still open and would take its signal. If "${rival.name}" lost a Promise.race, use run.race(), which withdraws its losers. If both are meant to be open, as in a pool of workers, give them "shared: true".`,
+    `The wait "${name}" ${clash} "${rival.name}", which is still open and would take its ${kind}. If "${rival.name}" lost a Promise.race, use run.race(), which withdraws its losers.${isSignal ? pool : ''}`,
   );
 }

@@ -23,6 +23,7 @@ type Traits = Pick<
   | 'judgesAnswer'
   | 'soleOn'
   | 'looksAtLatest'
+  | 'looksOnce'
   | 'makesTask'
 >;
 
@@ -71,6 +72,7 @@ export function waitFor<T>(run: Driver, wait: Wait<T>): CallPromise<T> {
     judgesAnswer: wait.judgesAnswer,
     soleOn: wait.soleOn,
     looksAtLatest: wait.looksAtLatest,
+    looksOnce: wait.looksOnce,
     makesTask: wait.makesTask,
     isRead: wait.read !== undefined,
     hasSideBranch: wait.sideBranch !== undefined,

@@ -23,6 +23,7 @@ import { DeliveryRepository } from '../../store/webhooks/delivery.repository.js'
 import type { DelegationJob } from '../jobs/delegation-job.js';
 import { ChildTasks } from './child-tasks.js';
 import { Effects } from './effects.js';
+import { UnreadFound, UnreadMessages, withFates, type Fate } from './unread-messages.js';
 
 interface ApplyOptions {
   hook?: TransactionHook;
@@ -39,6 +40,7 @@ export class TaskChanges {
     private readonly tasks: TaskRepository,
     private readonly effects: Effects,
     private readonly children: ChildTasks,
+    private readonly unread: UnreadMessages,
     private readonly deliveries: DeliveryRepository,
     private readonly credentials: CredentialRepository,
     private readonly approvals: ApprovalRepository,
@@ -50,28 +52,21 @@ export class TaskChanges {
    * Resolves to the task as changed, or to `undefined` if the fence refused the change. It takes a
    * transaction only if something follows from the change.
    */
-  async apply(
-    change: TaskChange,
-    { hook, effects = [], isAlone }: ApplyOptions = {},
-  ): Promise<TaskRow | undefined> {
+  async apply(change: TaskChange, options: ApplyOptions = {}): Promise<TaskRow | undefined> {
+    const { hook, effects = [], isAlone } = options;
     change.attaches = effects.length > 0 || change.entries.some(({ entry }) => delegates(entry));
     if (!hook && !isAlone && effects.length === 0) {
       const task = await this.tasks.writer.write(change);
       if (task || !hasFollowUps(change)) return task;
     }
-    return this.database.transaction(async (tx) => {
-      if (isAlone) await this.tasks.batches.waitForNoLock(tx);
-      const [written] = await this.tasks.writer.writeIn(tx, [change]);
-      if (!written) return undefined;
-      await this.effects.apply(tx, written.task, effects);
-      const canceled = effects.flatMap((effect) =>
-        effect.type === 'cancelChild' ? effect.id : [],
-      );
-      await this.abandon(tx, canceled);
-      await this.followUp(tx, [written]);
-      await hook?.(tx, written.task);
-      return written.task;
-    });
+    for (let fates: Fate[] = []; ;) {
+      try {
+        return await this.commit(change, options, fates);
+      } catch (error) {
+        if (!(error instanceof UnreadFound)) throw error;
+        fates = await this.unread.decide(error, fates);
+      }
+    }
   }
 
   /** As `apply`, in the caller's transaction. Resolves to the tasks that changed. */
@@ -92,7 +87,7 @@ export class TaskChanges {
       const next: Next = { to: task.lease ? 'hold' : 'queue' };
       return { task, entries, next, undo: 'due' };
     });
-    await this.applyIn(tx, changes);
+    await this.applyIn(tx, await this.unread.drop(tx, changes));
     for (const { lease } of tasks) {
       if (lease) tx.afterCommit(() => this.hints.tellAll('stopped', lease));
     }
@@ -121,6 +116,27 @@ export class TaskChanges {
   async delete(tx: Transaction, tasks: TaskRow[]): Promise<void> {
     await this.abandonBelow(tx, tasks);
     await this.tasks.batches.delete(tx, tasks);
+  }
+
+  private commit(
+    change: TaskChange,
+    { hook, effects = [], isAlone }: ApplyOptions,
+    fates: Fate[],
+  ): Promise<TaskRow | undefined> {
+    return this.database.transaction(async (tx) => {
+      if (isAlone) await this.tasks.batches.waitForNoLock(tx);
+      const [written] = await this.tasks.writer.writeIn(tx, [withFates(change, fates)]);
+      if (!written) return undefined;
+      await this.unread.settle(tx, written, fates);
+      await this.effects.apply(tx, written.task, effects);
+      const canceled = effects.flatMap((effect) =>
+        effect.type === 'cancelChild' ? effect.id : [],
+      );
+      await this.abandon(tx, canceled);
+      await this.followUp(tx, [written]);
+      await hook?.(tx, written.task);
+      return written.task;
+    });
   }
 
   private async followUp(tx: Transaction, all: Written[]): Promise<void> {

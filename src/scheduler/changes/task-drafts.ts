@@ -63,6 +63,7 @@ export class TaskDrafts {
         message: Object.assign({}, request.message, { taskId: id, contextId }),
         caller,
         scopes: skill.options.scopes,
+        takesMessages: skill.options.messages || undefined,
         extensions,
         metadata,
         acceptedOutputModes: configuration?.acceptedOutputModes,

@@ -1,4 +1,6 @@
-import type { LogEntry } from '../../log/entries.js';
+import type { LogEntry, PostedMessage } from '../../log/entries.js';
+import { MESSAGE_TOPIC } from '../../log/messages.js';
+import type { ContentCipher } from '../encryption/content-cipher.js';
 
 /** How much of a log to read: all of it, what callers see, or that without the artifacts. */
 export type LogView = 'whole' | 'visible' | 'messages';
@@ -15,6 +17,12 @@ export interface LogCuts {
   historyLength?: number;
   /** Stands in for the bytes of large files. */
   fileMark?: string;
+}
+
+/** What `logOf` and `unreadOf` give. */
+export interface LogColumns {
+  log: string;
+  unread: string[] | null;
 }
 
 const LIST_BYTES = 16 * 1024 * 1024;
@@ -41,10 +49,29 @@ export function listedLogOf(
   return `CASE WHEN coalesce(${before}, 0) < ${LIST_BYTES} THEN ${logOf(schema, view, cuts)} END`;
 }
 
-export function parseLog<Row extends { log: string }>(
+/** The bodies of the caller's messages in the inbox of the task at the alias `t`, or null. */
+export function unreadOf(schema: string): string {
+  return `(SELECT array_agg(i.body ORDER BY i.id) FROM ${schema}.inbox i
+    WHERE i.task_id = t.id AND NOT i.is_taken AND i.topic = '${MESSAGE_TOPIC}')`;
+}
+
+export function parseUnread(
+  cipher: ContentCipher,
+  taskId: string,
+  bodies: string[] | null,
+): PostedMessage[] | undefined {
+  return bodies?.map((body) => JSON.parse(cipher.open('post', taskId, body)) as PostedMessage);
+}
+
+export function parseLog<Row extends LogColumns & { id: string }>(
+  cipher: ContentCipher,
   row: Row,
-): Omit<Row, 'log'> & { log: LogEntry[] } {
-  return { ...row, log: JSON.parse(row.log) as LogEntry[] };
+): Omit<Row, keyof LogColumns> & { log: LogEntry[]; unread?: PostedMessage[] } {
+  return {
+    ...row,
+    log: JSON.parse(row.log) as LogEntry[],
+    unread: parseUnread(cipher, row.id, row.unread),
+  };
 }
 
 /** A history's length as the database takes it. With none, no message is left out. */

@@ -3,8 +3,9 @@ import { Batcher, inPlaces, type Placed } from '../../lib/batcher.js';
 import { isUnavailable } from '../../lib/unavailable.js';
 import type { LogEntry } from '../../log/entries.js';
 import { Database, type Sql } from '../connection/database.js';
+import { ContentCipher } from '../encryption/content-cipher.js';
 import { CACHED_FROM_BYTES, LogCache, type Segment } from './log-cache.js';
-import { HIDDEN_KINDS, historyLimit, type LogView } from './log-columns.js';
+import { HIDDEN_KINDS, historyLimit, parseUnread, type LogView } from './log-columns.js';
 import type { Scope, StoredTask, TaskRow } from './task-row.js';
 
 const ANY_OWNER = { agent: '*', owner: '*' };
@@ -40,8 +41,8 @@ interface Wanted extends LogRequest {
 }
 
 /** `log` has the entries after the event `after`, or is null if they were too large to share a statement. */
-type Found = Omit<StoredTask, 'log'> &
-  Placed & { after: number; stamp: string | null; log: string | null };
+type Found = Omit<StoredTask, 'log' | 'unread'> &
+  Placed & { after: number; stamp: string | null; log: string | null; unread: string[] | null };
 
 /** Reads a task by its id, with one statement that gives its row and what is new in its log. */
 @Injectable()
@@ -54,6 +55,7 @@ export class LogReader {
   constructor(
     private readonly database: Database,
     private readonly cache: LogCache,
+    private readonly cipher: ContentCipher,
   ) {}
 
   /** Outside a transaction, reads that come together share a statement. */
@@ -65,7 +67,7 @@ export class LogReader {
     if (tx || found?.log === null) [found] = await this.query(tx ?? this.database, [wanted]);
     if (!found) return this.readUnderAlias(request, tx);
 
-    const { place: _place, after, stamp, log, ...row } = found;
+    const { place: _place, after, stamp, log, unread, ...row } = found;
     const seq = Math.min(row.seq, upto);
     const segments = after > 0 ? [...wanted.known] : [];
     if (seq > after) segments.push({ seq, stamp, json: log ?? '' });
@@ -74,7 +76,11 @@ export class LogReader {
     if (!tx && stamp !== null && seq > after && !row.lacksRounds)
       this.cache.keep(id, view, segments);
     const json = `[${segments.flatMap((segment) => segment.json || []).join()}]`;
-    return Object.assign(row, parsePart(json));
+    return Object.assign(
+      row,
+      parsePart(json),
+      unread && { unread: parseUnread(this.cipher, id, unread) },
+    );
   }
 
   /** The entries in a task's replay spans, up to the row's `seq`. They are few, and are not cached. */

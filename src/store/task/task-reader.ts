@@ -33,12 +33,7 @@ export class TaskReader {
     this.s = database.schema;
   }
 
-  async find(
-    scope: Scope,
-    id: string,
-    view: LogView,
-    tx?: Transaction,
-  ): Promise<StoredTask | undefined> {
+  async find(scope: Scope, id: string, view: LogView, tx?: Sql): Promise<StoredTask | undefined> {
     return isUuid(id) ? this.logs.read({ scope, id, view }, tx) : undefined;
   }
 
@@ -79,6 +74,18 @@ export class TaskReader {
       params.values,
     );
     return rows.map(({ id }) => id);
+  }
+
+  /** The caller's submitted and working tasks in a context, the latest first. */
+  busyIn(owner: Owner, contextId: string): Promise<Pick<TaskRow, 'id' | 'skill'>[]> {
+    const params = new Params();
+    // The `||` keeps the planner on the index of contexts.
+    return this.database.query(
+      `SELECT t.id, t.skill FROM ${this.s}.task t WHERE t.context_id = ${params.add(contextId)}
+         AND ${params.within(owner)} AND t.state || '' IN ('TASK_STATE_SUBMITTED', 'TASK_STATE_WORKING')
+       ORDER BY t.created_at DESC, t.id DESC`,
+      params.values,
+    );
   }
 
   /** The task in a context that has an answer with one of these keys. */

@@ -1,7 +1,7 @@
 import type { OwnerKeys } from '../../lib/config.js';
 import type { TaskState } from '../../protocol/model.js';
 import type { Transaction } from '../connection/database.js';
-import type { LogEntry, TaskRef } from '../../log/entries.js';
+import type { LogEntry, PostedMessage, TaskRef } from '../../log/entries.js';
 
 /** Whose tasks a query may see. */
 export interface Owner extends OwnerKeys {
@@ -71,6 +71,8 @@ export function rowOf(task: TaskRow): TaskRow {
 /** A task with its log, as of one moment. */
 export interface StoredTask extends TaskRow {
   log: LogEntry[];
+  /** The caller's messages in its inbox at that moment, oldest first, if it has any. */
+  unread?: PostedMessage[];
   /** It is queued, or its time has come. Only a read by id says so. */
   isDue?: boolean;
   /** Its log is without its steps and rounds, so its run must come from a claim. */

@@ -4,7 +4,15 @@ import { A2AError } from '../../protocol/errors.js';
 import type { TaskState } from '../../protocol/model.js';
 import { TASK_STATES } from '../../protocol/task-state.js';
 import { Database } from '../connection/database.js';
-import { listedLogOf, logOf, parseLog, type LogView } from './log-columns.js';
+import { ContentCipher } from '../encryption/content-cipher.js';
+import {
+  listedLogOf,
+  logOf,
+  parseLog,
+  unreadOf,
+  type LogColumns,
+  type LogView,
+} from './log-columns.js';
 import {
   briefColumns,
   DATED_COLUMNS,
@@ -35,6 +43,7 @@ export class TaskSearch {
   constructor(
     private readonly database: Database,
     private readonly counts: TaskCounts,
+    private readonly cipher: ContentCipher,
   ) {}
 
   /** Tasks with their logs. A page of large ones is shorter than `size`. */
@@ -43,9 +52,10 @@ export class TaskSearch {
     filter: TaskFilter,
     { view, historyLength, ...request }: PageRequest & { view: LogView; historyLength?: number },
   ): Promise<TaskPage<DatedTask & StoredTask>> {
-    const log = `, ${listedLogOf(this.database.schema, view, LATEST_FIRST, { historyLength })} AS log`;
-    const page = await this.select<DatedTask & { log: string }>(scope, filter, request, log);
-    const tasks = page.tasks.filter(({ log }) => log).map(parseLog);
+    const log = `, ${listedLogOf(this.database.schema, view, LATEST_FIRST, { historyLength })} AS log,
+      ${unreadOf(this.database.schema)} AS unread`;
+    const page = await this.select<DatedTask & LogColumns>(scope, filter, request, log);
+    const tasks = page.tasks.filter(({ log }) => log).map((row) => parseLog(this.cipher, row));
     const cutAt = tasks.length < page.tasks.length ? tasks.at(-1) : undefined;
     return { tasks, nextCursor: cutAt ? encodeCursor(cutAt) : page.nextCursor };
   }
@@ -65,11 +75,12 @@ export class TaskSearch {
   /** Any caller's task, with its times and its whole log. */
   async one(id: string): Promise<(BriefTask & StoredTask) | undefined> {
     const s = this.database.schema;
-    const [row] = await this.database.query<BriefRow & { log: string }>(
-      `SELECT ${DATED_COLUMNS}${briefColumns(s)}, ${logOf(s, 'whole')} AS log FROM ${s}.task t WHERE t.id = $1`,
+    const [row] = await this.database.query<BriefRow & LogColumns>(
+      `SELECT ${DATED_COLUMNS}${briefColumns(s)}, ${logOf(s, 'whole')} AS log, ${unreadOf(s)} AS unread
+       FROM ${s}.task t WHERE t.id = $1`,
       [id],
     );
-    return row && parseLog(parseBrief(row));
+    return row && parseLog(this.cipher, parseBrief(row));
   }
 
   /** The root task that has been in one of these states for longest. */

@@ -81,6 +81,16 @@ export class TaskWriter {
     return made;
   }
 
+  /** As `createIn`, for tasks whose conversation must include what the transaction has logged. */
+  async createAfter(tx: Transaction, tasks: NewTask[]): Promise<void> {
+    if (tasks.length === 0) return;
+    await this.createIn(tx, tasks);
+    await tx.query(
+      `UPDATE ${this.database.schema}.task SET created_at = now() + interval '1 microsecond' WHERE id = ANY($1)`,
+      [tasks.map(({ row }) => row.id)],
+    );
+  }
+
   /** Resolves to `undefined` if the fence refused the change, or if it needs a transaction. */
   async write(change: TaskChange): Promise<TaskRow | undefined> {
     const applied = await this.writes.add(change);

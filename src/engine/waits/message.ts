@@ -1,0 +1,70 @@
+import type { NextMessageOptions } from '../../api/run-options.js';
+import { asStored } from '../../lib/as-stored.js';
+import type { LoggedMessage, PostedMessage } from '../../log/entries.js';
+import { MESSAGE_TOPIC } from '../../log/messages.js';
+import { expiryOf, type Outcome } from '../../log/stored-calls.js';
+import type { Message } from '../../protocol/model.js';
+import type { Post } from '../../store/inbox.repository.js';
+import type { Driver } from '../driver.js';
+import type { WaitKind } from '../machine/state.js';
+import type { Change } from '../run-store.js';
+import { checkDuration, timeAfter } from './deadline.js';
+import { resolved, waiting, type Wait } from './wait.js';
+
+export const MESSAGE: WaitKind = { noun: 'wait for a message', title: 'Message' };
+export const MESSAGES: WaitKind = { noun: 'look for messages', title: 'Unread messages' };
+
+/** `run.nextMessage`. */
+export function nextMessage(
+  run: Driver,
+  name: string,
+  { expiresInMs }: NextMessageOptions,
+): Wait<Message> {
+  if (expiresInMs !== undefined) checkDuration(`"expiresInMs" of the wait "${name}"`, expiresInMs);
+  return {
+    name,
+    kind: 'message',
+    startsNothing: true,
+    soleOn: MESSAGE_TOPIC,
+    open(earlier) {
+      const until =
+        expiresInMs === undefined
+          ? undefined
+          : (earlier?.wait?.until ?? timeAfter(run.host.clock.now(), Math.max(expiresInMs, 0)));
+      return waiting({ name, kind: 'message', topic: MESSAGE_TOPIC, until });
+    },
+    receive: (posts) => reading(name, posts.slice(0, 1)),
+    expire: () => resolved(name, { error: expiryOf('message', name) }),
+    read: (outcome) => ({ value: messagesOf(outcome)[0] as Message }),
+  };
+}
+
+/** `run.takeMessages`: a wait that is due as it opens, and takes whatever is there. */
+export function takeMessages(run: Driver, name: string): Wait<Message[]> {
+  return {
+    name,
+    kind: 'messages',
+    startsNothing: true,
+    looksOnce: true,
+    open() {
+      const until = timeAfter(Math.floor(run.host.clock.now()), 0);
+      return waiting({ name, kind: 'messages', topic: MESSAGE_TOPIC, until });
+    },
+    receive: (posts) => reading(name, posts),
+    expire: () => resolved(name),
+    read: (outcome) => ({ value: messagesOf(outcome) }),
+  };
+}
+
+function reading(name: string, posts: Post[]): Change {
+  const messages = posts.map(({ body }): LoggedMessage => {
+    const { message, postedAs } = body as PostedMessage;
+    return { message, postedAs };
+  });
+  return { entries: [{ kind: 'resolved', name, messages }], taken: posts.map(({ id }) => id) };
+}
+
+/** Copies, since the skill may change what it is given, and replies are made from the originals. */
+function messagesOf({ messages = [] }: Outcome): Message[] {
+  return messages.map(({ message }) => asStored(message));
+}

@@ -1,0 +1,61 @@
+import type { Message, TaskStatus } from '../protocol/model.js';
+import { UNREAD_NOTICE, type MessageReceipt } from '../protocol/receipts.js';
+import type { EndedEntry, LogEntry, LoggedMessage, TaskRef, UnreadMessage } from './entries.js';
+import { statusSaying } from './status.js';
+
+// Messages to a working task. Each waits in the inbox until one entry accounts for it: that of the
+// wait which read it, or that of the task's end.
+
+export const MESSAGE_TOPIC = 'message';
+
+/** How many new tasks and refusals a last status names in words. Its metadata has them all. */
+const NAMED = 5;
+const NONE: readonly LoggedMessage[] = [];
+
+/** The messages that the skill read with this entry. */
+export function messagesReadIn(entry: LogEntry): readonly LoggedMessage[] {
+  return (entry.kind === 'resolved' && entry.messages) || NONE;
+}
+
+/** The messages that this entry accounts for, read or not. */
+export function messagesIn(entry: LogEntry): readonly (LoggedMessage | UnreadMessage)[] {
+  return (entry.kind === 'ended' && entry.unread) || messagesReadIn(entry);
+}
+
+export function receiptOf(logged: LoggedMessage | UnreadMessage): MessageReceipt {
+  const { message, postedAs: _postedAs, ...fate } = logged;
+  return { messageId: message.messageId, state: 'read', ...fate, message };
+}
+
+export function withoutMessage({ message: _message, ...receipt }: MessageReceipt): MessageReceipt {
+  return receipt;
+}
+
+/** A task's end, with what became of the messages that it never read. */
+export function endedWith(task: TaskRef, ended: EndedEntry, unread: UnreadMessage[]): EndedEntry {
+  const { state, timestamp, message: said } = ended.status;
+  // Clients join the texts of a message's parts with nothing between them.
+  const text = `${said ? '\n' : ''}${sentencesFor(unread).join(' ')}`;
+  const notice = { text, metadata: { notice: UNREAD_NOTICE } };
+  const { message } = statusSaying(task, state, ...(said?.parts ?? []), notice);
+  const metadata = { ...said?.metadata, messages: unread.map(receiptOf).map(withoutMessage) };
+  const status: TaskStatus = { state, message: { ...(message as Message), metadata }, timestamp };
+  return { ...ended, status, unread };
+}
+
+function sentencesFor(unread: UnreadMessage[]): string[] {
+  const isOne = unread.length === 1;
+  const opening = isOne
+    ? 'The task ended before it read the last message.'
+    : `The task ended before it read the last ${unread.length} messages.`;
+  if (unread[0]?.state === 'dropped')
+    return [opening, isOne ? 'It was dropped.' : 'They were dropped.'];
+  const fates = unread.slice(0, NAMED).map(({ message, state, taskId, reason }) => {
+    const subject = isOne ? 'It' : `The message "${message.messageId}"`;
+    return state === 'forwarded'
+      ? `${subject} went to the new task ${taskId}.`
+      : `${subject} could not start a task: ${reason}`;
+  });
+  const more = unread.length > NAMED ? ['The others are in the metadata of this status.'] : [];
+  return [opening, ...fates, ...more];
+}

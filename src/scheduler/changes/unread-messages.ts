@@ -1,0 +1,182 @@
+import { HttpException, Injectable, Logger } from '@nestjs/common';
+import { AgentRegistry } from '../../agents/agent-registry.js';
+import type { AgentDefinition } from '../../agents/definitions.js';
+import { requireScopes } from '../../api/caller.js';
+import { abortable } from '../../lib/abortable.js';
+import { isUnavailable } from '../../lib/unavailable.js';
+import { encode, type PostedMessage, type UnreadMessage } from '../../log/entries.js';
+import { endedWith } from '../../log/messages.js';
+import { A2AError, REASONS_BY_STATUS } from '../../protocol/errors.js';
+import type { Transaction } from '../../store/connection/database.js';
+import { MessageRepository, type MessagePost } from '../../store/message.repository.js';
+import type { TaskChange, TaskDraft } from '../../store/task/task-change.js';
+import { mayBeRetried, type TaskRow } from '../../store/task/task-row.js';
+import { newTask } from '../../store/task/task-statements.js';
+import type { Written } from '../../store/task/task-writer.js';
+import { TaskRepository } from '../../store/task/task.repository.js';
+import { BacklogLimit } from '../backlog-limit.js';
+import { RunMetrics } from '../run-metrics.js';
+import { TaskDrafts } from './task-drafts.js';
+
+/** What is to become of one unread message. */
+export interface Fate {
+  post: MessagePost;
+  logged: UnreadMessage;
+  /** The task that it starts. A message that is forwarded without one joins an earlier message's. */
+  draft?: TaskDraft;
+}
+
+/** Rolls back the end of a task, which must be written again with the fates of these messages. */
+export class UnreadFound extends Error {
+  constructor(
+    readonly task: TaskRow,
+    readonly posts: MessagePost[],
+  ) {
+    super('The task has unread messages.');
+  }
+}
+
+/** The app's router and schemas hold up the end of a task for no longer than this, for each message. */
+const ADMISSION_MS = 30_000;
+
+/**
+ * Accounts for the messages that a task leaves unread, in the commit of its end.
+ *
+ * A message is posted under the lock of its task's row, and marks the task as attached, so the end
+ * takes a transaction. That looks at the inbox once its write holds the same lock: a message is
+ * either seen there, or finds the task ended and is refused. Admission runs the app's code, so it
+ * happens between two tries of that transaction, with no lock held.
+ */
+@Injectable()
+export class UnreadMessages {
+  private readonly logger = new Logger('A2ARun');
+
+  constructor(
+    private readonly registry: AgentRegistry,
+    private readonly drafts: TaskDrafts,
+    private readonly backlog: BacklogLimit,
+    private readonly tasks: TaskRepository,
+    private readonly messages: MessageRepository,
+    private readonly metrics: RunMetrics,
+  ) {}
+
+  /** Call it after a write, in its transaction. It throws `UnreadFound` if the write left any out. */
+  async settle(tx: Transaction, { change, task, attached }: Written, fates: Fate[]): Promise<void> {
+    if (!attached || task.parentId || mayBeRetried(task) || !change.entries.some(isEnd)) return;
+    const posts = await this.messages.unreadIn(tx, [task.id]);
+    if (posts.length > 0) throw new UnreadFound(task, posts);
+    const made = fates.flatMap(({ draft }) => (draft ? newTask(draft, null) : []));
+    await this.tasks.writer.createAfter(tx, made);
+    tx.afterCommit(() => made.forEach(({ row }) => this.metrics.created(row)));
+    for (const { post, logged, draft } of fates) {
+      if (draft || !logged.taskId) continue;
+      const { taskId } = logged;
+      const body = { ...post.body, message: { ...logged.message, taskId }, wasForwarded: true };
+      await this.messages.add(tx, { taskId, body: JSON.stringify(body) });
+    }
+  }
+
+  /** The fates that were decided before, and then those of the messages that have been found since. */
+  async decide({ task, posts }: UnreadFound, before: Fate[]): Promise<Fate[]> {
+    const fates = [...before];
+    for (const post of posts) {
+      const isCompleted = task.state === 'TASK_STATE_COMPLETED';
+      fates.push(isCompleted ? await this.forward(task, post, fates) : dropped(post));
+    }
+    return fates;
+  }
+
+  /** The changes that cancel tasks, each with its unread messages dropped. The tasks must be locked. */
+  async drop(tx: Transaction, changes: TaskChange[]): Promise<TaskChange[]> {
+    const ids = changes.flatMap(({ task }) => (task.parentId ? [] : task.id));
+    const posts = ids.length > 0 ? await this.messages.unreadIn(tx, ids) : [];
+    return changes.map((change) =>
+      withFates(change, posts.filter(({ taskId }) => taskId === change.task.id).map(dropped)),
+    );
+  }
+
+  /** Does with a message what would have been done had it come just after the end, with no `taskId`. */
+  private async forward(task: TaskRow, post: MessagePost, earlier: Fate[]): Promise<Fate> {
+    const { message, postedAs } = post.body;
+    const agent = this.registry.get(task.agent);
+    const latest = earlier.findLast(({ draft }) => draft)?.draft;
+    try {
+      const joins = latest && steers(agent, post.body, latest);
+      const draft = joins
+        ? undefined
+        : await abortable(this.admit(agent, task, post.body), AbortSignal.timeout(ADMISSION_MS));
+      // They were sent to one task, to be read in order. And none is refused for a busy conversation.
+      if (draft && (latest || agent.options.whenBusy === 'reject')) draft.limits.inOrder = true;
+      const taskId = (draft ?? latest)?.row.id;
+      return { post, draft, logged: { message, postedAs, state: 'forwarded', taskId } };
+    } catch (error) {
+      if (isUnavailable(error) && !(error instanceof A2AError && !error.cause)) throw error;
+      const { reason: code, message: reason } = this.refusalOf(task, error);
+      return { post, logged: { message, postedAs, state: 'refused', code, reason } };
+    }
+  }
+
+  private async admit(
+    agent: AgentDefinition,
+    task: TaskRow,
+    { message: sent, by, extensions, acceptedOutputModes, metadata }: PostedMessage,
+  ): Promise<TaskDraft> {
+    const referenceTaskIds = [...new Set([...(sent.referenceTaskIds ?? []), task.id])];
+    // A caller who wrote to a task had no need to name a skill, even if the agent cannot choose one.
+    const hasChoice = agent.router ?? agent.defaultSkill;
+    const request = {
+      message: { ...sent, taskId: undefined, referenceTaskIds },
+      metadata: hasChoice ? metadata : { skillId: task.skill, ...metadata },
+      configuration: { acceptedOutputModes },
+    };
+    requireScopes(by, agent.options.scopes ?? []);
+    const accepted = await this.drafts.accept(agent, by, request);
+    if (accepted.skill.options.reply === 'message') {
+      throw new A2AError(
+        'UNSUPPORTED_OPERATION',
+        `The skill "${accepted.skill.id}" replies with no task. Send it a new message.`,
+      );
+    }
+    const draft = this.drafts.draft(accepted, extensions, null);
+    await this.backlog.check(draft);
+    return draft;
+  }
+
+  private refusalOf({ id }: TaskRow, error: unknown): A2AError {
+    if (error instanceof A2AError) return error;
+    if (error instanceof HttpException && error.getStatus() < 500)
+      return new A2AError(REASONS_BY_STATUS[error.getStatus()] ?? 'INVALID_PARAMS', error.message);
+    this.logger.error(`A message that task ${id} left unread could not start a task.`, error);
+    return new A2AError('INTERNAL_ERROR', 'The agent failed with an internal error.');
+  }
+}
+
+/** The change that ends a task, with these messages used up and accounted for in its last entry. */
+export function withFates(change: TaskChange, fates: Fate[]): TaskChange {
+  if (fates.length === 0) return change;
+  const unread = fates.map(({ logged }) => logged);
+  const entries = change.entries.map((one) =>
+    one.entry.kind === 'ended' ? encode(endedWith(change.task, one.entry, unread)) : one,
+  );
+  const taken = [...(change.taken ?? []), ...fates.map(({ post }) => post.id)];
+  return { ...change, entries, taken };
+}
+
+function dropped(post: MessagePost): Fate {
+  const { message, postedAs } = post.body;
+  return { post, logged: { message, postedAs, state: 'dropped' } };
+}
+
+/**
+ * Whether a message joins the task that an earlier one starts. It does so only once, or a skill that
+ * never reads would hand a thousand messages on a thousand times.
+ */
+function steers(agent: AgentDefinition, sent: PostedMessage, { row, opening }: TaskDraft): boolean {
+  const named = sent.message.metadata?.skillId ?? sent.metadata?.skillId ?? row.skill;
+  const isTaken = opening.takesMessages && named === row.skill;
+  return agent.options.whenBusy === 'steer' && Boolean(isTaken) && !sent.wasForwarded;
+}
+
+function isEnd({ entry }: TaskChange['entries'][number]): boolean {
+  return entry.kind === 'ended';
+}

@@ -1,0 +1,156 @@
+import { Injectable } from '@nestjs/common';
+import { A2AConfig } from '../lib/config.js';
+import { shownQuestion } from '../log/questions.js';
+import { A2AError } from '../protocol/errors.js';
+import type { Message } from '../protocol/model.js';
+import type { SendMessageRequest } from '../protocol/operations.js';
+import { BusyError } from '../scheduler/launcher.js';
+import type { TransactionHook } from '../store/task/task-change.js';
+import type { StoredTask } from '../store/task/task-row.js';
+import { TaskRepository } from '../store/task/task.repository.js';
+import type { Call } from './call.js';
+import { sendKeyOf } from './dedup-key.js';
+import { TaskAnswers } from './task-answers.js';
+import { TaskMessages } from './task-messages.js';
+import { TaskStarter, type Admitted } from './task-starter.js';
+import { inTask } from './user-message.js';
+
+export type Routed = Admitted | { message: Message };
+
+/** A request to send a message, and what must commit with it. */
+interface Send {
+  call: Call;
+  request: SendMessageRequest;
+  hook?: TransactionHook;
+}
+
+/** Decides what a caller's message is: a repeat, an answer, a message to a working task, or a new task. */
+@Injectable()
+export class MessageRouter {
+  constructor(
+    private readonly starter: TaskStarter,
+    private readonly answers: TaskAnswers,
+    private readonly messages: TaskMessages,
+    private readonly tasks: TaskRepository,
+    private readonly config: A2AConfig,
+  ) {}
+
+  async route(call: Call, request: SendMessageRequest, hook?: TransactionHook): Promise<Routed> {
+    const { message } = request;
+    const send = { call, request, hook };
+    if (message.taskId) return this.toTask(send, message.taskId);
+    const repeated = call.owner.aliases && (await this.repeatedUnderAlias(send));
+    if (repeated) return repeated;
+    return message.contextId ? this.toContext(send) : this.starter.start(call, request, hook);
+  }
+
+  /**
+   * What a message is follows from the task as it is first read. So one that found the task at work
+   * never answers a question that is shown a moment later.
+   */
+  private async toTask(send: Send, taskId: string): Promise<Admitted> {
+    const { call, request, hook } = send;
+    const { message } = request;
+    const task = await this.answers.findFor(call, message, taskId);
+    const isTaken = this.messages.areTakenBy(task);
+    if (isTaken && this.isRepeatIn(task, send)) return { task, isDuplicate: true };
+    if (isSteering(message) && !isTaken) throw takesNone(task);
+    const isAnswer =
+      message.metadata?.suspensionId != null || (shownQuestion(task.log) && !isSteering(message));
+    if (!isTaken) return this.answers.fromCaller(call, message, hook, task);
+    if (isAnswer) {
+      const repeated = await this.messages.findRepeated(call, inTask(message, task));
+      return repeated ?? this.answers.fromCaller(call, message, hook, task);
+    }
+    const posted = await this.messages.post(call, request, task, hook);
+    if (posted) return posted;
+    throw new A2AError('UNSUPPORTED_OPERATION', 'The task has ended, and takes no more messages.');
+  }
+
+  private async toContext(send: Send): Promise<Routed> {
+    const { call, request, hook } = send;
+    const { message } = request;
+    const { answerByContext, whenBusy } = call.agent.options;
+    const mayRepeat = [...call.agent.skills.values()].some(({ options }) => options.messages);
+    const repeated = mayRepeat && (await this.messages.findRepeated(call, message));
+    if (repeated) return repeated;
+    const mayAnswer = answerByContext && !call.transaction && !isSteering(message);
+    const asking = mayAnswer ? await this.answers.taskInContext(call, message) : undefined;
+    if (asking !== undefined)
+      return (await this.repeatedOpening(send)) ?? this.toTask(send, asking);
+    if (whenBusy !== 'steer') return this.starter.start(call, request, hook);
+    // The busy task may end before the app commits, so such a message waits for a turn of its own.
+    if (call.transaction) return this.starter.start(call, request, hook, 'queue');
+    for (;;) {
+      const steered = await this.steer(send);
+      if (steered) return steered;
+    }
+  }
+
+  /** One try of `whenBusy: 'steer'`. It gives `undefined` if a task began or ended meanwhile. */
+  private async steer(send: Send): Promise<Routed | undefined> {
+    const { call, request, hook } = send;
+    const { message, metadata } = request;
+    const busy = await this.tasks.reader.busyIn(call.owner, message.contextId as string);
+    if (busy.length === 0) return this.startIfIdle(send);
+    const repeated = await this.repeatedOpening(send);
+    if (repeated) return repeated;
+    const named = message.metadata?.skillId ?? metadata?.skillId;
+    const fitting = busy.filter(({ skill }) => named == null || skill === named);
+    const target =
+      fitting.find(({ skill }) => call.agent.skills.get(skill)?.options.messages) ?? fitting[0];
+    if (!target) return this.starter.start(call, request, hook, 'queue');
+    const task = await this.answers.findFor(call, message, target.id);
+    if (this.isRepeatIn(task, send)) return { task, isDuplicate: true };
+    if (!this.messages.areTakenBy(task)) throw new BusyError();
+    return this.messages.post(call, request, task, hook);
+  }
+
+  /** A copy of the message may have gone to a task that has ended since, which the new one's lock shows. */
+  private async startIfIdle({ call, request, hook }: Send): Promise<Routed | undefined> {
+    const unlessRepeated: TransactionHook = async (tx, task) => {
+      if (await this.messages.firstTaskOf(call, request.message, tx)) throw new BusyError();
+      await hook?.(tx, task);
+    };
+    try {
+      return await this.starter.start(call, request, unlessRepeated, 'reject');
+    } catch (error) {
+      if (!(error instanceof BusyError)) throw error;
+      return this.messages.findRepeated(call, request.message);
+    }
+  }
+
+  private isRepeatIn(task: StoredTask, { call, request: { message } }: Send): boolean {
+    return this.answers.isRepeatIn(task, call, message) || this.messages.isRepeatIn(task, message);
+  }
+
+  /** The retry of the message that made a task is neither an answer to that task nor news for it. */
+  private async repeatedOpening({ call, request }: Send): Promise<Admitted | undefined> {
+    const task = await this.starter.findRepeated(call, request);
+    return task && { task, isDuplicate: true };
+  }
+
+  /** The database spots a repeat by its key, and the same message has another under each alias. */
+  private async repeatedUnderAlias({ call, request }: Send): Promise<Admitted | undefined> {
+    const { owner, transaction } = call;
+    if (!this.config.deduplicate) return undefined;
+    for (const alias of owner.aliases ?? []) {
+      const key = sendKeyOf({ agent: owner.agent, owner: alias }, request);
+      const task = await this.tasks.reader.findDuplicate(owner, key, transaction);
+      if (task) return { task, isDuplicate: true };
+    }
+    return undefined;
+  }
+}
+
+/** Its sender says that it is no answer, whatever the task has asked since they last looked. */
+function isSteering({ metadata }: Message): boolean {
+  return metadata?.steer === true;
+}
+
+function takesNone({ skill }: StoredTask): A2AError {
+  return new A2AError(
+    'UNSUPPORTED_OPERATION',
+    `The skill "${skill}" takes no messages while it works, and one with "steer" is no answer.`,
+  );
+}
