@@ -3,6 +3,8 @@ import { TaskFailedError, TaskRejectedError } from '../../api/skill-errors.js';
 import type { StepContext } from '../../api/run-options.js';
 import type { SkillRun } from '../../api/skill-run.js';
 import { backoffDelay, type Backoff } from '../../client/backoff.js';
+import { STOPPED } from '../timeouts.js';
+import { retryAfterMs } from './retry-after.js';
 
 const RETRIES = 2;
 /** A provider that says when to come back is likely to answer then. */
@@ -33,10 +35,8 @@ export interface RetryPolicy {
 
 interface ProviderError {
   message?: unknown;
-  cause?: unknown;
   statusCode?: number;
   isRetryable?: boolean;
-  responseHeaders?: Record<string, string>;
 }
 
 /** Makes each try of a model call a step, and each wait between two tries a durable sleep. */
@@ -48,41 +48,32 @@ export async function withRetries<T>(
 ): Promise<T> {
   for (let tries = 1; ; tries++) {
     const step = tries === 1 ? name : `${name}:try:${tries}`;
-    let waitMs = backoffDelay(BACKOFF, tries - 1);
+    let askedMs: number | undefined;
     try {
       return (await run.step(step, async (context) => {
         const signal = AbortSignal.any([context.signal, abortSignal ?? context.signal]);
         try {
           return await call({ ...context, signal });
-        } catch (error) {
-          if (signal.aborted || isSkillError(error)) throw error;
-          const asked = retryAfterMs(error);
-          const limit = maxRetries ?? (asked === undefined ? RETRIES : RETRIES_WHEN_ASKED);
-          waitMs = asked ?? waitMs;
-          throw forTimeline(error, tries <= limit && isRetryable(error));
+        } catch (thrown) {
+          if (context.signal.aborted) throw thrown;
+          if (signal.aborted) throw new TaskFailedError(STOPPED, { cause: signal.reason });
+          if (isSkillError(thrown)) throw thrown;
+          const error = asBroken(thrown);
+          const waitMs = retryAfterMs(error);
+          const limit = maxRetries ?? (waitMs === undefined ? RETRIES : RETRIES_WHEN_ASKED);
+          throw Object.assign(forTimeline(error, tries <= limit && isRetryable(error)), { waitMs });
         }
       })) as T;
     } catch (error) {
       run.signal.throwIfAborted();
       if (isSkillError(error)) throw error;
-      if ((error as { code?: unknown }).code !== WILL_RETRY) throw forCaller(error as Error);
+      const { code, waitMs } = error as { code?: unknown; waitMs?: number };
+      if (code !== WILL_RETRY) throw forCaller(error as Error);
+      askedMs = waitMs;
     }
+    const waitMs = askedMs ?? backoffDelay(BACKOFF, tries - 1);
     await run.sleep(`${step}:wait`, Math.ceil(Math.max(waitMs, minWaitMs?.() ?? 0)));
   }
-}
-
-/** The wait that the provider asks for: in milliseconds, in seconds or as a date. */
-export function retryAfterMs(error: unknown): number | undefined {
-  const { responseHeaders, cause } = Object(error) as ProviderError;
-  if (!responseHeaders) return cause ? retryAfterMs(cause) : undefined;
-  const headers = new Headers(responseHeaders);
-  const after = headers.get('retry-after') || undefined;
-  const ms = [
-    Number(headers.get('retry-after-ms') || undefined),
-    Number(after) * 1000,
-    Date.parse(after ?? '') - Date.now(),
-  ].find(Number.isFinite);
-  return ms === undefined ? undefined : Math.max(ms, 0);
 }
 
 function isRetryable(error: unknown): boolean {
@@ -93,6 +84,12 @@ function isRetryable(error: unknown): boolean {
   }
   // The SDK's other errors are faults of the set-up, such as a missing key.
   return (Object(error) as ProviderError).isRetryable ?? !AISDKError.isInstance(error);
+}
+
+/** A failure with a status of success is a reply that broke off before its first part was read. */
+function asBroken(error: unknown): unknown {
+  const { statusCode = 0 } = Object(error) as ProviderError;
+  return statusCode >= 200 && statusCode < 300 ? new BrokenReplyError(error) : error;
 }
 
 function isSkillError(error: unknown): boolean {

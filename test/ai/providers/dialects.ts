@@ -39,8 +39,18 @@ const anthropic = {
 };
 
 /** The fields that a block starts without, and then the deltas that fill them. */
-function anthropicDeltas({ type, text, content, input, thinking, signature }): any[] {
-  if (type === 'text') return [{ text: '' }, { type: 'text_delta', text }];
+function anthropicDeltas({
+  type,
+  text,
+  citations = [],
+  content,
+  input,
+  thinking,
+  signature,
+}): any[] {
+  const cited = citations.map((citation) => ({ type: 'citations_delta', citation }));
+  if (type === 'text')
+    return [{ text: '', citations: undefined }, ...cited, { type: 'text_delta', text }];
   if (type === 'compaction') return [{ content: null }, { type: 'compaction_delta', content }];
   if (input)
     return [{ input: {} }, { type: 'input_json_delta', partial_json: JSON.stringify(input) }];
@@ -82,8 +92,8 @@ const chat = {
 
 const responses = {
   model: (packages, settings) => packages.createOpenAI(settings).responses('gpt-4o'),
-  whole({ text, call, reason }) {
-    const content = [{ type: 'output_text', text, annotations: [] }];
+  whole({ text, call, reason, blocks = [], annotations = [] }) {
+    const content = [{ type: 'output_text', text, annotations }];
     const called = { id: 'fc_1', call_id: 'call_1', name: 'look', arguments: JSON.stringify(call) };
     const status = ['completed', 'failed'].includes(reason) ? reason : 'incomplete';
     return {
@@ -94,6 +104,7 @@ const responses = {
       error: reason === 'failed' ? { code: 'server_error', message: 'It failed.' } : null,
       incomplete_details: reason && status === 'incomplete' ? { reason } : null,
       output: [
+        ...blocks,
         ...(text ? [{ type: 'message', role: 'assistant', id: 'msg_1', content }] : []),
         ...(call ? [{ type: 'function_call', status: 'completed', ...called }] : []),
       ],
@@ -110,8 +121,12 @@ const responses = {
               type: 'response.output_text.delta',
               output_index,
               item_id: item.id,
-              delta: reply.text,
+              delta: item.content[0].text,
             },
+            ...item.content[0].annotations.map((annotation) => ({
+              type: 'response.output_text.annotation.added',
+              annotation,
+            })),
           ]
         : []),
       { type: 'response.output_item.done', output_index, item },
@@ -123,16 +138,20 @@ const responses = {
 
 const google = {
   model: (packages, settings) => packages.createGoogle(settings)('gemini-2.5-flash'),
-  whole({ text, call, reason, blocks = [] }) {
+  whole({ text, call, reason, blocks = [], groundingMetadata }) {
     const called = call ? [{ functionCall: { name: 'look', args: call } }] : [];
     const parts = [...blocks, ...(text ? [{ text }] : []), ...called];
     return {
-      candidates: [{ content: { role: 'model', parts }, finishReason: reason }],
+      candidates: [{ content: { role: 'model', parts }, finishReason: reason, groundingMetadata }],
       usageMetadata: { promptTokenCount: 100, candidatesTokenCount: 10 },
     };
   },
   events: (reply) => [google.whole(reply)],
 };
+
+/** The reason that a provider gives for a reply which calls a tool. */
+export const callReason = (name) =>
+  ({ Anthropic: 'tool_use', 'OpenAI chat': 'tool_calls' })[name] ?? DIALECTS[name].stop;
 
 /** By their names in the docs' table, with the reason that each gives for a whole reply. */
 export const DIALECTS = {

@@ -8,7 +8,12 @@ import { DIALECTS } from './dialects.js';
 import { fileTests } from './files.js';
 import { finishTests } from './finishes.js';
 import { mockModel } from './mock-model.js';
+import { promptTests } from './prompts.js';
+import { searchTests } from './searches.js';
 import { turnTests } from './turns.js';
+import { waitTests } from './waits.js';
+
+const PLAIN = { prompt: 'Hi', stopWhen: ({ steps }) => steps.length === 9 };
 
 /** The real packages of Anthropic, OpenAI and Google against a loopback server, on one version. */
 export function describeProviders({ version, ai, ours, packages }) {
@@ -24,8 +29,8 @@ export function describeProviders({ version, ai, ours, packages }) {
     }
   }
 
-  const own = (run, { model, tools, allowUrl, maxRetries, messages, ...options }) => ({
-    model: ours.durableModel(model, run, { allowUrl, maxRetries }),
+  const own = (run, { model, tools, allowUrl, maxRetries, silence, messages, ...options }) => ({
+    model: ours.durableModel(model, run, { allowUrl, maxRetries, timeout: silence }),
     tools: ours.durableTools(tools, run),
     prompt: messages ?? run.text,
     stopWhen: ({ steps }) => steps.length === 9,
@@ -41,6 +46,7 @@ export function describeProviders({ version, ai, ours, packages }) {
   const lab: any = {
     version,
     ai,
+    ours,
     loops: Object.keys(loops),
     /** A skill whose model gives these replies in turn, and then the last one again. */
     trial(name, replies, { loop = 'streamAgent', tool = {}, options = {} }: any = {}) {
@@ -54,6 +60,7 @@ export function describeProviders({ version, ai, ours, packages }) {
         execute: ({ at }) => looks.push(at) && 'Blue.',
         ...tool,
       });
+      const plain = () => ai.streamText({ model, tools: { look }, ...PLAIN }).consumeStream();
       const skill = (run) =>
         loops[loop](run, {
           model,
@@ -63,7 +70,7 @@ export function describeProviders({ version, ai, ours, packages }) {
       trials.push({ dialect, next, skill });
       const send = (content = 'Hi', fields = {}) =>
         lab.assistant.send(content, { metadata, ...fields });
-      return { requests, looks, baseURL, metadata, send };
+      return { requests, looks, baseURL, metadata, model, plain, send };
     },
     async admin(path, init?) {
       const headers = { Authorization: 'Bearer operator' };
@@ -74,8 +81,14 @@ export function describeProviders({ version, ai, ours, packages }) {
   async function respond(request, response) {
     const { dialect, next } = trials[request.url.split('/')[1]];
     const body: any = await json(request);
-    const reply = next(body);
-    if (reply.status) return void response.writeHead(reply.status, { 'retry-after-ms': 1 }).end();
+    // A function makes the reply when it is asked for, and gives none if it has responded itself.
+    const given = next(body);
+    const reply = typeof given === 'function' ? await given(response) : given;
+    if (!reply) return;
+    if (reply.status) {
+      const { status, headers = { 'retry-after-ms': 1 }, error } = reply;
+      return void response.writeHead(status, headers).end(error && JSON.stringify(error));
+    }
     const isStream = body.stream || request.url.includes('alt=sse');
     response.setHeader('Content-Type', isStream ? 'text/event-stream' : 'application/json');
     const events = () => dialect.events(reply).map((event) => `data: ${JSON.stringify(event)}\n\n`);
@@ -102,6 +115,9 @@ export function describeProviders({ version, ai, ours, packages }) {
 
     describe('finish reasons', () => finishTests(lab));
     describe('a turn', () => turnTests(lab));
+    describe('a prompt', () => promptTests(lab));
+    describe('a slow or busy provider', () => waitTests(lab));
+    describe('a web search', () => searchTests(lab));
     describe('a file', () => fileTests(lab));
   });
 }
