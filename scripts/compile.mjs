@@ -17,10 +17,13 @@ export function compile() {
   if (process.env.COMPILED) cpSync(process.env.COMPILED, folder, { recursive: true });
   else tsc('-p', 'tsconfig.programs.json', '--outDir', folder);
   generate(folder);
-  const { name, version, type, exports } = JSON.parse(
+  const { name, version, type, exports, imports } = JSON.parse(
     readFileSync(join(root, 'package.json'), 'utf8'),
   );
-  const manifest = JSON.stringify({ name, version, type, exports }).replaceAll('./dist/', './');
+  const manifest = JSON.stringify({ name, version, type, exports, imports }).replaceAll(
+    './dist/',
+    './',
+  );
   writeFileSync(join(folder, 'package.json'), manifest);
   return folder;
 }

@@ -4,7 +4,7 @@ import { CUSTOM_ROUTE_ARGS_METADATA, ROUTE_ARGS_METADATA } from '../lib/nest-int
 import type { ProviderWrapper } from './adopt-enhancers.js';
 import { AGENT_METADATA, type A2AAgentOptions } from './agent.decorator.js';
 import type { AgentDefinition, SkillDefinition } from './definitions.js';
-import { isDto } from './dto.js';
+import { checkTransformerStorage, isDto } from './dto-fields.js';
 import { enhancersOf, refuseFilters, refuseRouterEnhancers } from './enhancers.js';
 import { HandlerFactory } from './handler-factory.js';
 import { INPUT_METADATA, type InputMetadata } from './param.decorators.js';
@@ -21,6 +21,7 @@ export class AgentExplorer {
   ) {}
 
   explore(): AgentDefinition[] {
+    checkTransformerStorage();
     const found = new Map<Type, AgentDefinition>();
     for (const provider of this.discovery.getProviders()) {
       const type = classOf(provider);

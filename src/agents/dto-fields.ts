@@ -1,5 +1,5 @@
-import { TransformationType, type TypeMetadata } from 'class-transformer';
-import { defaultMetadataStorage as storage } from 'class-transformer/cjs/storage.js';
+import { Exclude, TransformationType, type TypeMetadata } from 'class-transformer';
+import { defaultMetadataStorage as storage } from '#class-transformer-storage';
 import { getMetadataStorage } from 'class-validator';
 
 export type DtoClass = new () => object;
@@ -17,6 +17,17 @@ export interface DtoField {
 }
 
 const INBOUND = TransformationType.PLAIN_TO_CLASS;
+
+/** Throws unless we read the storage that the app's decorators write to. */
+export function checkTransformerStorage(): void {
+  class Probe {}
+  Exclude()(Probe);
+  if (storage.getStrategy(Probe) === 'excludeAll') return;
+  throw new Error(
+    'A2AModule: two builds of class-transformer are loaded, so the @Type, @Expose and @Exclude of ' +
+      'your DTOs would be ignored. In your bundler, alias "class-transformer" to "class-transformer/cjs/index.js".',
+  );
+}
 
 /** Whether the class has class-validator rules. */
 export function isDto(type: unknown): type is DtoClass {

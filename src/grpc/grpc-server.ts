@@ -8,6 +8,7 @@ import { GrpcAddress } from '../cards/grpc-address.js';
 import { A2AConfig } from '../lib/config.js';
 import { Admission } from '../tasks/admission/admission.js';
 import { Operations, type WireRequest } from '../tasks/admission/operations.js';
+import { loadServerCode } from './server-loader.js';
 import type { Listener } from './server/listen.js';
 
 /** Serves the gRPC binding if the `grpc` option is set. Only then is `@grpc/grpc-js` loaded. */
@@ -37,16 +38,13 @@ export class GrpcServer {
         'A2AModule: "grpc" would let callers past the app\'s global guards, since a guard needs an HTTP request and a gRPC call has none. If "auth" makes every check that callers must pass, set grpc.skipGlobalGuards.',
       );
     }
-    await import('@grpc/grpc-js').catch((cause: unknown) => {
-      const advice = 'npm install @grpc/grpc-js';
-      throw new Error(`A2AModule: "grpc" needs a package that did not load: ${advice}`, { cause });
-    });
+    await loadServerCode();
   }
 
   async start(): Promise<void> {
     const { options, limits } = this.config;
     if (!options.grpc) return;
-    const { A2AService, listen } = await import('./server/listen.js');
+    const { A2AService, listen } = await loadServerCode();
     const service = new A2AService(
       this.authenticator,
       this.admission,

@@ -1,6 +1,7 @@
 import type { IncomingHttpHeaders, IncomingMessage as Request } from 'node:http';
 import { Injectable, RequestMethod } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
+import { parse as parseContentType } from 'content-type';
 import getRawBody, { type RawBodyError } from 'raw-body';
 import { AgentRegistry } from '../agents/agent-registry.js';
 import { A2AConfig } from '../lib/config.js';
@@ -39,7 +40,7 @@ const BODY_HEADERS = [
 /** Enough for `null` with a byte-order mark and white space around it. */
 const SHORT_BYTES = 32;
 const UTF8 = new TextDecoder('utf-8', { fatal: true });
-const JSON_TYPE = /^application\/(a2a\+)?json\s*(;|$)/i;
+const JSON_TYPES = ['application/json', 'application/a2a+json'];
 
 /**
  * Reads the bodies of our routes, after their guards and under our own limits. The host's parser
@@ -89,8 +90,8 @@ export class BodyReader {
     const short = bytes.length <= SHORT_BYTES ? bytes.toString().trim() : undefined;
     if (short === '') return undefined;
     if (short === 'null') return null;
-    const type = headerOf(request, 'content-type');
-    if (!JSON_TYPE.test(type)) {
+    const { type, parameters } = parseContentType(headerOf(request, 'content-type'));
+    if (!JSON_TYPES.includes(type)) {
       throw new A2AError(
         'CONTENT_TYPE_NOT_SUPPORTED',
         'The Content-Type must be application/json or application/a2a+json.',
@@ -99,7 +100,7 @@ export class BodyReader {
     if (!/^(identity)?$/i.test(headerOf(request, 'content-encoding'))) {
       throw new A2AError('CONTENT_TYPE_NOT_SUPPORTED', 'Send the body with no Content-Encoding.');
     }
-    const charset = /charset\s*=\s*"?([\w-]+)/i.exec(type)?.[1] ?? 'utf-8';
+    const charset = parameters.charset || 'utf-8';
     try {
       const decoder = charset === 'utf-8' ? UTF8 : new TextDecoder(charset, { fatal: true });
       return JSON.parse(decoder.decode(bytes));

@@ -10,6 +10,8 @@ export interface Consumer {
   grpc: string;
   /** The version of the AI SDK that it installs after that, to run a model. */
   ai: string;
+  /** The binding that it uses in a build with webpack, if it makes one. */
+  bundle?: 'JSONRPC' | 'GRPC';
   /** For an app whose peers' own declarations do not compile. */
   skipLibCheck?: boolean;
   /** Further settings under which the app must type-check. */
@@ -56,6 +58,7 @@ export const CONSUMERS: Consumer[] = [
     nest: '^12',
     grpc: '@grpc/grpc-js',
     ai: '^7',
+    bundle: 'JSONRPC',
     dependencies: { typeorm: '^1', typescript: '~6.0', 'class-validator': '^0.15' },
     otherCompilerFlags: [['--module', 'esnext', '--moduleResolution', 'bundler']],
     jest: {
@@ -72,6 +75,7 @@ export const CONSUMERS: Consumer[] = [
     nest: '^11',
     grpc: '@grpc/grpc-js',
     ai: '^6',
+    bundle: 'GRPC',
     dependencies: { typeorm: '^0.3.20', typescript: '~5.9', 'class-validator': '^0.14' },
     otherCompilerFlags: [['--module', 'commonjs', '--moduleResolution', 'node10']],
     jest: { withFlag: jestRequiresEsm ? commonJs : transformed, withoutFlag: transformed },

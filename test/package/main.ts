@@ -7,6 +7,7 @@ import {
   mkdirSync,
   mkdtempSync,
   readdirSync,
+  renameSync,
   rmSync,
   writeFileSync,
 } from 'node:fs';
@@ -14,10 +15,17 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Postgres } from '../support/postgres.js';
+import { bundleApp } from './bundle.js';
 import { CONSUMERS, manifestOf, TSCONFIG, type Consumer } from './consumers.js';
 
-const APP_SOURCES = ['examples/booking', 'examples/cities.ts', 'test/package/consumer'];
 const MODEL_APP = 'test/package/model-app';
+const BUNDLED_APP = 'test/package/bundled-app';
+const APP_SOURCES = [
+  'examples/booking',
+  'examples/cities.ts',
+  'test/package/consumer',
+  BUNDLED_APP,
+];
 
 const sources = ['pack', 'git'].filter((source) => (process.argv[2] ?? source) === source);
 if (sources.length === 0) throw new Error('The argument must be "pack" or "git".');
@@ -49,7 +57,12 @@ function pack(): string {
   return tarball;
 }
 
-function tryOut(consumer: Consumer, source: string, spec: string, url: string): void {
+async function tryOut(
+  consumer: Consumer,
+  source: string,
+  spec: string,
+  url: string,
+): Promise<void> {
   console.log(`\n${consumer.name}, from ${source}`);
   const name = `${consumer.name}_${source}`.replace('-', '_');
   const app = join(folder, name);
@@ -66,6 +79,9 @@ function tryOut(consumer: Consumer, source: string, spec: string, url: string): 
   run(app, 'npx', '--no', '--', 'nest-a2a', 'migrate', '--url', url, '--schema', name);
   node('dist/test/package/consumer/main.js', JSON.stringify({ url }), name);
 
+  // A git URL is only another way to get the files that the tarball has.
+  if (source === 'git') return;
+
   const { withFlag, withoutFlag } = consumer.jest;
   const jest = (config: object): string[] => [
     'node_modules/jest/bin/jest.js',
@@ -79,6 +95,8 @@ function tryOut(consumer: Consumer, source: string, spec: string, url: string): 
   run(app, 'npm', 'install', consumer.grpc, '--no-audit', '--no-fund', '--loglevel=error');
   node('dist/test/package/consumer/with-grpc.js', JSON.stringify({ url }), name);
 
+  await tryBundled(consumer, app, url, name);
+
   if (existsSync(join(app, 'node_modules/ai'))) throw new Error('"ai" was installed unasked.');
   run(app, 'npm', 'install', `ai@${consumer.ai}`, '--no-audit', '--no-fund', '--loglevel=error');
   cpSync(join(root, MODEL_APP), join(app, MODEL_APP), { recursive: true });
@@ -89,13 +107,31 @@ function tryOut(consumer: Consumer, source: string, spec: string, url: string): 
   node(`dist/${MODEL_APP}/main.js`, JSON.stringify({ url }), name);
 }
 
+/** The bundle is made with no optional peer at hand but the one that it uses, and runs with none. */
+async function tryBundled(
+  { bundle }: Consumer,
+  app: string,
+  url: string,
+  name: string,
+): Promise<void> {
+  if (!bundle) return;
+  const unused = ['@electric-sql', ...(bundle === 'GRPC' ? [] : ['@grpc'])].map((scope) =>
+    join(app, 'node_modules', scope),
+  );
+  const entry = [...(bundle === 'GRPC' ? ['nest-a2a/grpc'] : []), `./dist/${BUNDLED_APP}/main.js`];
+  for (const path of unused) renameSync(path, `${path}.hidden`);
+  const file = await bundleApp(app, entry, `${app}_bundle`);
+  for (const path of unused) renameSync(`${path}.hidden`, path);
+  run(folder, process.execPath, file, JSON.stringify({ url }), name, bundle);
+}
+
 const postgres = await Postgres.create({ fsync: 'off' });
 try {
   for (const source of sources) {
     const spec = source === 'pack' ? pack() : `git+${pathToFileURL(root).href}`;
     // npm builds the package anew for each install from git, and it is the same package each time.
     const apps = source === 'pack' ? consumers : consumers.slice(0, 1);
-    for (const consumer of apps) tryOut(consumer, source, spec, postgres.url);
+    for (const consumer of apps) await tryOut(consumer, source, spec, postgres.url);
   }
   console.log('\nThe package passed every check.');
 } finally {

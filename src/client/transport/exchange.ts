@@ -1,3 +1,4 @@
+import { parse as parseContentType } from 'content-type';
 import { A2AError } from '../../protocol/errors.js';
 import { quote } from '../../protocol/json.js';
 import { redact, type Identity } from '../identity/identities.js';
@@ -119,11 +120,13 @@ export class Exchange {
   }
 
   private decoder(): TextDecoder {
-    const type = this.response.headers.get('Content-Type') ?? '';
-    const charset = /;\s*charset\s*=\s*["']?([^\s"';,]+)/i.exec(type)?.[1];
+    // fetch joins a header that a proxy has repeated with commas.
+    const header = this.response.headers.get('Content-Type') ?? '';
+    const { type, parameters } = parseContentType(header, { comma: true });
+    const charset = parameters.charset || 'utf-8';
     try {
       // An error or a web page is read as well as it can be, since it holds no reply.
-      return new TextDecoder(charset, { fatal: this.response.ok && !/html/i.test(type) });
+      return new TextDecoder(charset, { fatal: this.response.ok && !type.includes('html') });
     } catch {
       const message = `${this.address} answered HTTP ${this.response.status} in the unknown charset ${quote(charset)}.`;
       throw new A2AError('INVALID_AGENT_RESPONSE', message, { status: this.response.status });
