@@ -161,6 +161,7 @@ const OPTIONS = is.shape(
     requireSuspensionId: is.flag,
     tenantClaims: is.listOf(is.text),
     encryptionKey,
+    encryptContent: is.flag,
     signing: is.shape(
       {},
       {
@@ -243,7 +244,10 @@ export function checkOptions(options: A2AOptions): A2AOptions {
   return options;
 }
 
-function missingKey({ database, encryptionKey }: A2AOptions): string | undefined {
+function missingKey({ database, encryptionKey, encryptContent }: A2AOptions): string | undefined {
+  if (encryptContent && (encryptionKey ?? 'none') === 'none') {
+    return `"encryptContent" needs "encryptionKey" to encrypt with: ${KEY_ADVICE}`;
+  }
   if (encryptionKey !== undefined || 'embedded' in database) return undefined;
   return `a Postgres server needs "encryptionKey", for the credentials that callers give: ${KEY_ADVICE}. ${NO_KEY_ADVICE}`;
 }

@@ -258,6 +258,11 @@ export interface A2AOptions {
    * clear. Of several keys the first encrypts and any decrypts.
    */
   encryptionKey?: string | string[];
+  /**
+   * Also encrypts what tasks hold with `encryptionKey`: messages, results, artifacts, payloads,
+   * signals, claims, vote reasons and errors. Ids, names, states and labels stay readable. Default false.
+   */
+  encryptContent?: boolean;
   signing?: SigningOptions;
   /** The keys that the cards of remote agents and of signed callers must be signed with. */
   trust?: VerifySignatureOptions;

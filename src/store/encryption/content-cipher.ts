@@ -30,10 +30,10 @@ export class ContentCipher {
   readonly keys: readonly DataKey[];
   readonly isOn: boolean;
 
-  constructor({ options: { encryptionKey = 'none' } }: A2AConfig) {
+  constructor({ options: { encryptionKey = 'none', encryptContent = false } }: A2AConfig) {
     const secrets = encryptionKey === 'none' ? [] : [encryptionKey].flat();
     this.keys = secrets.map((secret) => new DataKey(secret));
-    this.isOn = false;
+    this.isOn = encryptContent;
   }
 
   /** A task that began encrypted stays so, also on a replica that does not have the option yet. */
@@ -61,6 +61,16 @@ export class ContentCipher {
     );
   }
 
+  /** A hash of a task's content as it is stored, which is keyed if the content is encrypted. */
+  hash(taskId: string, plain: string): string {
+    return this.encrypts(taskId) ? this.currentKey(taskId).hash(plain) : plain;
+  }
+
+  /** All that `hash` may have made of it, under any of the listed keys or under none. */
+  spellingsOf(plain: string): string[] {
+    return [plain, ...this.keys.map((key) => key.hash(plain))];
+  }
+
   /** The SQL condition that a column's value is in the clear, or under a key that this replica has. */
   hasKeyFor(column: string): string {
     const ids = this.keys.map(({ id }) => `"${id}"`).join();
@@ -77,8 +87,12 @@ export class ContentCipher {
   }
 
   private encrypt(kind: ContentKind, taskId: string, text: string): string {
+    return this.currentKey(taskId).seal(placeOf(kind, taskId), text);
+  }
+
+  private currentKey(taskId: string): DataKey {
     const [current] = this.keys;
-    if (current) return current.seal(placeOf(kind, taskId), text);
+    if (current) return current;
     throw new DecryptionError(
       `The task ${taskId} is encrypted, and this replica has no "encryptionKey". Give it the key.`,
     );

@@ -1,4 +1,11 @@
-import { createCipheriv, createDecipheriv, hkdfSync, randomFillSync } from 'node:crypto';
+import {
+  createCipheriv,
+  createDecipheriv,
+  createHmac,
+  hkdfSync,
+  randomFillSync,
+} from 'node:crypto';
+import { uuidOf } from '../../lib/ids.js';
 
 // An encrypted value is stored as "~", its key's id, "." and the base64 of a nonce, the ciphertext
 // and its tag. No JSON begins with "~", so a value says by itself whether it is encrypted.
@@ -33,11 +40,13 @@ export class DataKey {
   /** It is stored with each value, and tells nothing of the secret. */
   readonly id: string;
   private readonly keys: Buffer[] = [];
+  private readonly hashKey: Buffer;
   readonly #secret: string;
 
   constructor(secret: string) {
     this.#secret = secret.trim();
     this.id = this.derive('kid', 6).toString('base64url');
+    this.hashKey = this.derive('hash', 32);
   }
 
   /** The value opens only with the same `place`, which is not stored with it. */
@@ -63,6 +72,11 @@ export class DataKey {
       return undefined;
     }
     return text.toString();
+  }
+
+  /** A UUID that is the same for the same text, and that only this key's holder can work out. */
+  hash(text: string): string {
+    return uuidOf(createHmac('sha256', this.hashKey).update(text).digest('hex'));
   }
 
   derive(purpose: string, bytes: number): Buffer {
