@@ -12,7 +12,6 @@ import { Hints } from '../store/connection/hints.js';
 import { JobQueue } from '../store/jobs/job-queue.js';
 import { JobWorker, type JobOutcome } from '../store/jobs/job-worker.js';
 import { TaskRepository } from '../store/task/task.repository.js';
-import { limitByReceiver } from '../store/webhooks/delivery-groups.js';
 import {
   DeliveryRepository,
   type DeliveryJob,
@@ -49,7 +48,7 @@ export class WebhookSender extends JobWorker<DeliveryJob> {
     private readonly http: OutboundHttp,
     private readonly config: A2AConfig,
   ) {
-    super(jobs, hints, { queue: 'webhooks', concurrency: CONCURRENCY, limit: limitByReceiver });
+    super(jobs, hints, { queue: 'webhooks', concurrency: CONCURRENCY });
   }
 
   protected async handle(job: DeliveryJob, stopping: AbortSignal): Promise<JobOutcome> {

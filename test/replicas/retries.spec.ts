@@ -7,12 +7,13 @@ import { startReceiver, withWebhook } from './support/receiver.js';
 describeOnPostgres('webhooks', () => {
   let cluster, a, receiver, stalled;
   let isDown = true;
+  let held = [];
   beforeAll(async () => {
     receiver = await startReceiver(({ path }) => {
       if (path === '/silent') return undefined;
       return path === '/broken' || (path === '/down' && isDown) ? 503 : 204;
     });
-    stalled = await startReceiver(() => undefined);
+    stalled = await startReceiver((_hit, response) => (held ? void held.push(response) : 204));
     cluster = new Cluster(databaseUrl, { push: { allowHosts: ['127.0.0.1'], timeoutMs: 300_000 } });
     a = await cluster.start('a');
   });
@@ -90,5 +91,11 @@ describeOnPostgres('webhooks', () => {
     const task = await a.send('x', withWebhook(`${receiver.url}/fine`));
     await until(() => receiver.of(task).length > 0);
     expect(stalled.hits).toHaveLength(256);
+
+    // Those that found no room are sent once there is some.
+    for (const response of held) response.writeHead(204).end();
+    held = undefined;
+    await until(() => stalled.hits.length >= 270);
+    expect(new Set(stalled.hits.map(({ path }) => path)).size).toBe(270);
   });
 });

@@ -1,5 +1,6 @@
 import { Injectable, Logger } from '@nestjs/common';
-import { PgBoss, type Db, type Job, type Queue, type SendOptions } from 'pg-boss';
+import { PgBoss } from 'pg-boss';
+import type { Db, GroupOptions, Job, JobWithMetadata, Queue, SendOptions } from 'pg-boss';
 import { A2AConfig } from '../../lib/config.js';
 import type { A2AError } from '../../protocol/errors.js';
 import { Database, type Sql, type Transaction } from '../connection/database.js';
@@ -34,7 +35,7 @@ export type QueueName = keyof typeof QUEUES;
 /** pg-boss, on our pool and in our schema. */
 @Injectable()
 export class JobQueue {
-  readonly boss: PgBoss;
+  private readonly boss: PgBoss;
   private isSettingUp = true;
 
   constructor(
@@ -65,8 +66,6 @@ export class JobQueue {
   async start(): Promise<void> {
     await this.boss.start();
     for (const [name, queue] of Object.entries(QUEUES)) await this.boss.createQueue(name, queue);
-    // pg-boss reads a queue that it has not seen from the pool, which a transaction must not do.
-    for (const { name } of await this.boss.getQueues()) await this.boss.findJobs(name, { key: '' });
     this.isSettingUp = false;
   }
 
@@ -85,21 +84,46 @@ export class JobQueue {
     if (!options?.startAfter) tx.afterCommit(() => this.hints.tellAll('queued', queue));
   }
 
-  /** Takes the oldest due jobs, but for those whose group is `LIKE` one of the patterns. */
-  fetch<Data>(queue: string, batchSize: number, ignoreGroups?: string[]): Promise<Job<Data>[]> {
-    // pg-boss skips only groups that are named in full, and those of an origin are not known.
-    const executeSql: Db['executeSql'] = (text, values) =>
-      this.execute(text.replace('j.group_id <> ALL(', 'j.group_id NOT LIKE ALL('), values);
-    return this.boss.fetch<Data>(queue, { batchSize, ignoreGroups, db: { executeSql } });
+  /** Takes the oldest due jobs, but for those in one of these groups. */
+  fetch<Data>(
+    queue: QueueName,
+    batchSize: number,
+    ignoreGroups: string[],
+  ): Promise<JobWithMetadata<Data>[]> {
+    return this.boss.fetch<Data>(queue, { batchSize, ignoreGroups, includeMetadata: true });
+  }
+
+  /** Says that these jobs are still in progress. */
+  async touch(queue: QueueName, jobs: Job<unknown>[]): Promise<void> {
+    await this.boss.touch(queue, jobs);
+  }
+
+  /** Deletes a job in progress, unless another replica has taken it over. */
+  async finish(queue: QueueName, job: Job<unknown>): Promise<void> {
+    await this.boss.deleteJob(queue, job);
   }
 
   /** Puts a job in progress back, unless another replica has taken it over. */
-  postpone(queue: string, job: Job<unknown>, delayMs: number): Promise<void> {
+  postpone(queue: QueueName, job: Job<unknown>, delayMs: number): Promise<void> {
     return this.database.transaction(async (tx) => {
       const db = on(tx);
       const { affected } = await this.boss.fail(queue, job, undefined, { db });
       const startAfter = Math.max(Math.ceil(delayMs), 1) / 1000;
       if (affected > 0) await this.boss.update(queue, undefined, { id: job.id, startAfter, db });
+    });
+  }
+
+  /** Queues fetched jobs anew under other groups, but for those that another replica has taken over. */
+  regroup(queue: QueueName, groups: Map<JobWithMetadata<object>, GroupOptions>): Promise<void> {
+    return this.database.transaction(async (tx) => {
+      const db = on(tx);
+      const { settled } = await this.boss.deleteJob(queue, [...groups.keys()], { db });
+      const anew = [...groups].flatMap(([{ id, data, singletonKey }, group]) =>
+        settled?.includes(id) === false
+          ? []
+          : { data, group, singletonKey: singletonKey ?? undefined },
+      );
+      await this.boss.insert(queue, anew, { db });
     });
   }
 

@@ -1,38 +1,36 @@
 import { setMaxListeners } from 'node:events';
 import { Logger } from '@nestjs/common';
-import type { Job } from 'pg-boss';
+import type { GroupOptions, Job, JobWithMetadata } from 'pg-boss';
+import { backoffDelay, type Backoff } from '../../client/backoff.js';
 import { Loop } from '../../lib/loop.js';
 import { isUnavailable } from '../../lib/unavailable.js';
 import type { Hints } from '../connection/hints.js';
+import { Room } from './job-groups.js';
 import type { JobQueue, QueueName } from './job-queue.js';
 
 const POLL_MS = 500;
 const HEARTBEAT_MS = 2000;
 const BATCH_SIZE = 32;
-const MAX_BACKOFF_MS = 3600_000;
+const BACKOFF: Backoff = { firstMs: 1000, maxMs: 3600_000, jitter: [0.95, 1] };
 
 export interface JobWorkerOptions {
   queue: QueueName;
   /** Jobs in progress on this replica. */
   concurrency: number;
-  /** Narrows the next fetch, given the group of each job in progress. */
-  limit?: (groups: string[], freeSlots: number) => FetchLimit;
-}
-
-export interface FetchLimit {
-  /** Patterns, as for SQL's `LIKE`. */
-  ignoreGroups: string[];
-  maxJobs: number;
+  /** How long a shutdown lets the jobs in progress go on. Default 0. */
+  graceMs?: number;
 }
 
 /** With `'retry'` a job is tried again after 1, 2, 4 … seconds, and at least hourly. */
 export type JobOutcome = 'done' | 'retry' | { retryInMs: number };
 
 /**
- * Works a queue with each job on its own. pg-boss's `work` waits for a whole batch, so one slow job
- * would hold up the rest.
+ * Works a queue with each job on its own, through pg-boss's `fetch` and `touch`. Its `work` does not
+ * fit: a worker keeps its batch's slots until the slowest job ends, so one receiver that hangs would
+ * hold up others. With batches of one, each slot polls by itself, and each job costs a fetch, which
+ * in an ordered queue reads all that wait.
  */
-export abstract class JobWorker<Data> {
+export abstract class JobWorker<Data extends object> {
   private readonly logger = new Logger('A2AJobs');
   private readonly loop = new Loop('A2AJobs', POLL_MS, () => this.fetch());
   private readonly heart = new Loop('A2AJobs', HEARTBEAT_MS, () => this.beat());
@@ -59,26 +57,32 @@ export abstract class JobWorker<Data> {
   }
 
   async stop(): Promise<void> {
-    await Promise.all([this.loop.stop(), this.heart.stop()]);
-    this.stopping.abort();
+    await this.loop.stop();
+    const overdue = setTimeout(() => this.stopping.abort(), this.options.graceMs ?? 0);
     await Promise.all(this.active.values());
+    clearTimeout(overdue);
+    await this.heart.stop();
   }
 
   private async fetch(): Promise<void> {
-    const { queue, concurrency, limit } = this.options;
+    const { queue, concurrency } = this.options;
     const freeSlots = concurrency - this.active.size;
     if (freeSlots <= 0) return;
-    const groups = [...this.active.keys()].flatMap(({ groupId }) => groupId ?? []);
-    const { ignoreGroups, maxJobs = freeSlots } = limit?.(groups, freeSlots) ?? {};
-    const batchSize = Math.min(BATCH_SIZE, freeSlots, maxJobs);
-    const jobs = await this.jobs.fetch<Data>(queue, batchSize, ignoreGroups);
-    for (const job of jobs) this.active.set(job, this.work(job));
+    const room = new Room([...this.active.keys()], freeSlots);
+    const batchSize = Math.min(BATCH_SIZE, room.maxJobs);
+    const jobs = await this.jobs.fetch<Data>(queue, batchSize, room.full);
+    const crowdedOut = new Map<JobWithMetadata<Data>, GroupOptions>();
+    for (const job of jobs) {
+      const line = room.lineFor(job);
+      if (line) crowdedOut.set(job, line);
+      else this.active.set(job, this.work(job));
+    }
+    if (crowdedOut.size > 0) await this.jobs.regroup(queue, crowdedOut);
     if (jobs.length === batchSize) this.loop.wake();
   }
 
   private async beat(): Promise<void> {
-    const jobs = [...this.active.keys()];
-    if (jobs.length > 0) await this.jobs.boss.touch(this.options.queue, jobs);
+    if (this.active.size > 0) await this.jobs.touch(this.options.queue, [...this.active.keys()]);
   }
 
   private async work(job: Job<Data>): Promise<void> {
@@ -89,21 +93,17 @@ export abstract class JobWorker<Data> {
     const { queue } = this.options;
     const settled =
       outcome === 'done'
-        ? this.jobs.boss.deleteJob(queue, job)
-        : this.jobs.postpone(
-            queue,
-            job,
-            outcome === 'retry' ? this.backoffMs(job) : outcome.retryInMs,
-          );
+        ? this.jobs.finish(queue, job)
+        : this.jobs.postpone(queue, job, this.delayAfter(job, outcome));
     // If this fails the job's heartbeat stops, and it is tried again.
     await settled.catch(() => {});
     this.active.delete(job);
     this.loop.wake();
   }
 
-  /** A job that shutdown cut short goes to another replica soon. */
-  private backoffMs({ retryCount }: Job<Data>): number {
-    if (this.stopping.signal.aborted) return 1000;
-    return Math.min(1000 * 2 ** retryCount, MAX_BACKOFF_MS) * (1 - Math.random() / 20);
+  /** A job that shutdown cut short goes to another replica at once. */
+  private delayAfter({ retryCount }: Job<Data>, outcome: Exclude<JobOutcome, 'done'>): number {
+    if (outcome !== 'retry') return outcome.retryInMs;
+    return this.stopping.signal.aborted ? 0 : backoffDelay(BACKOFF, retryCount);
   }
 }

@@ -8,10 +8,10 @@ import {
   type DeliveryRow,
   type DeliveryState,
 } from '../entities.js';
+import { groupPath } from '../jobs/job-groups.js';
 import { JobQueue } from '../jobs/job-queue.js';
 import { HIDDEN_KINDS } from '../task/log-columns.js';
 import type { TaskRow } from '../task/task-row.js';
-import { groupOf } from './delivery-groups.js';
 
 export interface DeliveryJob {
   deliveryId: string;
@@ -50,7 +50,7 @@ export class DeliveryRepository {
   ): Promise<void> {
     await this.jobs.send(tx, 'webhooks', { deliveryId: id } satisfies DeliveryJob, {
       singletonKey: derivedId(taskId, configId),
-      group: { id: groupOf(url) },
+      group: { id: groupPath(new URL(url).origin, url) },
     });
   }
 
