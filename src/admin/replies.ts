@@ -1,6 +1,7 @@
 import type { BulkResult, FailureGroup, PausedSkill } from '../api/repair.js';
 import type { AgentCard } from '../protocol/card.js';
 import type { Task, TaskState } from '../protocol/model.js';
+import type { MessageReceipt } from '../protocol/receipts.js';
 import type { BlockCode, BlockedEntry, LogEntry, StoredError } from '../log/entries.js';
 import type { Undo } from '../log/replay.js';
 import type { Question, Work } from '../log/summary.js';
@@ -118,6 +119,10 @@ export interface TaskDetail extends TaskSummary, Work, Task {
   /** `name` is the delegation's. The questions of a child are answered on its root. */
   parent?: { id: string; name: string; rootId: string };
   childCount: number;
+  /** Its skill had `messages` when it began. */
+  takesMessages?: true;
+  /** What became of each message that its caller sent while it worked, oldest first. */
+  metadata?: { messages: MessageReceipt[] };
   /** For a failed or a blocked task that an operator cannot retry. */
   whyNotRetried?: string;
   /** In the order in which they run, which is the newest step's first. */
@@ -134,6 +139,8 @@ export interface EventView extends Particulars {
   state?: TaskState;
   /** Of a `blocked` event, whose message for operators is its `reason`. */
   code?: BlockCode;
+  /** The caller's messages that a `resolved` event read, or that an `ended` one left unread. */
+  messages?: MessageReceipt[];
   /** Of a `suspended` event that asks again. */
   refusal?: RefusalView;
 }

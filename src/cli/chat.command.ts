@@ -1,15 +1,27 @@
 import { createInterface } from 'node:readline';
-import { RemoteAgent, type Part, type RemoteResult, type RemoteStream } from '../client/index.js';
+import {
+  A2AError,
+  RemoteAgent,
+  type Part,
+  type RemoteHandle,
+  type RemoteResult,
+  type RemoteStream,
+} from '../client/index.js';
 import { spokenText } from '../client/reply-text.js';
+import { A2A_EXTENSIONS } from '../protocol/extensions.js';
 import { isJsonObject, parseJson } from '../protocol/json.js';
+import { isNotice } from '../protocol/receipts.js';
 import { isSettled } from '../protocol/task-state.js';
 import { parseAgentArguments } from './agent-arguments.js';
+import { ChatInput, type Steer } from './chat-input.js';
 import { printable, printError } from './terminal.js';
 
-/** Sends each line of stdin to an agent: as a new task or, after a question, as its answer. */
+type OnTask = (handle: RemoteHandle) => void;
+
+/** Sends each line of stdin to an agent: as a new task, as an answer, or to the task that is at work. */
 export async function chat(args: string[]): Promise<void> {
   const agent = new RemoteAgent(parseAgentArguments(args));
-  const { name } = await agent.getCallableCard();
+  const { name, capabilities } = await agent.getCallableCard();
   const interactive = process.stdin.isTTY;
   const screen = new Screen();
   if (interactive) screen.note(`Talking to ${name}. Ctrl+D ends the chat.`);
@@ -23,12 +35,30 @@ export async function chat(args: string[]): Promise<void> {
   lines.on('SIGINT', () => process.exit(130));
   if (isOpen) lines.prompt();
 
+  const isSteered = capabilities.extensions?.some(({ uri }) => uri === A2A_EXTENSIONS.messages);
+  const input = new ChatInput(lines, isSteered ? steering(agent, screen) : undefined);
   let last: RemoteResult | undefined;
-  for await (const line of lines) {
+  /** The tasks that unread lines have started, in the order in which they run. */
+  const forwarded: RemoteHandle[] = [];
+  const show = async (open: (onTask: OnTask) => Promise<RemoteStream>): Promise<void> => {
+    let result = await input.during(async (onTask) => screen.show(await open(onTask)));
+    for (last = result; result.approvalId; last = result) {
+      const { handle } = result;
+      const later = await input.during((onTask) => agent.wait({ handle, onTask }));
+      result = screen.showRest(result, later);
+    }
+    forwarded.push(...tasksStartedBy(result));
+    if (!interactive && !hasSucceeded(result)) process.exitCode = 1;
+  };
+
+  for (let line; (line = await input.next()) !== undefined;) {
     try {
-      if (line.trim()) last = await screen.show(await send(agent, line.trim(), last));
-      while (last?.approvalId)
-        last = screen.showRest(last, await agent.wait({ handle: last.handle }));
+      const said = line;
+      if (said) await show((onTask) => send(agent, said, last, onTask));
+      while (forwarded.length > 0 && last?.finishReason !== 'suspended') {
+        const handle = forwarded.shift();
+        await show((onTask) => agent.resumeStream(undefined, { handle, onTask }));
+      }
     } catch (error) {
       screen.endLine();
       // A script's next line may be the answer to a question that never came.
@@ -38,8 +68,6 @@ export async function chat(args: string[]): Promise<void> {
       }
       printError(error);
     }
-    const succeeded = !last || ['stop', 'suspended'].includes(last.finishReason);
-    if (!interactive && !succeeded) process.exitCode = 1;
     if (isOpen) lines.prompt();
   }
   if (last?.finishReason === 'suspended') {
@@ -47,11 +75,47 @@ export async function chat(args: string[]): Promise<void> {
   }
 }
 
-function send(agent: RemoteAgent, line: string, last?: RemoteResult): Promise<RemoteStream> {
+function send(
+  agent: RemoteAgent,
+  line: string,
+  last: RemoteResult | undefined,
+  onTask: OnTask,
+): Promise<RemoteStream> {
+  if (last?.finishReason === 'suspended')
+    return agent.resumeStream(contentOf(line), { handle: last.handle, onTask });
+  const contextId = (last?.task ?? last?.message)?.contextId || undefined;
+  return agent.stream(contentOf(line), { contextId, onTask });
+}
+
+/** A line that the task does not take, or that comes after its end, is kept for the next turn. */
+function steering(agent: RemoteAgent, screen: Screen): Steer {
+  return async (line, handle) => {
+    try {
+      await agent.steer(contentOf(line), { handle });
+      screen.note('[sent to the task at work]');
+    } catch (error) {
+      if (error instanceof A2AError && error.reason === 'UNSUPPORTED_OPERATION') return false;
+      screen.endLine();
+      printError(error);
+      if (!process.stdin.isTTY) process.exitCode = 1;
+    }
+    return true;
+  };
+}
+
+function contentOf(line: string): string | object {
   const json = parseJson(line);
-  const input = isJsonObject(json) ? json : line;
-  if (last?.finishReason === 'suspended') return agent.resumeStream(input, { handle: last.handle });
-  return agent.stream(input, { contextId: (last?.task ?? last?.message)?.contextId || undefined });
+  return isJsonObject(json) ? json : line;
+}
+
+function tasksStartedBy({ receipts = [], handle }: RemoteResult): RemoteHandle[] {
+  const ids = new Set(receipts.flatMap(({ taskId }) => taskId ?? []));
+  return [...ids].map((taskId) => ({ taskId, contextId: handle?.contextId ?? '' }));
+}
+
+function hasSucceeded({ finishReason, receipts = [] }: RemoteResult): boolean {
+  const isOver = finishReason !== 'stop' && finishReason !== 'suspended';
+  return !isOver && receipts.every(({ state }) => state !== 'refused');
 }
 
 /** Puts what the agent says on stdout, and notes about its task on stderr. */
@@ -106,6 +170,7 @@ class Screen {
       const parts = (message ?? task?.status.message)?.parts ?? [];
       if (!result.artifacts.some((a) => spokenText(a.parts))) this.line(result.text);
       for (const part of parts) if (part.text === undefined) this.line(describe(part));
+      for (const { text } of parts.filter(isNotice)) this.note(`[${text}]`);
     } else if (finishReason === 'suspended') {
       const { statusText, prompt = '', suspendPayload, resumeSchema, approvalId } = result;
       const isShown = result.artifacts.some((a) => spokenText(a.parts) === prompt);

@@ -10,6 +10,7 @@ export {
 } from '../protocol/index.js';
 export type * from '../protocol/model.js';
 export type * from '../protocol/operations.js';
+export { receiptsOf, type MessageReceipt } from '../protocol/receipts.js';
 export { A2AClient, type GetAgentCardOptions } from './a2a-client.js';
 export {
   A2AClientError,

@@ -1,3 +1,4 @@
+import { A2AError, ERROR_KINDS, type A2AErrorReason } from './errors.js';
 import { isJsonObject } from './json.js';
 import type { JsonObject, Message, Part } from './model.js';
 
@@ -33,6 +34,27 @@ export const UNREAD_NOTICE = 'unread-messages';
 export function receiptsOf({ metadata }: { metadata?: JsonObject }): MessageReceipt[] {
   const listed: unknown[] = Array.isArray(metadata?.messages) ? metadata.messages : [];
   return listed.filter(isReceipt);
+}
+
+/** The receipt for the message with this id, if there is one. */
+export function receiptFor(
+  holder: { metadata?: JsonObject },
+  messageId: string,
+): MessageReceipt | undefined {
+  return receiptsOf(holder).findLast((receipt) => receipt.messageId === messageId);
+}
+
+/**
+ * The id of the task that a message was forwarded to, if it was. For one that was refused it throws
+ * what its sender would have got had no task been at work.
+ */
+export function taskAfter(receipt: MessageReceipt | undefined): string | undefined {
+  if (receipt?.state !== 'refused') return receipt?.taskId;
+  const { code = '', reason = 'The message could not start a task.' } = receipt;
+  const known = Object.hasOwn(ERROR_KINDS, code) ? (code as A2AErrorReason) : 'INTERNAL_ERROR';
+  // No status that invites a retry, since the same message would only get the same receipt.
+  const [, status] = ERROR_KINDS[known];
+  throw new A2AError(known, reason, { status: status < 429 ? status : 400 });
 }
 
 /** Whether a part tells of unread messages, and so is nothing that the agent said. */

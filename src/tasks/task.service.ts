@@ -9,7 +9,7 @@ import type {
   SendMessageRequest,
   SendMessageResponse,
 } from '../protocol/operations.js';
-import { receiptsOf } from '../protocol/receipts.js';
+import { receiptFor, taskAfter } from '../protocol/receipts.js';
 import { isSettled, isTerminal } from '../protocol/task-state.js';
 import { invalidParams } from '../protocol/validation/read-dto.js';
 import { TaskRepository } from '../store/task/task.repository.js';
@@ -150,7 +150,7 @@ export class TaskService {
     settle: (task: StoredTask) => Promise<Task>,
   ): Promise<Task> {
     for (let task = first; ;) {
-      const { taskId } = receiptsOf(task).findLast((one) => one.messageId === messageId) ?? {};
+      const taskId = taskAfter(receiptFor(task, messageId));
       const next = taskId && (await this.tasks.reader.find(owner, taskId, 'visible'));
       if (!next) return task;
       task = await settle(next);

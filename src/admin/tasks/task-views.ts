@@ -1,8 +1,10 @@
 import { openingOf, statusOf, type LogEntry } from '../../log/entries.js';
+import { messagesIn, receiptOf } from '../../log/messages.js';
 import { Replay, type Undo } from '../../log/replay.js';
 import { snapshotOf } from '../../log/snapshot.js';
 import { standingOf, workOf } from '../../log/summary.js';
 import { particularsOf, waitOf, waitWithSchemaOf } from '../../log/timeline.js';
+import { receiptsOf } from '../../protocol/receipts.js';
 import { isTerminal } from '../../protocol/task-state.js';
 import type { TimedEvent } from '../../store/task/event-times.js';
 import type { BriefTask } from '../../store/task/task-brief.js';
@@ -39,7 +41,8 @@ export function summaryOf(task: BriefTask): TaskSummary {
 export function detailOf(task: BriefTask & StoredTask): TaskDetail {
   const { log } = task;
   const { waits, undos, children } = new Replay(log);
-  const { parent } = openingOf(log);
+  const { parent, takesMessages } = openingOf(log);
+  const { metadata, ...snapshot } = snapshotOf(task);
   const open = isTerminal(task.state) ? [] : [...waits.values()];
   return {
     ...summaryOf({ ...task, last: log.findLast(statusOf), waits: [] }),
@@ -54,7 +57,9 @@ export function detailOf(task: BriefTask & StoredTask): TaskDetail {
     // A task that completed owes nothing, whatever its steps declared.
     undos: task.undo ? [...undos.values()].reverse().map(undoOf) : [],
     ...workOf(log),
-    ...snapshotOf(task),
+    ...snapshot,
+    takesMessages,
+    metadata: metadata && { messages: receiptsOf({ metadata }) },
   };
 }
 
@@ -63,7 +68,9 @@ export function eventOf({ seq, at, entry }: TimedEvent): EventView {
   const kind = unconfirmedIn(entry) === undefined ? entry.kind : 'delivered';
   const block = entry.kind === 'blocked' ? { code: entry.code, reason: entry.message } : {};
   const particulars = { ...particularsOf(entry), ...block, refusal: refusalOf(entry) };
-  return { seq, at: at.toISOString(), kind, state, message, ...particulars };
+  const receipts = messagesIn(entry).map(receiptOf);
+  const messages = receipts.length > 0 ? receipts : undefined;
+  return { seq, at: at.toISOString(), kind, state, message, messages, ...particulars };
 }
 
 function undoOf({ name, state, tries, error }: Undo): Undo {

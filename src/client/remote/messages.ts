@@ -22,6 +22,17 @@ export function answerMessage(
   return compact({ ...message, taskId, contextId: contextId || undefined });
 }
 
+/** A message for a working task, marked so that it answers no question that is shown meanwhile. */
+export function steeringMessage(
+  input: RemoteInput,
+  { taskId, contextId }: RemoteHandle,
+  options: RemoteCallOptions,
+): Message {
+  const metadata = { ...options.metadata, steer: true };
+  const message = messageOf(inputParts(input), { ...options, metadata });
+  return compact({ ...message, taskId, contextId: contextId || undefined });
+}
+
 function messageOf(parts: Part[], { messageId, metadata }: RemoteCallOptions): Message {
   return { messageId: messageId ?? crypto.randomUUID(), role: 'ROLE_USER', parts, metadata };
 }

@@ -22,8 +22,8 @@ export async function readTurn(
   runId: string,
   listener: TurnListener,
 ): Promise<RemoteResult> {
-  const view = new TaskView();
-  const output = new OutputTracker();
+  let view = new TaskView();
+  let output = new OutputTracker();
   const emit = (events: RemoteStreamEvent[]): void => events.forEach((e) => listener.onEvent?.(e));
   const narration = new Narration();
   const context: TurnContext = {};
@@ -36,6 +36,7 @@ export async function readTurn(
   for await (const event of turn) {
     const { before, task, statusUpdate, artifactUpdate } = event;
     isUnbroken ||= event.isUnbroken === true;
+    if (event.isForwarded) [view, output] = [new TaskView(), new OutputTracker()];
     const isFirst = !view.id;
     view.apply(before ? { task: before } : event);
     const known = isFirst && view.task;

@@ -1,5 +1,6 @@
 import type { AgentCard } from '../../protocol/card.js';
 import type { VerifySignatureOptions } from '../../protocol/index.js';
+import type { MessageReceipt } from '../../protocol/receipts.js';
 import { isSettled } from '../../protocol/task-state.js';
 import { Connector } from '../connector.js';
 import type { A2AClientOptions, CallOptions } from '../options.js';
@@ -12,6 +13,7 @@ import { toRemoteStream } from './remote-stream.js';
 import { toTool, type RemoteTool } from './remote-tool.js';
 import { toReceipt } from './result.js';
 import { RunMemory } from './run-memory.js';
+import { steerTask } from './steer.js';
 import { cancelTurn, peekTurn, resumeTurn, startTurn, waitTurn, type Turn } from './turns.js';
 import type {
   RemoteCallOptions,
@@ -106,6 +108,18 @@ export class RemoteAgent {
     return this.watch(options, (agent, handle) =>
       resumeTurn(agent, answer, handle(), options, 'stream'),
     );
+  }
+
+  /**
+   * Sends a message to a task that is at work, and resolves once the agent has stored it. It never
+   * answers a question. The task's result has `receipts`, which say what became of it.
+   *
+   * @example
+   * await claims.steer('The bike was locked', { handle });
+   */
+  async steer(input: RemoteInput, options: RemoteCallOptions): Promise<MessageReceipt> {
+    const agent = await this.connector.connect(options.abortSignal);
+    return steerTask(agent, input, this.runs.find(options, agent.callerKey), options);
   }
 
   /**

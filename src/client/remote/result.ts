@@ -1,6 +1,7 @@
 import { compact } from '../../protocol/json.js';
 import type { Artifact, Message, Task, TaskState } from '../../protocol/model.js';
 import { dataOf } from '../../protocol/parts.js';
+import { isNotice, receiptsOf } from '../../protocol/receipts.js';
 import { sourcesIn } from '../../protocol/sources.js';
 import { isDraft, outputOf, spokenText } from '../reply-text.js';
 import { handleOf, pauseOf } from './pauses.js';
@@ -37,8 +38,9 @@ export function toResult(
   const finishReason = (task && FINISH_REASONS[task.status.state]) ?? 'stop';
   const isPaused = finishReason === 'suspended';
   const artifacts = task ? outputOf(task) : [];
-  const said =
-    (message ?? (turn.areWordsTheReply ? turn.lastWords : task?.status.message))?.parts ?? [];
+  const spoken = message ?? (turn.areWordsTheReply ? turn.lastWords : task?.status.message);
+  const said = spoken?.parts.filter((part) => !isNotice(part)) ?? [];
+  const receipts = receiptsOf(task ?? {});
   const output = artifacts.findLast(hasData)?.parts;
   return compact({
     finishReason,
@@ -48,6 +50,7 @@ export function toResult(
     statusText: spokenText(task?.status.message?.parts) || undefined,
     task,
     message,
+    receipts: receipts.length > 0 ? receipts : undefined,
     runId,
     handle: task && handleOf(task),
     ...(task && isPaused && { prompt: promptOf(task, message, turn), ...pauseOf(task) }),

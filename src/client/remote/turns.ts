@@ -1,4 +1,5 @@
 import type { Message, StreamResponse, Task, TaskStatus } from '../../protocol/model.js';
+import { receiptFor, taskAfter, type MessageReceipt } from '../../protocol/receipts.js';
 import { isPaused, isSettled } from '../../protocol/task-state.js';
 import { A2AClientError } from '../client-error.js';
 import { isBlank, lastWords } from '../reply-text.js';
@@ -17,6 +18,8 @@ export type TurnEvent = StreamResponse & {
   before?: Task;
   /** One stream has brought all the events of the turn. */
   isUnbroken?: true;
+  /** A busy task had the turn's message, and ended without reading it. Those of its own task follow. */
+  isForwarded?: true;
 };
 
 /** A task's events from one message to the next pause or end. */
@@ -34,7 +37,18 @@ export async function* startTurn(
   // A blocking send tells the task's id only at its end: too late to cancel it or to re-attach.
   const needsId = options.onTask !== undefined || options.runId !== undefined;
   const how = needsId && delivery === 'result' ? 'stream' : delivery;
-  yield* deliver(agent, openingMessage(input, options), how, { needsId });
+  const message = openingMessage(input, options);
+  for (let turn = deliver(agent, message, how, { needsId }); ;) {
+    let receipt: MessageReceipt | undefined;
+    for await (const event of turn) {
+      receipt = receiptFor(event.task ?? event.statusUpdate ?? {}, message.messageId) ?? receipt;
+      yield event;
+    }
+    const id = taskAfter(receipt);
+    if (id === undefined) return;
+    yield { isForwarded: true };
+    turn = follow(agent, await agent.getTask({ id }), how);
+  }
 }
 
 export async function* resumeTurn(

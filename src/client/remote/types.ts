@@ -6,6 +6,7 @@ import type {
   Task,
   TaskStatus,
 } from '../../protocol/model.js';
+import type { MessageReceipt } from '../../protocol/receipts.js';
 import type { CallOptions } from '../options.js';
 
 /** What to ask: text, a message's parts, or an object to send as a data part. */
@@ -27,7 +28,7 @@ export interface RemoteHandle {
 export interface RemoteCallOptions extends CallOptions {
   /** Your name for the run, by which this object can later resume or cancel it with the same `headers`. */
   runId?: string;
-  /** The task to resume, wait for or cancel. A new task takes only its `contextId`. */
+  /** The task to resume, steer, wait for or cancel. A new task takes only its `contextId`. */
   handle?: RemoteHandle;
   /** Random by default. A fixed one makes an answer safe to repeat after a crash. */
   messageId?: string;
@@ -35,7 +36,10 @@ export interface RemoteCallOptions extends CallOptions {
   contextId?: string;
   /** The message's metadata, such as `{ skillId }`. */
   metadata?: JsonObject;
-  /** Awaited once, as soon as the task's id is known and before anything more is read. */
+  /**
+   * Awaited as soon as the task's id is known and before anything more is read, and again if a busy
+   * task forwards the message to a new one.
+   */
   onTask?: (handle: RemoteHandle) => void | Promise<void>;
 }
 
@@ -56,6 +60,8 @@ export interface RemoteResult {
   task?: Task;
   /** The direct reply. */
   message?: Message;
+  /** What became of each message that was sent to the task while it worked, if any was. */
+  receipts?: MessageReceipt[];
   runId: string;
   /** Resumes or cancels the task from any process. Absent for a direct reply. */
   handle?: RemoteHandle;

@@ -9,6 +9,7 @@ import type {
 import { applyArtifactUpdate } from '../../protocol/parts.js';
 import { isPaused, isSettled } from '../../protocol/task-state.js';
 import { DRAFT_FLAG, isBlank, isDraft, lastWords, spokenText } from '../reply-text.js';
+import { receiptsSince, withReceipts } from './receipts.js';
 
 /** A task as its events have shown it so far. */
 export class TaskView {
@@ -44,6 +45,7 @@ export class TaskView {
     if (!update) return;
     const status = statusUpdate?.status ?? this.status ?? { state: 'TASK_STATE_WORKING' };
     this.head = { id: update.taskId, contextId: update.contextId, ...this.head, status };
+    if (statusUpdate) this.head = withReceipts(this.head, statusUpdate);
     if (artifactUpdate) applyArtifactUpdate(this.artifacts, asStored(artifactUpdate));
   }
 
@@ -59,9 +61,12 @@ export class TaskView {
       if (parts.length === 0) return [];
       return [{ artifactUpdate: { ...ids, artifact: { ...artifact, parts }, append: true } }];
     });
+    const messages = receiptsSince(this.head, snapshot);
     if (needsHistory(snapshot)) {
       const { artifacts: _reported, ...task } = snapshot;
       if (!isSame(this.head, task)) events.push({ task });
+    } else if (messages.length > 0) {
+      events.push({ statusUpdate: { ...ids, status: snapshot.status, metadata: { messages } } });
     } else if (!isSame(this.head.status, snapshot.status)) {
       events.push({ statusUpdate: { ...ids, status: snapshot.status } });
     }

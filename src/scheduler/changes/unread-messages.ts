@@ -14,6 +14,7 @@ import { mayBeRetried, type TaskRow } from '../../store/task/task-row.js';
 import { newTask } from '../../store/task/task-statements.js';
 import type { Written } from '../../store/task/task-writer.js';
 import { TaskRepository } from '../../store/task/task.repository.js';
+import { PushConfigRepository } from '../../store/webhooks/push-config.repository.js';
 import { BacklogLimit } from '../backlog-limit.js';
 import { RunMetrics } from '../run-metrics.js';
 import { TaskDrafts } from './task-drafts.js';
@@ -57,6 +58,7 @@ export class UnreadMessages {
     private readonly backlog: BacklogLimit,
     private readonly tasks: TaskRepository,
     private readonly messages: MessageRepository,
+    private readonly webhooks: PushConfigRepository,
     private readonly metrics: RunMetrics,
   ) {}
 
@@ -67,7 +69,9 @@ export class UnreadMessages {
     if (posts.length > 0) throw new UnreadFound(task, posts);
     const made = fates.flatMap(({ draft }) => (draft ? newTask(draft, null) : []));
     await this.tasks.writer.createAfter(tx, made);
-    tx.afterCommit(() => made.forEach(({ row }) => this.metrics.created(row)));
+    const rows = made.map(({ row }) => row);
+    await this.webhooks.copy(tx, task, rows);
+    tx.afterCommit(() => rows.forEach((row) => this.metrics.created(row)));
     for (const { post, logged, draft } of fates) {
       if (draft || !logged.taskId) continue;
       const { taskId } = logged;

@@ -30,6 +30,18 @@ export class PushConfigRepository {
     await tx.orm((orm) => orm.upsert(PushConfigEntity, row, ['taskId', 'id']));
   }
 
+  /** Gives other tasks the webhooks that this one has. */
+  async copy(tx: Transaction, from: TaskRow, to: TaskRow[]): Promise<void> {
+    if (to.length === 0) return;
+    const rows = await tx.orm((orm) =>
+      orm.find(PushConfigEntity, { where: { taskId: from.id }, order: { position: 'ASC' } }),
+    );
+    for (const row of rows) {
+      const stored = await this.open(row);
+      for (const task of to) await this.save(tx, task, stored);
+    }
+  }
+
   /** In order of registration. */
   async list(task: TaskRow): Promise<StoredPushConfig[]> {
     const rows = await this.database.orm((orm) =>

@@ -10,6 +10,7 @@ import { labelOf, TaskLink } from '../parts/states.js';
 import { useOperator } from '../parts/use-operator.js';
 import { DeliveryBadge, Resend, triesOf } from '../webhooks.js';
 import { Children } from './children.js';
+import { UnreadMessages } from './messages.js';
 import { Panel, type PanelProps } from './panel.js';
 import { Signals } from './signals.js';
 import { Tokens, Undos, Waiting } from './work.js';
@@ -17,6 +18,7 @@ import { Tokens, Undos, Waiting } from './work.js';
 /** The cards beside a task's timeline. One with nothing to say renders nothing. */
 export const TASK_PANELS: FunctionComponent<PanelProps>[] = [
   Waiting,
+  UnreadMessages,
   Undos,
   Details,
   Children,

@@ -2,7 +2,7 @@ import type { EventView } from '../../../admin/replies.js';
 import type { TokenUsage } from '../../../api/run-options.js';
 import { isolated } from '../../shared/direction.js';
 import type { Tone } from '../../shared/notices.js';
-import { wordsOf } from '../../shared/words.js';
+import { countOf, wordsOf } from '../../shared/words.js';
 import { BLOCKS } from '../parts/blocks.js';
 import { quoted } from '../parts/names.js';
 import { STATES } from '../parts/states.js';
@@ -41,10 +41,12 @@ const TITLES: Record<string, (event: EventView) => Title> = {
     'amber',
   ],
   paused: ({ name }) => [`Paused for ${quoted(name)}`, 'amber'],
-  resolved: ({ name, error }) =>
-    error
+  resolved: ({ name, error, messages }) => {
+    if (messages) return [`Read ${countOf(messages.length, 'message')} at ${quoted(name)}`, 'blue'];
+    return error
       ? [`The wait for ${quoted(name)} failed`, 'red']
-      : [`The wait for ${quoted(name)} is over`, 'green'],
+      : [`The wait for ${quoted(name)} is over`, 'green'];
+  },
   withdrawn: ({ name }) => [`No longer waits for ${quoted(name)}`, 'grey'],
   passed: ({ name }) => [`A signal did not fit ${quoted(name)}, and was passed over`, 'red'],
   raced: ({ name, value }) => [`${quoted(String(value))} came first in ${quoted(name)}`, 'green'],

@@ -10,7 +10,7 @@ import { TaskApprovals } from '../approvals/task-approvals.js';
 import { TimeChart } from '../chart/time-chart.js';
 import { ErrorText } from '../parts/error-text.js';
 import { skillOf } from '../parts/names.js';
-import { StateBadge } from '../parts/states.js';
+import { hasEnded, StateBadge } from '../parts/states.js';
 import { useOperator } from '../parts/use-operator.js';
 import { cardKeyOf } from '../questions/card-key.js';
 import { fateOf } from '../questions/fate.js';
@@ -34,6 +34,8 @@ interface Reading extends Followed {
 }
 
 const STALE_MS = 10_000;
+/** A caller's message makes no event until it is read. */
+const INBOX_MS = 3000;
 
 /** The task is read again after a new event, and otherwise seldom, since that read covers its whole log. */
 async function follow(api: Api, id: string, known?: Reading): Promise<Reading> {
@@ -44,6 +46,9 @@ async function follow(api: Api, id: string, known?: Reading): Promise<Reading> {
     known?.task.queued ||
     (known?.task.blocked && known.task.whyNotRetried) ||
     known?.task.undo === 'due' ||
+    (known?.task.takesMessages &&
+      !hasEnded(known.task.state) &&
+      Date.now() - known.at > INBOX_MS) ||
     (known?.task.waits.length && Date.now() - known.at > STALE_MS) ||
     fresh.some(({ kind }) => kind !== 'artifact' && kind !== 'progress');
   if (known && !hasChanged) return { ...known, log };
