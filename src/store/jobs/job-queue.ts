@@ -1,6 +1,15 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { Injectable, Logger } from '@nestjs/common';
 import { PgBoss } from 'pg-boss';
-import type { Db, GroupOptions, Job, JobWithMetadata, Queue, SendOptions } from 'pg-boss';
+import type {
+  Db,
+  GroupOptions,
+  Job,
+  JobInsert,
+  JobWithMetadata,
+  Queue,
+  SendOptions,
+} from 'pg-boss';
 import { A2AConfig } from '../../lib/config.js';
 import type { A2AError } from '../../protocol/errors.js';
 import { Database, type Sql, type Transaction } from '../connection/database.js';
@@ -21,22 +30,29 @@ const PERSISTENT = {
   retentionSeconds: YEAR_SECONDS,
 } as const;
 
+/** Jobs with the same `singletonKey` go one at a time, and one that fails holds up the rest. */
+const ORDERED = { ...PERSISTENT, policy: 'key_strict_fifo' } as const;
+
 const QUEUES = {
   /** Webhooks, in order for each config. */
-  webhooks: { ...PERSISTENT, policy: 'key_strict_fifo' },
+  webhooks: ORDERED,
   /** Tasks that have ended, and may have left remote tasks open. */
   remote_cancels: PERSISTENT,
   /** Remote tasks to follow, and single delegations to cancel. */
   delegation_work: PERSISTENT,
 } satisfies Record<string, Omit<Queue, 'name'>>;
 
-export type QueueName = keyof typeof QUEUES;
+export type QueueName = keyof typeof QUEUES | `listener/${string}`;
 
 /** pg-boss, on our pool and in our schema. */
 @Injectable()
 export class JobQueue {
   private readonly boss: PgBoss;
   private isSettingUp = true;
+  /** The queues that pg-boss has read, and will not read again when it is given a job. */
+  private readonly known = new Set<string>();
+  /** For the few calls of pg-boss that take no `db`: the transaction in which their SQL runs. */
+  private readonly joined = new AsyncLocalStorage<Transaction>();
 
   constructor(
     private readonly database: Database,
@@ -66,7 +82,14 @@ export class JobQueue {
   async start(): Promise<void> {
     await this.boss.start();
     for (const [name, queue] of Object.entries(QUEUES)) await this.boss.createQueue(name, queue);
+    for (const name of Object.keys(QUEUES)) this.known.add(name);
     this.isSettingUp = false;
+  }
+
+  /** Makes a queue that is ordered as that of the webhooks is, unless it exists. */
+  async createOrdered(queue: QueueName): Promise<void> {
+    await this.boss.createQueue(queue, ORDERED);
+    this.known.add(queue);
   }
 
   stop(): Promise<void> {
@@ -82,6 +105,13 @@ export class JobQueue {
   ): Promise<void> {
     await this.boss.send(queue, data, { ...options, db: on(tx) });
     if (!options?.startAfter) tx.afterCommit(() => this.hints.tellAll('queued', queue));
+  }
+
+  /** As `send`, for many jobs that are due now. */
+  async sendAll(tx: Transaction, queue: QueueName, jobs: JobInsert[]): Promise<void> {
+    await this.meet(tx, queue);
+    await this.boss.insert(queue, jobs, { db: on(tx) });
+    tx.afterCommit(() => this.hints.tellAll('queued', queue));
   }
 
   /** Takes the oldest due jobs, but for those in one of these groups. */
@@ -129,6 +159,7 @@ export class JobQueue {
 
   /** Makes the waiting jobs with this key due now. */
   async hurry(tx: Transaction, queue: QueueName, singletonKey: string): Promise<void> {
+    await this.meet(tx, queue);
     const startAfter = new Date();
     await this.boss.update(queue, undefined, {
       singletonKey,
@@ -138,9 +169,24 @@ export class JobQueue {
     });
   }
 
+  /** Deletes every job of a queue. */
+  async clear(tx: Transaction, queue: QueueName): Promise<void> {
+    await this.joined.run(tx, () => this.boss.deleteAllJobs(queue));
+  }
+
+  /**
+   * pg-boss reads a queue that is new to it, such as that of another replica's listener, from the
+   * pool. A transaction that waited for that could wait for its own connection, so it does the reading.
+   */
+  private async meet(tx: Transaction, queue: QueueName): Promise<void> {
+    if (this.known.has(queue)) return;
+    await this.joined.run(tx, () => this.boss.findJobs(queue, { key: 'none' }));
+    this.known.add(queue);
+  }
+
   private async execute(text: string, values?: unknown[]): Promise<{ rows: unknown[] }> {
     const sql = this.isSettingUp ? withoutTimeouts(text) : text;
-    return { rows: await this.database.query(sql, values) };
+    return { rows: await (this.joined.getStore() ?? this.database).query(sql, values) };
   }
 }
 
