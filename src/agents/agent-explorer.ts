@@ -80,7 +80,7 @@ export class AgentExplorer {
 }
 
 /** A factory's class is known from what it made or, if it is request-scoped, from its token. */
-function classOf({
+export function classOf({
   instance,
   metatype,
   inject,

@@ -40,13 +40,19 @@ export function refuseFilters(agent: Type, method: string): void {
 
 /** A router is called directly, so a guard on it would let everyone through. */
 export function refuseRouterEnhancers(agent: Type, method: string): void {
-  const kinds = Object.keys(DECORATORS) as EnhancerKind[];
-  const kind = kinds.find((one) => listedOn(methodOf(agent, method), one).length > 0);
-  if (!kind) return;
+  const decorator = decoratorOn(agent, method);
+  if (!decorator) return;
   throw new Error(
-    `${DECORATORS[kind].name} would never apply to the router ${agent.name}.${method}. ` +
+    `${decorator} would never apply to the router ${agent.name}.${method}. ` +
       'Guards, pipes and interceptors go on the agent or on its skills.',
   );
+}
+
+/** The name of a decorator by which the method itself has an enhancer, if it has any. */
+export function decoratorOn(type: Type, method: string): string | undefined {
+  const kinds = Object.keys(DECORATORS) as EnhancerKind[];
+  const kind = kinds.find((one) => listedOn(methodOf(type, method), one).length > 0);
+  return kind && DECORATORS[kind].name;
 }
 
 function listedOn(holder: object, kind: EnhancerKind): unknown[] {
