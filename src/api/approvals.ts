@@ -1,5 +1,6 @@
 import type { Caller } from './caller.js';
 import type { StepContext } from './run-options.js';
+import type { Schema } from './skill-run.js';
 
 /** Who may vote: those who have all the `scopes`, and those named in `ids`. Give at least one. */
 export interface Approvers {
@@ -40,15 +41,20 @@ export interface ApprovalRules {
 }
 
 /** The options of `run.approval`. */
-export interface RunApprovalOptions extends ApprovalRules {
+export interface RunApprovalOptions<Data = unknown> extends ApprovalRules {
   prompt: string;
   /** JSON for the approvers, who see nothing else of the task but who asked and when. */
   payload?: unknown;
+  /**
+   * A yes must carry `data` that fits this, such as a changed amount. The page shows it as a form
+   * that is filled from the payload. `count` people must agree on the same data.
+   */
+  schema?: Schema<Data>;
   /** After this long with no decision, the call throws a `SuspensionExpiredError`. */
   expiresInMs?: number;
   /**
-   * A vote counts only for the prompt and the payload that were shown, and a replay that has
-   * others blocks the task. With `'payload'` the prompt may be reworded.
+   * A vote counts only for the prompt, the payload and the form that were shown, and a replay
+   * that has others blocks the task. With `'payload'` the prompt may be reworded.
    */
   compare?: 'payload';
 }
@@ -64,11 +70,18 @@ export interface Vote {
   override?: boolean;
 }
 
-/** How an approval was decided, with its votes from the oldest. */
+/** How an approval was decided. */
 export interface ApprovalResult {
   approved: boolean;
+  /** Those that count, from the oldest. A yes to data that was then replaced is not among them. */
   votes: Vote[];
+  /** What was agreed on, if it has a schema and was approved. */
+  data?: unknown;
 }
+
+/** How an approval with a schema was decided. Check `approved`, and `data` is there. */
+export type ApprovalResultWithData<Data> = ApprovalResult &
+  ({ approved: true; data: Data } | { approved: false; data?: undefined });
 
 /** An approval is `withdrawn` when it loses a race, or its task ends first. */
 export type ApprovalState = 'open' | 'approved' | 'declined' | 'expired' | 'withdrawn';
@@ -80,5 +93,8 @@ export interface ApprovalStatus {
   state: ApprovalState;
   /** How many different people must say yes. */
   count: number;
+  /** Those that count. */
   votes: Vote[];
+  /** For one with a schema: the data that those votes were given to, as JSON. */
+  data?: unknown;
 }

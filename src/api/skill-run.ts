@@ -5,7 +5,7 @@ import type { EntityManager } from 'typeorm';
 import type { RemoteAgent } from '../client/remote/remote-agent.js';
 import type { RemoteInput, RemoteResult } from '../client/remote/types.js';
 import type { Artifact, JsonObject, Message, Part } from '../protocol/model.js';
-import type { ApprovalResult, RunApprovalOptions } from './approvals.js';
+import type { ApprovalResult, ApprovalResultWithData, RunApprovalOptions } from './approvals.js';
 import type { Caller } from './caller.js';
 import type {
   DelegateOptions,
@@ -103,6 +103,16 @@ export interface SkillRun {
 
   /** As `suspend`, but `auth-required`. The answer is shown to nobody, and erased at the end. */
   requireAuth<T = unknown>(name: string, options: SuspendOptions<T>): Promise<T>;
+
+  /**
+   * An approval in which a yes carries data, such as a lower amount. It is approved once `count`
+   * people have agreed on the same data.
+   *
+   * @example
+   * const { approved, data } = await run.approval('sign-off', { prompt, payload, schema, approvers });
+   * if (approved) await run.step('pay', () => pay(data.amount));
+   */
+  approval<Data>(name: string, options: RunApprovalOptions<Data> & { schema: Schema<Data> }): Promise<ApprovalResultWithData<Data>>;
 
   /**
    * Pauses the task as `auth-required` until other people have voted. One no decides it.

@@ -13,6 +13,7 @@ import {
   type Voter,
 } from '../lib/approval-policy.js';
 import { A2AConfig } from '../lib/config.js';
+import { lastRound, roundsOf } from '../lib/vote-rounds.js';
 import {
   ApprovalRepository,
   type ApprovalBrief,
@@ -39,19 +40,27 @@ export class ApprovalViews {
 
   /** Each field is picked by name, so that nobody's claims or scopes get out. */
   forVoter(approval: StoredApproval, viewer: Caller): ApprovalView {
-    const { id, taskId, prompt, payload, requester, createdAt, expiresAt } = approval;
+    const { id, taskId, prompt, payload, schema, requester, createdAt, expiresAt } = approval;
     const mine = this.votes.voteOf(viewer, approval);
+    const earlier = roundsOf(approval.votes).map(({ data, votes }) => ({
+      data,
+      votes: votes.map(voteOf),
+    }));
+    const last = earlier.pop();
     return {
       id,
       taskId,
       prompt,
       payload,
+      schema,
+      data: last?.data,
       requester,
       createdAt,
       expiresAt,
       count: approval.policy.count,
       state: approval.state,
-      votes: approval.votes.map(voteOf),
+      votes: last?.votes ?? [],
+      earlier: earlier.length > 0 ? earlier : undefined,
       myVote: mine && { approved: mine.approved, reason: mine.reason, at: mine.at },
     };
   }
@@ -94,7 +103,7 @@ export class ApprovalViews {
   }
 
   private hasVoted(voter: Voter, { votes }: ApprovalBrief): boolean {
-    return votes.some(({ by }) => isSamePerson(personOf(by, this.config), voter));
+    return lastRound(votes).votes.some(({ by }) => isSamePerson(personOf(by, this.config), voter));
   }
 
   private async page(

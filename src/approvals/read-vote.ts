@@ -10,6 +10,6 @@ export async function readVote(bodies: BodyReader, request: HttpRequest): Promis
   const body = await readBody(bodies, request);
   // As many clients write a field that is left out.
   if (isJsonObject(body) && body.reason === null) delete body.reason;
-  const { approved, reason } = readFields(VoteDto, body);
-  return { by: callerOf(request), approved, reason };
+  const { approved, reason, data } = readFields(VoteDto, body);
+  return { by: callerOf(request), approved, reason, data };
 }

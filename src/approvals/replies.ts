@@ -1,5 +1,6 @@
 import type { Person } from '../admin/replies.js';
 import type { ApprovalState } from '../api/approvals.js';
+import type { JsonObject } from '../protocol/model.js';
 
 // The requests and replies of the approvals routes. The approver's page is written against these.
 
@@ -16,9 +17,11 @@ export interface Approver extends Person {
 export interface VoteBody {
   approved: boolean;
   reason?: string;
+  /** For a yes on an approval with a schema. */
+  data?: unknown;
 }
 
-export interface VoteView extends VoteBody {
+export interface VoteView extends Omit<VoteBody, 'data'> {
   /** The voter's id. */
   by: string;
   at: string;
@@ -32,6 +35,10 @@ export interface ApprovalView {
   taskId: string;
   prompt: string;
   payload: unknown;
+  /** The JSON Schema of the data that a yes must carry. */
+  schema?: JsonObject;
+  /** The data that the votes were given to, from the first yes on. */
+  data?: unknown;
   /** The id of the caller who asked. */
   requester: string;
   createdAt: string;
@@ -39,8 +46,11 @@ export interface ApprovalView {
   /** How many different people must say yes. */
   count: number;
   state: ApprovalState;
+  /** Those that count. */
   votes: VoteView[];
-  /** The vote of the person who made this request. */
+  /** The votes for other data, which no longer count: the last ten rounds, oldest first. */
+  earlier?: { data: unknown; votes: VoteView[] }[];
+  /** The vote of the person who made this request, if it counts. */
   myVote?: Omit<VoteView, 'by'>;
 }
 

@@ -1,4 +1,4 @@
-import { IsBoolean, IsInt, IsOptional, IsString, IsUUID, Max, Min } from 'class-validator';
+import { Allow, IsBoolean, IsInt, IsOptional, IsString, IsUUID, Max, Min } from 'class-validator';
 import { asFlag, asWholeNumber, asWord, Spelled } from '../admin/requests/spellings.js';
 
 export class ApprovalsQuery {
@@ -21,4 +21,5 @@ export class AdminApprovalsQuery extends ApprovalsQuery {
 export class VoteDto {
   @IsBoolean() approved!: boolean;
   @IsOptional() @IsString() reason?: string;
+  @IsOptional() @Allow() data?: unknown;
 }

@@ -1,6 +1,10 @@
 import type { Type } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
-import type { ApprovalResult, RunApprovalOptions } from '../api/approvals.js';
+import type {
+  ApprovalResult,
+  ApprovalResultWithData,
+  RunApprovalOptions,
+} from '../api/approvals.js';
 import type { Caller } from '../api/caller.js';
 import type {
   DelegateOptions,
@@ -136,6 +140,10 @@ export class DurableRun extends BaseRun implements SkillRun {
     );
   }
 
+  approval<Data>(
+    name: string,
+    options: RunApprovalOptions<Data>,
+  ): Promise<ApprovalResultWithData<Data>>;
   approval(name: string, options: RunApprovalOptions): Promise<ApprovalResult> {
     return this.#ask((run) =>
       waitFor(run, approval(run, this.caller, fullName(run, name), options)),

@@ -18,6 +18,9 @@ import { WAIT_KINDS } from './waits/kinds.js';
 
 export type Problem = Omit<CheckProblem, 'taskId'>;
 
+/** No call has this name, so a replay that has to reach it does not catch up. */
+const NO_CALL = '';
+
 const logger = new Logger('A2ARun');
 
 /**
@@ -95,9 +98,17 @@ export class Execution {
 
   /** Goes over the skill as a check does, but on to the end of its log, or until it is abandoned. */
   inspect(): Promise<unknown> {
-    // No call has this name, so the replay never catches up.
-    this.driver.state.root.unreached = new Set(['']);
+    this.driver.state.root.unreached = new Set([NO_CALL]);
     return this.run();
+  }
+
+  /** Keeps a check from ending before `work` has, which may need what the skill has opened. */
+  stayFor(work: Promise<unknown>): void {
+    const unreached = (this.driver.state.root.unreached ??= new Set()).add(NO_CALL);
+    void work.then(() => {
+      unreached.delete(NO_CALL);
+      this.check();
+    }, this.driver.fail);
   }
 
   /** There may be new posts, or the clock may have jumped. */

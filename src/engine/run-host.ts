@@ -6,7 +6,7 @@ import type { RemoteAgent } from '../client/remote/remote-agent.js';
 import type { Person } from '../lib/approval-policy.js';
 import type { Clock } from '../lib/clock.js';
 import type { ErrorClasses } from '../lib/stored-error.js';
-import type { LateEntry } from '../log/entries.js';
+import type { Judgement, LateEntry } from '../log/entries.js';
 import type { SkillRef } from '../store/task/task-row.js';
 import type { RunMemory, WriteBuffer } from './write-buffer.js';
 
@@ -29,6 +29,8 @@ export interface RunHost {
   errors: ErrorClasses | undefined;
   /** Set under `AgentTester`, which has every wait unload its run, and hears of each late wake. */
   onLateWake?: (task: SkillRef, entry: LateEntry) => void;
+  /** Set for a check that judges a vote's data. It hears of each open approval that has a schema. */
+  onApproval?: (id: string, judge: (data: unknown) => Promise<Judgement>) => void;
   /** The private hosts that a URL from a caller may lead to. */
   allowHosts: readonly string[];
   buffer: WriteBuffer;

@@ -20,9 +20,9 @@ export function asksOf(fields: Record<string, unknown>): Asks {
   return asks;
 }
 
-/** How what a call asks now differs from what it asked before, in any field or in `only` one. */
-export function differenceIn(before: Asks, now: Asks, only?: string): string | undefined {
-  const fields = only ? [only] : Object.keys(now);
+/** How what a call asks now differs from what it asked before, if it does. `compare` excuses the prompt. */
+export function differenceIn(before: Asks, now: Asks, compare?: string): string | undefined {
+  const fields = Object.keys(now).filter((one) => !compare || one !== 'prompt');
   const field = fields.find((one) => one in before && before[one] !== now[one]);
   return (
     field && `is stored with the ${field} ${before[field]}, and the code now gives ${now[field]}`

@@ -249,6 +249,9 @@ export interface LateEntry {
   afterMs: number;
 }
 
+/** What a schema made of a vote's data: that data as its voters are to see it, or what is wrong. */
+export type Judgement = { data: unknown } | { problem: string };
+
 /** The task as callers see it, and the comings and goings of its runs. */
 type TaskEntry =
   | OpenedEntry
@@ -313,6 +316,8 @@ type WaitsEntry =
   | { kind: 'withdrawn'; name: string; suspended?: true; status?: TaskStatus }
   /** A wait passed over a post, which stays in the inbox. */
   | { kind: 'passed'; name: string; post: string; reason: string }
+  /** The answer to the post that asked whether a vote's data fits its approval's schema. */
+  | { kind: 'judged'; name: string; postedAs: string; judgement: Judgement }
   /** A wait that is no question is shown to the caller. */
   | { kind: 'paused'; name: string; status: TaskStatus }
   | SuspendedEntry

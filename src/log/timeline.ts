@@ -79,6 +79,11 @@ export function particularsOf(entry: LogEntry): Particulars {
       return { name: entry.name, value: entry.summary ?? entry.value, error: entry.error };
     case 'passed':
       return { name: entry.name, reason: entry.reason, signalId: entry.post };
+    case 'judged':
+      return {
+        name: entry.name,
+        reason: 'problem' in entry.judgement ? entry.judgement.problem : undefined,
+      };
     case 'unused':
       return { name: entry.name, reason: entry.reason, refused: entry.refused };
     case 'labeled':

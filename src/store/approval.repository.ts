@@ -1,7 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import type { ApprovalResult, ApprovalState, Vote } from '../api/approvals.js';
+import type { ApprovalResult, ApprovalState } from '../api/approvals.js';
 import { keysOfPolicy, type ApprovalPolicy } from '../lib/approval-policy.js';
 import { Clock } from '../lib/clock.js';
+import { resultOf, type StoredVote } from '../lib/vote-rounds.js';
+import type { JsonObject } from '../protocol/model.js';
 import { Database, type Sql, type Transaction } from './connection/database.js';
 import { ContentCipher } from './encryption/content-cipher.js';
 import type { SkillRef, TaskRow } from './task/task-row.js';
@@ -16,6 +18,8 @@ export interface NewApproval {
   policy: ApprovalPolicy;
   prompt: string;
   payload: unknown;
+  /** The JSON Schema of a yes's data. */
+  schema?: JsonObject;
 }
 
 export interface StoredApproval extends NewApproval, SkillRef {
@@ -26,7 +30,8 @@ export interface StoredApproval extends NewApproval, SkillRef {
   state: ApprovalState;
   /** How long it has been open, or was. */
   ageMs: number;
-  votes: Vote[];
+  /** Also those for earlier data, which no longer count. */
+  votes: StoredVote[];
 }
 
 /** Enough of an approval to choose it for a list. */
@@ -40,7 +45,10 @@ export interface ApprovalFilter {
   taskId?: string;
 }
 
-type Row = Omit<StoredApproval, Json | 'createdAt' | 'expiresAt' | 'prompt' | 'payload'> &
+type Row = Omit<
+  StoredApproval,
+  Json | 'createdAt' | 'expiresAt' | 'prompt' | 'payload' | 'schema'
+> &
   Record<Json | 'content', string> & { createdAt: Date; expiresAt: Date | null };
 type Json = 'name' | 'policy' | 'votes';
 
@@ -65,8 +73,12 @@ export class ApprovalRepository {
   }
 
   async open(tx: Transaction, taskId: string, approval: NewApproval): Promise<void> {
-    const { id, name, createdAt, expiresAt = null, policy, prompt, payload } = approval;
-    const content = this.cipher.seal('approval', taskId, JSON.stringify({ prompt, payload }));
+    const { id, name, createdAt, expiresAt = null, policy, prompt, payload, schema } = approval;
+    const content = this.cipher.seal(
+      'approval',
+      taskId,
+      JSON.stringify({ prompt, payload, schema }),
+    );
     const texts = [JSON.stringify(name), JSON.stringify(policy), content];
     await tx.query(
       `INSERT INTO ${this.s}.approval (id, task_id, created_at, expires_at, keys, name, policy, content)
@@ -106,7 +118,7 @@ export class ApprovalRepository {
     await this.close(this.database, 'expired', `id = $2 AND state = 'open'`, [id]);
     const [approval] = await this.find([id]);
     if (approval?.state !== 'approved' && approval?.state !== 'declined') return undefined;
-    return { approved: approval.state === 'approved', votes: approval.votes };
+    return resultOf(approval.state === 'approved', approval.votes);
   }
 
   /** The task's row comes first, as in a cancel, which would otherwise deadlock with a vote's post. */
@@ -144,7 +156,7 @@ export class ApprovalRepository {
       ...row,
       ...(JSON.parse(this.cipher.open('approval', row.taskId, content)) as Pick<
         NewApproval,
-        'prompt' | 'payload'
+        'prompt' | 'payload' | 'schema'
       >),
       name: JSON.parse(row.name) as string,
       policy: JSON.parse(row.policy) as ApprovalPolicy,
@@ -180,8 +192,8 @@ export class ApprovalRepository {
     }));
   }
 
-  private votesOf({ taskId, votes }: Record<'taskId' | 'votes', string>): Vote[] {
-    return JSON.parse(this.cipher.open('votes', taskId, votes)) as Vote[];
+  private votesOf({ taskId, votes }: Record<'taskId' | 'votes', string>): StoredVote[] {
+    return JSON.parse(this.cipher.open('votes', taskId, votes)) as StoredVote[];
   }
 
   private async close(sql: Sql, state: string, which: string, values: unknown[]): Promise<void> {

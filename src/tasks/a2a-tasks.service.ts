@@ -17,6 +17,8 @@ import type { ListTasksOptions, TaskFilterOptions, TaskList } from '../api/task-
 import { A2AConfig } from '../lib/config.js';
 import { A2AError } from '../protocol/errors.js';
 import { asJson } from '../lib/stored-value.js';
+import { countedVotes, lastRound } from '../lib/vote-rounds.js';
+import { compact } from '../protocol/json.js';
 import type { JsonObject, Part, StreamResponse, Task } from '../protocol/model.js';
 import type { SendMessageRequest, SendMessageResponse } from '../protocol/operations.js';
 import { invalidParams } from '../protocol/validation/read-dto.js';
@@ -78,6 +80,8 @@ export type AnswerTaskOptions = MessageContent & {
 export interface VoteOptions {
   approved: boolean;
   reason?: string;
+  /** What a yes agrees to, where the approval has a schema. */
+  data?: unknown;
   /** The person, with the scopes, and the claims for tenant and issuer, that their token would have. */
   by: CallerInput;
 }
@@ -232,20 +236,28 @@ export class A2ATasksService {
 
   /**
    * Votes on an approval for a person, by the rules of the approvers' routes: it is a 404 if they may
-   * not vote on it, and a 409 if the vote is changed or late.
+   * not vote on it, a 400 if its data does not fit, and a 409 if the vote is changed or late.
    *
    * @example
    * await tasks.vote(action.value, { approved: true, by: { id: email, scopes } });
    */
   async vote(approvalId: string, options: VoteOptions): Promise<ApprovalStatus> {
-    const { approved, reason, by } = options ?? {};
+    const { approved, reason, data, by } = options ?? {};
     if (!by) throw invalidParams('by', 'is required, as the person who gives the vote');
-    checkCallOptions('tasks.vote()', options, ['approved', 'reason', 'by']);
-    const ballot = { approved, reason, by: readCaller('by', by) };
+    checkCallOptions('tasks.vote()', options, ['approved', 'reason', 'data', 'by']);
+    const ballot = { approved, reason, data, by: readCaller('by', by) };
     const approval = await this.votes.cast(approvalId, ballot, { isNamedByApp: true });
     await this.votes.taken(approval);
     const { id, taskId, state, policy, votes } = approval;
-    return { id, taskId, state, count: policy.count, votes };
+    const { data: agreed } = lastRound(votes);
+    return compact({
+      id,
+      taskId,
+      state,
+      count: policy.count,
+      votes: countedVotes(votes),
+      data: agreed,
+    });
   }
 
   /** Throws if the task has already ended. */

@@ -13,6 +13,8 @@ import { Clock } from '../lib/clock.js';
 import { A2AConfig } from '../lib/config.js';
 import { isUuid } from '../lib/ids.js';
 import { meter } from '../lib/telemetry.js';
+import { unavailable } from '../lib/unavailable.js';
+import { isSameJson, lastRound, resultOf, withVote, type StoredVote } from '../lib/vote-rounds.js';
 import { statusOf } from '../log/entries.js';
 import { snapshotOf } from '../log/snapshot.js';
 import { A2AError } from '../protocol/errors.js';
@@ -29,6 +31,7 @@ import { Database, type Transaction } from '../store/connection/database.js';
 import { InboxRepository } from '../store/inbox.repository.js';
 import { TaskRepository } from '../store/task/task.repository.js';
 import { TaskWatcher } from './events/task-watcher.js';
+import { VoteData } from './vote-data.js';
 
 const MAX_REASON_LENGTH = 2000;
 
@@ -36,7 +39,7 @@ const MAX_REASON_LENGTH = 2000;
 const TAKE_MS = 1500;
 
 /** A vote as it is given. */
-export type Ballot = Omit<Vote, 'at'>;
+export type Ballot = Omit<Vote, 'at'> & { data?: unknown };
 
 /** The rules of voting, for every way in. */
 @Injectable()
@@ -53,6 +56,7 @@ export class ApprovalVotes {
     private readonly audit: AuditRepository,
     private readonly tasks: TaskRepository,
     private readonly watcher: TaskWatcher,
+    private readonly data: VoteData,
     private readonly clock: Clock,
     private readonly config: A2AConfig,
   ) {}
@@ -70,21 +74,15 @@ export class ApprovalVotes {
     source?: Pick<Voter, 'isNamedByApp'>,
   ): Promise<StoredApproval> {
     const ballot = checked(given);
-    const { by, override } = ballot;
-    const voter = { ...voterOf(by, this.config), ...source };
-    return this.database.transaction(async (tx) => {
-      const locked = await this.approvals.lock(tx, approvalId(id));
-      const approval = seenBy(override ? undefined : voter, locked);
-      if (isBarredRequester(approval.policy, voter)) {
-        throw new A2AError('PERMISSION_DENIED', 'The requester cannot decide their own approval.');
-      }
-      const earlier = this.voteOf(by, approval, override);
-      if (earlier?.approved === ballot.approved) return approval;
-      if (approval.state !== 'open' || earlier) {
-        throw new A2AError('UNSUPPORTED_OPERATION', whyRefused(approval, earlier));
-      }
-      return this.add(tx, approval, { ...ballot, at: new Date(this.clock.now()).toISOString() });
-    });
+    const voter = { ...voterOf(ballot.by, this.config), ...source };
+    const sent = given.data === undefined ? undefined : this.data.read(given.data);
+    const first = await this.count(id, voter, ballot, { sent });
+    if (first.isDone) return first.approval;
+    // With no lock held, since it runs the skill's code. The rules are then applied anew.
+    const judged = await this.data.judge(first.approval, sent);
+    const second = await this.count(id, voter, ballot, { sent, ...judged });
+    if (second.isDone) return second.approval;
+    throw unavailable('The vote was not counted, since the task was busy. Vote again.');
   }
 
   /** Resolves once the task no longer shows an approval that is decided, unless that takes long. */
@@ -94,30 +92,77 @@ export class ApprovalVotes {
     await this.watcher.until(task, statusOf, TAKE_MS);
   }
 
-  /** This person's vote, under any spelling of their id, or with `override` their override. */
+  /** This person's vote if it counts, under any spelling of their id, or with `override` their override. */
   voteOf(caller: Caller, { votes }: StoredApproval, override?: boolean): Vote | undefined {
     const person = personOf(caller, this.config);
-    return votes.findLast(
+    return lastRound(votes).votes.findLast(
       (vote) =>
         (!override || vote.override) && isSamePerson(personOf(vote.by, this.config), person),
     );
   }
 
-  private async add(tx: Transaction, before: StoredApproval, vote: Vote): Promise<StoredApproval> {
+  /** Applies the rules under the approval's lock. It is not done if the vote's data has yet to be judged. */
+  private count(
+    id: string,
+    voter: Voter,
+    ballot: Omit<Ballot, 'data'>,
+    { sent, data }: Pick<StoredVote, 'sent' | 'data'>,
+  ): Promise<{ approval: StoredApproval; isDone: boolean }> {
+    const { by, approved, override } = ballot;
+    return this.database.transaction(async (tx) => {
+      const locked = await this.approvals.lock(tx, approvalId(id));
+      const approval = seenBy(override ? undefined : voter, locked);
+      if (isBarredRequester(approval.policy, voter)) {
+        throw new A2AError('PERMISSION_DENIED', 'The requester cannot decide their own approval.');
+      }
+      const hasData = takesData(approval, approved, sent);
+      const earlier: StoredVote | undefined = this.voteOf(by, approval, override);
+      const isAgreed =
+        !hasData ||
+        isSameJson(data === undefined ? sent : data, lastRound(approval.votes).data) ||
+        isSameJson(sent, earlier?.sent);
+      if (earlier?.approved === approved && isAgreed) return { approval, isDone: true };
+      if (approval.state !== 'open' || (earlier && !hasData)) {
+        throw new A2AError('UNSUPPORTED_OPERATION', whyRefused(approval, earlier));
+      }
+      if (hasData && data === undefined) return { approval, isDone: false };
+      const at = new Date(this.clock.now()).toISOString();
+      const vote = { ...ballot, at, ...(hasData && { data }) };
+      const stored = hasData && !isSameJson(sent, data) ? { ...vote, sent } : vote;
+      return { approval: await this.add(tx, approval, stored), isDone: true };
+    });
+  }
+
+  private async add(
+    tx: Transaction,
+    before: StoredApproval,
+    vote: StoredVote,
+  ): Promise<StoredApproval> {
     const { id, taskId, name, agent, skill, policy } = before;
     const { by, approved, reason, override = false } = vote;
-    const votes = [...before.votes, vote];
-    const isEnough = override || votes.length >= policy.count;
+    const votes = withVote(before.votes, vote);
+    const counted = lastRound(votes).votes.length;
+    const restarted = counted === 1 && before.votes.length > 0;
+    const isEnough = override || counted >= policy.count;
     const state: ApprovalState = approved ? (isEnough ? 'approved' : 'open') : 'declined';
     const approval = { ...before, votes, state };
     await this.approvals.saveVotes(tx, approval);
     if (state !== 'open') {
-      const body = JSON.stringify({ approved, votes });
+      const body = JSON.stringify(resultOf(approved, votes));
       await this.inbox.post(tx, { taskId, topic: approvalTopic(id), body });
     }
 
     const { issuer, tenant } = personOf(by, this.config);
-    const details = compact({ approvalId: id, name, approved, reason, state, issuer, tenant });
+    const details = compact({
+      approvalId: id,
+      name,
+      approved,
+      reason,
+      state,
+      restarted: restarted || undefined,
+      issuer,
+      tenant,
+    });
     const action = override ? 'approval.override' : 'approval.vote';
     await this.audit.record(tx, [{ actor: by.id, action, taskId, details }]);
     tx.afterCommit(() =>
@@ -126,6 +171,7 @@ export class ApprovalVotes {
         'a2a.skill': skill,
         'a2a.approval.state': state,
         'a2a.approval.override': override,
+        'a2a.approval.restarted': restarted,
       }),
     );
     return approval;
@@ -157,7 +203,18 @@ function checked({ by: { id, scopes, claims }, approved, reason, override }: Bal
   return compact({ by, approved, reason: text.trim() ? text : undefined, override });
 }
 
-function whyRefused({ state, votes }: StoredApproval, earlier: Vote | undefined): string {
+/** Whether the vote is a yes with data. A no needs none, and what a form sends with one is not kept. */
+function takesData({ schema }: StoredApproval, approved: boolean, sent: unknown): boolean {
+  if (!schema && sent != null)
+    throw invalidParams('data', 'is not taken: this approval has no schema');
+  if (!schema || !approved) return false;
+  if (sent !== undefined) return true;
+  throw invalidParams('data', "is required with a yes, as this approval's schema describes it");
+}
+
+function whyRefused(approval: StoredApproval, earlier: Vote | undefined): string {
+  const { state } = approval;
+  const { votes } = lastRound(approval.votes);
   if (state === 'expired') return 'The approval expired before it was decided.';
   if (state === 'withdrawn') return 'The approval was withdrawn, and needs no decision.';
   if (state === 'open')

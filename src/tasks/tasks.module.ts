@@ -31,6 +31,7 @@ import { TaskMessages } from './task-messages.js';
 import { TaskSignals } from './task-signals.js';
 import { TaskStarter } from './task-starter.js';
 import { TaskService } from './task.service.js';
+import { VoteData } from './vote-data.js';
 
 /** The operations on tasks, for every binding and for the app's own code. */
 @Module({
@@ -69,6 +70,7 @@ import { TaskService } from './task.service.js';
     TaskSignals,
     TaskStarter,
     TaskWatcher,
+    VoteData,
   ],
   exports: [
     A2ATasksService,

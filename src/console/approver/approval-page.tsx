@@ -3,6 +3,8 @@ import { useState } from 'preact/hooks';
 import type { ApprovalState, ApprovalView, VoteBody } from '../../approvals/replies.js';
 import { DecisionButtons } from '../forms/decision.js';
 import { TextBox } from '../forms/text-box.js';
+import { useVoteData } from '../forms/vote-data.js';
+import { VotesSoFar } from '../shared/approval-data.js';
 import { isolated } from '../shared/direction.js';
 import { Heading } from '../shared/frame.js';
 import { forget, useKept } from '../shared/kept.js';
@@ -10,7 +12,6 @@ import { ActionStatus, Empty, Notice, ReadStatus } from '../shared/notices.js';
 import { Payload } from '../shared/payload.js';
 import { useAction } from '../shared/use-action.js';
 import { usePolled } from '../shared/use-polled.js';
-import { Votes } from '../shared/votes.js';
 import { useSession } from '../sign-in/session.js';
 import { AskedBy, Standing } from '../shared/approval-summary.js';
 import { NextApproval } from './next-approval.js';
@@ -30,7 +31,7 @@ export function ApprovalPage({ id }: { id: string }): JSX.Element {
   const action = useAction();
   const [voted, setVoted] = useState<ApprovalView>();
   // The vote's reply is newer than any read that does not have the vote.
-  const approval = polled.value?.myVote ? polled.value : (voted ?? polled.value);
+  const approval = voted && !hasVoteOf(voted, polled.value) ? voted : polled.value;
   const isGone = polled.error?.status === 404 && !voted;
   const draft = `vote ${id}`;
   const post = async (body: VoteBody): Promise<void> => {
@@ -55,9 +56,9 @@ export function ApprovalPage({ id }: { id: string }): JSX.Element {
             <AskedBy of={approval} />
           </div>
           <Payload value={approval.payload} />
-          {approval.votes.length > 0 && <Votes of={approval.votes} />}
+          <VotesSoFar of={approval} />
           {approval.state === 'open' && !approval.myVote ? (
-            <VoteForm draft={draft} disabled={action.isBusy} onVote={vote} />
+            <VoteForm of={approval} draft={draft} disabled={action.isBusy} onVote={vote} />
           ) : (
             <Result of={approval} />
           )}
@@ -71,27 +72,39 @@ export function ApprovalPage({ id }: { id: string }): JSX.Element {
   );
 }
 
+/** Whether a read has the vote that `voted` is the reply to, even if other data has since replaced it. */
+function hasVoteOf(voted: ApprovalView, read: ApprovalView | undefined): boolean {
+  const rounds = read ? [read, ...(read.earlier ?? [])] : [];
+  return rounds.some(({ votes }) => votes.some(({ at }) => at === voted.myVote?.at));
+}
+
 function VoteForm({
+  of: approval,
   draft,
   disabled,
   onVote,
 }: {
+  of: ApprovalView;
   draft: string;
   disabled: boolean;
   onVote: (vote: VoteBody) => void;
 }): JSX.Element {
   const [reason, setReason] = useKept(draft, '');
+  const data = useVoteData(approval, draft);
+  const decide = (approved: boolean): void => {
+    const given = approved ? data.read() : {};
+    if (given) onVote({ approved, reason: reason.trim() ? reason : undefined, ...given });
+  };
   return (
     <fieldset class="stack fields" disabled={disabled}>
+      {data.fields}
       <div class="field">
         <label class="label" for="reason">
           Reason <span class="muted">(optional)</span>
         </label>
         <TextBox id="reason" value={reason} onChange={setReason} multiline />
       </div>
-      <DecisionButtons
-        onDecide={(approved) => onVote({ approved, reason: reason.trim() ? reason : undefined })}
-      />
+      <DecisionButtons onDecide={decide} mayApprove={!data.isUnseen} />
     </fieldset>
   );
 }

@@ -21,7 +21,7 @@ interface ValueProps {
   value: unknown;
 }
 
-function Value({ name, value }: ValueProps): JSX.Element {
+export function Value({ name, value }: ValueProps): JSX.Element {
   if (isBlank(value)) return <span class="muted">None</span>;
   if (Array.isArray(value)) return <List name={name} items={value} />;
   if (!isRecord(value)) return <Single name={name} value={value} />;

@@ -3,7 +3,7 @@ import { sentenceOf, wordsOf } from './words.js';
 
 // The server's refusals are written for programmers. These put them for someone who fills in a form.
 
-const REFUSED = /^That answer was not accepted: (.*)\.$/s;
+const REFUSED = /^(That (?:answer|data) was not accepted): (.*)\.$/s;
 
 const TYPES: Record<string, string> = {
   string: 'text',
@@ -100,8 +100,8 @@ function fieldOf(path: string): string {
 /** Any refusal of the server's. A list is what it found wrong with a request's fields. */
 export function plainRefusal(message: string | string[]): string {
   if (Array.isArray(message)) return plainProblems(message.join('; '));
-  const [, problems] = REFUSED.exec(message) ?? [];
-  if (problems) return `That answer was not accepted. ${plainProblems(problems)}`;
+  const [, lead, problems] = REFUSED.exec(message) ?? [];
+  if (problems) return `${lead}. ${plainProblems(problems)}`;
   return message
     .replace(/TASK_STATE_(\w+)/g, (_, state: string) => state.toLowerCase().replace('_', ' '))
     .replace(/ \((?:limits\.\w+|readOnly)\)/g, '');

@@ -1,4 +1,5 @@
 import { APPROVAL_RULES, NO_WAY_TO_VOTE, unknownIssuer } from '../../agents/approval-rules.js';
+import { isSchema, jsonSchemaOf } from '../../agents/schema.js';
 import type { ApprovalResult, RunApprovalOptions } from '../../api/approvals.js';
 import type { Caller } from '../../api/caller.js';
 import { TaskFailedError } from '../../api/skill-errors.js';
@@ -8,7 +9,6 @@ import {
   policyOf,
   type ApprovalPolicy,
 } from '../../lib/approval-policy.js';
-import { asStored } from '../../lib/as-stored.js';
 import { timeOrderedId } from '../../lib/ids.js';
 import * as is from '../../lib/option-rules.js';
 import { asJson } from '../../lib/stored-value.js';
@@ -23,6 +23,7 @@ import { outputTooLarge } from '../machine/journal.js';
 import type { WaitKind } from '../machine/state.js';
 import type { RunHost } from '../run-host.js';
 import type { Change } from '../run-store.js';
+import { judge, outlineOf, readDecision } from './approval-data.js';
 import { checkDuration, timeAfter } from './deadline.js';
 import { sendNotices, type Opened } from './notices.js';
 import { resolved, waiting, type Wait } from './wait.js';
@@ -37,10 +38,17 @@ export const APPROVAL: WaitKind = {
   ],
 };
 
+/** A post that asks whether a vote's data fits, which the run answers with a `judged` entry. */
+export interface DataToJudge {
+  postedAs: string;
+  data: unknown;
+}
+
 const OPTIONS = is.shape(
   { prompt: is.text },
   {
     payload: is.anything,
+    schema: is.rule('a class-validator DTO or a Standard Schema', isSchema),
     expiresInMs: is.anything,
     compare: is.oneOf('payload'),
     ...APPROVAL_RULES,
@@ -56,11 +64,17 @@ export function approval(
 ): Wait<ApprovalResult> {
   checkApproval(name, options);
   const { host, log, store } = run;
-  const { prompt, expiresInMs, compare } = options;
+  const { prompt, schema, expiresInMs, compare } = options;
   const payload = asJson(options.payload ?? {}, `The payload of the approval "${name}"`);
-  const asks = asksOf({ payload, prompt });
+  const form = schema && jsonSchemaOf(schema);
+  // Once it is decided the form is of no more use, and it is enough that the data still fits.
+  const isDecided = log.calls.get(name)?.outcome !== undefined;
+  const asks = asksOf({ payload, prompt, ...(!isDecided && { schema: outlineOf(form) }) });
   const opened = (): Opened => log.calls.get(name)?.wait?.details as Opened;
   const expiry = (): Change => resolved(name, { error: expiryOf('approval', name) });
+  if (schema && log.waits.get(name)?.kind === 'approval') {
+    host.onApproval?.(opened().approvalId, (data) => judge(schema, data));
+  }
 
   function openAnew(): Change {
     const policy = checkedPolicy(host, requester, name, options);
@@ -72,7 +86,7 @@ export function approval(
     const createdAt = timeAfter(now, 0);
     const expiresAt = expiresInMs === undefined ? undefined : timeAfter(now, expiresInMs);
     const details: Opened = { approvalId: id, openedAt: createdAt };
-    const row = { id, name, createdAt, expiresAt, policy, prompt, payload };
+    const row = { id, name, createdAt, expiresAt, policy, prompt, payload, schema: form };
     return {
       ...waiting({ name, kind: 'approval', topic: approvalTopic(id), until: expiresAt, details }),
       effects: [{ type: 'openApproval', approval: row }],
@@ -82,7 +96,12 @@ export function approval(
   /** What the voters saw, where the log does not say. */
   async function differenceInRow(): Promise<string | undefined> {
     const row = log.calls.get(name)?.asks ? undefined : await store.approval(opened().approvalId);
-    return row && differenceIn(asksOf({ payload: row.payload, prompt: row.prompt }), asks, compare);
+    const shown = row && {
+      payload: row.payload,
+      prompt: row.prompt,
+      schema: outlineOf(row.schema),
+    };
+    return shown && differenceIn(asksOf(shown), asks, compare);
   }
 
   return {
@@ -111,9 +130,14 @@ export function approval(
       return { kind: 'paused', name, status };
     },
     sideBranch: options.notify && (() => sendNotices(run, name, options, opened())),
-    receive([first]) {
-      const { id, body } = first as Post;
-      return { ...decision(name, body as ApprovalResult), taken: [id] };
+    async receive([first]) {
+      const { id, body } = first as Post & { body: ApprovalResult | DataToJudge };
+      if (!('postedAs' in body)) return { ...decision(name, body), taken: [id] };
+      const judgement = schema ? await judge(schema, body.data) : { problem: 'it takes no data' };
+      return {
+        entries: [{ kind: 'judged', name, postedAs: body.postedAs, judgement }],
+        taken: [id],
+      };
     },
     /** The row has the last word, so that a vote which was taken is never overruled by the deadline. */
     async expire() {
@@ -123,15 +147,16 @@ export function approval(
     },
     async read({ value }) {
       const differs = await differenceInRow();
-      return differs ? { differs } : { value: asStored(value as ApprovalResult) };
+      return differs ? { differs } : readDecision(value as ApprovalResult, schema);
     },
   };
 }
 
 function decision(name: string, value: ApprovalResult): Change {
-  const { approved, votes } = value;
+  const { approved, votes, data } = value;
   const by = votes.filter((vote) => vote.approved === approved).map((vote) => vote.by.id);
-  return { entries: [{ kind: 'resolved', name, value, summary: { approved, by } }] };
+  const summary = { approved, by, ...(data !== undefined && { data }) };
+  return { entries: [{ kind: 'resolved', name, value, summary }] };
 }
 
 function checkApproval(name: string, options: RunApprovalOptions): void {

@@ -97,9 +97,8 @@ export class TaskRecords {
         entry: withoutSecrets(body) as JsonObject,
       })),
       approvals: (stored.get(id) ?? []).map((row) => {
-        const { name, createdAt, expiresAt, policy, prompt, payload, votes } = approvals.get(
-          row.id,
-        ) as StoredApproval;
+        const { name, createdAt, expiresAt, policy, prompt, payload, schema, votes } =
+          approvals.get(row.id) as StoredApproval;
         const approval = {
           id: row.id,
           state: row.state,
@@ -109,6 +108,7 @@ export class TaskRecords {
           policy,
           prompt,
           payload,
+          schema,
           votes,
         };
         return withoutSecrets(JSON.stringify(approval)) as JsonObject;

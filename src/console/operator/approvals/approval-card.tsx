@@ -2,6 +2,8 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { OperatorApprovalView } from '../../../approvals/replies.js';
 import { TextBox } from '../../forms/text-box.js';
+import { useVoteData } from '../../forms/vote-data.js';
+import { VotesSoFar } from '../../shared/approval-data.js';
 import { AskedBy, Standing } from '../../shared/approval-summary.js';
 import { ConfirmButton } from '../../shared/confirm-button.js';
 import { isolated } from '../../shared/direction.js';
@@ -10,7 +12,6 @@ import { ActionStatus, FocusedNotice, Notice } from '../../shared/notices.js';
 import { Payload } from '../../shared/payload.js';
 import { useAction } from '../../shared/use-action.js';
 import { usePolled } from '../../shared/use-polled.js';
-import { Votes } from '../../shared/votes.js';
 import { skillOf } from '../parts/names.js';
 import { TaskLink } from '../parts/states.js';
 import { useOperator } from '../parts/use-operator.js';
@@ -40,10 +41,14 @@ export function ApprovalCard({ of: listed, isListed = true }: Props): JSX.Elemen
   const isDeleted = error?.status === 404;
   const isOpen = approval.state === 'open' && !isDeleted;
   const outcome = isDeleted ? 'The task was deleted.' : outcomeOf(approval);
-  const override = (approved: boolean): void =>
+  const data = useVoteData(approval, `override ${listed.id}`);
+  const override = (approved: boolean): void => {
+    const given = approved ? data.read() : {};
+    if (!given) return;
     void action.run(async () =>
-      setClosed(await api.post(`${path}/override`, { approved, reason })),
+      setClosed(await api.post(`${path}/override`, { approved, reason, ...given })),
     );
+  };
 
   return (
     <article class="card question">
@@ -58,7 +63,7 @@ export function ApprovalCard({ of: listed, isListed = true }: Props): JSX.Elemen
         </h2>
         <AskedBy of={approval} />
         <Payload value={approval.payload} />
-        {approval.votes.length > 0 && <Votes of={approval.votes} />}
+        <VotesSoFar of={approval} />
       </div>
       <div class={isOpen ? 'answer' : 'answer closed'}>
         <form onSubmit={(event) => event.preventDefault()}>
@@ -66,6 +71,7 @@ export function ApprovalCard({ of: listed, isListed = true }: Props): JSX.Elemen
             <p class="muted">
               Its approvers decide this. An override takes their place, and is audited.
             </p>
+            {isOpen && data.fields}
             <div class="field">
               <label class="label" for={listed.id}>
                 Reason <span class="muted">(optional)</span>
@@ -80,7 +86,8 @@ export function ApprovalCard({ of: listed, isListed = true }: Props): JSX.Elemen
                   question={`${verb} “${isolated(approval.prompt)}” in its approvers’ place?`}
                   yes={verb}
                   no="Leave it to them"
-                  disabled={!isOpen}
+                  disabled={!isOpen || (verb === 'Approve' && data.isUnseen)}
+                  onOpen={() => setOvertaken(false)}
                   onOvertaken={() => setOvertaken(true)}
                   onConfirm={() => override(verb === 'Approve')}
                 />

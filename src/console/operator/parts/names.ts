@@ -25,5 +25,6 @@ export function skillOf({ agent, skill }: { agent: string; skill: string }): str
  * against the child moving on without one, and the skill's author wrote none of that.
  */
 export function isBookkeeping({ kind, name = '' }: EventView): boolean {
-  return kind === 'reached' || (kind !== 'paused' && /:(moved|asking):\d+$/.test(name));
+  if (kind === 'reached' || kind === 'judged') return true;
+  return kind !== 'paused' && /:(moved|asking):\d+$/.test(name);
 }

@@ -39,6 +39,11 @@ interface CallProps {
 function Call({ call, other, missing }: CallProps): JSX.Element {
   if (!call) return <td class="muted">{missing}</td>;
   const { name, asks = {} } = call;
+  // Most approvals have no schema, which is worth saying only beside one that has.
+  const fields = Object.entries(asks).filter(
+    ([field, json]) =>
+      field !== 'schema' || json !== 'null' || (other?.asks?.schema ?? json) !== json,
+  );
   return (
     <td>
       <strong>
@@ -46,7 +51,7 @@ function Call({ call, other, missing }: CallProps): JSX.Element {
         <Marked text={quoted(name)} other={other && quoted(other.name)} />
       </strong>
       <dl>
-        {Object.entries(asks).map(([field, json]) => (
+        {fields.map(([field, json]) => (
           <Fragment key={field}>
             <dt class="hint">{wordsOf(field)}</dt>
             <dd class={other?.asks?.[field] === json ? undefined : 'differs'}>

@@ -8,6 +8,7 @@ import { plainProblems, plainRefusal } from '../../shared/plain-errors.js';
 import { ExactTime } from '../../shared/time.js';
 import { Folded, Json } from '../../shared/values.js';
 import { countOf, sentenceOf } from '../../shared/words.js';
+import { DecidedData } from '../approvals/decided-data.js';
 import { ErrorText, StackTrace } from '../parts/error-text.js';
 import { Labels } from '../parts/labels.js';
 import { isBookkeeping } from '../parts/names.js';
@@ -24,14 +25,10 @@ const PAGE_SIZE = 200;
 export function Timeline({ id, events }: { id: string; events: EventView[] }): JSX.Element {
   const [size, setSize] = useKept(`timeline ${id}`, PAGE_SIZE);
   return useMemo(() => {
-    const approvals = new Set(
-      events.flatMap(({ wait }) => (wait?.kind === 'approval' ? wait.name : [])),
+    const decided = decidedApprovals(events);
+    const entryOf = (event: EventView): JSX.Element => (
+      <Entry key={event.seq} event={event} approvalId={decided.get(event)} />
     );
-    const entryOf = (event: EventView): JSX.Element => {
-      const { seq, kind, name = '', value } = event;
-      const isDecision = kind === 'resolved' && approvals.has(name) && value !== undefined;
-      return <Entry key={seq} event={event} isDecision={isDecision} />;
-    };
     const [first, ...later] = events.filter((event) => !isBookkeeping(event));
     const hidden = later.length - size;
     return (
@@ -51,8 +48,24 @@ export function Timeline({ id, events }: { id: string; events: EventView[] }): J
   }, [events, size]);
 }
 
-function Entry({ event, isDecision }: { event: EventView; isDecision: boolean }): JSX.Element {
+/** The events that end an approval's wait with a decision, each with that approval's id. */
+function decidedApprovals(events: EventView[]): Map<EventView, string> {
+  const open = new Map<string, string | undefined>();
+  const decided = new Map<EventView, string>();
+  for (const event of events) {
+    const { kind, name = '', value, wait } = event;
+    if (wait) open.set(wait.name, wait.approvalId);
+    const id = kind === 'resolved' && value !== undefined && open.get(name);
+    if (id) decided.set(event, id);
+  }
+  return decided;
+}
+
+/** `approvalId` is given if the event is that approval's decision. */
+function Entry({ event, approvalId }: { event: EventView; approvalId?: string }): JSX.Element {
   const { kind, at, error, value, labels, wait } = event;
+  const isDecision = approvalId !== undefined;
+  const { data } = Object(value) as { data?: unknown };
   const [title, tone] = isDecision ? decisionTitle(event) : titleOf(event);
   const parts = partsOf(event);
   // A question's data part is its payload and schema.
@@ -74,6 +87,7 @@ function Entry({ event, isDecision }: { event: EventView; isDecision: boolean })
         </Folded>
       )}
       {!hasOwnTitle(event) && <Payload value={Object.fromEntries(others)} />}
+      {isDecision && data !== undefined && <DecidedData id={approvalId} data={data} />}
       <Reason of={event} />
       {labels && <Labels of={labels} />}
       {wait?.until && (

@@ -1,0 +1,130 @@
+import { randomUUID } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import type { DataToJudge } from '../engine/waits/approval.js';
+import { inCleanContext } from '../lib/clean-context.js';
+import { A2AConfig } from '../lib/config.js';
+import { asJson } from '../lib/stored-value.js';
+import { unavailable } from '../lib/unavailable.js';
+import { isSameJson, lastRound } from '../lib/vote-rounds.js';
+import type { Judgement, LogEntry } from '../log/entries.js';
+import { Replay } from '../log/replay.js';
+import { A2AError } from '../protocol/errors.js';
+import { isTerminal } from '../protocol/task-state.js';
+import { invalidParams } from '../protocol/validation/read-dto.js';
+import { Replays } from '../scheduler/runs/replays.js';
+import { approvalTopic, type StoredApproval } from '../store/approval.repository.js';
+import { Database } from '../store/connection/database.js';
+import { InboxRepository } from '../store/inbox.repository.js';
+import type { StoredTask } from '../store/task/task-row.js';
+import { TaskRepository } from '../store/task/task.repository.js';
+import { blockOf } from './blocked.js';
+import { TaskWatcher } from './events/task-watcher.js';
+
+const MAX_BYTES = 1024 * 1024;
+
+/** A replay here that stands still for so long leaves the data to the task's own run. */
+const GRACE_MS = 2000;
+
+/** How long to wait for that run, which may first have to be taken over from a replica that died. */
+const PATIENCE_MS = 30_000;
+
+/**
+ * Has the data of a yes judged by its approval's schema, before the vote counts. The schema is in the
+ * skill's code, with rules that its JSON Schema lacks, so that takes a run which has come to the call.
+ *
+ * This replica replays the task as a check does, which needs no slot and writes nothing. If it lacks
+ * the skill, or the approval is inside a step, the data is posted to the task, whose run logs a verdict.
+ */
+@Injectable()
+export class VoteData {
+  constructor(
+    private readonly tasks: TaskRepository,
+    private readonly replays: Replays,
+    private readonly database: Database,
+    private readonly inbox: InboxRepository,
+    private readonly watcher: TaskWatcher,
+    private readonly config: A2AConfig,
+  ) {}
+
+  /** The data as plain JSON. It goes into the task's log, and so may take only a share of its limit. */
+  read(data: unknown): unknown {
+    let json: string | undefined;
+    try {
+      json = JSON.stringify(asJson(data, 'it'));
+    } catch (error) {
+      throw invalidParams('data', `must be JSON (${(error as Error).message.replace(/\.$/, '')})`);
+    }
+    if (json === undefined) throw invalidParams('data', `must be JSON, and is a ${typeof data}`);
+    const limit = Math.min(MAX_BYTES, Math.floor(this.config.limits.outputBytes / 8));
+    if (Buffer.byteLength(json) <= limit) return JSON.parse(json);
+    throw new A2AError('BODY_TOO_LARGE', `The data of a vote may have up to ${limit} bytes.`);
+  }
+
+  /**
+   * Resolves to the data that the vote is for, or to nothing if the approval has closed meanwhile.
+   * Throws a 400 if it does not fit.
+   */
+  async judge(approval: StoredApproval, data: unknown): Promise<{ data: unknown } | undefined> {
+    const task = await this.tasks.reader.find('all', approval.taskId, 'whole');
+    if (!task || isTerminal(task.state)) return undefined;
+    const isAgreed = isSameJson(data, lastRound(approval.votes).data);
+    const judgement =
+      (await this.byReplay(task, approval, data)) ??
+      // What others have agreed to was judged then, and is again before the skill gets it.
+      (isAgreed ? { data } : await this.byRun(task, approval, data));
+    if (!judgement || !('problem' in judgement)) return judgement;
+    throw new A2AError('INVALID_PARAMS', `That data was not accepted: ${judgement.problem}.`);
+  }
+
+  private async byReplay(
+    task: StoredTask,
+    { id }: StoredApproval,
+    data: unknown,
+  ): Promise<Judgement | undefined> {
+    let judgement: Judgement | undefined;
+    const execution = this.replays.open(task, {
+      replayGraceMs: GRACE_MS,
+      onApproval(approvalId, judge) {
+        if (approvalId === id) execution?.stayFor(judge(data).then((made) => (judgement = made)));
+      },
+    });
+    if (execution) await inCleanContext(() => execution.run());
+    return execution?.problem ? undefined : judgement;
+  }
+
+  private async byRun(
+    task: StoredTask,
+    { id, name }: StoredApproval,
+    data: unknown,
+  ): Promise<Judgement | undefined> {
+    if (blockOf(task.log)) throw blocked();
+    if (!new Replay(task.log).waits.has(name)) return undefined;
+    const postedAs = randomUUID();
+    const body = JSON.stringify({ postedAs, data } satisfies DataToJudge);
+    await this.database.transaction((tx) =>
+      this.inbox.post(tx, { taskId: task.id, topic: approvalTopic(id), body }),
+    );
+    const pick = (entry: LogEntry): Judgement | 'closed' | undefined => {
+      if (entry.kind === 'blocked') throw blocked();
+      if (entry.kind === 'judged') return entry.postedAs === postedAs ? entry.judgement : undefined;
+      return entry.kind === 'ended' || closes(entry, name) ? 'closed' : undefined;
+    };
+    const seen = await this.watcher.until(task, pick, PATIENCE_MS);
+    if (seen) return seen.found === 'closed' ? undefined : seen.found;
+    throw unavailable(
+      'The vote was not counted, since the skill has not come to check its data. Vote again later.',
+    );
+  }
+}
+
+function closes(entry: LogEntry, name: string): boolean {
+  return (entry.kind === 'resolved' || entry.kind === 'withdrawn') && entry.name === name;
+}
+
+/** The reason is for operators, since it may quote what approvers must not see. */
+function blocked(): A2AError {
+  return new A2AError(
+    'UNSUPPORTED_OPERATION',
+    'The vote was not counted: the task is blocked, and cannot check its data until it goes on.',
+  );
+}
