@@ -1,5 +1,7 @@
 import { claimFunctions } from './format-3/claim-functions.js';
 import { counters } from './format-3/counters.js';
+import { encryption, keysInUse } from './format-3/encryption.js';
+import { eventColumns } from './format-3/event-columns.js';
 import { lockOut } from './format-3/lock-out.js';
 import { logFunctions } from './format-3/log-functions.js';
 import { pausedTasks } from './format-3/paused-tasks.js';
@@ -21,11 +23,14 @@ export class AddBlockedTasks1798157100000 extends SqlMigration {
       primaryKeys,
       counters,
       queueHeads,
+      eventColumns,
+      encryption,
       taskFunctions,
       logFunctions,
       postFunctions,
       queueFunctions,
       claimFunctions,
+      keysInUse,
     ].flatMap((part) => part(s));
   }
 }

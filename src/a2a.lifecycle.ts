@@ -16,6 +16,7 @@ import { A2AConfig } from './lib/config.js';
 import { Background } from './scheduler/background.js';
 import { Database } from './store/connection/database.js';
 import { Hints } from './store/connection/hints.js';
+import { SharedHashes } from './store/encryption/shared-hashes.js';
 import { JobQueue } from './store/jobs/job-queue.js';
 import { TaskRepository } from './store/task/task.repository.js';
 import { EventFeed } from './tasks/events/event-feed.js';
@@ -34,6 +35,7 @@ export class A2ALifecycle
     private readonly cards: CardService,
     private readonly database: Database,
     private readonly tasks: TaskRepository,
+    private readonly hashes: SharedHashes,
     private readonly jobs: JobQueue,
     private readonly hints: Hints,
     private readonly background: Background,
@@ -53,6 +55,7 @@ export class A2ALifecycle
       await inCleanContext(async () => {
         await this.database.open();
         await this.tasks.queue.readClock();
+        await this.hashes.load();
         if (this.config.isReadOnly) return;
         await this.tasks.callers.assignTenants();
         await this.jobs.start();

@@ -213,7 +213,7 @@ BEGIN
     RETURNING ${ROW}, t.watched, t.crashes >= suspect_at, t.replay_spans,
       CASE WHEN t.id <> ALL(small) THEN NULL
         WHEN t.replay_spans IS NOT NULL THEN ${s}.read_spans(t.id, t.replay_spans, t.seq)
-        ELSE (SELECT '[' || string_agg(e.body, ',' ORDER BY e.seq) || ']' FROM ${s}.event e WHERE e.task_id = t.id) END;
+        ELSE ${s}.read_log(t.id, 0, t.seq, '{}', NULL, false) END;
   END IF;
   IF stopped IS NOT NULL THEN
     log := stopped;

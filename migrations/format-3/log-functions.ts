@@ -1,6 +1,7 @@
+import { BETWEEN } from './event-columns.js';
 import { PLANNED_ONCE, ROW, ROW_TYPE } from './fragments.js';
 
-// How logs are read, on top of `read_log` and `first_shown` in `../format-2/log-functions.ts`.
+// How logs are read, on top of `read_log` and `first_shown` in `event-columns.ts`.
 
 export const logFunctions = (s: string): string[] => [findTasks(s), readSpans(s), spanBytes(s)];
 
@@ -52,14 +53,14 @@ BEGIN
     ) THEN
       log := ${s}.read_log(id, after, upto,
         CASE WHEN "lacksRounds" THEN '{step,looped}' ELSE string_to_array(hidden[n], ',') END,
-        CASE WHEN histories[n] IS NOT NULL THEN ${s}.first_shown(id, upto, histories[n]) END, NULL);
+        CASE WHEN histories[n] IS NOT NULL THEN ${s}.first_shown(id, upto, histories[n]) END, false);
       IF after > 0 OR octet_length(log) >= stamp_from THEN stamp := ${stampAt(s, 'upto')}; END IF;
     END IF;
     RETURN NEXT;
   END LOOP;
 END $$`;
 
-/** The entries in a task's `replay_spans`, as far as the event `upto`, as a JSON array. */
+/** The entries in a task's `replay_spans`, as far as the event `upto`, as `read_log` gives them. */
 const readSpans = (s: string): string => `CREATE FUNCTION ${s}.read_spans(
   of_task uuid, spans integer[], upto integer
 ) RETURNS text STABLE ${PLANNED_ONCE} AS $$
@@ -67,9 +68,9 @@ DECLARE
   parts text[] := '{}';
 BEGIN
   FOR n IN 1..cardinality(spans) BY 2 LOOP
-    parts := parts || ${s}.read_log(of_task, spans[n], least(spans[n + 1], upto), '{}', NULL, NULL);
+    parts := parts || ${s}.read_log(of_task, spans[n], least(spans[n + 1], upto), '{}', NULL, false);
   END LOOP;
-  RETURN '[' || array_to_string(array_remove(parts, ''), ',') || ']';
+  RETURN array_to_string(array_remove(parts, ''), ${BETWEEN});
 END $$`;
 
 /** The stored size of the entries in those spans. A span whose end is null has all that follow. */

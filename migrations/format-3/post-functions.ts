@@ -74,12 +74,12 @@ DECLARE
   dropped bigint[] := '{}';
   passed record;
 BEGIN
-  SELECT count(*) + 1 - max_count, coalesce(sum(octet_length(body)), 0) + size - max_bytes
+  SELECT count(*) + 1 - max_count, coalesce(sum(${s}.content_bytes(body)), 0) + size - max_bytes
   INTO extra_count, extra_bytes FROM ${signals};
   IF extra_count <= 0 AND extra_bytes <= 0 THEN RETURN NULL; END IF;
   LOOP
     -- One at a time, since a transaction of the app's keeps its locks, and another may hold some.
-    SELECT id, octet_length(body) AS bytes INTO passed FROM ${signals}
+    SELECT id, ${s}.content_bytes(body) AS bytes INTO passed FROM ${signals}
       AND state = 'passed' AND id > coalesce(dropped[cardinality(dropped)], 0)
     ORDER BY id LIMIT 1 FOR UPDATE SKIP LOCKED;
     IF NOT FOUND THEN RETURN CASE WHEN extra_count > 0 THEN 'too many' ELSE 'too large' END; END IF;
@@ -127,7 +127,7 @@ BEGIN
       result := 'ended';
     END IF;
     IF result IS NULL THEN
-      result := ${s}.make_room(task.id, octet_length(bodies[n]), max_count, max_bytes);
+      result := ${s}.make_room(task.id, ${s}.content_bytes(bodies[n]), max_count, max_bytes);
     END IF;
     IF result IS NULL THEN
       INSERT INTO ${s}.inbox (task_id, is_taken, at, state, topic, dedup_key, body)

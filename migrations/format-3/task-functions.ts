@@ -7,56 +7,73 @@ export const taskFunctions = (s: string): string[] => [insertTasks(s), writeTask
 
 const FENCE = 't.seq = c.seq AND t.lease IS NOT DISTINCT FROM c.lease';
 
+/** Lines of which most are empty, as an array with nulls for those. With none, the text is null too. */
+const splitSparse = (lines: string): string => `string_to_array(${lines}, chr(10), '')`;
+
 /** Read once for a batch, since a join would cost each of its tasks a look at the table. */
 const pausedSkills = (s: string): string =>
   `ARRAY(SELECT agent || '/' || skill FROM ${s}.paused_skill)`;
 
-/** Makes tasks, each with its first event, and gives their ids. It passes over duplicates, and leased tasks of a paused skill. */
+/**
+ * Makes tasks, each with its first event, and gives their ids. It passes over duplicates, which may
+ * also be stored under one of their `earlier_keys`, and leased tasks of a paused skill. A replica
+ * whose hashes are `unkeyed` gets one null instead, if the store has begun to key them.
+ */
 const insertTasks = (s: string): string => `CREATE FUNCTION ${s}.insert_tasks_v3(
-  ids uuid[], tasks text, lines text, lease_ms integer
+  ids uuid[], tasks text, lines text, heads text, leans text, lease_ms integer, unkeyed boolean
 ) RETURNS SETOF uuid ${PLANNED_ONCE} AS $$
 DECLARE
   bodies text[] := string_to_array(lines, chr(10));
+  head_of text[] := ${splitSparse('heads')};
+  lean_of text[] := ${splitSparse('leans')};
   paused text[] := ${pausedSkills(s)};
 BEGIN
+  IF unkeyed AND EXISTS (SELECT FROM ${s}.hash_secret) THEN
+    RETURN NEXT NULL;
+    RETURN;
+  END IF;
   RETURN QUERY WITH made AS (
     INSERT INTO ${s}.task (id, dedup_key, lease, updated_at, state, agent, skill, caller, owner,
-      context_id, tenant, parent_id, concurrency_key, rate_key, in_order, seq, run_state,
+      context_id, tenant, parent_id, concurrency_key, rate_key, key_ids, in_order, seq, run_state,
       lease_expires_at, queued_at, turn)
     SELECT ids[place], dedup_key, lease, ${checkedTime('at')}, state, agent, skill, caller, owner,
-      context_id, tenant, parent_id, concurrency_key, rate_key, in_order IS TRUE, 1,
+      context_id, tenant, parent_id, concurrency_key, rate_key, key_ids, in_order IS TRUE, 1,
       CASE WHEN lease IS NULL THEN 'queued' ELSE 'running' END,
       CASE WHEN lease IS NOT NULL THEN now() + lease_ms * interval '1 ms' END,
       CASE WHEN lease IS NULL THEN now() END,
       CASE WHEN lease IS NULL THEN ${nextTurn(s, '')} ELSE 0 END
     FROM json_to_recordset(tasks::json) AS n(place integer, dedup_key uuid, lease uuid, at timestamptz,
       state text, agent text, skill text, caller text, owner text, context_id text, tenant text,
-      parent_id uuid, concurrency_key text, rate_key text, in_order boolean)
-    WHERE lease IS NULL OR agent || '/' || skill <> ALL(paused)
+      parent_id uuid, concurrency_key text, rate_key text, in_order boolean, key_ids text[], earlier_keys uuid[])
+    WHERE (lease IS NULL OR agent || '/' || skill <> ALL(paused))
+      AND (earlier_keys IS NULL OR NOT EXISTS (SELECT FROM ${s}.task t WHERE t.dedup_key = ANY(earlier_keys)))
     ON CONFLICT (dedup_key) WHERE dedup_key IS NOT NULL DO NOTHING
     RETURNING id
   )
-  INSERT INTO ${s}.event (task_id, seq, kind, body)
-  SELECT id, 1, 'opened', bodies[array_position(ids, id)] FROM made
+  INSERT INTO ${s}.event (task_id, seq, kind, body, head, lean)
+  SELECT id, 1, 'opened', bodies[place], head_of[place], lean_of[place]
+  FROM (SELECT id, array_position(ids, id) AS place FROM made OFFSET 0) placed
   RETURNING task_id;
 END $$`;
 
 /**
  * Applies each change that passes the fence, and gives its place among them. A change's events are
- * the `count` from `first` in `kinds` and `lines`. Outside a transaction it passes over a change
+ * the `count` from `first` in `kinds` and the event's other columns. Outside a transaction it passes over a change
  * that has follow-ups, for a task that has something attached. It gives no new lease to a task of a
  * paused skill. `lines_left` are the limits under
  * which others may be waiting for this task. A further row with the place 0 says that a task which
  * was going to sleep had a post, and is queued instead.
  */
 const writeTasks = (s: string): string => `CREATE FUNCTION ${s}.write_tasks_v3(
-  ids uuid[], changes text, kinds text[], lines text, lease_ms integer, shift_ms float8,
-  in_transaction boolean, has_posts boolean, gives_leases boolean
+  ids uuid[], changes text, kinds text[], lines text, heads text, leans text, tags uuid[],
+  lease_ms integer, shift_ms float8, in_transaction boolean, has_posts boolean, gives_leases boolean
 ) RETURNS TABLE (place integer, watched boolean, attached boolean, undo text, "linesLeft" text[])
 ${PLANNED_ONCE} AS $$
 #variable_conflict use_column
 DECLARE
   bodies text[] := string_to_array(lines, chr(10));
+  head_of text[] := ${splitSparse('heads')};
+  lean_of text[] := ${splitSparse('leans')};
   written uuid[] := '{}';
   paused text[];
   one record;
@@ -81,11 +98,12 @@ BEGIN
       undo = nullif(coalesce(c.undo, t.undo), 'none'),
       crashes = CASE c.crashes WHEN 'add' THEN t.crashes + 1 WHEN 'reset' THEN 0 ELSE t.crashes END,
       replay_spans = coalesce(c.replay_spans, t.replay_spans),
+      key_ids = CASE WHEN c.key_id IS NULL OR c.key_id = ANY(t.key_ids) THEN t.key_ids ELSE t.key_ids || c.key_id END,
       attached = t.attached OR c.attaches IS TRUE
     FROM json_to_recordset(changes::json) AS c(place integer, seq integer, lease uuid, holder uuid,
       first integer, count integer, status_at integer, state text, at timestamptz, block_code text,
       follows boolean, run_state text, until timestamptz, topics text[], waits text, undo text,
-      crashes text, replay_spans integer[], attaches boolean, failure text, is_retry boolean)
+      crashes text, replay_spans integer[], attaches boolean, failure text, is_retry boolean, key_id text)
     WHERE t.id = ids[c.place] AND ${FENCE}
       AND (in_transaction OR c.follows IS NULL OR NOT (t.attached OR c.attaches IS TRUE))
       AND (c.lease IS NOT NULL OR c.holder IS NULL OR t.agent || '/' || t.skill <> ALL(paused))
@@ -95,9 +113,10 @@ BEGIN
         THEN array_remove(ARRAY[t.concurrency_key, CASE WHEN c.lease IS NULL THEN t.rate_key END,
           CASE WHEN t.in_order THEN 'task:' || t.id END], NULL) END AS lines_left
   ), logged AS (
-    INSERT INTO ${s}.event (task_id, seq, kind, body)
-    SELECT id, base + n, kind, body
-    FROM changed, unnest(kinds[first:last], bodies[first:last]) WITH ORDINALITY AS e(kind, body, n)
+    INSERT INTO ${s}.event (task_id, seq, kind, body, head, lean, tag)
+    SELECT id, base + n, kind, body, head, lean, tag
+    FROM changed, unnest(kinds[first:last], bodies[first:last], head_of[first:last], lean_of[first:last], tags[first:last])
+      WITH ORDINALITY AS e(kind, body, head, lean, tag, n)
   ) SELECT * FROM changed LOOP
     place := one.place; watched := one.watched; attached := one.attached; undo := one.undo;
     "linesLeft" := one.lines_left;

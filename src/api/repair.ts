@@ -29,7 +29,7 @@ export interface CheckProgress {
 export interface CheckProblem {
   taskId: string;
   /** The code that it would be blocked with, or `REFUSED` if a guard would end it. */
-  code: 'DIVERGED' | 'SKILL_REMOVED' | 'REPLAY_FAILED' | 'PARENT_FAILED' | 'ERROR' | 'REFUSED';
+  code: 'DIVERGED' | 'SKILL_REMOVED' | 'REPLAY_FAILED' | 'PARENT_FAILED' | 'DECRYPTION_FAILED' | 'ERROR' | 'REFUSED';
   message: string;
 }
 

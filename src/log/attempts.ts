@@ -24,9 +24,15 @@ export class Attempts {
   crashes = 0;
   /** The task has woken, and can do nothing new until it has logged the outcome of a wait. */
   private isWaking = false;
+  /** The last claim came to no run, so the next one takes its place. */
+  private isClaimVoid = false;
 
   apply(entry: LogEntry, previous: LogEntry['kind'] | undefined, hasWaits: boolean): void {
     const { kind } = entry;
+    const followsVoidClaim = this.isClaimVoid && (kind === 'blocked' || kind === 'claimed');
+    this.isClaimVoid =
+      kind === 'interrupted' ? Boolean(entry.neverRan) : followsVoidClaim && kind === 'blocked';
+    if (this.isClaimVoid || followsVoidClaim) return;
     if (kind === 'interrupted') {
       const isCrash = entry.cause === 'crash';
       if (isCrash) this.crashes++;

@@ -4,7 +4,7 @@ import type { Artifact, Part } from '../protocol/model.js';
 import { applyArtifactUpdate } from '../protocol/parts.js';
 import { isNotice } from '../protocol/receipts.js';
 import { sourcesIn } from '../protocol/sources.js';
-import { statusOf, type LogEntry } from './entries.js';
+import type { LogEntry } from './entries.js';
 import { historyMessagesOf } from './snapshot.js';
 
 /**
@@ -45,15 +45,6 @@ export function turnsOf(log: readonly LogEntry[]): ConversationTurn[] {
   return turns
     .map((turn) => ({ role: turn.role, content: turn.parts().map(describe).join('\n') }))
     .filter(({ content }) => !isBlank(content));
-}
-
-/** Whether a data part of the log's messages or artifacts has this text in it. */
-export function showsInData(log: readonly LogEntry[], text: string): boolean {
-  return log.some((entry) => {
-    const said = entry.kind === 'artifact' ? [entry.artifact] : historyMessagesOf(entry);
-    const parts = [...said, statusOf(entry)?.message].flatMap((one) => one?.parts ?? []);
-    return parts.some((part) => part.data !== undefined && describe(part).includes(text));
-  });
 }
 
 function describe(part: Part): string {

@@ -174,7 +174,8 @@ export interface EndedEntry {
 }
 
 /** Why a task is blocked. */
-export type BlockCode = 'DIVERGED' | 'SKILL_REMOVED' | 'REPLAY_FAILED' | 'PARENT_FAILED' | 'ERROR';
+export type BlockCode =
+  'DIVERGED' | 'SKILL_REMOVED' | 'REPLAY_FAILED' | 'PARENT_FAILED' | 'DECRYPTION_FAILED' | 'ERROR';
 
 /** What an operator's `accept` does about the differences that blocked a task, by the calls' names. */
 export interface Remedies {
@@ -263,8 +264,8 @@ type TaskEntry =
   | { kind: 'unblocked'; status: TaskStatus }
   /** A replica took the run from the queue. */
   | { kind: 'claimed'; status?: TaskStatus; replica: string }
-  /** The run went back to the queue: its lease ran out, or its replica gave it up. */
-  | { kind: 'interrupted'; cause: 'crash' | 'handover' }
+  /** The run went back to the queue: its lease ran out, or its replica gave it up, perhaps unread. */
+  | { kind: 'interrupted'; cause: 'crash' | 'handover'; neverRan?: true }
   /** An error left a replay short of its log. `since` is when the first of a row of them came. */
   | { kind: 'stumbled'; error: StoredError; tries: number; since: string }
   /** An operator asked for the undos that have not succeeded. */

@@ -7,6 +7,7 @@ import { TaskRepository } from '../store/task/task.repository.js';
 import { skillName } from '../store/task/task-row.js';
 import { Runner } from './runs/runner.js';
 import { Slots } from './runs/slots.js';
+import { UndecryptedRuns, type UndecryptedRun } from './undecrypted-runs.js';
 
 const POLL_MS = 500;
 const MAX_CLAIM = 128;
@@ -34,6 +35,7 @@ export class RunDispatcher {
     private readonly slots: Slots,
     private readonly registry: AgentRegistry,
     private readonly tasks: TaskRepository,
+    private readonly undecrypted: UndecryptedRuns,
     hints: Hints,
   ) {
     hints.on('ready', (name) => {
@@ -80,6 +82,7 @@ export class RunDispatcher {
     const reserved = slots.reserve(MAX_CLAIM);
     if (reserved === 0) return void (slots.isContended = true);
     let claimed: Claimed[] = [];
+    let undecrypted: UndecryptedRun[] = [];
     const leasedAt = performance.now();
     try {
       const result = await this.tasks.queue.claim({
@@ -89,13 +92,14 @@ export class RunDispatcher {
         oneAnyway: slots.memory.isNearlyEmpty,
         takesSuspect: !this.hasSuspect,
       });
-      ({ claimed } = result);
+      ({ claimed, undecrypted } = result);
       slots.isContended = result.stoppedBy === 'memory' || claimed.length === reserved;
       if (result.stoppedBy === 'more') this.claimer.wake();
     } finally {
       slots.release(reserved - claimed.length);
     }
     for (const one of claimed) this.launch(one, leasedAt);
+    await this.undecrypted.giveUp(undecrypted, true);
     await this.moveHeads(claimed);
   }
 

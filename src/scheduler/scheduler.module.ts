@@ -32,6 +32,7 @@ import { RunContext } from './runs/run-context.js';
 import { RunStores } from './runs/run-stores.js';
 import { Runner } from './runs/runner.js';
 import { Slots } from './runs/slots.js';
+import { UndecryptedRuns } from './undecrypted-runs.js';
 
 /** Decides which run goes where and when, and what follows from each write. */
 @Module({
@@ -64,6 +65,7 @@ import { Slots } from './runs/slots.js';
     TaskBlocks,
     TaskChanges,
     TaskDrafts,
+    UndecryptedRuns,
     UnreadMessages,
   ],
   exports: [

@@ -48,7 +48,7 @@ export class MessageRepository {
       count: number;
       bytes: number;
     }>(
-      `SELECT count(*)::int, coalesce(sum(octet_length(body)), 0)::float8 AS bytes
+      `SELECT count(*)::int, coalesce(sum(${this.s}.content_bytes(body)), 0)::float8 AS bytes
        FROM ${this.unreadRows} AND task_id = $1`,
       [taskId],
     );

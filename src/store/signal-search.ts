@@ -38,8 +38,8 @@ export class SignalSearch {
   async untaken(taskId: string, limit: number, after = '0'): Promise<UntakenSignal[]> {
     const prefix = signalTopic('');
     const rows = await this.database.query<UntakenSignal & { body: string | null }>(
-      `SELECT i.id::text, topic, at, state = 'passed' AS "passedOver", octet_length(body) AS bytes,
-         CASE WHEN octet_length(body) <= ${SHOWN_BYTES} THEN body END AS body
+      `SELECT i.id::text, topic, at, state = 'passed' AS "passedOver", ${this.database.schema}.content_bytes(body) AS bytes,
+         CASE WHEN ${this.database.schema}.content_bytes(body) <= ${SHOWN_BYTES} THEN body END AS body
        FROM ${this.database.schema}.inbox i
        WHERE task_id = $1 AND i.id > $2 AND NOT is_taken AND starts_with(topic, $3)
        ORDER BY i.id LIMIT $4`,

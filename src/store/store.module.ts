@@ -6,7 +6,9 @@ import { Database } from './connection/database.js';
 import { Hints } from './connection/hints.js';
 import { CredentialRepository } from './credential.repository.js';
 import { ContentCipher } from './encryption/content-cipher.js';
+import { KeysInUse } from './encryption/keys-in-use.js';
 import { SecretBox } from './encryption/secret-box.js';
+import { SharedHashes } from './encryption/shared-hashes.js';
 import { InboxRepository } from './inbox.repository.js';
 import { JobQueue } from './jobs/job-queue.js';
 import { MessageRepository } from './message.repository.js';
@@ -15,6 +17,7 @@ import { PauseRepository } from './pause.repository.js';
 import { ReceiptRepository } from './receipt.repository.js';
 import { SignalSearch } from './signal-search.js';
 import { BlockRepository } from './task/block.repository.js';
+import { EntryCodec } from './task/entry-codec.js';
 import { EventTimes } from './task/event-times.js';
 import { FailureSearch } from './task/failure-search.js';
 import { LabelRepository } from './task/label.repository.js';
@@ -48,11 +51,13 @@ import { PushConfigRepository } from './webhooks/push-config.repository.js';
     Database,
     DeliveryRepository,
     DeliverySearch,
+    EntryCodec,
     EventTimes,
     FailureSearch,
     Hints,
     InboxRepository,
     JobQueue,
+    KeysInUse,
     LabelRepository,
     LeaseRepository,
     LogCache,
@@ -64,6 +69,7 @@ import { PushConfigRepository } from './webhooks/push-config.repository.js';
     PushConfigRepository,
     ReceiptRepository,
     SecretBox,
+    SharedHashes,
     SignalSearch,
     TaskActivity,
     TaskBatches,
@@ -86,11 +92,13 @@ import { PushConfigRepository } from './webhooks/push-config.repository.js';
     Hints,
     InboxRepository,
     JobQueue,
+    KeysInUse,
     MessageRepository,
     PassedSignals,
     PauseRepository,
     PushConfigRepository,
     ReceiptRepository,
+    SharedHashes,
     SignalSearch,
     TaskRepository,
   ],

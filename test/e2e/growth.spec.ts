@@ -14,6 +14,7 @@ import { LogCache } from '../../src/store/task/log-cache.js';
 import { TaskReader } from '../../src/store/task/task-reader.js';
 import { play, script, startScripts } from '../runs/support/scripts.js';
 import { describeOnPostgres } from '../support/database.js';
+import { storedLog } from '../support/stored-log.js';
 import { tokenFor } from '../support/tokens.js';
 import { until } from '../support/until.js';
 import { outputsOf, stateOf, statusText } from '../support/wire.js';
@@ -210,10 +211,7 @@ describeOnPostgres('what is read from Postgres', () => {
         await Promise.all(streamAll(run));
       });
       const merged = await b.app.get(TaskReader).find('all', id, 'whole');
-      const rows = await a.sql('SELECT body FROM $schema.event WHERE task_id = $1 ORDER BY seq', [
-        id,
-      ]);
-      const log = rows.map(({ body }) => JSON.parse(body));
+      const log = await storedLog(a.sql, id);
       const texts = (entries) =>
         [...new Replay(entries).output.artifacts].map(([key, past]) => [
           key,

@@ -1,5 +1,6 @@
 import { openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
+import { entryOf, STORED_ENTRY } from '../support/stored-log.js';
 import { BASIC_CHECKS } from './checks.js';
 import { DEPLOY_CHECKS } from './deploy-checks.js';
 import { LimitChecks } from './limit-checks.js';
@@ -120,7 +121,7 @@ export class Checker {
     );
     const ids = idsOf([...roots, ...childRows]);
     const events = await this.sql(
-      `SELECT task_id, body, extract(epoch FROM at)::float8 * 1000 AS at
+      `SELECT task_id, ${STORED_ENTRY}, extract(epoch FROM at)::float8 * 1000 AS at
        FROM $schema.event WHERE task_id = ANY($1) ORDER BY task_id, seq`,
       [ids],
     );
@@ -136,7 +137,7 @@ export class Checker {
     const factsOf = ({ id, state }: any) => {
       const log = logs
         .take(id)
-        .map(({ body, at }) => Object.assign(JSON.parse(body), { storedAt: at }));
+        .map(({ body, at }) => Object.assign(entryOf(id, body), { storedAt: at }));
       for (const { kind } of log) if (kind in COUNTED) counts[COUNTED[kind]]++;
       return { state: state?.replace('TASK_STATE_', ''), log, notes: this.notes.take(id) };
     };

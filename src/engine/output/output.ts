@@ -123,7 +123,6 @@ export class Output {
   private write(scope: Scope, given: Keyed, effects?: Effect[]): Promise<void> | undefined {
     const { run } = this;
     const isEarly = isShort(run.state) || isInShortStep(scope) || scope.replaysOnly;
-    // The origin goes before `artifact`, which the database takes to be followed only by its flags.
     const entry = Object.assign(
       { kind: given.kind },
       originOf(scope),

@@ -80,7 +80,6 @@ export class TextStreams {
   }
 }
 
-/** The database merges chunks as text, and needs `artifact` and `append` to come last. */
 function chunkOf(
   { key, name }: StreamTarget,
   scope: Scope,

@@ -7,7 +7,7 @@ import { checkInputModes, checkValidationPipes, readInput } from '../../agents/s
 import { requireScopes, type Caller } from '../../api/caller.js';
 import type { ChildRequest } from '../../engine/run-store.js';
 import { A2AConfig } from '../../lib/config.js';
-import { timeOrderedId } from '../../lib/ids.js';
+import { encryptedTaskId, isEncryptedTaskId, timeOrderedId } from '../../lib/ids.js';
 import { currentTrace } from '../../lib/telemetry.js';
 import { A2AError } from '../../protocol/errors.js';
 import type { SendMessageRequest } from '../../protocol/operations.js';
@@ -47,11 +47,18 @@ export class TaskDrafts {
     return { agent, skill, caller, request, input };
   }
 
-  draft(accepted: Accepted, extensions: string[] | undefined, dedupKey: string | null): TaskDraft {
+  /** A task that comes of an encrypted one, `sourceId`, is encrypted too, whatever this replica's option. */
+  draft(
+    accepted: Accepted,
+    extensions: string[] | undefined,
+    dedupKey: string | null,
+    sourceId = '',
+  ): TaskDraft {
     const { agent, skill, caller, request } = accepted;
     const owner = this.config.ownerOf(agent.id, caller);
     const tenant = this.config.tenantOf(caller);
-    const id = timeOrderedId();
+    const isEncrypted = this.config.options.encryptContent || isEncryptedTaskId(sourceId);
+    const id = isEncrypted ? encryptedTaskId() : timeOrderedId();
     const contextId = request.message.contextId ?? timeOrderedId();
     const { metadata, configuration } = request;
     return {
@@ -87,7 +94,7 @@ export class TaskDrafts {
     const metadata = skillId ? { ...options.metadata, skillId } : options.metadata;
     const message = { messageId: randomUUID(), role: 'ROLE_USER', parts, contextId, metadata };
     const request = REQUEST_READERS['1.0'].send({ message }, this.config.limits);
-    const draft = this.draft(await this.accept(agent, caller, request), undefined, null);
+    const draft = this.draft(await this.accept(agent, caller, request), undefined, null, parent.id);
     draft.row.owner += CHILD_SUFFIX;
     draft.row.parentId = parent.id;
     draft.opening.parent = parent;

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Logger } from '@nestjs/common';
 import type { AbortCause } from '../../api/skill-errors.js';
 import type { RunWrite, WriteResult } from '../../engine/run-store.js';
+import { DecryptionError } from '../../lib/decryption-error.js';
 import { toStoredError } from '../../lib/stored-error.js';
 import { isUnavailable } from '../../lib/unavailable.js';
 import { encode, openingOf, type LateEntry } from '../../log/entries.js';
@@ -37,6 +38,8 @@ export class LeasedTask {
     public confirmedAt: number,
     private readonly changes: TaskChanges,
     private readonly tasks: TaskRepository,
+    /** Gives the run up, before the skill can take the error for its own. */
+    private readonly onUndecrypted: (error: DecryptionError) => Promise<void>,
   ) {
     this.row = rowOf(task);
     this.streamsToParent = openingOf(task.log).parent?.streams;
@@ -48,6 +51,7 @@ export class LeasedTask {
       try {
         return await work();
       } catch (error) {
+        if (error instanceof DecryptionError && this.row.lease) await this.onUndecrypted(error);
         if (!isUnavailable(error) || this.isAbandoned || tries >= most) throw error;
         await sleep(RETRY_MS * (0.5 + Math.random()));
       }
@@ -74,8 +78,10 @@ export class LeasedTask {
       if (wasCanceled) this.row = { ...now, state: task.state, seq: now.seq - 1 };
       return { is: 'committed' };
     } catch (error) {
-      if (!isUnavailable(error)) await this.failWrite(error);
-      return { is: 'lost', cause: isUnavailable(error) ? 'lease-lost' : 'failed' };
+      if (isUnavailable(error) || error instanceof DecryptionError)
+        return { is: 'lost', cause: 'lease-lost' };
+      await this.failWrite(error);
+      return { is: 'lost', cause: 'failed' };
     }
   }
 

@@ -11,6 +11,7 @@ import { TaskRepository } from '../../store/task/task.repository.js';
 import type { StoredTask } from '../../store/task/task-row.js';
 import { TaskChanges } from '../changes/task-changes.js';
 import { TaskDrafts } from '../changes/task-drafts.js';
+import { UndecryptedRuns } from '../undecrypted-runs.js';
 import { Conversations } from './conversations.js';
 import { LeasedTask } from './leased-task.js';
 
@@ -20,7 +21,7 @@ const MAX_TRANSACTION_TRIES = 100;
 interface RunListeners {
   /** Hears of each write's size. */
   onGrow: (bytes: number) => void;
-  /** A transaction has found that the task is no longer the run's. */
+  /** The task is no longer the run's, as a transaction has found, or it cannot be decrypted. */
   onLost: (cause: AbortCause) => void;
 }
 
@@ -36,6 +37,7 @@ export class RunStores {
     private readonly receipts: ReceiptRepository,
     private readonly approvals: ApprovalRepository,
     private readonly conversations: Conversations,
+    private readonly undecrypted: UndecryptedRuns,
     private readonly config: A2AConfig,
   ) {}
 
@@ -45,7 +47,10 @@ export class RunStores {
     leasedAt: number,
     { onGrow, onLost }: RunListeners,
   ): { held: LeasedTask; store: RunStore } {
-    const held = new LeasedTask(task, leasedAt, this.changes, this.tasks);
+    const held: LeasedTask = new LeasedTask(task, leasedAt, this.changes, this.tasks, (error) => {
+      onLost('lease-lost');
+      return this.undecrypted.giveUp([{ task: held.row, error }]);
+    });
     const { id: taskId, contextId } = task;
     const { caller } = openingOf(task.log);
     const { leaseMs } = this.config.runs;

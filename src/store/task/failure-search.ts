@@ -1,6 +1,8 @@
 import { Injectable } from '@nestjs/common';
+import { orUndecrypted, type DecryptionError } from '../../lib/decryption-error.js';
 import type { LogEntry } from '../../log/entries.js';
 import { Database } from '../connection/database.js';
+import { EntryCodec } from './entry-codec.js';
 import { filterConditions, IS_RETRYABLE, statesOf, type TaskFilter } from './task-filter.js';
 import { Params, type SkillRef } from './task-row.js';
 
@@ -14,7 +16,7 @@ export interface StoredGroup extends SkillRef {
   lastAt: Date;
   latestTaskId: string;
   /** The entry that failed or blocked that task. */
-  entry: LogEntry;
+  entry: LogEntry | DecryptionError;
   /** By the number of each part of the time that has any, counted from 0. */
   buckets: Record<string, number>;
 }
@@ -22,7 +24,10 @@ export interface StoredGroup extends SkillRef {
 /** Groups failed and blocked tasks. It reads the rows of those alone, and one entry for each group. */
 @Injectable()
 export class FailureSearch {
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    private readonly codec: EntryCodec,
+  ) {}
 
   /** The group with the latest failure first. */
   async groups(filter: TaskFilter, limit: number, offset: number): Promise<StoredGroup[]> {
@@ -58,7 +63,7 @@ export class FailureSearch {
     );
     return rows.map((row) => ({
       ...row,
-      entry: JSON.parse(row.entry) as LogEntry,
+      entry: orUndecrypted(() => this.codec.entryOf(row.latestTaskId, row.entry)),
       buckets: JSON.parse(row.buckets) as StoredGroup['buckets'],
     }));
   }

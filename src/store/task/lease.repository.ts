@@ -2,7 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { A2AConfig } from '../../lib/config.js';
 import type { TaskState } from '../../protocol/model.js';
-import { Database, type Transaction } from '../connection/database.js';
+import { Database, type Sql, type Transaction } from '../connection/database.js';
+import { ContentCipher } from '../encryption/content-cipher.js';
 import { skillName, TASK_COLUMNS, type SkillRef, type TaskRow } from './task-row.js';
 
 /** A lease that is no longer its holder's, or whose task was canceled. `state` is null if it was deleted. */
@@ -40,6 +41,7 @@ export class LeaseRepository {
   constructor(
     private readonly database: Database,
     private readonly config: A2AConfig,
+    private readonly cipher: ContentCipher,
   ) {
     this.s = database.schema;
     this.until = `now() + interval '${config.runs.leaseMs} ms'`;
@@ -80,17 +82,29 @@ export class LeaseRepository {
     );
   }
 
-  /** Records that a replica is alive and has these skills, and forgets long dead ones. */
+  /** Records that a replica is alive and has these skills and its keys, and forgets long dead ones. */
   async announce(replicaId: string, skills: readonly SkillRef[]): Promise<void> {
+    // One that takes no runs can be left no task.
+    const keys = this.config.runs.concurrency > 0 ? this.cipher.keys : [];
     await this.database.queryPromptly(
       `WITH forgotten AS (
          DELETE FROM ${this.s}.heartbeat WHERE alive_until < now() - interval '1 day' AND id <> $1
        )
-       INSERT INTO ${this.s}.heartbeat AS h (id, alive_until, skills) VALUES ($1, ${this.until}, $2)
+       INSERT INTO ${this.s}.heartbeat AS h (id, alive_until, skills, key_ids) VALUES ($1, ${this.until}, $2, $3)
        ON CONFLICT (id) DO UPDATE SET alive_until = excluded.alive_until,
          alive_since = CASE WHEN h.alive_until < now() THEN now() ELSE h.alive_since END`,
-      [replicaId, skills.map(skillName)],
+      [replicaId, skills.map(skillName), keys.map(({ id }) => id)],
     );
+  }
+
+  /** Whether a live replica has the task's skill, the keys of its log and this further key. */
+  async someoneDecrypts(sql: Sql, task: TaskRow, keyId: string): Promise<boolean> {
+    const replicas = await sql.query(
+      `SELECT FROM ${this.s}.heartbeat WHERE alive_until > now() AND $2 = ANY(skills)
+         AND key_ids @> (SELECT t.key_ids || $3::text FROM ${this.s}.task t WHERE t.id = $1) LIMIT 1`,
+      [task.id, skillName(task), keyId],
+    );
+    return replicas.length > 0;
   }
 
   /** The row stays, to say how lately its skills were there. */

@@ -1,6 +1,6 @@
 import type { LogEntry, PostedMessage } from '../../log/entries.js';
 import { MESSAGE_TOPIC } from '../../log/messages.js';
-import type { ContentCipher } from '../encryption/content-cipher.js';
+import type { EntryCodec } from './entry-codec.js';
 
 /** How much of a log to read: all of it, what callers see, or that without the artifacts. */
 export type LogView = 'whole' | 'visible' | 'messages';
@@ -13,10 +13,10 @@ export const HIDDEN_KINDS: Record<LogView, LogEntry['kind'][]> = {
 
 /** What else to leave out of a log. Such a log is only fit to be shown. */
 export interface LogCuts {
-  /** The callers' messages before the last so many of the history have only their status. */
+  /** The callers' messages before the last so many of the history may lack all but their status. */
   historyLength?: number;
-  /** Stands in for the bytes of large files. */
-  fileMark?: string;
+  /** Large files lack their bytes. */
+  withoutFiles?: boolean;
 }
 
 /** What `logOf` and `unreadOf` give. */
@@ -28,11 +28,10 @@ export interface LogColumns {
 const LIST_BYTES = 16 * 1024 * 1024;
 const MAX_INTEGER = 2 ** 31 - 1;
 
-/** The log of the task at the alias `t`, as one JSON array, with streamed chunks merged. */
+/** The log of the task at the alias `t`, as `EntryCodec` reads it, with streamed chunks merged. */
 export function logOf(schema: string, view: LogView, cuts: LogCuts = {}): string {
-  const { fileMark } = cuts;
-  return `'[' || ${schema}.read_log(t.id, 0, t.seq, ${hiddenIn(view)}, ${shownFrom(schema, cuts)},
-    ${fileMark ? `'${fileMark}'` : 'NULL'}) || ']'`;
+  return `${schema}.read_log(t.id, 0, t.seq, ${hiddenIn(view)}, ${shownFrom(schema, cuts)},
+    ${cuts.withoutFiles === true})`;
 }
 
 /** As `logOf` for each task of a list in this order, but null once the list has grown large. */
@@ -44,7 +43,7 @@ export function listedLogOf(
 ): string {
   const size = `(SELECT sum(octet_length(e.body)) FROM ${schema}.event e
     WHERE e.task_id = t.id AND e.seq <= t.seq AND e.kind <> ALL(${hiddenIn(view)})
-      AND (e.kind NOT IN ('opened', 'answered') OR e.seq >= (SELECT ${shownFrom(schema, cuts)})))`;
+      AND (e.kind = 'artifact' OR e.head IS NULL OR e.seq >= (SELECT ${shownFrom(schema, cuts)})))`;
   const before = `sum(${size}) OVER (${order} ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)`;
   return `CASE WHEN coalesce(${before}, 0) < ${LIST_BYTES} THEN ${logOf(schema, view, cuts)} END`;
 }
@@ -55,22 +54,14 @@ export function unreadOf(schema: string): string {
     WHERE i.task_id = t.id AND NOT i.is_taken AND i.topic = '${MESSAGE_TOPIC}')`;
 }
 
-export function parseUnread(
-  cipher: ContentCipher,
-  taskId: string,
-  bodies: string[] | null,
-): PostedMessage[] | undefined {
-  return bodies?.map((body) => JSON.parse(cipher.open('post', taskId, body)) as PostedMessage);
-}
-
 export function parseLog<Row extends LogColumns & { id: string }>(
-  cipher: ContentCipher,
+  codec: EntryCodec,
   row: Row,
 ): Omit<Row, keyof LogColumns> & { log: LogEntry[]; unread?: PostedMessage[] } {
   return {
     ...row,
-    log: JSON.parse(row.log) as LogEntry[],
-    unread: parseUnread(cipher, row.id, row.unread),
+    log: codec.logOf(row.id, row.log),
+    unread: codec.unreadOf(row.id, row.unread),
   };
 }
 

@@ -3,9 +3,9 @@ import { Batcher, inPlaces, type Placed } from '../../lib/batcher.js';
 import { isUnavailable } from '../../lib/unavailable.js';
 import type { LogEntry } from '../../log/entries.js';
 import { Database, type Sql } from '../connection/database.js';
-import { ContentCipher } from '../encryption/content-cipher.js';
+import { EntryCodec, parseEntries } from './entry-codec.js';
 import { CACHED_FROM_BYTES, LogCache, type Segment } from './log-cache.js';
-import { HIDDEN_KINDS, historyLimit, parseUnread, type LogView } from './log-columns.js';
+import { HIDDEN_KINDS, historyLimit, type LogView } from './log-columns.js';
 import type { Scope, StoredTask, TaskRow } from './task-row.js';
 
 const ANY_OWNER = { agent: '*', owner: '*' };
@@ -32,8 +32,9 @@ export interface LogPart {
   bytes?: number;
 }
 
+/** From what `EntryCodec.open` gave. */
 export function parsePart(json: string): LogPart {
-  return { log: JSON.parse(json) as LogEntry[], bytes: json.length };
+  return { log: parseEntries(json), bytes: json.length };
 }
 
 interface Wanted extends LogRequest {
@@ -55,7 +56,7 @@ export class LogReader {
   constructor(
     private readonly database: Database,
     private readonly cache: LogCache,
-    private readonly cipher: ContentCipher,
+    private readonly codec: EntryCodec,
   ) {}
 
   /** Outside a transaction, reads that come together share a statement. */
@@ -70,16 +71,16 @@ export class LogReader {
     const { place: _place, after, stamp, log, unread, ...row } = found;
     const seq = Math.min(row.seq, upto);
     const segments = after > 0 ? [...wanted.known] : [];
-    if (seq > after) segments.push({ seq, stamp, json: log ?? '' });
+    if (seq > after) segments.push({ seq, stamp, json: this.codec.open(id, log ?? '') });
     // What a transaction sees may never be committed.
     if (!tx && after === 0 && wanted.known.length > 0) this.cache.forget(id, view);
     if (!tx && stamp !== null && seq > after && !row.lacksRounds)
       this.cache.keep(id, view, segments);
-    const json = `[${segments.flatMap((segment) => segment.json || []).join()}]`;
+    const json = segments.flatMap((segment) => segment.json || []).join();
     return Object.assign(
       row,
       parsePart(json),
-      unread && { unread: parseUnread(this.cipher, id, unread) },
+      unread && { unread: this.codec.unreadOf(id, unread) },
     );
   }
 
@@ -89,7 +90,7 @@ export class LogReader {
       `SELECT ${this.database.schema}.read_spans(id, $2, $3) AS json FROM ${this.database.schema}.task WHERE id = $1`,
       [id, spans, seq],
     );
-    return row && parsePart(row.json);
+    return row && parsePart(this.codec.open(id, row.json));
   }
 
   /** The statement compares one key, so a task that it missed is sought under the owner's next. */

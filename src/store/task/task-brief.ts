@@ -1,5 +1,7 @@
+import { DecryptionError, orUndecrypted } from '../../lib/decryption-error.js';
 import type { BlockCode, LogEntry, WaitRecord } from '../../log/entries.js';
 import { isPaused } from '../pause.repository.js';
+import type { EntryCodec } from './entry-codec.js';
 import { TASK_COLUMNS, type TaskRow } from './task-row.js';
 
 export interface DatedTask extends TaskRow {
@@ -20,6 +22,8 @@ export interface BriefTask extends DatedTask {
   blockCode: BlockCode | null;
   /** The event that paused, blocked or ended the task, unless it is large. */
   last?: LogEntry;
+  /** Why that event cannot be read, if it cannot. */
+  decryptionError?: string;
 }
 
 type Encoded = 'tenant' | 'labels' | 'waits' | 'last';
@@ -36,15 +40,21 @@ export function briefColumns(s: string): string {
     (SELECT json_object_agg(key, value ORDER BY key)::text FROM ${s}.label WHERE task_id = t.id) AS labels,
     (SELECT body FROM ${s}.event
       WHERE task_id = t.id AND seq = t.status_seq
-        AND kind IN ('suspended', 'paused', 'blocked', 'ended') AND octet_length(body) <= ${BRIEF_BYTES}) AS last`;
+        AND kind IN ('suspended', 'paused', 'blocked', 'ended') AND ${s}.content_bytes(body) <= ${BRIEF_BYTES}) AS last`;
 }
 
-export function parseBrief<Row extends BriefRow>(row: Row): Omit<Row, Encoded> & BriefTask {
+export function parseBrief<Row extends BriefRow>(
+  codec: EntryCodec,
+  row: Row,
+): Omit<Row, Encoded> & BriefTask {
+  const last = orUndecrypted(() => (row.last ? codec.entryOf(row.id, row.last) : undefined));
   return {
     ...row,
     tenant: row.tenant ?? undefined,
     labels: JSON.parse(row.labels ?? '{}') as BriefTask['labels'],
     waits: JSON.parse(row.waits ?? '[]') as WaitRecord[],
-    last: row.last ? (JSON.parse(row.last) as LogEntry) : undefined,
+    ...(last instanceof DecryptionError
+      ? { last: undefined, decryptionError: last.message }
+      : { last }),
   };
 }

@@ -1,7 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import type { Caller } from '../../api/caller.js';
 import { A2AConfig } from '../../lib/config.js';
+import { DecryptionError, orUndecrypted } from '../../lib/decryption-error.js';
+import type { OpenedEntry } from '../../log/entries.js';
 import { Database, type Sql, type Transaction } from '../connection/database.js';
+import { EntryCodec } from './entry-codec.js';
 
 const ASSIGNED_AT_ONCE = 1000;
 
@@ -11,21 +14,39 @@ export class TaskCallers {
   constructor(
     private readonly database: Database,
     private readonly config: A2AConfig,
+    private readonly codec: EntryCodec,
   ) {}
 
-  /**
-   * By the task's id. The opening message, which may be large, stays in the database, unless the
-   * entry has a NUL or a lone surrogate, which Postgres's JSON operators refuse.
-   */
+  /** By the task's id. Throws if one of the tasks cannot be decrypted. */
   async of(ids: string[], sql: Sql = this.database): Promise<Map<string, Caller>> {
+    const callers = new Map<string, Caller>();
+    for (const [id, caller] of await this.orErrors(ids, sql)) {
+      if (caller instanceof DecryptionError) throw caller;
+      callers.set(id, caller);
+    }
+    return callers;
+  }
+
+  /**
+   * As `of`, with the error in the place of such a task's caller. A large opening has a `head`, so its
+   * message stays in the database. Postgres takes the caller out of one of format 1 or 2, unless that
+   * has a NUL or a lone surrogate, which its JSON operators refuse.
+   */
+  async orErrors(
+    ids: string[],
+    sql: Sql = this.database,
+  ): Promise<Map<string, Caller | DecryptionError>> {
     const rows = await sql.query<{ id: string; opening: string }>(
-      `SELECT task_id AS id, CASE WHEN body ~ $2 THEN body
-         ELSE json_build_object('caller', body::json -> 'caller')::text END AS opening
+      `SELECT task_id AS id, CASE WHEN head IS NOT NULL THEN head WHEN body NOT LIKE '{%' OR body ~ $2 THEN body
+         ELSE json_build_object('kind', kind, 'caller', body::json -> 'caller')::text END AS opening
        FROM ${this.database.schema}.event WHERE task_id = ANY($1) AND seq = 1`,
       [ids, String.raw`\\u(0000|d[89a-f])`],
     );
     return new Map(
-      rows.map(({ id, opening }) => [id, (JSON.parse(opening) as { caller: Caller }).caller]),
+      rows.map(({ id, opening }) => [
+        id,
+        orUndecrypted(() => (this.codec.entryOf(id, opening) as OpenedEntry).caller),
+      ]),
     );
   }
 

@@ -3,6 +3,7 @@ import { Injectable, Logger } from '@nestjs/common';
 import { Batcher } from '../../lib/batcher.js';
 import { Clock } from '../../lib/clock.js';
 import { A2AConfig } from '../../lib/config.js';
+import { asUndecrypted, DecryptionError, orUndecrypted } from '../../lib/decryption-error.js';
 import { isUnavailable } from '../../lib/unavailable.js';
 import type { LogEntry } from '../../log/entries.js';
 import { statusNow } from '../../log/status.js';
@@ -10,6 +11,7 @@ import { OPEN_STATES } from '../../protocol/task-state.js';
 import { Database, type Sql } from '../connection/database.js';
 import { Hints } from '../connection/hints.js';
 import { isPaused } from '../pause.repository.js';
+import { EntryCodec } from './entry-codec.js';
 import { leasePrefix } from './lease.repository.js';
 import { LogReader, parsePart, type LogPart, type StoredSpans } from './log-reader.js';
 import { keysOf, type Owner, type SkillRef, type StoredTask, type TaskRow } from './task-row.js';
@@ -48,6 +50,8 @@ export interface Claimed {
 
 export interface ClaimResult {
   claimed: Claimed[];
+  /** Tasks that were leased too, and whose logs this replica cannot decrypt. */
+  undecrypted: { task: TaskRow; error: DecryptionError }[];
   /** Why tasks may be left: another claim may find them, or the next is too large. */
   stoppedBy?: 'more' | 'memory';
 }
@@ -95,6 +99,7 @@ export class TaskQueue {
     private readonly clock: Clock,
     private readonly config: A2AConfig,
     private readonly logs: LogReader,
+    private readonly codec: EntryCodec,
   ) {
     this.s = database.schema;
   }
@@ -160,11 +165,16 @@ export class TaskQueue {
     );
     const stoppedBy =
       rows.at(-1)?.id === null ? (rows.pop()?.log as ClaimResult['stoppedBy']) : undefined;
+    const undecrypted: ClaimResult['undecrypted'] = [];
     const claimed = await Promise.all(
       rows.map(async ({ watched, isSuspect, spans, log, ...fields }) => {
         const row = fields as TaskRow;
-        const part = log === null ? await this.readLarge(row, spans) : parsePart(log);
-        if (!part) return [];
+        const part =
+          log === null
+            ? await this.readLarge(row, spans).catch(asUndecrypted)
+            : orUndecrypted(() => parsePart(this.codec.open(row.id, log)));
+        if (part instanceof DecryptionError) undecrypted.push({ task: row, error: part });
+        if (!part || part instanceof DecryptionError) return [];
         const entry = row.statusSeq === row.seq ? starting : resuming;
         return {
           task: { log: part.log, ...row },
@@ -175,7 +185,7 @@ export class TaskQueue {
         };
       }),
     );
-    return { claimed: claimed.flat(), stoppedBy };
+    return { claimed: claimed.flat(), undecrypted, stoppedBy };
   }
 
   /**
@@ -188,6 +198,7 @@ export class TaskQueue {
         if (spans) return await this.logs.readSpans(row, spans);
         return await this.logs.read({ scope: 'all', id: row.id, view: 'whole', upto: row.seq });
       } catch (error) {
+        if (error instanceof DecryptionError) throw error;
         if (isUnavailable(error) && performance.now() < until) continue;
         new Logger('A2ADispatcher').error(`Task ${row.id} could not be read.`, error);
         return undefined;

@@ -1,8 +1,11 @@
-import { Injectable } from '@nestjs/common';
+import { Injectable, Logger } from '@nestjs/common';
+import { DecryptionError, orUndecrypted } from '../../lib/decryption-error.js';
 import { isUuid } from '../../lib/ids.js';
-import { showsInData } from '../../log/conversation.js';
 import { PAUSED_STATES } from '../../protocol/task-state.js';
 import { Database, type Sql, type Transaction } from '../connection/database.js';
+import { ContentCipher } from '../encryption/content-cipher.js';
+import { SharedHashes } from '../encryption/shared-hashes.js';
+import { EntryCodec } from './entry-codec.js';
 import { listedLogOf, type LogView } from './log-columns.js';
 import { LogReader } from './log-reader.js';
 import type { LogEntry, LoggedEvent } from '../../log/entries.js';
@@ -18,9 +21,6 @@ import {
 const PAGE_EVENTS = 2000;
 const PAGE_BYTES = 256 * 1024;
 
-/** Stands for a file's bytes where only its name is shown. */
-const FILE_MARK = '(left out)';
-
 /** Reads single tasks and their logs. A task outside the given scope is not found. */
 @Injectable()
 export class TaskReader {
@@ -29,6 +29,9 @@ export class TaskReader {
   constructor(
     private readonly database: Database,
     private readonly logs: LogReader,
+    private readonly codec: EntryCodec,
+    private readonly cipher: ContentCipher,
+    private readonly hashes: SharedHashes,
   ) {
     this.s = database.schema;
   }
@@ -95,11 +98,14 @@ export class TaskReader {
     dedupKeys: string[],
   ): Promise<string | undefined> {
     const params = new Params();
+    const tags = dedupKeys.flatMap((key) => this.cipher.spellingsOf(key));
+    // An answer of format 1 or 2 has no tag.
     const patterns = dedupKeys.map((key) => `%"dedupKey":"${key}"%`);
     const [row] = await this.database.query<{ id: string }>(
       `SELECT t.id FROM ${this.s}.task t WHERE t.context_id = ${params.add(contextId)}
          AND ${params.within(owner)} AND EXISTS (SELECT FROM ${this.s}.event
-           WHERE task_id = t.id AND kind = 'answered' AND body LIKE ANY(${params.add(patterns)}))
+           WHERE task_id = t.id AND kind = 'answered' AND CASE WHEN tag IS NULL
+             THEN body LIKE ANY(${params.add(patterns)}) ELSE tag = ANY(${params.add(tags)}) END)
        LIMIT 1`,
       params.values,
     );
@@ -107,10 +113,12 @@ export class TaskReader {
   }
 
   async findDuplicate(owner: Owner, dedupKey: string, tx?: Sql): Promise<StoredTask | undefined> {
+    const { current, earlier } = this.hashes;
+    const keys = [current, ...earlier].map((hasher) => hasher.dedupKey(dedupKey));
     const params = new Params();
     const [row] = await (tx ?? this.database).query<{ id: string }>(
       `SELECT t.id FROM ${this.s}.task t
-       WHERE t.dedup_key = ${params.add(dedupKey)} AND ${params.within(owner)}`,
+       WHERE t.dedup_key = ANY(${params.add(keys)}) AND ${params.within(owner)}`,
       params.values,
     );
     return row && this.logs.read({ scope: owner, id: row.id, view: 'visible' }, tx);
@@ -124,22 +132,24 @@ export class TaskReader {
   /** The next events after `seq`: at least one if there is any, and otherwise a bounded size. */
   async eventsAfter(id: string, seq: number): Promise<LoggedEvent[]> {
     const rows = await this.database.query<{ seq: number; body: string }>(
-      `SELECT seq, body FROM (
-         SELECT seq, body, sum(octet_length(body)) OVER (ORDER BY seq) - octet_length(body) AS before
-         FROM ${this.s}.event WHERE task_id = $1 AND seq > $2 AND seq <= $2 + ${PAGE_EVENTS}
+      `SELECT seq, ${this.s}.entry_json(kind, head, body) AS body FROM (
+         SELECT seq, kind, head, body, sum(bytes) OVER (ORDER BY seq) - bytes AS before
+         FROM ${this.s}.event, LATERAL (SELECT octet_length(body) + coalesce(octet_length(head), 0) AS bytes) size
+         WHERE task_id = $1 AND seq > $2 AND seq <= $2 + ${PAGE_EVENTS}
        ) page WHERE before < ${PAGE_BYTES} ORDER BY seq`,
       [id, seq],
     );
     return rows.map((row) => ({
       seq: row.seq,
-      entry: JSON.parse(row.body) as LogEntry,
+      entry: this.codec.entryOf(id, row.body),
       size: row.body.length,
     }));
   }
 
   /**
    * The logs of a context's latest tasks before `taskId`, oldest first, as they stood when that was
-   * made or, if it had to wait for them, when it first started. Large files lack their bytes.
+   * made or, if it had to wait for them, when it first started. Large files lack their bytes. A task
+   * that cannot be decrypted is left out, as a deleted one is, so that it does not stop the later ones.
    */
   async logsBefore(
     owner: Owner,
@@ -160,16 +170,16 @@ export class TaskReader {
     const tasks = `SELECT t.id, t.created_at, ${upto} AS seq FROM ${this.s}.task t
       WHERE t.context_id = ${params.add(contextId)} AND ${params.within(owner)}
         AND ${isEarlier} ${order} LIMIT ${params.add(limit)}`;
-    const read = async (fileMark?: string): Promise<LogEntry[][]> => {
-      const rows = await this.database.query<{ log: string | null }>(
-        `SELECT ${listedLogOf(this.s, 'visible', order, { fileMark })} AS log FROM (${tasks}) t ${order}`,
-        params.values,
-      );
-      return rows.reverse().flatMap(({ log }) => (log ? [JSON.parse(log) as LogEntry[]] : []));
-    };
-    const logs = await read(FILE_MARK);
-    // The database takes any long "raw" field for a file's, but one in a data part is shown.
-    return logs.some((log) => showsInData(log, FILE_MARK)) ? read() : logs;
+    const rows = await this.database.query<{ id: string; log: string | null }>(
+      `SELECT t.id, ${listedLogOf(this.s, 'visible', order, { withoutFiles: true })} AS log FROM (${tasks}) t ${order}`,
+      params.values,
+    );
+    return rows.reverse().flatMap(({ id: earlier, log }) => {
+      const entries = log ? orUndecrypted(() => this.codec.logOf(earlier, log)) : undefined;
+      if (!(entries instanceof DecryptionError)) return entries ? [entries] : [];
+      new Logger('A2AEncryption').warn(`A conversation lacks a task. ${entries.message}`);
+      return [];
+    });
   }
 
   /** Asks the task's writers to send hints. */

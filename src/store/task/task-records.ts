@@ -4,6 +4,7 @@ import type { JsonObject } from '../../protocol/model.js';
 import { ApprovalRepository, type StoredApproval } from '../approval.repository.js';
 import { Database, type Sql, type Transaction } from '../connection/database.js';
 import { ContentCipher } from '../encryption/content-cipher.js';
+import { EntryCodec } from './entry-codec.js';
 import { LabelRepository } from './label.repository.js';
 import { TASK_COLUMNS, type TaskRow } from './task-row.js';
 
@@ -24,6 +25,7 @@ export class TaskRecords {
     private readonly approvals: ApprovalRepository,
     private readonly labels: LabelRepository,
     private readonly cipher: ContentCipher,
+    private readonly codec: EntryCodec,
   ) {
     this.s = database.schema;
   }
@@ -36,7 +38,7 @@ export class TaskRecords {
          SELECT child.id, depth + 1 FROM family, LATERAL (
            SELECT id FROM ${this.s}.task WHERE parent_id = family.id OFFSET 0) child
        ) SELECT ${TASK_COLUMNS},
-         (SELECT sum(octet_length(body))::float8 FROM ${this.s}.event WHERE task_id = t.id) AS bytes
+         (SELECT sum(octet_length(body) + coalesce(octet_length(head), 0))::float8 FROM ${this.s}.event WHERE task_id = t.id) AS bytes
        FROM family JOIN ${this.s}.task t USING (id) ORDER BY depth, id`,
       [id],
     );
@@ -55,7 +57,7 @@ export class TaskRecords {
       return found;
     };
     const events = await byTask<{ at: Date; body: string }>(
-      'at, body',
+      `at, ${this.s}.entry_json(kind, head, body) AS body`,
       'event',
       'ORDER BY task_id, seq',
     );
@@ -94,7 +96,7 @@ export class TaskRecords {
       labels: Object.fromEntries((labels.get(id) ?? []).map(({ key, value }) => [key, value])),
       events: (events.get(id) ?? []).map(({ at, body }) => ({
         at: at.toISOString(),
-        entry: withoutSecrets(body) as JsonObject,
+        entry: withoutSecrets(JSON.stringify(this.codec.entryOf(id, body))) as JsonObject,
       })),
       approvals: (stored.get(id) ?? []).map((row) => {
         const { name, createdAt, expiresAt, policy, prompt, payload, schema, votes } =

@@ -1,10 +1,12 @@
 import { Injectable } from '@nestjs/common';
+import { DecryptionError, orUndecrypted } from '../../lib/decryption-error.js';
 import { isUuid } from '../../lib/ids.js';
+import { statusSaying } from '../../log/status.js';
 import { A2AError } from '../../protocol/errors.js';
 import type { TaskState } from '../../protocol/model.js';
 import { TASK_STATES } from '../../protocol/task-state.js';
 import { Database } from '../connection/database.js';
-import { ContentCipher } from '../encryption/content-cipher.js';
+import { EntryCodec } from './entry-codec.js';
 import {
   listedLogOf,
   logOf,
@@ -43,7 +45,7 @@ export class TaskSearch {
   constructor(
     private readonly database: Database,
     private readonly counts: TaskCounts,
-    private readonly cipher: ContentCipher,
+    private readonly codec: EntryCodec,
   ) {}
 
   /** Tasks with their logs. A page of large ones is shorter than `size`. */
@@ -55,7 +57,7 @@ export class TaskSearch {
     const log = `, ${listedLogOf(this.database.schema, view, LATEST_FIRST, { historyLength })} AS log,
       ${unreadOf(this.database.schema)} AS unread`;
     const page = await this.select<DatedTask & LogColumns>(scope, filter, request, log);
-    const tasks = page.tasks.filter(({ log }) => log).map((row) => parseLog(this.cipher, row));
+    const tasks = page.tasks.filter(({ log }) => log).map((row) => this.listed(row));
     const cutAt = tasks.length < page.tasks.length ? tasks.at(-1) : undefined;
     return { tasks, nextCursor: cutAt ? encodeCursor(cutAt) : page.nextCursor };
   }
@@ -64,7 +66,7 @@ export class TaskSearch {
   async briefs(filter: TaskFilter, request: PageRequest): Promise<TaskPage<BriefTask>> {
     const columns = briefColumns(this.database.schema);
     const page = await this.select<BriefRow>('all', filter, request, columns);
-    return { ...page, tasks: page.tasks.map(parseBrief) };
+    return { ...page, tasks: page.tasks.map((row) => parseBrief(this.codec, row)) };
   }
 
   /** Every caller's tasks, with nothing of their logs. */
@@ -80,7 +82,7 @@ export class TaskSearch {
        FROM ${s}.task t WHERE t.id = $1`,
       [id],
     );
-    return row && parseLog(this.cipher, parseBrief(row));
+    return row && parseLog(this.codec, parseBrief(this.codec, row));
   }
 
   /** The root task that has been in one of these states for longest. */
@@ -93,7 +95,7 @@ export class TaskSearch {
        ) t ${first}`,
       [states],
     );
-    return row && parseBrief(row);
+    return row && parseBrief(this.codec, row);
   }
 
   /** Exact. Without a context or a time in the filter it reads counters, and no task. */
@@ -110,6 +112,15 @@ export class TaskSearch {
       params.values,
     );
     return row?.n ?? 0;
+  }
+
+  /** A task that cannot be decrypted has only its state, with a status that says why. */
+  private listed(row: DatedTask & LogColumns): DatedTask & StoredTask {
+    const task = orUndecrypted(() => parseLog(this.codec, row));
+    if (!(task instanceof DecryptionError)) return task;
+    const status = statusSaying(row, row.state, { text: task.message });
+    status.timestamp = row.updatedAt.toISOString();
+    return { ...row, log: [{ kind: 'progress', key: '', status }], unread: undefined };
   }
 
   /** Indexes are ordered within a state, so this takes a page of each state and merges them. */

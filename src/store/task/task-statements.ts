@@ -6,6 +6,9 @@ import { statusNow } from '../../log/status.js';
 import { concernsParent } from '../../log/traits.js';
 import { isSettled } from '../../protocol/task-state.js';
 import type { Sql } from '../connection/database.js';
+import type { Hasher } from '../encryption/hasher.js';
+import type { SharedHashes } from '../encryption/shared-hashes.js';
+import type { EntryCodec, EventRow } from './entry-codec.js';
 import {
   lastStatus,
   leaseAfter,
@@ -74,23 +77,32 @@ export class TaskStatements {
     s: string,
     private readonly leaseMs: number,
     private readonly clock: Clock,
+    private readonly codec: EntryCodec,
+    private readonly hashes: SharedHashes,
   ) {
-    this.insertSql = `SELECT id FROM ${s}.insert_tasks_v3($1, $2, $3, $4) id`;
-    this.writeSql = `SELECT * FROM ${s}.write_tasks_v3($1, $2, $3, $4, $5, $6, $7, $8, $9)`;
+    this.insertSql = `SELECT id FROM ${s}.insert_tasks_v3($1, $2, $3, $4, $5, $6, $7) id`;
+    this.writeSql = `SELECT * FROM ${s}.write_tasks_v3($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`;
   }
 
   /** Makes each task with its first event. `false` means that its `dedupKey` is taken, or that it is leased and its skill is paused. */
   async insert(sql: Sql, tasks: NewTask[]): Promise<boolean[]> {
+    const { current, earlier, mayChange } = this.hashes;
+    const events = tasks.map(({ row, opening }) => this.codec.rowOf(row.id, opening));
     // In the order of their keys, so that two replicas with the same sends cannot deadlock.
     const fields = tasks
-      .map(insertFields)
+      .map((task, index) => insertFields(task, index + 1, events[index]?.keyId, current, earlier))
       .sort((a, b) => compare(a.dedup_key ?? '', b.dedup_key ?? ''));
-    const made = await sql.query<{ id: string }>(this.insertSql, [
+    const made = await sql.query<{ id: string | null }>(this.insertSql, [
       tasks.map(({ row }) => row.id),
       JSON.stringify(fields),
-      tasks.map(({ opening }) => opening.body).join('\n'),
+      ...linesOf(events),
       this.leaseMs,
+      mayChange,
     ]);
+    if (made[0]?.id === null) {
+      await this.hashes.refresh(sql);
+      return this.insert(sql, tasks);
+    }
     const ids = new Set(made.map(({ id }) => id));
     return tasks.map(({ row }) => ids.has(row.id));
   }
@@ -104,18 +116,27 @@ export class TaskStatements {
     changes: TaskChange[],
     inTransaction: boolean,
   ): Promise<(Applied | undefined)[]> {
-    const entries = changes.flatMap((change) => change.entries);
-    let next = 1;
-    const fields = changes.map((change, index) =>
-      writeFields(change, index + 1, (next += change.entries.length) - change.entries.length),
-    );
+    const events: EventRow[] = [];
+    const fields = changes.map((change, index) => {
+      const own = writeFields(change, index + 1, events.length + 1);
+      for (const encoded of change.entries) {
+        const event = this.codec.rowOf(change.task.id, encoded);
+        events.push(event);
+        own.key_id ??= event.keyId;
+      }
+      return own;
+    });
+    const failed = fields.filter(({ failure }) => failure);
+    if (failed.length > 0 && this.hashes.mayChange) await this.hashes.refresh(sql);
+    for (const one of failed) one.failure = this.hashes.current.failure(one.failure as string);
     // In the order of their ids, which is the order in which transactions lock several tasks.
     const idAt = ({ place }: Placed): string => changes[place - 1]?.task.id ?? '';
     const rows = await sql.query<Applied & Placed>(this.writeSql, [
       changes.map(({ task }) => task.id),
       JSON.stringify(fields.sort((a, b) => compare(idAt(a), idAt(b)))),
-      entries.map(({ entry }) => entry.kind),
-      entries.map(({ body }) => body).join('\n'),
+      changes.flatMap(({ entries }) => entries.map(({ entry }) => entry.kind)),
+      ...linesOf(events),
+      events.some(({ tag }) => tag) ? events.map(({ tag }) => tag ?? null) : null,
       this.leaseMs,
       this.clock.shiftMs,
       inTransaction,
@@ -144,13 +165,26 @@ const PROGRESS = new Set<string>(['step', 'resolved', 'raced', 'looped', 'undone
 
 type Fields = Placed & Record<string, unknown>;
 
+/** The events' bodies, heads and lean forms, with a line for each event. */
+function linesOf(events: EventRow[]): (string | null)[] {
+  const sparse = (column: 'head' | 'lean'): string | null =>
+    events.some((event) => event[column]) ? events.map((event) => event[column]).join('\n') : null;
+  return [events.map(({ body }) => body).join('\n'), sparse('head'), sparse('lean')];
+}
+
 function insertFields(
   { row, opening, dedupKey, tenant, limits }: NewTask,
-  index: number,
+  place: number,
+  keyId: string | undefined,
+  hasher: Hasher,
+  earlier: Hasher[],
 ): Fields & { dedup_key?: string } {
   return {
-    place: index + 1,
-    dedup_key: dedupKey ?? undefined,
+    place,
+    dedup_key: dedupKey ? hasher.dedupKey(dedupKey) : undefined,
+    earlier_keys:
+      dedupKey && earlier.length > 0 ? earlier.map((one) => one.dedupKey(dedupKey)) : undefined,
+    key_ids: keyId && [keyId],
     lease: row.lease ?? undefined,
     at: (opening.entry as OpenedEntry).status.timestamp,
     state: row.state,
@@ -161,8 +195,8 @@ function insertFields(
     context_id: row.contextId,
     tenant,
     parent_id: row.parentId ?? undefined,
-    concurrency_key: limits.concurrencyKey,
-    rate_key: limits.rateKey,
+    concurrency_key: limits.concurrencyKey && hasher.limitKey(limits.concurrencyKey),
+    rate_key: limits.rateKey && hasher.limitKey(limits.rateKey),
     in_order: limits.inOrder,
   };
 }
@@ -197,6 +231,7 @@ function writeFields(change: TaskChange, place: number, first: number): Fields {
     taken: change.taken,
     passed: change.passed,
     notifies: parentToTell(change),
+    key_id: undefined,
   };
 }
 

@@ -6,6 +6,8 @@ import { isUnavailable } from '../../lib/unavailable.js';
 import type { Encoded, LoggedEvent } from '../../log/entries.js';
 import { Database, type Sql, type Transaction } from '../connection/database.js';
 import { Hints } from '../connection/hints.js';
+import { SharedHashes } from '../encryption/shared-hashes.js';
+import { EntryCodec } from './entry-codec.js';
 import { LogCache } from './log-cache.js';
 import { lastStatus, leaseAfter, type TaskChange } from './task-change.js';
 import { TaskQueue } from './task-queue.js';
@@ -48,8 +50,16 @@ export class TaskWriter {
     private readonly cache: LogCache,
     config: A2AConfig,
     clock: Clock,
+    codec: EntryCodec,
+    hashes: SharedHashes,
   ) {
-    this.statements = new TaskStatements(database.schema, config.runs.leaseMs, clock);
+    this.statements = new TaskStatements(
+      database.schema,
+      config.runs.leaseMs,
+      clock,
+      codec,
+      hashes,
+    );
   }
 
   /** Hears of each entry that this replica commits, but for a task's first. */

@@ -2,6 +2,7 @@ import { Injectable, Logger } from '@nestjs/common';
 import type { CheckOptions, CheckProblem, CheckProgress, CheckResult } from '../../api/repair.js';
 import type { Slot } from '../../engine/run-host.js';
 import { A2AConfig } from '../../lib/config.js';
+import { asUndecrypted, DecryptionError } from '../../lib/decryption-error.js';
 import { isTerminal } from '../../protocol/task-state.js';
 import { invalidParams } from '../../protocol/validation/read-dto.js';
 import { Replays } from '../../scheduler/runs/replays.js';
@@ -43,9 +44,12 @@ export class DeployCheck {
     const problems: CheckProblem[] = [];
     const errors: unknown[] = [];
     const checkOne = async (taskId: string, slot: Slot): Promise<void> => {
-      const task = await this.tasks.reader.find('all', taskId, 'whole');
-      if (!task || isTerminal(task.state)) return;
-      const problem = await this.replays.check(task, { replayGraceMs }, slot);
+      const task = await this.tasks.reader.find('all', taskId, 'whole').catch(asUndecrypted);
+      let problem: Omit<CheckProblem, 'taskId'> | undefined;
+      if (task instanceof DecryptionError)
+        problem = { code: 'DECRYPTION_FAILED', message: task.message };
+      else if (!task || isTerminal(task.state)) return;
+      else problem = await this.replays.check(task, { replayGraceMs }, slot);
       progress.checked++;
       if (problem && ++progress.problems <= MAX_PROBLEMS) problems.push({ taskId, ...problem });
     };

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { FailureGroup, FailureList } from '../../api/repair.js';
-import { failureOf } from '../../log/failure.js';
+import { DecryptionError } from '../../lib/decryption-error.js';
+import { failureOf, type Failure } from '../../log/failure.js';
 import type { JsonObject } from '../../protocol/model.js';
 import { invalidParams } from '../../protocol/validation/read-dto.js';
 import { FAILURE_BUCKETS, type StoredGroup } from '../../store/task/failure-search.js';
@@ -28,11 +29,16 @@ export class FailureGroups {
   }
 }
 
+function causeOf(entry: StoredGroup['entry']): Failure {
+  if (!(entry instanceof DecryptionError)) return failureOf(entry, false) ?? {};
+  return { error: { name: 'DecryptionError', message: entry.message, code: 'DECRYPTION_FAILED' } };
+}
+
 function viewOf(group: StoredGroup, given: JsonObject): FailureGroup {
   const { agent, skill, failure, entry, latestTaskId, count, retryable, firstAt, lastAt, buckets } =
     group;
-  const { step, blocked, error } = failureOf(entry, false) ?? {};
-  const reason = entry.kind === 'blocked' ? entry.message : 'The task failed.';
+  const { step, blocked, error } = causeOf(entry);
+  const reason = 'kind' in entry && entry.kind === 'blocked' ? entry.message : 'The task failed.';
   const { name = 'Error', message = reason, code } = error ?? { name: blocked, code: blocked };
   const before = new Date(lastAt.getTime() + 1).toISOString();
   return {

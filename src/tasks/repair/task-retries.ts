@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Caller } from '../../api/caller.js';
 import type { BulkOptions, BulkResult, RetryOptions } from '../../api/repair.js';
+import { asUndecrypted, DecryptionError } from '../../lib/decryption-error.js';
 import type { RetriedEntry } from '../../log/entries.js';
 import { Replay } from '../../log/replay.js';
 import { hasUndone, retryEntry } from '../../log/retry.js';
@@ -100,12 +101,16 @@ export class TaskRetries {
     );
   }
 
-  /** A task that has changed since it was listed is left out, since someone else may have retried it. */
+  /**
+   * A task that has changed since it was listed is left out, since someone else may have retried it.
+   * So is one that cannot be decrypted.
+   */
   private async plans(listed: TaskRow[], how: How): Promise<Plan[]> {
     const plans: Plan[] = [];
     for (let at = 0; at < listed.length; at += LOGS_AT_ONCE) {
       const some = listed.slice(at, at + LOGS_AT_ONCE).map(async ({ id, seq }) => {
-        const task = await this.tasks.reader.find('all', id, 'whole');
+        const task = await this.tasks.reader.find('all', id, 'whole').catch(asUndecrypted);
+        if (task instanceof DecryptionError) return [];
         return task?.seq === seq ? this.plan(task, how) : [];
       });
       plans.push(...(await Promise.all(some)).flat());

@@ -7,6 +7,7 @@ import pg from 'pg';
 import { built } from '../../support/build.js';
 import { ENCRYPTION_KEY } from '../../support/encryption-key.js';
 import { startProgram } from '../../support/program.js';
+import { storedLog } from '../../support/stored-log.js';
 import { until } from '../../support/until.js';
 import { Wire } from '../../support/wire.js';
 import { isHostile, startHostile } from './hostile.js';
@@ -99,11 +100,8 @@ export class Cluster {
   }
 
   /** A task's stored log. */
-  async log({ id }) {
-    const rows = await this.sql('SELECT body FROM $schema.event WHERE task_id = $1 ORDER BY seq', [
-      id,
-    ]);
-    return rows.map(({ body }) => JSON.parse(body));
+  log({ id }) {
+    return storedLog((text, values) => this.sql(text, values), id);
   }
 
   async stop() {

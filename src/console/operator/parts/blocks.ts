@@ -12,6 +12,10 @@ export const BLOCKS: Record<BlockView['code'] | 'REFUSED', [cause: string, remed
     'Nothing was undone. Mend the cause, and retry.',
   ],
   PARENT_FAILED: ['A task above this one has failed', 'It goes on when that one is retried.'],
+  DECRYPTION_FAILED: [
+    'The task cannot be decrypted',
+    'Nothing was lost. Put its key back, and it goes on.',
+  ],
   ERROR: ['The skill met an error', 'Nothing was undone. Mend the cause, and retry.'],
   REFUSED: ['A guard refuses the task', 'Mend the guard, or cancel the task.'],
 };
