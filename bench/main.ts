@@ -3,6 +3,7 @@ import { parseArgs } from 'node:util';
 import { Lab } from './lab.js';
 import { against } from './scenarios/against.js';
 import { check } from './scenarios/check.js';
+import { encryptedReply, encryptedSend } from './scenarios/encryption.js';
 import { children, largeFile, streamedText, turns } from './scenarios/growth.js';
 import { loops } from './scenarios/loops.js';
 import { openStreams, stalledReaders } from './scenarios/memory.js';
@@ -17,6 +18,8 @@ import { steps, transaction, signal, fanOut } from './scenarios/workflows.js';
 const SCENARIOS: Record<string, (lab: Lab) => Promise<void>> = {
   send,
   'around-run': aroundRun,
+  'encrypted-send': encryptedSend,
+  'encrypted-reply': encryptedReply,
   get,
   pause,
   steps,

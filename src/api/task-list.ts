@@ -49,6 +49,8 @@ export interface ListedTask {
   createdAt: string;
   /** The time of its latest status. */
   updatedAt: string;
+  /** Why the task cannot be decrypted, if it cannot. Its `caller` then has no scopes or claims. */
+  decryptionError?: string;
 }
 
 /** A page of tasks, the latest status first. */

@@ -64,11 +64,11 @@ export class MessageRepository {
     return this.inbox.post(tx, { ...message, topic: MESSAGE_TOPIC });
   }
 
-  /** Oldest first. */
-  async unreadIn(sql: Sql, taskIds: string[]): Promise<MessagePost[]> {
+  /** Oldest first. With `only`, it passes over those that need a key which this replica lacks. */
+  async unreadIn(sql: Sql, taskIds: string[], only?: 'decryptable'): Promise<MessagePost[]> {
     const rows = await sql.query<{ id: string; taskId: string; body: string }>(
       `SELECT i.id::text, task_id AS "taskId", body FROM ${this.unreadRows} AND task_id = ANY($1)
-       ORDER BY i.id`,
+         AND ${only ? this.cipher.hasKeyFor('body') : 'true'} ORDER BY i.id`,
       [taskIds],
     );
     return rows.map(({ id, taskId, body }) => ({

@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { derivedId } from '../lib/ids.js';
 import { A2AError } from '../protocol/errors.js';
 import type {
   ListTaskPushNotificationConfigsRequest,
@@ -10,7 +9,7 @@ import type {
 } from '../protocol/operations.js';
 import { invalidParams } from '../protocol/validation/read-dto.js';
 import { Webhooks, type Webhook } from '../push/webhooks.js';
-import { Database } from '../store/connection/database.js';
+import { Database, type Sql } from '../store/connection/database.js';
 import { PushConfigRepository } from '../store/webhooks/push-config.repository.js';
 import { TaskRepository } from '../store/task/task.repository.js';
 import type { TransactionHook } from '../store/task/task-change.js';
@@ -31,20 +30,26 @@ export class PushConfigService {
   /** The `set` of 0.3 names a config with no id after its task, so a second replaces the first. */
   create(call: Call, config: Config & { taskId: string }): Promise<Config> {
     const defaultId = call.version === '0.3' ? config.taskId : randomUUID();
-    return this.add(call, config.taskId, this.check(call, config, defaultId));
+    this.check(call, config);
+    return this.add(call, config.taskId, webhookOf(call, config, config.id ?? defaultId));
   }
 
   /** Checks a config that came with a send, and gives the work that stores it with the message. */
   inline(call: Call, config: Config): TransactionHook {
-    const webhook = this.checkInline(call, config);
-    return (tx, task) => this.webhooks.register(tx, task, webhook);
+    this.check(call, config);
+    return async (tx, task) => {
+      const id = await this.inlineId(tx, task.id, config);
+      return this.webhooks.register(tx, task, webhookOf(call, config, id));
+    };
   }
 
   /** For a repeated send, whose first copy may have come without the config. */
   async addIfNew(call: Call, taskId: string, config: Config): Promise<void> {
-    const webhook = this.checkInline(call, config);
+    this.check(call, config);
     const known = await this.all(call, taskId);
-    if (!known.some(({ id }) => id === webhook.config.id)) await this.add(call, taskId, webhook);
+    const id = await this.inlineId(this.database, taskId, config);
+    if (!known.some((one) => one.id === id))
+      await this.add(call, taskId, webhookOf(call, config, id));
   }
 
   /** With no id, the one that was set with none, or else the task's first. */
@@ -93,15 +98,18 @@ export class PushConfigService {
   }
 
   /** A config that comes with each message of a task is still one config. */
-  private checkInline(call: Call, config: Config): Webhook {
-    return this.check(call, config, derivedId(config.url));
+  private async inlineId(sql: Sql, taskId: string, { id, url }: Config): Promise<string> {
+    return id ?? this.configs.idFor(sql, taskId, url);
   }
 
-  private check(call: Call, config: Config, defaultId: string): Webhook {
+  private check(call: Call, config: Config): void {
     requirePush(call);
     this.webhooks.checkUrl(config.url);
-    return { version: call.version, config: { ...config, id: config.id ?? defaultId } };
   }
+}
+
+function webhookOf({ version }: Call, config: Config, id: string): Webhook {
+  return { version, config: { ...config, id } };
 }
 
 function requirePush({ agent }: Call): void {

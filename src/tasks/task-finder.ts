@@ -7,6 +7,7 @@ import type {
   TaskList,
 } from '../api/task-list.js';
 import { A2AConfig } from '../lib/config.js';
+import { DecryptionError } from '../lib/decryption-error.js';
 import { isUuid } from '../lib/ids.js';
 import { readLabels } from '../lib/labels.js';
 import { FAILURE_KEY } from '../log/failure.js';
@@ -52,7 +53,7 @@ export class TaskFinder {
       this.filterOf(options),
       request,
     );
-    const callers = await this.tasks.callers.of(tasks.map(({ id }) => id));
+    const callers = await this.tasks.callers.orErrors(tasks.map(({ id }) => id));
     const items = tasks.flatMap((task): ListedTask[] => {
       const { id, contextId, agent, skill, state, tenant, labels } = task;
       const caller = callers.get(id);
@@ -61,7 +62,14 @@ export class TaskFinder {
       const parentId = task.parentId ?? undefined;
       const [createdAt, updatedAt] = [task.createdAt.toISOString(), task.updatedAt.toISOString()];
       const where = { id, contextId, agent, skill, parentId };
-      return [{ ...where, state, caller, tenant, labels, createdAt, updatedAt }];
+      const whose =
+        caller instanceof DecryptionError
+          ? {
+              caller: { id: task.callerId, scopes: [], claims: {} },
+              decryptionError: caller.message,
+            }
+          : { caller };
+      return [{ ...where, state, ...whose, tenant, labels, createdAt, updatedAt }];
     });
     return { items, nextCursor };
   }

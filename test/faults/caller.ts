@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { storedLog } from '../support/stored-log.js';
 import { message, questionOf } from '../support/wire.js';
 import { withWebhook } from '../replicas/support/receiver.js';
 import { requestJson } from './request-json.js';
@@ -176,8 +177,9 @@ export class Caller {
 
   /** Resolves once a task has logged a wait for the signal "go". */
   untilListening(id = this.id) {
-    const waits = `SELECT FROM $schema.event WHERE task_id = $1 AND body LIKE '%"name":"go"%'`;
-    return this.until(async () => (await this.world.sql(waits, [id])).length > 0);
+    return this.until(async () =>
+      JSON.stringify(await storedLog(this.world.sql, id)).includes('"name":"go"'),
+    );
   }
 
   sayGo(id = this.id) {

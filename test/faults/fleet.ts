@@ -25,6 +25,7 @@ export type Release = 'first' | 'changed' | 'patched';
 export interface FleetOptions {
   /** Each replica's slots. */
   concurrency: number;
+  encryptContent?: boolean;
   /** A build to run in place of today's, with the basic skills only. */
   build?: (source: string) => string;
 }
@@ -48,6 +49,7 @@ export class Fleet {
       ...OPERATED,
       // More attempts than faults, so that every task must reach its own end.
       runs: { leaseMs: LEASE_MS, concurrency: options.concurrency, maxAttempts: 100 },
+      encryptContent: options.encryptContent,
       push: { allowHosts: ['127.0.0.1'] },
     });
   }

@@ -1,4 +1,5 @@
-// npm run test:faults -- [--seed 1] [--tasks 1200] [--mixed 10000] [--only storm|take-over|unfenced]
+// npm run test:faults -- [--seed 1] [--tasks 1200] [--mixed 10000] [--encrypt on|off]
+//   [--only storm|take-over|unfenced]
 import { parseArgs } from 'node:util';
 import { Postgres } from '../support/postgres.js';
 import type { Fault } from './fleet.js';
@@ -16,13 +17,21 @@ const { values } = parseArgs({
     tasks: { type: 'string', default: '1200' },
     mixed: { type: 'string', default: '10000' },
     only: { type: 'string' },
+    encrypt: { type: 'string', default: 'on' },
   },
 });
-const { seed, only } = values;
+const { seed, only, encrypt } = values;
 const tasks = Number(values.tasks);
 const mixed = Number(values.mixed);
 const SCENARIO_MS = 600_000 + 10 * tasks + 100 * Math.min(tasks, mixed);
-const STORM = { seed, mixed, concurrency: 24, patienceMs: 90_000, rivalAnswers: true };
+const STORM = {
+  seed,
+  mixed,
+  encryptContent: encrypt === 'on',
+  concurrency: 24,
+  patienceMs: 90_000,
+  rivalAnswers: true,
+};
 
 const totals = { passed: 0, failed: 0 };
 function report(name, violations) {
@@ -112,6 +121,7 @@ function abandon(why) {
 
 if (!(Number.isInteger(tasks) && tasks > 0)) throw new Error('--tasks must be a whole number.');
 if (!(Number.isInteger(mixed) && mixed > 0)) throw new Error('--mixed must be a whole number.');
+if (!['on', 'off'].includes(encrypt)) throw new Error('--encrypt must be on or off.');
 if (only && !Object.hasOwn(SCENARIOS, only)) {
   throw new Error(`--only must be one of: ${Object.keys(SCENARIOS).join(', ')}.`);
 }

@@ -144,6 +144,12 @@ export async function storm(postgres, defer, options: StormOptions) {
   over.abort();
   const checks = await checker.verdicts();
   checks.push({ name: 'every task is sent', violations: sent < tasks ? [`${sent} were.`] : [] });
+  if (options.encryptContent) {
+    const clear = await sql(`SELECT task_id, kind FROM $schema.event
+      WHERE kind IN ('opened', 'answered', 'step', 'artifact', 'resolved') AND body NOT LIKE '~%' LIMIT 100`);
+    const violations = clear.map(({ task_id: id, kind }) => `${id}: ${kind}`);
+    checks.push({ name: 'no content is stored in the clear', violations });
+  }
   if (faults.includes('pause'))
     checks.push({ name: 'no run of a paused skill starts', violations: whilePaused });
   const complaints = fleet.complaints.filter((complaint) => !BLOCKED_BY_CHANGE.test(complaint));

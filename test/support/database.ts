@@ -13,5 +13,6 @@ export function freshStore() {
     database: databaseUrl ? { url: databaseUrl } : { embedded: 'memory://' },
     schema: `t_${randomBytes(6).toString('hex')}`,
     encryptionKey: ENCRYPTION_KEY,
+    ...(process.env.TEST_ENCRYPT_CONTENT && { encryptContent: true }),
   };
 }

@@ -93,7 +93,7 @@ export class UnreadMessages {
   /** The changes that cancel tasks, each with its unread messages dropped. The tasks must be locked. */
   async drop(tx: Transaction, changes: TaskChange[]): Promise<TaskChange[]> {
     const ids = changes.flatMap(({ task }) => (task.parentId ? [] : task.id));
-    const posts = ids.length > 0 ? await this.messages.unreadIn(tx, ids) : [];
+    const posts = ids.length > 0 ? await this.messages.unreadIn(tx, ids, 'decryptable') : [];
     return changes.map((change) =>
       withFates(change, posts.filter(({ taskId }) => taskId === change.task.id).map(dropped)),
     );
@@ -141,7 +141,7 @@ export class UnreadMessages {
         `The skill "${accepted.skill.id}" replies with no task. Send it a new message.`,
       );
     }
-    const draft = this.drafts.draft(accepted, extensions, null);
+    const draft = this.drafts.draft(accepted, extensions, null, task.id);
     await this.backlog.check(draft);
     return draft;
   }

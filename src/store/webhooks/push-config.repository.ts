@@ -1,7 +1,9 @@
 import { Injectable } from '@nestjs/common';
+import { derivedId } from '../../lib/ids.js';
 import type { ProtocolVersion } from '../../protocol/model.js';
 import type { TaskPushNotificationConfig } from '../../protocol/operations.js';
-import { Database, type Transaction } from '../connection/database.js';
+import { Database, type Sql, type Transaction } from '../connection/database.js';
+import { ContentCipher } from '../encryption/content-cipher.js';
 import { SecretBox } from '../encryption/secret-box.js';
 import { PushConfigEntity, type PushConfigRow } from '../entities.js';
 import { markAttached, type TaskRow } from '../task/task-row.js';
@@ -12,7 +14,8 @@ export interface StoredPushConfig {
   version: ProtocolVersion;
 }
 
-type Secrets = Pick<TaskPushNotificationConfig, 'token' | 'authentication'>;
+/** With `encryptContent` the URL is among them, since its path or its query may say anything. */
+type Secrets = Partial<Pick<TaskPushNotificationConfig, 'token' | 'authentication' | 'url'>>;
 
 /** Webhook configs. A caller's request must give the task as a scoped read found it. */
 @Injectable()
@@ -20,14 +23,29 @@ export class PushConfigRepository {
   constructor(
     private readonly database: Database,
     private readonly box: SecretBox,
+    private readonly cipher: ContentCipher,
   ) {}
 
   async save(tx: Transaction, task: TaskRow, { config, version }: StoredPushConfig): Promise<void> {
     const { id, url, token, authentication } = config;
-    const sealed = this.box.seal('webhook', task.id, { token, authentication } satisfies Secrets);
-    const row = { taskId: task.id, id, version, url, sealed };
+    const isHidden = this.cipher.encrypts(task.id);
+    const secrets: Secrets = { token, authentication, url: isHidden ? url : undefined };
+    const sealed = this.box.seal('webhook', task.id, secrets);
+    // This is enough for operators, who see only the origin, and for the limits on each receiver.
+    const shown = isHidden ? `${new URL(url).origin}/${this.cipher.hash(task.id, url)}` : url;
+    const row = { taskId: task.id, id, version, url: shown, sealed };
     await markAttached(tx, this.database.schema, task.id);
     await tx.orm((orm) => orm.upsert(PushConfigEntity, row, ['taskId', 'id']));
+  }
+
+  /** The id of a config that is named after its URL. It stays the same when the keys change. */
+  async idFor(sql: Sql, taskId: string, url: string): Promise<string> {
+    const plain = derivedId(url);
+    const [known] = await sql.query<{ id: string }>(
+      `SELECT id FROM ${this.database.schema}.push_config WHERE task_id = $1 AND id = ANY($2)`,
+      [taskId, this.cipher.spellingsOf(plain)],
+    );
+    return known?.id ?? this.cipher.hash(taskId, plain);
   }
 
   /** Gives other tasks the webhooks that this one has. */
