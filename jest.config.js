@@ -1,6 +1,6 @@
 /** What `npm test` leaves to `npm run test:slow`: suites that start many apps, processes or databases. */
 export const SLOW = [
-  '/test/(replicas|browser|interop|examples|hosts|database|types|repair|ai/providers)/',
+  '/test/(replicas|browser|interop|examples|hosts|database|mcp|types|repair|ai/providers)/',
   '/test/(ai/ai-[67]|approvals/time|client/(cli|large-replies|peer-transports)|docs/(examples|context-guide|deploys-guide)|e2e/(growth|large-tasks|testing|tester-replays)|runs/(blocked|suspended|costs|checked-replay|retries|undo)|security/secrets|admin/waiting|upgrade/(release-check|old-replicas))\\.',
 ];
 
@@ -17,7 +17,7 @@ export default {
   transform: { '\\.ts$': ['ts-jest', { useESM: true, tsconfig: 'test/tsconfig.json' }] },
   moduleNameMapper: {
     '^nest-a2a$': '<rootDir>/src/index.ts',
-    '^nest-a2a/(ai|ai/chat|client|grpc|protocol|testing)$': '<rootDir>/src/$1/index.ts',
+    '^nest-a2a/(ai|ai/chat|client|grpc|mcp|protocol|testing)$': '<rootDir>/src/$1/index.ts',
     '^\\./bundle\\.js$': '<rootDir>/test/support/page-bundle.ts',
     '^\\./reply-schemas\\.js$': '<rootDir>/test/support/reply-schemas.ts',
     // Fastify's middie requires an ESM-only copy, which Jest cannot load before Node 24.

@@ -27,7 +27,7 @@ import { A2ACardsModule } from './cards/cards.module.js';
 import { A2AGrpcModule } from './grpc/grpc.module.js';
 import { A2AHttpModule } from './http/http.module.js';
 import { AppRoutes, PROTOCOL_ROUTES } from './http/routes.js';
-import { A2AConfig, A2A_OPTIONS } from './lib/config.js';
+import { A2AConfig, A2A_OPTIONS, MCP_PATH } from './lib/config.js';
 import { A2ALibModule } from './lib/lib.module.js';
 import { RoutePaths } from './lib/route-paths.js';
 import { A2ARemoteModule } from './remotes/remote.module.js';
@@ -73,7 +73,11 @@ const PRIVATE = [
 @Module({})
 export class A2AModule implements NestModule {
   /** @internal */
-  constructor(private readonly paths: RoutePaths) {}
+  constructor(
+    private readonly routes: AppRoutes,
+    private readonly paths: RoutePaths,
+    private readonly config: A2AConfig,
+  ) {}
 
   /** With options that are known when the module is declared. */
   static forRoot({ routeDecorators, ...options }: A2AModuleOptions): DynamicModule {
@@ -102,6 +106,7 @@ export class A2AModule implements NestModule {
 
   /** Nest calls it once the host has set its prefix, and before it mounts the routes. */
   configure(): void {
+    this.routes.mount(this.config, this.paths);
     this.paths.keepRootRoutesAtRoot();
   }
 }
@@ -116,10 +121,10 @@ function define(
   );
   const configProvider: Provider = {
     provide: A2AConfig,
-    inject: [A2A_OPTIONS],
-    useFactory(options: A2AOptions): A2AConfig {
-      const config = new A2AConfig(checkOptions(options));
-      routes.mount(config);
+    inject: [A2A_OPTIONS, { token: MCP_PATH, optional: true }],
+    useFactory(options: A2AOptions, mcpPath?: string): A2AConfig {
+      const config = new A2AConfig(checkOptions(options), mcpPath);
+      routes.check(config);
       return config;
     },
   };
@@ -132,6 +137,7 @@ function define(
     providers: [
       ...optionsProviders,
       configProvider,
+      { provide: AppRoutes, useValue: routes },
       { provide: APP_MODULE_REF, useExisting: ModuleRef },
       A2ALifecycle,
     ],

@@ -7,6 +7,7 @@ import { securitySchemesRule } from './cards/security-schemes.js';
 import { grpcRule } from './grpc/grpc-rules.js';
 import { DEFAULT_LIMITS, SCHEMA_NAME, SCHEMA_NAME_RULE, toPathPrefix } from './lib/config.js';
 import * as is from './lib/option-rules.js';
+import { isPlainPath } from './lib/route-paths.js';
 import type { A2AOptions, RouteDecorators } from './api/options.js';
 import { checkVerifyOptions, isHttpUrl } from './protocol/cards/verify-options.js';
 import { isJsonObject } from './protocol/json.js';
@@ -51,9 +52,6 @@ const issuerUrl = is.all(
   }),
 );
 const scope = is.rule('one word with no quotes', (value) => isScopeList([value]));
-
-/** Routers take no `..` or empty segment literally, and give other punctuation a meaning. */
-const isPlainPath = (path: string): boolean => /^(\/\.?[\w~-][\w.~-]*)*$/.test(path);
 
 const postgresUrl = is.rule(
   'a URL such as postgres://user:password@localhost/app (is its environment variable set?)',

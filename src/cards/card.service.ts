@@ -102,7 +102,7 @@ export class CardService {
   }
 }
 
-function originOf({ protocol, host }: CardRequest['request']): string {
+export function originOf({ protocol, host }: CardRequest['request']): string {
   const url = `${protocol}://${host}`;
   if (host && /^https?$/i.test(protocol) && URL.canParse(url)) return new URL(url).origin;
   throw new A2AError('INVALID_REQUEST', "The request's Host and protocol do not make a URL.");

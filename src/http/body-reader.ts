@@ -49,6 +49,7 @@ const JSON_TYPES = ['application/json', 'application/a2a+json'];
 @Injectable()
 export class BodyReader {
   private ownPaths: string[] | undefined;
+  private mcpPath: string | undefined;
 
   /** From the constructor, which is the only time to get ahead of the host's parser. */
   constructor(
@@ -136,6 +137,12 @@ export class BodyReader {
   private isOwn(method: string | undefined, url: string): boolean {
     if (this.config.options.root && method === 'POST' && /^\/(\?|$)/.test(url)) return true;
     const path = url.toLowerCase();
+    // The host may have routes of its own below that one.
+    if (
+      this.config.mcpPath &&
+      path.replace(/\/?(\?.*)?$/s, '') === (this.mcpPath ??= this.paths.mcp.toLowerCase())
+    )
+      return true;
     return (this.ownPaths ??= this.findOwnPaths()).some(
       (own) => path.startsWith(own) && '/?'.includes(path.charAt(own.length)),
     );

@@ -3,12 +3,14 @@ import type { A2AConfig } from '../lib/config.js';
 import { GUARDS_METADATA, PATH_METADATA, SWAGGER_EXCLUDE_METADATA } from '../lib/nest-internals.js';
 import * as is from '../lib/option-rules.js';
 import type { RouteDecorators, RouteGroup } from '../api/options.js';
+import type { RoutePaths } from '../lib/route-paths.js';
 import { wrapMethod, type Method } from '../lib/wrap-method.js';
 import {
   A2ACardController,
   A2AEndpointCardController,
   A2ARootCardController,
 } from './card.controller.js';
+import { A2AMcpController, A2AMcpMetadataController } from './mcp.controller.js';
 import { A2AController, A2ARootController } from './protocol.controller.js';
 
 /** A controller, and where it goes once the options are known. */
@@ -16,7 +18,7 @@ export interface RouteSet {
   controller: Type;
   group: RouteGroup;
   /** `undefined` leaves its routes out. */
-  path(config: A2AConfig): string | undefined;
+  path(config: A2AConfig, paths: RoutePaths): string | undefined;
 }
 
 export const PROTOCOL_ROUTES: RouteSet[] = [
@@ -29,6 +31,13 @@ export const PROTOCOL_ROUTES: RouteSet[] = [
   { controller: A2AEndpointCardController, group: 'cards', path: ({ prefix }) => `${prefix}/a2a` },
   { controller: A2ARootCardController, group: 'cards', path: () => '/' },
   { controller: A2ACardController, group: 'cards', path: ({ prefix }) => `${prefix}/.well-known` },
+  { controller: A2AMcpController, group: 'protocol', path: ({ mcpPath }) => mcpPath },
+  {
+    controller: A2AMcpMetadataController,
+    group: 'cards',
+    path: ({ mcpPath, options }, paths) =>
+      mcpPath && options.auth !== 'none' ? paths.mcpMetadata : undefined,
+  },
 ];
 
 /**
@@ -50,11 +59,16 @@ export class AppRoutes {
     return this.sets.map(({ controller }) => controller);
   }
 
-  /** Nest reads the paths when the app starts, which is after async options have resolved. */
-  mount(config: A2AConfig): void {
+  /** Throws if the options cannot be combined with the decorators. */
+  check({ options }: A2AConfig): void {
+    for (const set of this.sets)
+      if (options.grpc && set.group === 'protocol') refuseGuards(set.controller);
+  }
+
+  /** Nest reads the paths when the app starts, by when the options and the host's prefix are known. */
+  mount(config: A2AConfig, paths: RoutePaths): void {
     for (const set of this.sets) {
-      if (config.options.grpc && set.group === 'protocol') refuseGuards(set.controller);
-      Controller({ path: set.path(config) ?? [], version: VERSION_NEUTRAL })(set.controller);
+      Controller({ path: set.path(config, paths) ?? [], version: VERSION_NEUTRAL })(set.controller);
     }
   }
 }

@@ -10,6 +10,9 @@ const MiB = 1024 * 1024;
 /** The token of the options as the app gave them. */
 export const A2A_OPTIONS = Symbol('A2A_OPTIONS');
 
+/** The token of the MCP endpoint's path, in an app that imports `A2AMcpModule`. */
+export const MCP_PATH = Symbol('MCP_PATH');
+
 export const DEFAULT_SCHEMA = 'a2a';
 
 /** What pg-boss allows, in the one letter case that means the same quoted and unquoted. */
@@ -44,6 +47,8 @@ export class A2AConfig {
   readonly schema: string;
   /** Empty, or with a slash before and none after. */
   readonly prefix: string;
+  /** With `prefix`. */
+  readonly mcpPath: string | undefined;
   readonly publicUrl: string | undefined;
   readonly deduplicate: boolean;
   readonly isReadOnly: boolean;
@@ -54,9 +59,13 @@ export class A2AConfig {
   private readonly tenantClaims: readonly string[];
   private readonly owners = new WeakMap<Caller, OwnerKeys>();
 
-  constructor(readonly options: A2AOptions) {
+  constructor(
+    readonly options: A2AOptions,
+    mcpPath?: string,
+  ) {
     this.schema = options.schema ?? DEFAULT_SCHEMA;
     this.prefix = toPathPrefix(options.prefix ?? '');
+    this.mcpPath = mcpPath && this.prefix + mcpPath;
     this.publicUrl = options.publicUrl && new URL(options.publicUrl).href.replace(/\/+$/, '');
     this.tenantClaims = options.tenantClaims ?? [
       'tid',

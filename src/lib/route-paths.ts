@@ -4,6 +4,9 @@ import { A2AConfig, toPathPrefix } from './config.js';
 
 export const ROOT_CARD_PATHS = ['/.well-known/agent-card.json', '/.well-known/agent.json'];
 
+/** Routers take no `..` or empty segment literally, and give other punctuation a meaning. */
+export const isPlainPath = (path: string): boolean => /^(\/\.?[\w~-][\w.~-]*)*$/.test(path);
+
 /** Where the host has mounted our routes. Its prefix is final only once it starts. */
 @Injectable()
 export class RoutePaths {
@@ -24,10 +27,22 @@ export class RoutePaths {
     return isExcluded ? prefix : toPathPrefix(this.host.getGlobalPrefix()) + prefix;
   }
 
-  /** Clients look for the default agent's card, and under `root` its endpoint, with no prefix. */
+  /** The MCP endpoint's whole path, in an app that has one. */
+  get mcp(): string {
+    const route = (this.config.mcpPath ?? '').slice(this.config.prefix.length);
+    return this.before(route, RequestMethod.POST) + route;
+  }
+
+  /** Where RFC 9728 puts that endpoint's metadata. */
+  get mcpMetadata(): string {
+    return `/.well-known/oauth-protected-resource${this.mcp}`;
+  }
+
+  /** Clients look for the well-known paths, and under `root` the default agent, with no prefix. */
   keepRootRoutesAtRoot(): void {
     const options = this.host.getGlobalPrefixOptions();
-    const roots = ROOT_CARD_PATHS.map((path) => ({
+    const wellKnown = [...ROOT_CARD_PATHS, ...(this.config.mcpPath ? [this.mcpMetadata] : [])];
+    const roots = wellKnown.map((path) => ({
       path,
       requestMethod: RequestMethod.GET,
       pathRegex: new RegExp(`^${path.replaceAll('.', '\\.')}$`),
