@@ -2,6 +2,7 @@ import { claimFunctions } from './format-3/claim-functions.js';
 import { counters } from './format-3/counters.js';
 import { encryption, keysInUse } from './format-3/encryption.js';
 import { eventColumns } from './format-3/event-columns.js';
+import { erasure } from './format-3/erasure.js';
 import { lockOut } from './format-3/lock-out.js';
 import { logFunctions } from './format-3/log-functions.js';
 import { pausedTasks } from './format-3/paused-tasks.js';
@@ -23,6 +24,7 @@ export class AddBlockedTasks1798157100000 extends SqlMigration {
       primaryKeys,
       counters,
       queueHeads,
+      erasure,
       eventColumns,
       encryption,
       taskFunctions,

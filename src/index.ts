@@ -21,6 +21,7 @@ export { CardSigningGuard } from './auth/card-signing.guard.js';
 export type * from './api/approvals.js';
 export type * from './api/around-run.js';
 export type { Caller, CallerInput } from './api/caller.js';
+export type * from './api/erasure.js';
 export type * from './api/options.js';
 export type * from './api/repair.js';
 export type { SigningKey } from './api/signing-key.js';

@@ -1,4 +1,5 @@
 import { hash, randomUUID } from 'node:crypto';
+import { databaseNow } from './clock.js';
 
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 
@@ -17,7 +18,7 @@ let count = 0;
  * follows, so that the ids of one millisecond sort in the order in which this process made them.
  */
 export function timeOrderedId(): string {
-  const now = Date.now();
+  const now = databaseNow();
   if (now === latestMs) {
     count = Math.min(count + 1, MAX_COUNT);
   } else {

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { A2AConfig } from '../lib/config.js';
 import { WebhookSender } from '../push/webhook-sender.js';
+import { CacheSweeper } from './cache-sweeper.js';
 import { Housekeeping } from './housekeeping.js';
 import { DelegationCanceler } from './jobs/delegation-canceler.js';
 import { DelegationWorker } from './jobs/delegation-worker.js';
@@ -34,6 +35,7 @@ export class Background {
     delegations: DelegationWorker,
     metrics: RunMetrics,
     housekeeping: Housekeeping,
+    sweeper: CacheSweeper,
     pauses: PauseWatch,
     config: A2AConfig,
   ) {
@@ -44,6 +46,7 @@ export class Background {
       ...(works ? [leases, webhooks] : []),
       ...(writes ? [recovery, housekeeping, pauses] : []),
       metrics,
+      sweeper,
     ];
   }
 

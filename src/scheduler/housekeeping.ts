@@ -1,10 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { A2AConfig } from '../lib/config.js';
 import { Loop } from '../lib/loop.js';
-import { Database } from '../store/connection/database.js';
-import { batchesOf } from '../store/task/task-batches.js';
 import { TaskRepository } from '../store/task/task.repository.js';
-import { TaskChanges } from './changes/task-changes.js';
+import { Retention } from './retention.js';
 
 const MINUTE_MS = 60_000;
 
@@ -15,9 +13,8 @@ export class Housekeeping {
   private readonly maxAgeMs: number | undefined;
 
   constructor(
-    private readonly database: Database,
     private readonly tasks: TaskRepository,
-    private readonly changes: TaskChanges,
+    private readonly retention: Retention,
     { options }: A2AConfig,
   ) {
     this.maxAgeMs = options.retention?.maxAgeMs;
@@ -34,17 +31,11 @@ export class Housekeeping {
   }
 
   private async tidy(): Promise<void> {
-    if (this.maxAgeMs !== undefined && (await this.deleteExpired(this.maxAgeMs)) > 0)
-      this.loop.wake();
-    await this.tasks.counts.merge();
+    if (await this.tasks.counts.merge()) this.loop.wake();
     await this.tasks.queue.forgetStarts();
-  }
-
-  private deleteExpired(maxAgeMs: number): Promise<number> {
-    return this.database.transaction(async (tx) => {
-      const [batch = []] = batchesOf(await this.tasks.batches.lockExpired(tx, maxAgeMs));
-      if (batch.length > 0) await this.changes.delete(tx, batch);
-      return batch.length;
-    });
+    // A replica that runs nothing has no other reading.
+    await this.tasks.queue.readClock();
+    if (this.maxAgeMs !== undefined && (await this.retention.deleteBatch(this.maxAgeMs)))
+      this.loop.wake();
   }
 }

@@ -6,11 +6,13 @@ import { A2ARemotesModule } from '../remotes/remotes.module.js';
 import { A2AStoreModule } from '../store/store.module.js';
 import { Background } from './background.js';
 import { BacklogLimit } from './backlog-limit.js';
+import { CacheSweeper } from './cache-sweeper.js';
 import { ChildTasks } from './changes/child-tasks.js';
 import { Effects } from './changes/effects.js';
 import { TaskBlocks } from './changes/task-blocks.js';
 import { TaskChanges } from './changes/task-changes.js';
 import { TaskDrafts } from './changes/task-drafts.js';
+import { TaskEraser } from './changes/task-eraser.js';
 import { UnreadMessages } from './changes/unread-messages.js';
 import { DeployWatch } from './deploy-watch.js';
 import { EarlyRuns } from './early-runs.js';
@@ -21,6 +23,7 @@ import { RemoteTasks } from './jobs/remote-tasks.js';
 import { Launcher } from './launcher.js';
 import { LeaseKeeper } from './lease-keeper.js';
 import { PauseWatch } from './pause-watch.js';
+import { Retention } from './retention.js';
 import { RunDispatcher } from './run-dispatcher.js';
 import { RunMetrics } from './run-metrics.js';
 import { RunRecovery } from './run-recovery.js';
@@ -41,6 +44,7 @@ import { UndecryptedRuns } from './undecrypted-runs.js';
     ApprovalHost,
     Background,
     BacklogLimit,
+    CacheSweeper,
     ChildTasks,
     Conversations,
     DelegationCanceler,
@@ -56,6 +60,7 @@ import { UndecryptedRuns } from './undecrypted-runs.js';
     Replays,
     ReplicaHost,
     RunContext,
+    Retention,
     RunDispatcher,
     RunMetrics,
     RunRecovery,
@@ -65,6 +70,7 @@ import { UndecryptedRuns } from './undecrypted-runs.js';
     TaskBlocks,
     TaskChanges,
     TaskDrafts,
+    TaskEraser,
     UndecryptedRuns,
     UnreadMessages,
   ],
@@ -82,6 +88,7 @@ import { UndecryptedRuns } from './undecrypted-runs.js';
     TaskBlocks,
     TaskChanges,
     TaskDrafts,
+    TaskEraser,
   ],
 })
 export class A2ASchedulerModule {}

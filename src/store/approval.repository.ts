@@ -192,6 +192,16 @@ export class ApprovalRepository {
     }));
   }
 
+  /** By the approval's id. It leaves out those that need a key which this replica lacks. */
+  async votesIn(ids: string[]): Promise<Map<string, StoredVote[]>> {
+    const rows = await this.database.query<Record<'id' | 'taskId' | 'votes', string>>(
+      `SELECT a.id, a.task_id AS "taskId", a.votes FROM ${this.s}.approval a
+       WHERE a.id = ANY($1) AND ${this.cipher.hasKeyFor('a.votes')}`,
+      [ids],
+    );
+    return new Map(rows.map((row) => [row.id, this.votesOf(row)]));
+  }
+
   private votesOf({ taskId, votes }: Record<'taskId' | 'votes', string>): StoredVote[] {
     return JSON.parse(this.cipher.open('votes', taskId, votes)) as StoredVote[];
   }

@@ -1,6 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import type { Caller } from '../api/caller.js';
 import type { JsonObject } from '../protocol/model.js';
+import { ApprovalRepository } from './approval.repository.js';
+import { withReasons } from './audit-reasons.js';
 import { conditionsOf } from './conditions.js';
 import { Database, type Sql } from './connection/database.js';
 import { taskIdCondition } from './task-id-condition.js';
@@ -29,7 +31,7 @@ export interface AuditRecord {
   action: AuditAction;
   /** Null for what is done to a skill. */
   taskId: string | null;
-  /** Names, ids and a vote's reason. A record outlives its task, so it never holds what a message said. */
+  /** Names and ids. A record outlives its task, so it holds no content, and of a filter only its fields. */
   details: JsonObject;
 }
 
@@ -51,12 +53,35 @@ export function auditRecordOf(
   return { actor: by.id, action, taskId, details: { agent, skill, callerId, ...more } };
 }
 
-/** Who did what through the admin routes, and who voted how. Nothing changes or deletes a record. */
+/**
+ * The details that a record keeps once its task is deleted: who acted, and on what code. The others,
+ * such as the task's caller, a topic or a step's name, may be made of someone's data.
+ */
+const LASTING = new Set([
+  ...['agent', 'skill', 'parentId', 'filter', 'blocked', 'accept', 'corrected', 'suspensionId'],
+  ...['approvalId', 'approved', 'restarted', 'state', 'issuer', 'tenant', 'deliveryId', 'was'],
+]);
+
+function lasting(details: JsonObject): JsonObject {
+  return Object.fromEntries(Object.entries(details).filter(([name]) => LASTING.has(name)));
+}
+
+/** The record of a task's deletion. `filter` has the names of the fields of a purge's. */
+export function deletionOf(by: Caller, task: TaskRow, filter?: string[]): AuditRecord {
+  const more = { parentId: task.parentId ?? undefined, filter };
+  const record = auditRecordOf(by, 'task.delete', task, more);
+  return { ...record, details: lasting(record.details) };
+}
+
+/** Who did what through the admin routes, and who voted how. No record is ever deleted. */
 @Injectable()
 export class AuditRepository {
   private readonly table: string;
 
-  constructor(private readonly database: Database) {
+  constructor(
+    private readonly database: Database,
+    private readonly approvals: ApprovalRepository,
+  ) {
     this.table = `${database.schema}.audit`;
   }
 
@@ -71,6 +96,28 @@ export class AuditRepository {
         records.map(({ taskId }) => taskId),
         records.map(({ details }) => JSON.stringify(details)),
       ],
+    );
+  }
+
+  /** For what has no transaction of its own, so that its task may have been deleted meanwhile. */
+  recordAfter(record: AuditRecord): Promise<void> {
+    return this.database.transaction(async (tx) => {
+      const [task] = await tx.query(
+        `SELECT FROM ${this.database.schema}.task WHERE id = $1 FOR KEY SHARE`,
+        [record.taskId],
+      );
+      await this.record(tx, [task ? record : { ...record, details: lasting(record.details) }]);
+    });
+  }
+
+  /** Leaves only who did what in the records of these tasks, which are being deleted. */
+  async anonymize(tx: Sql, taskIds: string[]): Promise<void> {
+    const records = await this.ofTasks(tx, taskIds);
+    if (records.length === 0) return;
+    await tx.query(
+      `UPDATE ${this.table} a SET details = kept.details
+       FROM unnest($1::bigint[], $2::text[]) kept(id, details) WHERE a.id = ANY($1) AND a.id = kept.id`,
+      [records.map(({ id }) => id), records.map(({ details }) => JSON.stringify(lasting(details)))],
     );
   }
 
@@ -94,7 +141,7 @@ export class AuditRepository {
     ]);
     const ofTask = taskIdCondition(params, 'a.task_id', filter.taskId);
     const latest = `${conditions} AND ${ofTask} ORDER BY a.id DESC LIMIT ${params.add(limit)}`;
-    return this.select(this.database, latest, params.values);
+    return withReasons(await this.select(this.database, latest, params.values), this.approvals);
   }
 
   /** The oldest first. */

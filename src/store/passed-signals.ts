@@ -3,6 +3,7 @@ import { OPEN_STATES } from '../protocol/task-state.js';
 import { Database, type Sql } from './connection/database.js';
 import { ContentCipher } from './encryption/content-cipher.js';
 import type { NewPost } from './inbox.repository.js';
+import { MAY_BE_RETRIED } from './task/task-filter.js';
 
 const IS_PASSED = `NOT is_taken AND state = 'passed'`;
 
@@ -23,7 +24,7 @@ export class PassedSignals {
     const [passed] = await sql.query<{ id: string; body: string }>(
       `SELECT id::text, body FROM ${this.s}.inbox WHERE dedup_key = $1 AND ${IS_PASSED} AND EXISTS (
          SELECT FROM ${this.s}.task t WHERE t.id = task_id
-           AND (t.state = ANY($2) OR t.state = 'TASK_STATE_FAILED' AND coalesce(t.undo, 'owed') = 'owed'))`,
+           AND (t.state = ANY($2) OR ${MAY_BE_RETRIED}))`,
       [post.dedupKey, OPEN_STATES],
     );
     const differs = passed && this.cipher.open('post', post.taskId, passed.body) !== post.body;

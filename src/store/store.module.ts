@@ -13,6 +13,7 @@ import { InboxRepository } from './inbox.repository.js';
 import { JobQueue } from './jobs/job-queue.js';
 import { MessageRepository } from './message.repository.js';
 import { PassedSignals } from './passed-signals.js';
+import { RemoteJobs } from './jobs/remote-jobs.js';
 import { PauseRepository } from './pause.repository.js';
 import { ReceiptRepository } from './receipt.repository.js';
 import { SignalSearch } from './signal-search.js';
@@ -33,6 +34,7 @@ import { TaskQueue } from './task/task-queue.js';
 import { TaskReader } from './task/task-reader.js';
 import { TaskRecords } from './task/task-records.js';
 import { TaskSearch } from './task/task-search.js';
+import { TaskTrees } from './task/task-trees.js';
 import { TaskWriter } from './task/task-writer.js';
 import { TaskRepository } from './task/task.repository.js';
 import { DeliverySearch } from './webhooks/delivery-search.js';
@@ -68,6 +70,7 @@ import { PushConfigRepository } from './webhooks/push-config.repository.js';
     PauseRepository,
     PushConfigRepository,
     ReceiptRepository,
+    RemoteJobs,
     SecretBox,
     SharedHashes,
     SignalSearch,
@@ -80,6 +83,7 @@ import { PushConfigRepository } from './webhooks/push-config.repository.js';
     TaskRecords,
     TaskRepository,
     TaskSearch,
+    TaskTrees,
     TaskWriter,
   ],
   exports: [
@@ -98,6 +102,7 @@ import { PushConfigRepository } from './webhooks/push-config.repository.js';
     PauseRepository,
     PushConfigRepository,
     ReceiptRepository,
+    RemoteJobs,
     SharedHashes,
     SignalSearch,
     TaskRepository,

@@ -3,6 +3,7 @@ import type { EntityManager } from 'typeorm';
 import { AgentRegistry } from '../agents/agent-registry.js';
 import type { ApprovalStatus } from '../api/approvals.js';
 import type { CallerInput } from '../api/caller.js';
+import type { PurgeResult } from '../api/erasure.js';
 import type {
   ActorOptions,
   BulkOptions,
@@ -297,6 +298,18 @@ export class A2ATasksService {
     if (typeof which !== 'string') return this.repairs.retryMany({ ...which, ...options });
     await this.repairs.retry(which, options);
     return this.get(which);
+  }
+
+  /**
+   * Deletes the tasks that match, with their children and all that is stored about them. A task whose
+   * tree has not ended, or still owes something, is left and named in `kept`. It refuses an empty
+   * filter, and any field that is `undefined`.
+   *
+   * @example
+   * const { kept } = await tasks.purge({ labels: { person: person.id } }, { by: operator });
+   */
+  purge(filter: TaskFilterOptions, options: BulkOptions & ActorOptions = {}): Promise<PurgeResult> {
+    return this.repairs.purge(filter, options);
   }
 
   /** From now on no replica starts or wakes a run of the skill. Its tasks are still taken, and wait. */

@@ -139,7 +139,7 @@ export class ApprovalVotes {
     vote: StoredVote,
   ): Promise<StoredApproval> {
     const { id, taskId, name, agent, skill, policy } = before;
-    const { by, approved, reason, override = false } = vote;
+    const { by, approved, override = false } = vote;
     const votes = withVote(before.votes, vote);
     const counted = lastRound(votes).votes.length;
     const restarted = counted === 1 && before.votes.length > 0;
@@ -157,7 +157,7 @@ export class ApprovalVotes {
       approvalId: id,
       name,
       approved,
-      reason,
+      votedAt: vote.at,
       state,
       restarted: restarted || undefined,
       issuer,

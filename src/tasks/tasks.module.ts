@@ -23,6 +23,7 @@ import { FilterNames } from './repair/filter-names.js';
 import { Repairs } from './repair/repairs.js';
 import { SkillPauses } from './repair/skill-pauses.js';
 import { TaskExport } from './repair/task-export.js';
+import { TaskPurge } from './repair/task-purge.js';
 import { TaskRetries } from './repair/task-retries.js';
 import { TaskAnswers } from './task-answers.js';
 import { TaskCanceler } from './task-canceler.js';
@@ -65,6 +66,7 @@ import { VoteData } from './vote-data.js';
     TaskExport,
     TaskFinder,
     TaskMessages,
+    TaskPurge,
     TaskRetries,
     TaskService,
     TaskSignals,
@@ -80,12 +82,14 @@ import { VoteData } from './vote-data.js';
     DeployCheck,
     EventFeed,
     FailureGroups,
+    FilterNames,
     Operations,
     SkillPauses,
     StreamQuota,
     TaskAnswers,
     TaskCanceler,
     TaskExport,
+    TaskPurge,
     TaskRetries,
     TaskSignals,
   ],

@@ -40,9 +40,10 @@ export const ADMIN_OPERATIONS: Record<string, Operation> = {
   },
   purgeTasks: {
     route: 'post /tasks/purge',
-    summary: 'Deletes the finished tasks that match a filter.',
+    summary:
+      'Deletes the finished tasks that match a filter, with their children, and says which it left.',
     body: dto.BulkBody,
-    reply: ref('BulkResult'),
+    reply: ref('PurgeResult'),
   },
   retryTasks: {
     route: 'post /tasks/retry',
@@ -82,7 +83,10 @@ export const ADMIN_OPERATIONS: Record<string, Operation> = {
     reply: ref('SkillPause'),
   },
   getTask: { route: 'get /tasks/{id}', summary: 'One task in full.', reply: ref('Task') },
-  deleteTask: { route: 'delete /tasks/{id}', summary: 'Deletes a finished task.' },
+  deleteTask: {
+    route: 'delete /tasks/{id}',
+    summary: 'Deletes a finished task with its children.',
+  },
   listEvents: {
     route: 'get /tasks/{id}/events',
     summary: "The task's timeline, oldest first; live with Accept: text/event-stream.",

@@ -1,3 +1,4 @@
+import type { PurgeResult } from '../../api/erasure.js';
 import type { CheckResult, TaskRecord } from '../../api/repair.js';
 import type { TokenUsage } from '../../api/run-options.js';
 import type { ApprovalView, Approver, OperatorApprovalView } from '../../approvals/replies.js';
@@ -30,6 +31,7 @@ export interface Replies {
   Approval: OperatorApprovalView;
   ApproverApproval: ApprovalView;
   BulkResult: reply.BulkResult;
+  PurgeResult: PurgeResult;
   ResendResult: reply.ResendResult;
   CheckResult: CheckResult;
   FailureGroup: reply.FailureGroup;

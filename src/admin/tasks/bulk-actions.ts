@@ -1,25 +1,20 @@
 import { BadRequestException, Injectable } from '@nestjs/common';
 import type { Caller } from '../../api/caller.js';
+import type { PurgeResult } from '../../api/erasure.js';
 import type { BulkResult } from '../../api/repair.js';
 import { compact } from '../../protocol/json.js';
-import type { TaskState } from '../../protocol/model.js';
-import { isTerminal, TERMINAL_STATES } from '../../protocol/task-state.js';
-import { auditRecordOf, AuditRepository, type AuditAction } from '../../store/audit.repository.js';
-import { Database, type Transaction } from '../../store/connection/database.js';
-import { TaskRepository } from '../../store/task/task.repository.js';
-import type { TaskRow } from '../../store/task/task-row.js';
+import { isTerminal } from '../../protocol/task-state.js';
 import { TaskChanges } from '../../scheduler/changes/task-changes.js';
+import { auditRecordOf, AuditRepository } from '../../store/audit.repository.js';
+import { Database } from '../../store/connection/database.js';
+import { TaskRepository } from '../../store/task/task.repository.js';
 import { BulkWalk } from '../../tasks/repair/bulk-walk.js';
+import { FilterNames } from '../../tasks/repair/filter-names.js';
+import { TaskPurge } from '../../tasks/repair/task-purge.js';
 import { STATES, type BulkBody } from '../requests/requests.dto.js';
 import { filterOf } from './task-filter.js';
 
-interface Operation {
-  action: AuditAction;
-  states: readonly TaskState[];
-  /** Passes over tasks that owe an undo, and children that a parent still needs. */
-  sparesNeeded?: boolean;
-  apply(tx: Transaction, tasks: TaskRow[]): Promise<void>;
-}
+const UNFINISHED = STATES.filter((state) => !isTerminal(state));
 
 /** Cancels or deletes the tasks that match a filter. */
 @Injectable()
@@ -29,41 +24,29 @@ export class BulkActions {
     private readonly walk: BulkWalk,
     private readonly tasks: TaskRepository,
     private readonly changes: TaskChanges,
+    private readonly purges: TaskPurge,
+    private readonly names: FilterNames,
     private readonly audit: AuditRepository,
   ) {}
 
-  cancel(by: Caller, body: BulkBody): Promise<BulkResult> {
-    return this.run(by, body, {
-      action: 'task.cancel',
-      states: STATES.filter((state) => !isTerminal(state)),
-      apply: (tx, tasks) => this.changes.cancel(tx, tasks),
-    });
-  }
-
-  purge(by: Caller, body: BulkBody): Promise<BulkResult> {
-    return this.run(by, body, {
-      action: 'task.delete',
-      states: TERMINAL_STATES,
-      sparesNeeded: true,
-      apply: (tx, tasks) => this.changes.delete(tx, tasks),
-    });
-  }
-
-  private async run(by: Caller, body: BulkBody, operation: Operation): Promise<BulkResult> {
+  async cancel(by: Caller, body: BulkBody): Promise<BulkResult> {
     const { dryRun, limit, ...given } = compact(body);
-    if (Object.keys(given).length === 0) {
+    const fields = Object.keys(given);
+    if (fields.length === 0) {
       throw new BadRequestException(['give at least one filter, such as agent or before']);
     }
-    const { action, states, sparesNeeded } = operation;
-    if (given.state?.some((state) => !states.includes(state))) {
-      throw new BadRequestException([`this action takes only the states ${states.join(', ')}`]);
+    if (given.state?.some(isTerminal)) {
+      throw new BadRequestException([`this action takes only the states ${UNFINISHED.join(', ')}`]);
     }
-    const filter = { ...filterOf({ state: [...states], ...given }), sparesNeeded };
+    const filter = filterOf({ state: UNFINISHED, ...given });
+    await this.names.assertKnown(filter);
     const act = (ids: string[]): Promise<string[]> =>
       this.database.transaction(async (tx) => {
         const tasks = await this.tasks.batches.lock(tx, ids, filter);
-        await operation.apply(tx, tasks);
-        const records = tasks.map((task) => auditRecordOf(by, action, task, { filter: given }));
+        await this.changes.cancel(tx, tasks);
+        const records = tasks.map((task) =>
+          auditRecordOf(by, 'task.cancel', task, { filter: fields }),
+        );
         await this.audit.record(tx, records);
         return tasks.map(({ id }) => id);
       });
@@ -73,5 +56,10 @@ export class BulkActions {
       for (const { id } of batch) if (!done.includes(id)) done.push(...(await act([id])));
       return done;
     });
+  }
+
+  purge(by: Caller, body: BulkBody): Promise<PurgeResult> {
+    const { dryRun, limit, ...given } = compact(body);
+    return this.purges.many(by, Object.keys(given), filterOf(given), { dryRun, limit });
   }
 }

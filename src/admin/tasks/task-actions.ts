@@ -49,7 +49,7 @@ export class TaskActions {
     await this.answers.fromOperator(id, answer, recorder).catch(async (error: unknown) => {
       // Only the skill can check an answer, and it does so once the answer is stored.
       if (record && isVerdict(error)) {
-        await this.audit.record(this.database, [{ ...record, action: 'answer.refused' }]);
+        await this.audit.recordAfter({ ...record, action: 'answer.refused' });
       }
       throw error;
     });
@@ -87,26 +87,6 @@ export class TaskActions {
       const entries = [encode({ kind: 'undoing' })];
       await this.changes.applyIn(tx, [{ task, entries, next: { to: 'queue' }, undo: 'due' }]);
       await this.recorder(by, 'task.undo')(tx, task);
-    });
-  }
-
-  /** An undo that has failed may be beyond repair, so this is how an operator writes it off. */
-  async delete(by: Caller, id: string): Promise<void> {
-    await this.database.transaction(async (tx) => {
-      const task = found(await this.tasks.reader.lock(tx, 'all', id));
-      if (!isTerminal(task.state)) {
-        throw new ConflictException(`The task has not ended (${task.state}). Cancel it first.`);
-      }
-      if (task.undo === 'owed' || task.undo === 'due') {
-        throw new ConflictException('The task owes an undo. Run that, or let it finish, first.');
-      }
-      if (!task.undo || task.undo === 'done') {
-        const needed = await this.tasks.batches.needed(tx, [task]);
-        if (needed.length > 0)
-          throw new ConflictException(`The task's parent, ${task.parentId}, still needs it.`);
-      }
-      await this.changes.delete(tx, [task]);
-      await this.recorder(by, 'task.delete')(tx, task);
     });
   }
 

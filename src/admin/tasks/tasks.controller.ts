@@ -8,6 +8,7 @@ import { SseStreams } from '../../http/sse.js';
 import { SignalSearch } from '../../store/signal-search.js';
 import { TaskRepository } from '../../store/task/task.repository.js';
 import { found } from '../../tasks/call.js';
+import { TaskPurge } from '../../tasks/repair/task-purge.js';
 import { TaskRetries } from '../../tasks/repair/task-retries.js';
 import { AdminErrorFilter } from '../admin-error.filter.js';
 import { replyOk } from '../admin-reply.js';
@@ -39,6 +40,7 @@ export class A2AAdminTasksController {
     private readonly timeline: Timeline,
     private readonly actions: TaskActions,
     private readonly retries: TaskRetries,
+    private readonly purges: TaskPurge,
     private readonly bulk: BulkActions,
     private readonly bodies: BodyReader,
     private readonly streams: SseStreams,
@@ -128,7 +130,7 @@ export class A2AAdminTasksController {
   @Delete('tasks/:id')
   async delete(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
     await refuseFields(this.bodies, request);
-    await this.actions.delete(callerOf(request), idOf(request));
+    await this.purges.one(callerOf(request), idOf(request));
     reply(response, 204, {});
   }
 }

@@ -1,12 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import type { Effect, Secret } from '../../engine/run-store.js';
+import { databaseNow } from '../../lib/clock.js';
 import { derivedId } from '../../lib/ids.js';
 import type { Answer } from '../../log/entries.js';
 import { ApprovalRepository } from '../../store/approval.repository.js';
 import type { Transaction } from '../../store/connection/database.js';
 import { CredentialRepository } from '../../store/credential.repository.js';
 import { InboxRepository } from '../../store/inbox.repository.js';
-import { JobQueue } from '../../store/jobs/job-queue.js';
+import { RemoteJobs } from '../../store/jobs/remote-jobs.js';
 import type { TaskRow } from '../../store/task/task-row.js';
 import { newTask } from '../../store/task/task-statements.js';
 import { TaskRepository } from '../../store/task/task.repository.js';
@@ -23,7 +24,7 @@ export class Effects {
     private readonly inbox: InboxRepository,
     private readonly credentials: CredentialRepository,
     private readonly approvals: ApprovalRepository,
-    private readonly jobs: JobQueue,
+    private readonly jobs: RemoteJobs,
     private readonly metrics: RunMetrics,
   ) {}
 
@@ -57,12 +58,10 @@ export class Effects {
           await this.approvals.withdraw(tx, taskId, effect.name);
           break;
         case 'followRemote':
-        case 'cancelRemote':
-          await this.jobs.send(tx, 'delegation_work', {
-            ...effect,
-            taskId,
-            since: Date.now(),
-          } satisfies DelegationJob);
+        case 'cancelRemote': {
+          const job = { ...effect, taskId, since: databaseNow() } satisfies DelegationJob;
+          await this.jobs.send(tx, job);
+        }
       }
     }
   }

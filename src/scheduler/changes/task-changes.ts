@@ -9,6 +9,7 @@ import { Database, type Transaction } from '../../store/connection/database.js';
 import { Hints } from '../../store/connection/hints.js';
 import { CredentialRepository } from '../../store/credential.repository.js';
 import { JobQueue } from '../../store/jobs/job-queue.js';
+import { RemoteJobs } from '../../store/jobs/remote-jobs.js';
 import {
   lastStatus,
   type Next,
@@ -45,6 +46,7 @@ export class TaskChanges {
     private readonly credentials: CredentialRepository,
     private readonly approvals: ApprovalRepository,
     private readonly jobs: JobQueue,
+    private readonly remoteJobs: RemoteJobs,
     private readonly hints: Hints,
   ) {}
 
@@ -112,12 +114,6 @@ export class TaskChanges {
     }
   }
 
-  /** The tasks must be locked by this transaction. A failed one may still have blocked children. */
-  async delete(tx: Transaction, tasks: TaskRow[]): Promise<void> {
-    await this.abandonBelow(tx, tasks);
-    await this.tasks.batches.delete(tx, tasks);
-  }
-
   private commit(
     change: TaskChange,
     { hook, effects = [], isAlone }: ApplyOptions,
@@ -157,7 +153,7 @@ export class TaskChanges {
     }
     await this.approvals.suspendAll(tx, tasks);
     for (const taskId of await this.tasks.batches.withRemoteTasks(tx, tasks)) {
-      await this.jobs.send(tx, 'remote_cancels', { taskId });
+      await this.remoteJobs.send(tx, { taskId });
     }
     await this.children.suspendBelow(tx, tasks.filter(mayBeRetried));
     const over = tasks.filter((task) => !mayBeRetried(task));

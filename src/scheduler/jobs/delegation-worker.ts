@@ -3,6 +3,7 @@ import { isAtPause } from '../../client/remote/pauses.js';
 import type { RemoteResult } from '../../client/remote/types.js';
 import { toStored } from '../../engine/delegation/delegate.js';
 import type { RemoteReport } from '../../engine/delegation/remote.js';
+import { databaseNow } from '../../lib/clock.js';
 import { toStoredError } from '../../lib/stored-error.js';
 import { Replay } from '../../log/replay.js';
 import { isTerminal } from '../../protocol/task-state.js';
@@ -12,6 +13,7 @@ import { Hints } from '../../store/connection/hints.js';
 import { InboxRepository } from '../../store/inbox.repository.js';
 import { JobQueue } from '../../store/jobs/job-queue.js';
 import { JobWorker, type JobOutcome } from '../../store/jobs/job-worker.js';
+import { RemoteJobs } from '../../store/jobs/remote-jobs.js';
 import { TaskRepository } from '../../store/task/task.repository.js';
 import { TaskChanges } from '../changes/task-changes.js';
 import type { DelegationJob, FollowJob } from './delegation-job.js';
@@ -32,8 +34,13 @@ export class DelegationWorker extends JobWorker<DelegationJob> {
     private readonly inbox: InboxRepository,
     private readonly changes: TaskChanges,
     private readonly remotes: RemoteTasks,
+    private readonly records: RemoteJobs,
   ) {
     super(jobs, hints, { queue: 'delegation_work', concurrency: 64 });
+  }
+
+  protected override async onDone(job: DelegationJob, id: string): Promise<void> {
+    if (job.type !== 'cancelChild') await this.records.finish(job, id);
   }
 
   protected async handle(job: DelegationJob, stopping: AbortSignal): Promise<JobOutcome> {
@@ -45,14 +52,14 @@ export class DelegationWorker extends JobWorker<DelegationJob> {
     const task = await this.tasks.reader.find('all', job.taskId, 'whole');
     const delegation = task && new Replay(task.log).delegations.get(job.delegation);
     const isOver = !task || !delegation || (await this.remotes.cancel(task, delegation));
-    return isOver || Date.now() - job.since > GIVE_UP_MS ? 'done' : 'retry';
+    return isOver || databaseNow() - job.since > GIVE_UP_MS ? 'done' : 'retry';
   }
 
   /** The wait between two polls is an eighth of the time that the task has waited so far. */
   private async follow(job: FollowJob, stopping: AbortSignal): Promise<JobOutcome> {
     const { taskId, topic, handle } = job;
     const again = {
-      retryInMs: Math.min(Math.max((Date.now() - job.since) / 8, MIN_POLL_MS), MAX_POLL_MS),
+      retryInMs: Math.min(Math.max((databaseNow() - job.since) / 8, MIN_POLL_MS), MAX_POLL_MS),
     };
     const task = await this.tasks.reader.find('all', taskId, 'whole');
     // If the task is retried, its run queues a new job when it reaches the wait.

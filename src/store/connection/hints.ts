@@ -11,8 +11,8 @@ import { describeRefusal } from './errors.js';
 
 const TIMEOUT_MS = 5000;
 
-/** `grew` and `posted` name a task, `stopped` a lease, `queued` a job queue, `ready` a skill or `*`, and `paused` a skill. */
-export type Topic = 'grew' | 'stopped' | 'posted' | 'queued' | 'ready' | 'paused';
+/** `grew` and `posted` name a task, `stopped` a lease, `queued` a job queue, `ready` a skill or `*`, `paused` a skill, and `erased` nothing. */
+export type Topic = 'grew' | 'stopped' | 'posted' | 'queued' | 'ready' | 'paused' | 'erased';
 
 /**
  * Tells the other replicas to look now, by NOTIFY. Every reader also polls, so a lost hint costs

@@ -133,6 +133,11 @@ export class JobQueue {
     await this.boss.deleteJob(queue, job);
   }
 
+  /** Deletes jobs, whatever their state, if the transaction commits. */
+  async delete(tx: Transaction, queue: QueueName, ids: string[]): Promise<void> {
+    await this.boss.deleteJob(queue, ids, { db: on(tx) });
+  }
+
   /** Puts a job in progress back, unless another replica has taken it over. */
   postpone(queue: QueueName, job: Job<unknown>, delayMs: number): Promise<void> {
     return this.database.transaction(async (tx) => {
@@ -160,7 +165,8 @@ export class JobQueue {
   /** Makes the waiting jobs with this key due now. */
   async hurry(tx: Transaction, queue: QueueName, singletonKey: string): Promise<void> {
     await this.meet(tx, queue);
-    const startAfter = new Date();
+    // In seconds from the database's own time.
+    const startAfter = 0;
     await this.boss.update(queue, undefined, {
       singletonKey,
       match: 'all',

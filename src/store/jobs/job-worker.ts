@@ -51,6 +51,9 @@ export abstract class JobWorker<Data extends object> {
   /** Throwing is the same as resolving to `'retry'`. */
   protected abstract handle(data: Data, stopping: AbortSignal): Promise<JobOutcome>;
 
+  /** Called for a job that is done, before it is deleted. If this throws, the job is tried again. */
+  protected async onDone(_data: Data, _id: string): Promise<void> {}
+
   start(): void {
     this.loop.start();
     this.heart.start();
@@ -93,7 +96,7 @@ export abstract class JobWorker<Data extends object> {
     const { queue } = this.options;
     const settled =
       outcome === 'done'
-        ? this.jobs.finish(queue, job)
+        ? this.onDone(job.data, job.id).then(() => this.jobs.finish(queue, job))
         : this.jobs.postpone(queue, job, this.delayAfter(job, outcome));
     // If this fails the job's heartbeat stops, and it is tried again.
     await settled.catch(() => {});

@@ -53,6 +53,17 @@ export class LogCache {
     if (json.length >= CACHED_FROM_BYTES) this.keep(id, WHOLE, [{ seq: 1, stamp: null, json }]);
   }
 
+  /** The ids of the tasks of which anything is kept. */
+  ids(): string[] {
+    return [...new Set([...this.logs.keys()].map(idOf))];
+  }
+
+  /** Drops every view of these tasks. */
+  drop(ids: ReadonlySet<string>): void {
+    const keys = [...this.logs.keys()].filter((key) => ids.has(idOf(key)));
+    for (const key of keys) this.logs.delete(key);
+  }
+
   forget(id: string, view: string): void {
     for (const name of [view, WHOLE]) this.logs.delete(keyOf(id, name));
   }
@@ -60,6 +71,10 @@ export class LogCache {
 
 function keyOf(id: string, view: string): string {
   return `${id.toLowerCase()} ${view}`;
+}
+
+function idOf(key: string): string {
+  return key.slice(0, key.indexOf(' '));
 }
 
 function reachOf(segments: readonly Segment[] | undefined): number {

@@ -1,15 +1,13 @@
 import { Injectable } from '@nestjs/common';
-import { OPEN_STATES, TERMINAL_STATES } from '../../protocol/task-state.js';
+import { OPEN_STATES } from '../../protocol/task-state.js';
 import { Database, type Sql, type Transaction } from '../connection/database.js';
 import { Params, TASK_COLUMNS, type TaskRow } from './task-row.js';
-import { filterConditions, isNeeded, type TaskFilter } from './task-filter.js';
+import { filterConditions, type TaskFilter } from './task-filter.js';
 
 /** A batch takes no further task past this many events, so that deleting it stays a short job. */
-const BATCH_EVENTS = 100_000;
+export const BATCH_EVENTS = 100_000;
 
-const EXPIRED_AT_ONCE = 500;
-
-/** Locks and deletes several tasks at a time, whoever owns them. */
+/** Finds and locks several tasks at a time, whoever owns them. */
 @Injectable()
 export class TaskBatches {
   constructor(private readonly database: Database) {}
@@ -30,30 +28,6 @@ export class TaskBatches {
        SELECT ${TASK_COLUMNS} FROM t WHERE ${inState} AND ${filterConditions(this.database.schema, params, filter)}`,
       params.values,
     );
-  }
-
-  /** Ended tasks past an age, which have no webhook pending and are not needed any more. */
-  lockExpired(tx: Transaction, maxAgeMs: number): Promise<TaskRow[]> {
-    const s = this.database.schema;
-    return tx.query(
-      `SELECT ${TASK_COLUMNS} FROM unnest($1::text[]) wanted(state), LATERAL (
-         SELECT * FROM ${s}.task t
-         WHERE state = wanted.state AND updated_at < now() - $2 * interval '1 ms' AND NOT (${isNeeded(s)})
-           AND NOT EXISTS (SELECT FROM ${s}.webhook_delivery WHERE task_id = t.id AND state = 'pending')
-         ORDER BY updated_at LIMIT ${EXPIRED_AT_ONCE} FOR UPDATE SKIP LOCKED
-       ) t LIMIT ${EXPIRED_AT_ONCE}`,
-      [TERMINAL_STATES, maxAgeMs],
-    );
-  }
-
-  /** The ids of those that owe an undo, or are children of a task that may still go on. */
-  async needed(sql: Sql, tasks: TaskRow[]): Promise<string[]> {
-    const s = this.database.schema;
-    const rows = await sql.query<{ id: string }>(
-      `SELECT id FROM ${s}.task t WHERE id = ANY($1) AND (${isNeeded(s)})`,
-      [tasks.map(({ id }) => id)],
-    );
-    return rows.map(({ id }) => id);
   }
 
   /** The ids of their children that are open, or have failed and so may have open ones below them. */
@@ -80,13 +54,6 @@ export class TaskBatches {
   /** Has the rest of the transaction fail on a lock, well before any `statement_timeout`. */
   async waitForNoLock(tx: Transaction): Promise<void> {
     await tx.query(`SET LOCAL lock_timeout = '10ms'`);
-  }
-
-  /** Their events, credentials, webhook configs and deliveries go with them. */
-  async delete(tx: Transaction, tasks: TaskRow[]): Promise<void> {
-    await tx.query(`DELETE FROM ${this.database.schema}.task WHERE id = ANY($1)`, [
-      tasks.map(({ id }) => id),
-    ]);
   }
 }
 

@@ -1,3 +1,4 @@
+import { mayBeRetried } from '../../../migrations/format-3/fragments.js';
 import { isUuid } from '../../lib/ids.js';
 import type { Label } from '../../lib/labels.js';
 import type { TaskState } from '../../protocol/model.js';
@@ -33,13 +34,14 @@ export interface TaskFilter {
   updatedBefore?: Date;
   /** A task's id or at least 8 characters of it, or part of a caller's id or of a label's value, in any letter case. */
   search?: string;
-  /** Leaves out tasks that owe an undo, and children that a parent may yet read. */
-  sparesNeeded?: boolean;
 }
+
+/** Of the alias `t`: the condition of the schema's own functions, which `mayBeRetried` is for a row. */
+export const MAY_BE_RETRIED = mayBeRetried('t');
 
 /** Of the alias `t`. Only tasks that an operator should see to have a `failure`. */
 export const IS_RETRYABLE = `(t.failure IS NOT NULL AND t.lease IS NULL
-  AND (t.block_code IS NOT NULL OR coalesce(t.undo, 'owed') = 'owed'))`;
+  AND (t.block_code IS NOT NULL OR ${MAY_BE_RETRIED}))`;
 
 /** The states that a match can have. Only an open task waits or is blocked, so those read no ended one. */
 export function statesOf(filter: TaskFilter): TaskState[] {
@@ -81,17 +83,9 @@ export function filterConditions(s: string, params: Params, filter: TaskFilter):
     filter.waitsFor && `(${waitCondition(s, params, filter.waitsFor)})`,
     filter.search && `(${searchCondition(s, params, filter.search)})`,
     filter.isRetryable && IS_RETRYABLE,
-    filter.sparesNeeded && `NOT (${isNeeded(s)})`,
   ]
     .filter(Boolean)
     .join(' AND ');
-}
-
-/** Whether the task at the alias `t` owes an undo, or has a parent that may yet read it. */
-export function isNeeded(s: string): string {
-  return `coalesce(t.undo, 'done') <> 'done' OR t.parent_id IS NOT NULL AND EXISTS (
-    SELECT FROM ${s}.task p WHERE p.id = t.parent_id AND (p.state = ANY('{${OPEN_STATES.join()}}')
-      OR p.state = 'TASK_STATE_FAILED' AND coalesce(p.undo, 'owed') = 'owed'))`;
 }
 
 /**

@@ -13,6 +13,7 @@ import { TaskQueue } from './task-queue.js';
 import { TaskReader } from './task-reader.js';
 import { TaskRecords } from './task-records.js';
 import { TaskSearch } from './task-search.js';
+import { TaskTrees } from './task-trees.js';
 import { TaskWriter } from './task-writer.js';
 
 /**
@@ -38,8 +39,10 @@ export class TaskRepository {
     readonly blocks: BlockRepository,
     /** The searchable copy of the tasks' labels. */
     readonly labels: LabelRepository,
-    /** Several tasks at a time, to lock or delete. */
+    /** Several tasks at a time, to lock. */
     readonly batches: TaskBatches,
+    /** Tasks with all that is below them, to delete. */
+    readonly trees: TaskTrees,
     /** Who opened which tasks. */
     readonly callers: TaskCallers,
     /** How many tasks there are. */

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Caller } from '../../api/caller.js';
+import type { PurgeResult } from '../../api/erasure.js';
 import type {
   ActorOptions,
   BulkOptions,
@@ -15,6 +16,7 @@ import * as is from '../../lib/option-rules.js';
 import { A2AError } from '../../protocol/errors.js';
 import { compact } from '../../protocol/json.js';
 import type { JsonObject } from '../../protocol/model.js';
+import { invalidParams } from '../../protocol/validation/read-dto.js';
 import type { SkillRef } from '../../store/task/task-row.js';
 import { APP_ID, checkCallOptions, readCaller } from '../call-options.js';
 import { FILTERS, pageRequestOf, TaskFinder } from '../task-finder.js';
@@ -23,10 +25,12 @@ import { DeployCheck } from './deploy-check.js';
 import { FailureGroups } from './failure-groups.js';
 import { SkillPauses } from './skill-pauses.js';
 import { TaskExport } from './task-export.js';
+import { TaskPurge } from './task-purge.js';
 import { TaskRetries } from './task-retries.js';
 
 const RETRY = { accept: is.flag, from: is.text, by: is.anything };
-const BULK = { ...RETRY, dryRun: is.flag, limit: is.integer(1, BULK_LIMIT) };
+const MANY = { dryRun: is.flag, limit: is.integer(1, BULK_LIMIT) };
+const BULK = { ...RETRY, ...MANY };
 const CHECK = { onProgress: is.func, signal: is.anything, replayGraceMs: is.integer(1) };
 
 /** The repairs of `A2ATasksService`. It reads the app's options as the admin routes read requests. */
@@ -39,6 +43,7 @@ export class Repairs {
     private readonly groups: FailureGroups,
     private readonly pauses: SkillPauses,
     private readonly exports: TaskExport,
+    private readonly purges: TaskPurge,
   ) {}
 
   async check(filter: TaskFilterOptions, options: CheckOptions): Promise<CheckResult> {
@@ -57,12 +62,24 @@ export class Repairs {
     const { accept, from, by, dryRun, limit, ...filter } = options;
     const how = { accept, from, dryRun, limit };
     check('tasks.retry()', how, BULK);
-    // A caller's claims have no place in the audit.
-    const given = compact({
-      ...filter,
-      caller: (filter.caller as Caller | undefined)?.id ?? filter.caller,
-    });
-    return this.retries.many(actorOf({ by }), given, this.finder.filterOf(filter), how);
+    return this.retries.many(actorOf({ by }), compact(filter), this.finder.filterOf(filter), how);
+  }
+
+  async purge(given: TaskFilterOptions, options: BulkOptions & ActorOptions): Promise<PurgeResult> {
+    const others = [...Object.keys(MANY), 'by'];
+    checkCallOptions('tasks.purge()', given, [...FILTERS, ...others]);
+    checkCallOptions('tasks.purge()', options, others);
+    const { by, dryRun, limit, ...filter } = { ...given, ...options };
+    check('tasks.purge()', { dryRun, limit }, MANY);
+    // Passed over, it would widen what is deleted.
+    const [unset] = Object.entries(filter).find(([, value]) => value === undefined) ?? [];
+    if (unset !== undefined)
+      throw invalidParams(
+        unset,
+        'is undefined. Give tasks.purge() a value for it, or leave the key out on purpose',
+      );
+    const matching = this.finder.filterOf(filter);
+    return this.purges.many(actorOf({ by }), Object.keys(filter), matching, { dryRun, limit });
   }
 
   async failures(options: ListTasksOptions): Promise<FailureList> {

@@ -41,7 +41,7 @@ export class TaskExport {
       );
       return { root: first, tasks: await this.tasks.records.read(tx, family), audit };
     });
-    await this.audit.record(this.database, [auditRecordOf(by, 'task.export', root)]);
+    await this.audit.recordAfter(auditRecordOf(by, 'task.export', root));
     const exportedAt = new Date(this.clock.now()).toISOString();
     return asStored({ format: 3, exportedAt, ...record }) as unknown as TaskRecord;
   }

@@ -97,7 +97,7 @@ export class TaskRetries {
       );
     }
     return this.walk.run(filter, options, async (tasks) =>
-      this.apply(by, await this.plans(tasks, options), given),
+      this.apply(by, await this.plans(tasks, options), Object.keys(given)),
     );
   }
 
@@ -161,7 +161,7 @@ export class TaskRetries {
   }
 
   /** Resolves to the ids of the tasks that were still as their plans found them. */
-  private apply(by: Caller, all: Plan[], filter?: JsonObject): Promise<string[]> {
+  private apply(by: Caller, all: Plan[], filter?: string[]): Promise<string[]> {
     const plans = new Map(all.map((plan) => [plan.id, plan]));
     return this.database.transaction(async (tx) => {
       const locked = await this.tasks.blocks.lock(tx, [...plans.keys()]);

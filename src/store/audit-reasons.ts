@@ -1,0 +1,25 @@
+import type { Vote } from '../api/approvals.js';
+import { compact } from '../protocol/json.js';
+import type { ApprovalRepository } from './approval.repository.js';
+import type { AuditRow } from './audit.repository.js';
+
+/** A record holds no content, so a vote's reason is read from its approval, for as long as that is stored. */
+export async function withReasons(
+  records: AuditRow[],
+  approvals: ApprovalRepository,
+): Promise<AuditRow[]> {
+  const ids = records.flatMap(({ details }) => (details.approvalId as string | undefined) ?? []);
+  if (ids.length === 0) return records;
+  const votes = await approvals.votesIn(ids);
+  return records.map((record) => {
+    const { votedAt: _votedAt, ...details } = record.details;
+    const vote = votes.get(details.approvalId as string)?.find((one) => isOf(record, one));
+    return { ...record, details: compact({ ...details, reason: vote?.reason }) };
+  });
+}
+
+/** `votedAt` tells one person's votes apart. A record without it is from when each had only one. */
+function isOf({ actor, action, details }: AuditRow, { by, at, override = false }: Vote): boolean {
+  const isSameKind = override === (action === 'approval.override');
+  return by.id === actor && isSameKind && (details.votedAt ?? at) === at;
+}

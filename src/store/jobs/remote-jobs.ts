@@ -1,0 +1,53 @@
+import { Injectable } from '@nestjs/common';
+import { timeOrderedId } from '../../lib/ids.js';
+import { Database, type Transaction } from '../connection/database.js';
+import { JobQueue } from './job-queue.js';
+
+/** With no `type` it cancels all that the task had open when it ended. */
+export interface RemoteJob {
+  taskId: string;
+  type?: 'followRemote' | 'cancelRemote';
+}
+
+/**
+ * Queues the jobs about a task's remote delegations, and keeps a row for each until it is done. That
+ * is how a delete knows that a task still owes a cancel, and which jobs to take with it.
+ */
+@Injectable()
+export class RemoteJobs {
+  private readonly table: string;
+
+  constructor(
+    private readonly database: Database,
+    private readonly jobs: JobQueue,
+  ) {
+    this.table = `${database.schema}.remote_job`;
+  }
+
+  async send(tx: Transaction, job: RemoteJob): Promise<void> {
+    const id = timeOrderedId();
+    await this.jobs.send(tx, job.type ? 'delegation_work' : 'remote_cancels', job, { id });
+    await tx.query(`INSERT INTO ${this.table} (task_id, id, is_cancel) VALUES ($1, $2, $3)`, [
+      job.taskId,
+      id,
+      job.type !== 'followRemote',
+    ]);
+  }
+
+  async finish({ taskId }: RemoteJob, id: string): Promise<void> {
+    await this.database.query(`DELETE FROM ${this.table} WHERE task_id = $1 AND id = $2`, [
+      taskId,
+      id,
+    ]);
+  }
+
+  /** Deletes the jobs that still poll for these tasks, which could otherwise wait minutes for their turn. */
+  async drop(tx: Transaction, taskIds: string[]): Promise<void> {
+    const rows = await tx.query<{ id: string }>(
+      `SELECT id FROM ${this.table} WHERE task_id = ANY($1)`,
+      [taskIds],
+    );
+    const ids = rows.map(({ id }) => id);
+    if (ids.length > 0) await this.jobs.delete(tx, 'delegation_work', ids);
+  }
+}
