@@ -4,6 +4,7 @@ import type { ConversationTurn, SkillRun } from '../api/skill-run.js';
 import type { Message, Part } from '../protocol/model.js';
 import { isBlank } from '../protocol/blank.js';
 import { readDataUrl } from './files/data-url.js';
+import { readByEarlierLoops } from './inbox.js';
 
 const EMPTY: Part = { text: '[This message is empty.]' };
 
@@ -15,13 +16,14 @@ export interface MemoryOptions {
   maxChars?: number;
 }
 
-/** The remembered turns, and then the task's own message with its files and data. */
+/** The remembered turns, and then the task's own messages with their files and data. */
 export async function messagesFor(
   run: SkillRun,
   memory: MemoryOptions | false = {},
 ): Promise<ModelMessage[]> {
+  const own = [run.message, ...readByEarlierLoops(run)];
   const earlier = memory ? remembered(await run.conversation(), memory) : [];
-  return [...earlier, await toModelMessage(run.message)];
+  return [...earlier, ...(await Promise.all(own.map(toModelMessage)))];
 }
 
 /** A caller's message with its files and data. Anthropic refuses text that is only white space. */

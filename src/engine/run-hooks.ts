@@ -2,9 +2,13 @@ import type { Type } from '@nestjs/common';
 import type { AgentDefinition } from '../agents/definitions.js';
 import type { SkillRun, TextChunks } from '../api/skill-run.js';
 import { shownWith } from '../log/asks.js';
+import type { Message } from '../protocol/model.js';
 import { fullName } from './calls/names.js';
+import type { Scope } from './machine/calls.js';
 import type { StreamTarget } from './output/text-streams.js';
 import type { RunParts } from './run-parts.js';
+import { takeMessages } from './waits/message.js';
+import { waitFor } from './waits/wait.js';
 
 /** The key of a durable run's {@link RunHooks}. */
 export const RUN_HOOKS = Symbol('RUN_HOOKS');
@@ -16,6 +20,21 @@ export class RunHooks {
   /** The name of the step or the round that the calling code is in, or `''`. */
   get scope(): string {
     return this.parts.run.scope.unitName;
+  }
+
+  /** That step or round, and then those around it and the run. */
+  get units(): Scope[] {
+    const units: Scope[] = [];
+    let unit: Scope | undefined = this.parts.run.scope.unit;
+    for (; unit; unit = unit.parent?.unit) units.push(unit);
+    return units;
+  }
+
+  /** Whether the calling code is inside a step that has called `nestNames`, as a model's tool does. */
+  get isNested(): boolean {
+    return this.units.some(
+      ({ kind, namePrefix, parent }) => kind === 'try' && namePrefix !== parent?.namePrefix,
+    );
   }
 
   /** Puts the names that are given inside that step below its own, so that another may use them too. */
@@ -32,6 +51,11 @@ export class RunHooks {
     return this.parts.run.log.calls.get(step)?.outcome !== undefined;
   }
 
+  /** Whether the log has the call, finished or not. */
+  hasCall(name: string): boolean {
+    return this.parts.run.log.calls.get(name) !== undefined;
+  }
+
   /** The payload that the question of this name was shown with, if it has been asked. */
   payloadOf(question: string): unknown {
     const { run } = this.parts;
@@ -42,6 +66,19 @@ export class RunHooks {
   /** Whether the skill has `messages: true`. */
   get takesMessages(): boolean {
     return this.parts.options.messages === true;
+  }
+
+  /** As `run.takeMessages`, but it also gives what is stored once the skill no longer takes any. */
+  takeMessages(name: string): Promise<Message[]> {
+    const { run } = this.parts;
+    return waitFor(run, takeMessages(run, name));
+  }
+
+  /** All the messages that the loaded log shows as read. */
+  get messagesRead(): Message[] {
+    return [...this.parts.run.log.calls.all()].flatMap(
+      ({ outcome }) => outcome?.messages?.map(({ message }) => message) ?? [],
+    );
   }
 
   get allowHosts(): readonly string[] {

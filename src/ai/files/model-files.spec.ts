@@ -19,7 +19,7 @@ describe('a file for a model that takes every https URL', () => {
     };
     const params: any = { prompt: [{ role: 'user', content: [file] }] };
     try {
-      await new ModelFiles({} as any, rules, {}).prepare(
+      await new ModelFiles(() => [], rules, {}).prepare(
         model,
         params,
         new AbortController().signal,

@@ -1,8 +1,8 @@
 import type { LookupFunction } from 'node:net';
 import type { Experimental_DownloadFunction as DownloadFunction } from 'ai';
 import { TaskFailedError, TaskRejectedError } from '../../api/skill-errors.js';
-import type { SkillRun } from '../../api/skill-run.js';
 import type { AddressRules } from '../../lib/address-rules.js';
+import type { Message } from '../../protocol/model.js';
 import type { CallParams, Model } from '../model/types.js';
 import { readDataUrl } from './data-url.js';
 import { download, type DownloadedFile } from './download.js';
@@ -32,7 +32,8 @@ export class ModelFiles {
   private bytes = 0;
 
   constructor(
-    private readonly run: Pick<SkillRun, 'message' | 'lastMessage'>,
+    /** The messages that the caller has sent to the task. */
+    private readonly sent: () => Message[],
     private readonly rules: AddressRules,
     private readonly options: FileOptions,
   ) {}
@@ -137,11 +138,12 @@ export class ModelFiles {
   }
 
   private isInMessage(text: string): boolean {
-    const { message, lastMessage } = this.run;
-    return [...message.parts, ...lastMessage.parts].some(
-      ({ raw, url = '' }) =>
-        raw === text || url === text || (URL.canParse(url) && new URL(url).href.includes(text)),
-    );
+    return this.sent()
+      .flatMap(({ parts }) => parts)
+      .some(
+        ({ raw, url = '' }) =>
+          raw === text || url === text || (URL.canParse(url) && new URL(url).href.includes(text)),
+      );
   }
 }
 

@@ -6,8 +6,10 @@ import { paragraphBreaker } from './paragraphs.js';
 import type { Model, StreamPart } from './types.js';
 import { wrapModel } from './wrap-model.js';
 
-/** The user's `experimental_transform`, which what callers see must pass through as well. */
-export interface Transforms {
+/** What callers see of a reply's text. */
+export interface Display {
+  publish: boolean;
+  /** The user's `experimental_transform`, which that text must pass through as well. */
   transforms: StreamTextTransform<ToolSet>[];
   tools: ToolSet;
 }
@@ -20,17 +22,17 @@ export function agentModel(
   model: LanguageModel,
   run: SkillRun,
   calls: ModelCalls,
-  transforms: Transforms,
+  display: Display,
 ): Model {
   return wrapModel(model, {
     generate: async (inner, params) => (await calls.generate(inner, params)).value,
     async stream(inner, params) {
-      const isShown = params.responseFormat?.type !== 'json';
+      const isShown = display.publish && params.responseFormat?.type !== 'json';
       const replies = calls.stream(inner, params, {
         watch: (parts, name) =>
           hooksOf(run).stream(
             { key: `reply:${name}`, name: 'reply' },
-            textIn(transformed(textPartsIn(parts, isShown), transforms)),
+            textIn(transformed(textPartsIn(parts, isShown), display)),
           ),
       });
       const whole: StreamPart[][] = [];
@@ -62,7 +64,7 @@ async function* textIn(parts: AsyncIterable<TextPart>): AsyncGenerator<string> {
 /** A transform's `stopStream` hides the rest, which is still read so that the reply is whole. */
 function transformed(
   parts: AsyncIterable<TextPart>,
-  { transforms, tools }: Transforms,
+  { transforms, tools }: Display,
 ): AsyncIterable<TextPart> {
   if (transforms.length === 0) return parts;
   let isStopped = false;

@@ -3,6 +3,7 @@ import { TaskFailedError } from '../../api/skill-errors.js';
 import type { SkillRun } from '../../api/skill-run.js';
 import { hooksOf } from '../../engine/run-hooks.js';
 import { AddressRules } from '../../lib/address-rules.js';
+import type { Message } from '../../protocol/model.js';
 import { ModelFiles, type FileOptions } from '../files/model-files.js';
 import { inScope, loopSuffix } from '../names.js';
 import { checkCalls, checkFinish, isBroken, isPause } from './finish.js';
@@ -65,7 +66,9 @@ export class ModelCalls {
       throw new TypeError('"maxRetries" must be a whole number, 0 or more.');
     }
     this.label = `model${loopSuffix(run, 'model', name)}`;
-    this.files = new ModelFiles(run, new AddressRules(hooksOf(run).allowHosts), options);
+    const hooks = hooksOf(run);
+    const sent = (): Message[] => [run.message, run.lastMessage, ...hooks.messagesRead];
+    this.files = new ModelFiles(sent, new AddressRules(hooks.allowHosts), options);
   }
 
   async generate(model: Model, params: CallParams): Promise<Reply<Generated>> {

@@ -1,3 +1,4 @@
+import type { StepResult, ToolSet } from 'ai';
 import type { StreamPart } from './types.js';
 
 const SENTENCE_END = /[.!?]$/;
@@ -39,10 +40,17 @@ function missingBreak(before: string, after: string): string {
   return '\n\n'.slice(present.length);
 }
 
-/** The text of a whole reply, as callers are shown it. */
-export function textOfReply(parts: StreamPart[]): string {
-  return parts
-    .map(paragraphBreaker())
+/** The text of a whole reply, as callers would be shown it. */
+export function textOfReply(content: StepResult<ToolSet>['content']): string {
+  return content
+    .flatMap((part): object[] => {
+      if (part.type !== 'text') return [part];
+      return [
+        { ...part, type: 'text-start' },
+        { type: 'text-delta', delta: part.text },
+      ];
+    })
+    .map(paragraphBreaker() as (part: object) => StreamPart)
     .map((part) => (part.type === 'text-delta' ? part.delta : ''))
     .join('');
 }

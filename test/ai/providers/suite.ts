@@ -10,6 +10,7 @@ import { finishTests } from './finishes.js';
 import { mockModel } from './mock-model.js';
 import { promptTests } from './prompts.js';
 import { searchTests } from './searches.js';
+import { steeringTests } from './steering.js';
 import { turnTests } from './turns.js';
 import { waitTests } from './waits.js';
 
@@ -23,9 +24,14 @@ export function describeProviders({ version, ai, ours, packages }) {
 
   @A2AAgent({ id: 'assistant', name: 'Assistant', description: 'Chats.' })
   class Assistant {
-    @Skill({ description: 'Does what the test says.' })
+    @Skill({ description: 'Does what the test says.', default: true })
     chat(@Run() run) {
       return trials[run.message.metadata.trial].skill(run);
+    }
+
+    @Skill({ description: 'The same, and takes messages.', messages: true })
+    steered(@Run() run) {
+      return this.chat(run);
     }
   }
 
@@ -47,6 +53,7 @@ export function describeProviders({ version, ai, ours, packages }) {
     version,
     ai,
     ours,
+    own,
     loops: Object.keys(loops),
     /** A skill whose model gives these replies in turn, and then the last one again. */
     trial(name, replies, { loop = 'streamAgent', tool = {}, options = {} }: any = {}) {
@@ -62,7 +69,7 @@ export function describeProviders({ version, ai, ours, packages }) {
       });
       const plain = () => ai.streamText({ model, tools: { look }, ...PLAIN }).consumeStream();
       const skill = (run) =>
-        loops[loop](run, {
+        (loops[loop] ?? loop)(run, {
           model,
           tools: { look },
           ...(typeof options === 'function' ? options(run) : options),
@@ -118,6 +125,7 @@ export function describeProviders({ version, ai, ours, packages }) {
     describe('a prompt', () => promptTests(lab));
     describe('a slow or busy provider', () => waitTests(lab));
     describe('a web search', () => searchTests(lab));
+    describe('a message to a working task', () => steeringTests(lab));
     describe('a file', () => fileTests(lab));
   });
 }

@@ -62,10 +62,13 @@ function toolsOf(run) {
   };
 }
 
+/** The upgrade also lets these skills take messages, of which their tasks' logs have no reads. */
+const steerable = isOld() ? {} : { messages: true };
+
 /** Model loops. */
 @A2AAgent({ id: 'assistant', name: 'Assistant', description })
 export class AssistantAgent {
-  @Skill({ description, default: true })
+  @Skill({ description, default: true, ...steerable })
   helps(@Run() run) {
     return streamAgent(run, {
       model: modelOf(run),
@@ -75,7 +78,7 @@ export class AssistantAgent {
   }
 
   /** A subagent does its `lookup`, and a rule asks for the approval. */
-  @Skill({ description })
+  @Skill({ description, ...steerable })
   consults(@Run() run) {
     return streamAgent(run, {
       model: modelOf(run),
