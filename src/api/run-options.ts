@@ -1,4 +1,3 @@
-import type { EntityManager } from 'typeorm';
 import type { JsonObject } from '../protocol/model.js';
 import type { Schema } from './skill-run.js';
 import type { Stored } from './stored.js';
@@ -59,12 +58,6 @@ export interface UndoableStepOptions<Result> extends StepOptions {
    * `result` is `undefined` if the step failed or was cut off, and may still have had its effect.
    */
   undo?(context: UndoContext<Result | undefined>): unknown;
-}
-
-/** The options of `run.transaction`. */
-export interface TransactionOptions<Result> extends StepOptions {
-  /** As a step's, but in a transaction of its own, and only if the first one committed. */
-  undo?(manager: EntityManager, context: UndoContext<Result>): unknown;
 }
 
 /** A question for which a run pauses. */

@@ -16,10 +16,11 @@ import type {
   StepContext,
   StepOptions,
   SuspendOptions,
-  TransactionOptions,
   UndoableStepOptions,
 } from './run-options.js';
+export type * from './transactions.js';
 import type { Stored } from './stored.js';
+import type { AdapterTransactionOptions, TransactionContext, TransactionOptions } from './transactions.js';
 
 /** A class-validator DTO class, or a Standard Schema such as one of Zod, Valibot or ArkType. */
 export type Schema<T = unknown> = (new () => T) | StandardSchemaV1<unknown, T>;
@@ -86,11 +87,23 @@ export interface SkillRun {
    *
    * @example
    * const entry = await run.transaction('book', (manager) => manager.save(Entry, { amount }));
+   * await run.transaction('note', (_, { client }) => drizzle(client).insert(notes).values({ text }));
    */
   transaction<T>(
     name: string,
-    fn: (manager: EntityManager, context: StepContext) => T | PromiseLike<T>,
+    fn: (manager: EntityManager, context: TransactionContext) => T | PromiseLike<T>,
     options?: TransactionOptions<Stored<T>>,
+  ): Promise<Stored<T>>;
+  /**
+   * The same in a transaction of an ORM that has its own pool, which `fn` gets in place of a manager.
+   *
+   * @example
+   * const entry = await run.transaction('book', (tx) => tx.entry.create({ data }), { via: prismaAdapter });
+   */
+  transaction<T, Tx>(
+    name: string,
+    fn: (tx: NoInfer<Tx>, context: StepContext) => T | PromiseLike<T>,
+    options: AdapterTransactionOptions<Stored<T>, Tx>,
   ): Promise<Stored<T>>;
 
   /**

@@ -1,5 +1,4 @@
 import type { Type } from '@nestjs/common';
-import type { EntityManager } from 'typeorm';
 import type {
   ApprovalResult,
   ApprovalResultWithData,
@@ -15,7 +14,6 @@ import type {
   StepContext,
   StepOptions,
   SuspendOptions,
-  TransactionOptions,
   UndoableStepOptions,
 } from '../api/run-options.js';
 import type { ArtifactInput, ConversationTurn, SkillRun, TextChunks } from '../api/skill-run.js';
@@ -30,7 +28,11 @@ import { loop } from './calls/loop.js';
 import { checkName, fullName } from './calls/names.js';
 import { race } from './calls/race.js';
 import { packResult, step, triesOf } from './calls/step.js';
-import { transaction } from './calls/transaction.js';
+import {
+  transaction,
+  type AnyTransactionOptions,
+  type TransactionFunction,
+} from './calls/transaction.js';
 import type { Driver } from './driver.js';
 import { RUN_HOOKS, RunHooks } from './run-hooks.js';
 import type { RunParts } from './run-parts.js';
@@ -118,8 +120,8 @@ export class DurableRun extends BaseRun implements SkillRun {
 
   transaction<T>(
     name: string,
-    fn: (manager: EntityManager, context: StepContext) => T | PromiseLike<T>,
-    options: TransactionOptions<Stored<T>> = {},
+    fn: TransactionFunction,
+    options: AnyTransactionOptions = {},
   ): Promise<Stored<T>> {
     return this.#call((run) =>
       transaction(run, this.#parts.undos, fullName(run, name), fn, options),

@@ -1,9 +1,9 @@
 import type { Type } from '@nestjs/common';
-import type { EntityManager } from 'typeorm';
 import type { ApprovalResult } from '../api/approvals.js';
 import type { DelegateOptions } from '../api/run-options.js';
 import type { AbortCause } from '../api/skill-errors.js';
 import type { ConversationTurn } from '../api/skill-run.js';
+import type { TransactionAdapter, TransactionClient } from '../api/transactions.js';
 import type { RemoteHandle } from '../client/remote/types.js';
 import type { Label } from '../lib/labels.js';
 import type { Packed } from '../lib/stored-value.js';
@@ -116,11 +116,13 @@ export interface RunStore {
   /**
    * Runs `work` in a transaction of the app's, which commits a receipt under `key` with its result.
    * If there is such a receipt already, it gives that result, and does not run `work`.
+   * `work` gets an `EntityManager` and its client or, with `via`, that adapter's transaction.
    */
   transact(
     key: string,
-    work: (manager: EntityManager) => Promise<Packed>,
+    work: (tx: unknown, client?: TransactionClient) => Promise<Packed>,
     signal: AbortSignal,
+    via?: TransactionAdapter<unknown>,
   ): Promise<Packed>;
   /** The result under `key` if its transaction committed. Otherwise none that has begun still can. */
   closeTransaction(key: string): Promise<Packed | undefined>;

@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Injectable } from '@nestjs/common';
+import { Injectable, Logger } from '@nestjs/common';
 import pg from 'pg';
-import type { EntityManager } from 'typeorm';
+import type { TransactionAdapter } from '../api/transactions.js';
 import { abortable } from '../lib/abortable.js';
 import type { Packed } from '../lib/stored-value.js';
 import { unavailable } from '../lib/unavailable.js';
 import { Database, type Sql } from './connection/database.js';
+import type { StepTransaction, TransactionWork } from './connection/step-transaction.js';
 import { ContentCipher } from './encryption/content-cipher.js';
 import type { TaskRow } from './task/task-row.js';
 
@@ -21,6 +22,15 @@ interface Found {
 
 /** The run no longer holds the task, so the transaction must not begin. */
 export class LeaseLostError extends Error {}
+
+const NOT_COMMITTED =
+  'The adapter in "via" reported no error, but its transaction has not committed. ' +
+  'Its "transaction" must commit when work(tx) resolves, and resolve only after that.';
+
+const MAY_NOT_END =
+  "A transaction of a replica that lost its task cannot be ended, since it is another role's. " +
+  'It will commit nothing twice, but keeps its locks until that replica goes on or is gone. ' +
+  'Grant pg_signal_backend to the role in "database".';
 
 const literal = (id: string | null): string => (id === null ? 'NULL' : pg.escapeLiteral(id));
 const lockOf = (key: string): string => `hashtextextended(${key}::text, 0)`;
@@ -49,26 +59,29 @@ export class ReceiptRepository {
   async transact(
     task: Held,
     key: string,
-    work: (manager: EntityManager) => Promise<Packed>,
+    work: TransactionWork<Packed>,
     signal: AbortSignal,
+    via?: TransactionAdapter<unknown>,
   ): Promise<Packed> {
+    const once = async (transaction: StepTransaction, sql: Sql): Promise<Packed> => {
+      const earlier = await transaction.asModule(() => this.begin(sql, task, key));
+      if (earlier) return earlier;
+      if (earlier === null) {
+        // A run closed the key after a failure, and stopped before it had logged that.
+        await transaction.commit(() => this.reopen(sql, task, key));
+        throw unavailable('The transaction has just been reopened.');
+      }
+      signal.throwIfAborted();
+      const result = await abortable(transaction.perform(work), signal).catch(withAdvice);
+      await transaction.commit(async () => {
+        if (!(await this.insert(sql, task, key, JSON.stringify(result))))
+          throw unavailable('Another run has closed the transaction.');
+      });
+      if (via && !(await this.hasCommitted(task, key))) throw new Error(NOT_COMMITTED);
+      return result;
+    };
     try {
-      return await this.database.appTransaction(async (transaction, sql) => {
-        const earlier = await this.begin(sql, task, key);
-        if (earlier) return earlier;
-        if (earlier === null) {
-          // A run closed the key after a failure, and stopped before it had logged that.
-          await transaction.commit(() => this.reopen(sql, task, key));
-          throw unavailable('The transaction has just been reopened.');
-        }
-        signal.throwIfAborted();
-        const result = await abortable(work(transaction.manager), signal).catch(withAdvice);
-        await transaction.commit(async () => {
-          if (!(await this.insert(sql, task, key, JSON.stringify(result))))
-            throw unavailable('Another run has closed the transaction.');
-        });
-        return result;
-      }, signal);
+      return await this.database.appTransaction(once, signal, via);
     } catch (error) {
       // A canceled statement looks like a busy database, and as a 503 would be tried again.
       signal.throwIfAborted();
@@ -96,8 +109,8 @@ export class ReceiptRepository {
   }
 
   /** Ends the open transactions of runs that have lost these leases, whose locks others may wait for. */
-  endAllUnder(leases: string[]): Promise<void> {
-    return this.endHolders(this.database, leases);
+  async endAllUnder(leases: string[]): Promise<void> {
+    await this.endHolders(this.database, leases);
   }
 
   /** Takes the key's lock, and gives what is under it: a receipt, nothing, or null if it is closed. */
@@ -107,7 +120,7 @@ export class ReceiptRepository {
     for (let hasWaited = false; ; hasWaited = true) {
       const [row] = await sql.query<Found>(
         `SELECT *, pg_try_advisory_xact_lock(${lockOf(ofKey)}) AS "isLocked",
-           pg_try_advisory_xact_lock_shared(${lockOf(ofLease)})
+           pg_try_advisory_xact_lock_shared(${lockOf(ofLease)}) AS "isMarked"
          FROM ${this.s}.find_receipt(${ofTask}, ${ofLease}, ${ofKey})`,
       );
       if (row?.result)
@@ -116,7 +129,8 @@ export class ReceiptRepository {
       if (row.isClosed) return null;
       if (row.isLocked) return undefined;
       if (hasWaited) await sleep(20);
-      await this.endHolders(sql, [key]);
+      // The lock only spares a wait. The receipt's key is what keeps two from committing.
+      if (!(await this.endHolders(sql, [key]))) return undefined;
     }
   }
 
@@ -129,6 +143,14 @@ export class ReceiptRepository {
     return inserted.length > 0;
   }
 
+  private async hasCommitted(task: Held, key: string): Promise<boolean> {
+    const rows = await this.database.query(
+      `SELECT FROM ${this.s}.receipt WHERE task_id = $1 AND key = $2 AND result IS NOT NULL`,
+      [task.id, key],
+    );
+    return rows.length > 0;
+  }
+
   private async reopen(sql: Sql, task: Held, key: string): Promise<void> {
     await sql.query(
       `DELETE FROM ${this.s}.receipt WHERE task_id = $1 AND key = $2 AND result IS NULL
@@ -137,14 +159,18 @@ export class ReceiptRepository {
     );
   }
 
-  private async endHolders(sql: Sql, keys: string[]): Promise<void> {
-    await sql.query(
-      `SELECT pg_terminate_backend(pid) FROM pg_locks
+  /** Resolves to false if Postgres does not let us end one of them. */
+  private async endHolders(sql: Sql, keys: string[]): Promise<boolean> {
+    const holders = await sql.query<{ isEnded: boolean }>(
+      `SELECT ${this.s}.stop_backend(pid, true) AS "isEnded" FROM pg_locks
        WHERE locktype = 'advisory' AND granted AND objsubid = 1 AND pid <> pg_backend_pid()
          AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
          AND (classid::bigint << 32 | objid::bigint) IN (SELECT ${lockOf('key')} FROM unnest($1::text[]) key)`,
       [keys],
     );
+    if (holders.every(({ isEnded }) => isEnded)) return true;
+    new Logger('A2ADatabase').warn(MAY_NOT_END);
+    return false;
   }
 }
 

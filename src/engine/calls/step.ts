@@ -1,6 +1,7 @@
 import type { StepContext, StepOptions, TokenUsage } from '../../api/run-options.js';
 import { TaskFailedError, TaskRejectedError } from '../../api/skill-errors.js';
 import { backoffDelay } from '../../client/backoff.js';
+import { isFinal, markFinal } from '../../lib/final-errors.js';
 import { derivedId } from '../../lib/ids.js';
 import { KeptContext } from '../../lib/kept-context.js';
 import { pack, unpack, type Packed } from '../../lib/stored-value.js';
@@ -15,9 +16,6 @@ import { checkDuration, describe, MAX_MS } from '../waits/deadline.js';
 
 const BACKOFF_MS = 200;
 const MAX_BACKOFF_MS = 30_000;
-
-/** The errors for results that cannot be stored, which are no reason to repeat the work. */
-const unstorable = new WeakSet<object>();
 
 export interface StepSpec extends Omit<StepCall, 'is' | 'scope' | 'kind'> {
   work(context: StepContext, scope: Try): Promise<StepResult>;
@@ -58,8 +56,8 @@ export function packResult(run: Driver, name: string, value: unknown): Packed {
   try {
     return pack(value, `The result of the step "${name}"`, run.host.errors);
   } catch (error) {
-    unstorable.add(Object(error) as object);
-    throw error;
+    // A result that cannot be stored is no reason to repeat the work.
+    throw markFinal(error);
   }
 }
 
@@ -180,7 +178,7 @@ class Step implements StepCall, Behaviour<unknown> {
 /** These two are the skill's own verdicts on the task. */
 function isNoVerdict(error: unknown): boolean {
   const isVerdict = error instanceof TaskRejectedError || error instanceof TaskFailedError;
-  return !isVerdict && !unstorable.has(error as object);
+  return !isVerdict && !isFinal(error);
 }
 
 function askedDelayOf(error: unknown): number | undefined {

@@ -1,11 +1,20 @@
-import type { EntityManager } from 'typeorm';
-import type { StepContext, TransactionOptions } from '../../api/run-options.js';
+import type { StepContext, StepOptions } from '../../api/run-options.js';
+import type { TransactionClient } from '../../api/transactions.js';
 import { unpack, type Packed } from '../../lib/stored-value.js';
+import { checkAdapter } from '../../lib/transaction-adapter.js';
 import { receiptKey } from '../../log/stored-calls.js';
 import type { CallPromise } from '../call-promise.js';
 import type { Driver } from '../driver.js';
 import { packResult, step, triesOf } from './step.js';
 import type { Undos } from './undos.js';
+
+/** The skill's function or its undo. The overloads of `SkillRun.transaction` say what each one gets. */
+export type TransactionFunction = (tx: never, context: never) => unknown;
+
+export interface AnyTransactionOptions extends StepOptions {
+  via?: unknown;
+  undo?: TransactionFunction;
+}
 
 /**
  * `run.transaction` as a step. The app's transaction commits a receipt with the result, and the run
@@ -15,20 +24,26 @@ export function transaction(
   run: Driver,
   undos: Undos,
   name: string,
-  work: (manager: EntityManager, context: StepContext) => unknown,
-  options: TransactionOptions<unknown>,
+  work: TransactionFunction,
+  options: AnyTransactionOptions,
 ): CallPromise<unknown> {
   const { task, log, store, host } = run;
   const key = (): string => receiptKey(task.id, name, log.calls.get(name));
+  // An adapter that is undefined, as one that was not injected, must not get the function a manager.
+  const via = 'via' in options ? checkAdapter(options.via) : undefined;
   if (options.undo) {
     undos.declare(name, options, async (context) => {
       const committed = await store.closeTransaction(key());
       if (!committed) return;
-      const undo = async (manager: EntityManager): Promise<Packed> => {
-        await options.undo?.(manager, { ...context, result: unpack(committed, host.errors) });
+      const undo = async (tx: unknown, client?: TransactionClient): Promise<Packed> => {
+        const result = unpack(committed, host.errors);
+        await options.undo?.(
+          tx as never,
+          { ...context, result, ...(client && { client }) } as never,
+        );
         return {};
       };
-      await store.transact(context.undoKey, undo, context.signal);
+      await store.transact(context.undoKey, undo, context.signal, via);
     });
   }
   return step(run, {
@@ -37,10 +52,22 @@ export function transaction(
     isSealed: true,
     hasUndo: options.undo !== undefined,
     work(context) {
-      const packed = async (manager: EntityManager): Promise<Packed> =>
-        packResult(run, name, await work(manager, context));
-      return store.transact(key(), packed, context.signal);
+      const packed = async (tx: unknown, client?: TransactionClient): Promise<Packed> =>
+        packResult(run, name, await work(tx as never, withClient(context, client) as never));
+      return store.transact(key(), packed, context.signal, via);
     },
     recover: () => store.closeTransaction(key()),
   });
+}
+
+/** A context for each transaction, since one try may begin several. The key is hashed only if it is read. */
+function withClient(context: StepContext, client: TransactionClient | undefined): StepContext {
+  return {
+    get idempotencyKey() {
+      return context.idempotencyKey;
+    },
+    signal: context.signal,
+    recordUsage: (usage) => context.recordUsage(usage),
+    ...(client && { client }),
+  };
 }

@@ -73,10 +73,10 @@ export class RunStores {
       child: (id) => held.patiently(() => this.tasks.reader.find('all', id, 'visible')),
       approval: async (id) => (await held.patiently(() => this.approvals.find([id])))[0],
       expireApproval: (id) => held.patiently(() => this.approvals.expire(id)),
-      transact: (key, work, signal) =>
+      transact: (key, work, signal, via) =>
         held
           .patiently(
-            () => this.receipts.transact(held.row, key, work, signal),
+            () => this.receipts.transact(held.row, key, work, signal, via),
             MAX_TRANSACTION_TRIES,
           )
           .catch(stopIfLost),

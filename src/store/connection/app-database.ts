@@ -1,18 +1,18 @@
-import type { DataSource, EntityManager } from 'typeorm';
+import type { DataSource } from 'typeorm';
 import type { DatabaseOptions } from '../../api/options.js';
 import { isUnavailable, unavailable } from '../../lib/unavailable.js';
 import { openDataSource, type PostgresOptions } from './data-source.js';
 import { isTransient } from './errors.js';
-import { PARSERS } from './parsers.js';
+import { linkTo, onAnotherDatabase, onlyInside, TRANSACTION_ID } from './joined-transaction.js';
 import type { Pool } from './pool.js';
-import type { Client } from './session.js';
+import { CURRENT_ROLES, RoleSwitch, type Roles } from './roles.js';
 import {
   CURRENT_SETTINGS,
   overridesFor,
   withOverrides,
   type Override,
 } from './session-settings.js';
-import { merged, sqlOver, type Execute, type Sql } from './sql.js';
+import { sqlOver, type Execute, type Sql } from './sql.js';
 
 /** Tells one live database from any other, even from its own copy on another server. */
 const IDENTITY = `pg_catalog.current_database() || ' ' ||
@@ -21,13 +21,27 @@ const IDENTITY = `pg_catalog.current_database() || ' ' ||
 /** Runs may outnumber connections, and `pg` counts the wait for a free one as connecting. */
 const CONNECT_TIMEOUT_MS = 60_000;
 
+const EMBEDDED_ADVICE =
+  ' No other pool can reach an embedded database: give "database" the URL of the same Postgres, ' +
+  "in the tester's options too.";
+
+/** What a transaction of the app's has said of itself. */
+export interface Found {
+  pid: number;
+  xid: string;
+  role: string;
+  /** The settings that our statements must override there. */
+  overrides: Override[];
+}
+
 /** The app's side of our database: where its transactions run, and how our SQL joins one. */
 export class AppDatabase {
+  /** Known once `identify` has been called. */
+  roles!: RoleSwitch;
   private own: Promise<DataSource> | undefined;
   private identity: unknown;
-  private readonly checked = new WeakMap<DataSource, Override[]>();
-  /** Our latest statement on each of the app's connections. */
-  private readonly latest = new WeakMap<Client, Promise<unknown>>();
+  /** What the first of our transactions on the app's DataSource said. */
+  private first: Found | undefined;
 
   constructor(
     private readonly options: DatabaseOptions,
@@ -42,8 +56,10 @@ export class AppDatabase {
 
   /** Learns which database is ours, so that joining a transaction needs no second connection. */
   async identify(): Promise<unknown> {
-    const { rows } = await this.pool.execute(`SELECT ${IDENTITY}`);
-    return (this.identity = (rows[0] as { identity: unknown }).identity);
+    const { rows } = await this.pool.execute(`SELECT ${IDENTITY}, ${CURRENT_ROLES}`);
+    const { identity, ...roles } = rows[0] as Roles & { identity: unknown };
+    this.roles = new RoleSwitch(roles);
+    return (this.identity = identity);
   }
 
   async dataSource(): Promise<DataSource> {
@@ -68,36 +84,44 @@ export class AppDatabase {
     }));
   }
 
-  async within(manager: EntityManager): Promise<Sql> {
-    const runner = (manager as EntityManager | undefined)?.queryRunner;
-    // Once the transaction has ended, its connection may be in someone else's.
-    const isOpen = (): boolean => Boolean(runner?.isTransactionActive && !runner.isReleased);
-    if (!isOpen()) throw notOpen();
-    const source = manager.connection;
-    if (source.options.type !== 'postgres') throw onAnotherDatabase();
-    const client = (await runner?.connect()) as Client;
-    const send: Execute = async (text, values) => {
-      // A statement that queued behind the app's ROLLBACK would commit by itself.
-      while (isOpen() && client.readyForQuery === false) await client.query(';');
-      // TypeORM does not know of a COMMIT or a ROLLBACK that was sent as plain SQL.
-      if (!isOpen() || client.getTransactionStatus?.() === 'I') throw notOpen();
-      return merged(await client.query({ text, values, types: PARSERS }));
-    };
-    return this.join(source, (text, values) => {
-      const result = (this.latest.get(client) ?? Promise.resolve()).then(() => send(text, values));
-      this.latest.set(
-        client,
-        result.catch(() => {}),
-      );
-      return result;
-    });
+  /** Our SQL in a transaction that the app began: a manager's, a client's, or with `via` an ORM's. */
+  async within(transaction: unknown, via: unknown): Promise<Sql> {
+    const { pool } = this;
+    const link = await linkTo(transaction, via);
+    const found = await pool.guard(() => this.inspect(link.send, '"transaction"'));
+    const roles = found.role === this.roles.ours.role ? undefined : this.roles;
+    const send = onlyInside(found.xid, link, roles);
+    return this.sqlOver((text, values) => pool.guard(() => send(text, values)), found);
   }
 
-  /** Our SQL over a connection of `source` that is in a transaction. */
-  async join(source: DataSource, send: Execute): Promise<Sql> {
-    const execute: Execute = (text, values) => this.pool.guard(() => send(text, values));
-    const overrides = this.checked.get(source) ?? (await this.check(execute));
-    this.checked.set(source, overrides);
+  /** Our SQL in a transaction that we began on `dataSource()`. Only the first is inspected. */
+  async join(execute: Execute): Promise<Sql> {
+    this.first ??= await this.inspect(execute, 'The DataSource');
+    return this.sqlOver(execute, this.first);
+  }
+
+  /** Throws a `TypeError` about `subject` if the transaction is on another database. */
+  async inspect(execute: Execute, subject: string): Promise<Found> {
+    const { rows } = await execute(
+      `SELECT ${IDENTITY}, ${TRANSACTION_ID}, pg_catalog.pg_backend_pid() AS pid,
+         ${CURRENT_ROLES}, ${CURRENT_SETTINGS}`,
+    );
+    const current = Object(rows[0]) as Found & Record<string, unknown>;
+    const { identity, pid, xid, role } = current;
+    if (!/^\d+$/.test(xid))
+      throw new TypeError(`${subject} did not give the row that was selected.`);
+    // A restart or a fail-over changes our identity, so a mismatch is checked again.
+    const isEmbedded = 'embedded' in this.options;
+    if (identity !== this.identity && (isEmbedded || identity !== (await this.identify())))
+      throw onAnotherDatabase(subject, isEmbedded ? EMBEDDED_ADVICE : '');
+    // The app has chosen its transaction's isolation.
+    const overrides = overridesFor(current).filter(
+      ({ name }) => name !== 'default_transaction_isolation',
+    );
+    return { pid, xid, role, overrides };
+  }
+
+  sqlOver(execute: Execute, { overrides }: Found): Sql {
     return sqlOver(this.pool.dataSource, withOverrides(execute, overrides));
   }
 
@@ -105,29 +129,4 @@ export class AppDatabase {
     const own = await this.own?.catch(() => undefined);
     await own?.destroy();
   }
-
-  private async check(execute: Execute): Promise<Override[]> {
-    const { rows } = await execute(`SELECT ${IDENTITY}, ${CURRENT_SETTINGS}`);
-    const current = rows[0] as Record<string, unknown>;
-    // A restart or a fail-over changes our identity, so a mismatch is checked again.
-    if (current.identity !== this.identity && current.identity !== (await this.identify())) {
-      throw onAnotherDatabase();
-    }
-    // The app has chosen its transaction's isolation.
-    return overridesFor(current).filter(({ name }) => name !== 'default_transaction_isolation');
-  }
-}
-
-function notOpen(): Error {
-  return new TypeError(
-    '"transaction" must be the EntityManager of an open transaction, ' +
-      'such as the one that dataSource.transaction() passes to its callback.',
-  );
-}
-
-function onAnotherDatabase(): Error {
-  return new TypeError(
-    '"transaction" is on another database than the one in A2AModule\'s "database", ' +
-      'so the two cannot commit together.',
-  );
 }

@@ -1,17 +1,27 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { QueryFailedError, type DataSource, type EntityManager, type QueryRunner } from 'typeorm';
+import { QueryFailedError, type DataSource, type QueryRunner } from 'typeorm';
 import { abortable } from '../../lib/abortable.js';
 import { inCleanContext } from '../../lib/clean-context.js';
 import { isUnavailable, unavailable } from '../../lib/unavailable.js';
 import { interrupt } from './cancel.js';
 import { CommitGuard, GUARDED_COMMIT } from './commit-guard.js';
 import { driverOf } from './data-source.js';
-import { isAborted, isConflict, isOutage, isTransient } from './errors.js';
+import { errorsIn, isAborted, isConflict, isOutage, isTransient } from './errors.js';
 import type { Pool } from './pool.js';
+import type { RoleSwitch } from './roles.js';
 import type { Client } from './session.js';
 import { SessionReset } from './session-reset.js';
 import { backendOf } from './silence.js';
 import type { Execute } from './sql.js';
+import type { StepTransaction, TransactionWork } from './step-transaction.js';
+
+/** What a transaction needs to know of the module's side of the database. */
+interface Surroundings {
+  /** Whether the DataSource is the app's own. */
+  isLent: boolean;
+  pool: Pool;
+  roles: RoleSwitch;
+}
 
 /** TypeORM's runner for Postgres, with the fields that its types protect. */
 type Runner = QueryRunner & { transactionDepth: number };
@@ -30,7 +40,7 @@ const HOOKS = {
  * When its signal aborts, the running statement is canceled, later ones are refused, and the app's
  * code is no longer waited for. Only a `COMMIT` that has been sent may still succeed.
  */
-export class AppTransaction {
+export class AppTransaction implements StepTransaction {
   private readonly guard: CommitGuard;
   /** The app's runner. It has only the guard's client, and cannot give the connection back. */
   private readonly runner: Runner;
@@ -52,9 +62,9 @@ export class AppTransaction {
     private readonly reset: SessionReset,
     private readonly signal: AbortSignal,
     private readonly stopWatching: () => void,
-    isPooled: boolean,
+    private readonly around: Surroundings,
   ) {
-    this.guard = new CommitGuard(connection, reset.note, isPooled);
+    this.guard = new CommitGuard(connection, reset.note, around.pool.pooled);
     const databaseConnection = this.guard.client;
     this.runner = Object.assign(source.createQueryRunner() as Runner, { databaseConnection });
     signal.addEventListener('abort', this.onAbort);
@@ -63,9 +73,10 @@ export class AppTransaction {
   /** Takes a connection, which `end` gives back. */
   static async connect(
     source: DataSource,
-    { isLent, pool }: { isLent: boolean; pool: Pool },
+    around: Surroundings,
     signal: AbortSignal,
   ): Promise<AppTransaction> {
+    const { isLent, pool } = around;
     const isPooled = pool.pooled;
     const holder = source.createQueryRunner();
     let transaction: AppTransaction | undefined;
@@ -87,7 +98,7 @@ export class AppTransaction {
         reset,
         signal,
         stopWatching,
-        isPooled,
+        around,
       );
       return transaction;
     } catch (error) {
@@ -101,17 +112,20 @@ export class AppTransaction {
     }
   }
 
-  get manager(): EntityManager {
-    return this.runner.manager;
-  }
-
   /** For our own statements. The first must have no parameters, and come before the app's work. */
-  get execute(): Execute {
-    return this.guard.execute;
-  }
+  readonly execute: Execute = (text, values) =>
+    this.around.pool.guard(() => this.guard.execute(text, values));
 
   begin(): Promise<void> {
     return abortable(this.runner.startTransaction(), this.signal).catch(rethrowTransient);
+  }
+
+  asModule<T>(work: () => Promise<T>): Promise<T> {
+    return this.guard.wasUsed ? this.around.roles.around(this.execute, work) : work();
+  }
+
+  perform<T>(work: TransactionWork<T>): Promise<T> {
+    return work(this.runner.manager, this.guard.client);
   }
 
   /** Resolves only if Postgres has committed. `lastly` runs once the app can send nothing more. */
@@ -124,7 +138,7 @@ export class AppTransaction {
       this.assertWhole();
     }
     this.guard.close();
-    await lastly();
+    await this.asModule(lastly);
     this.assertWhole();
     await this.finish('COMMIT', GUARDED_COMMIT).catch((error: Error) =>
       rethrowTransient(new QueryFailedError('COMMIT', undefined, error)),
@@ -136,9 +150,10 @@ export class AppTransaction {
   /** What to throw for an error: a 503 if it is the database's doing, and never a mere echo. */
   explain(thrown: unknown): unknown {
     const { fault } = this.guard;
-    const error = fault && isAborted(driverErrorOf(thrown) ?? thrown) ? fault : thrown;
+    const inside = errorsIn(thrown);
+    const error = fault && inside.some((one) => one === fault || isAborted(one)) ? fault : thrown;
     // The app's code may throw anything, such as the network error of some other system.
-    const isFault = fault && (error === fault || error === fault.cause);
+    const isFault = fault && (error === fault || inside.includes(fault.cause));
     const cause = isFault ? fault.cause : driverErrorOf(error);
     const isDatabases = this.holder.isReleased || isOutage(cause) || isConflict(cause);
     return isDatabases ? unavailable('The database is unavailable.', error) : error;

@@ -2,6 +2,7 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Logger } from '@nestjs/common';
 import type pg from 'pg';
+import type { TransactionClient } from '../../api/transactions.js';
 import { isAborted, nothingCommitted } from './errors.js';
 import { PARSERS } from './parsers.js';
 import type { Client } from './session.js';
@@ -11,13 +12,15 @@ import { merged, type Execute, type Statement } from './sql.js';
 const CURSOR = 'nest_a2a_commit_guard';
 
 /** At a commit Postgres runs the query of each cursor `WITH HOLD`, and this one's query fails. */
-const DECLARE = `DECLARE ${CURSOR} NO SCROLL CURSOR WITH HOLD FOR
+export const DECLARE_GUARD = `DECLARE ${CURSOR} NO SCROLL CURSOR WITH HOLD FOR
   SELECT pg_catalog.current_setting('only run.transaction may commit this transaction')`;
 
 const FIND_CURSOR = `SELECT FROM pg_catalog.pg_cursors WHERE name = '${CURSOR}'`;
 
+export const CLOSE_GUARD = `CLOSE ${CURSOR}`;
+
 /** It fails in a transaction that is aborted or is not the guarded one, so it never just rolls back. */
-export const GUARDED_COMMIT = `CLOSE ${CURSOR}; COMMIT`;
+export const GUARDED_COMMIT = `${CLOSE_GUARD}; COMMIT`;
 
 /**
  * Text that may remove the cursor with no error: one of these words wherever a statement could
@@ -25,12 +28,15 @@ export const GUARDED_COMMIT = `CLOSE ${CURSOR}; COMMIT`;
  */
 const MAY_END = /(?:^|;|\*\/)\s*(?:abort\b|rollback\b(?!\s+to\b)|close\s*(?:all\b|\/\*|--))/im;
 
+/** What TypeORM begins a transaction with. */
+const OPENING = /^(START TRANSACTION|SET TRANSACTION ISOLATION LEVEL [A-Z ]+)$/;
+
 const TO_SAVEPOINT = /^\s*rollback\s+to\b/i;
 
 const ENDED_BY_OTHERS =
   'The transaction was ended from inside, as by COMMIT or ROLLBACK, so nothing was committed. ' +
-  'run.transaction commits by itself: leave out the transaction of any other library, ' +
-  'and use manager.transaction() or a savepoint to nest one.';
+  'run.transaction commits by itself: leave out the transaction() of Drizzle, Kysely or any other ' +
+  'library, and run its statements directly. To nest one, use manager.transaction() or a savepoint.';
 
 const SCRIPT_REFUSED =
   'The script was not run, because it could end the transaction and then go on outside it. ' +
@@ -63,15 +69,17 @@ const passing = new AsyncLocalStorage<CommitGuard>();
  */
 export class CommitGuard {
   /** What the app's code gets in place of the connection. */
-  readonly client: Client;
+  readonly client: TransactionClient;
   /** Why the transaction cannot commit. Its `cause` is the database's error, if there was one. */
   fault: Error | undefined;
-  /** Whether the app has sent a statement since `finish`. */
+  /** Whether the app has sent a statement, since the start or since `finish`. */
   wasUsed = false;
   /** Behind a pooler, who serves the transaction, from our first statement until its end. */
   backend: Backend | undefined;
   private state: 'sound' | 'aborted' | 'ended' = 'sound';
   private stopped: Error | undefined;
+  /** The statements that begin the transaction wait for the next one, to share its round trip. */
+  private opening: string[] = [];
   private isDeclared = false;
   private isClosed = false;
   private admitsHooks = false;
@@ -82,12 +90,16 @@ export class CommitGuard {
     private readonly onStatement: (text: string) => void,
     private readonly isPooled: boolean,
   ) {
-    // A library that is given the client may release it, which would pool an open transaction.
-    const own = { query: this.query.bind(this), release: (): void => {} };
+    // A library that is given the client may release or end it, with the transaction still open.
+    const own = {
+      query: this.query.bind(this),
+      connect: () => Promise.resolve(this.client),
+      release: (): void => {},
+      end: () => Promise.resolve(),
+    };
     this.client = new Proxy(connection, {
-      get: (target, key): unknown =>
-        key === 'query' || key === 'release' ? own[key] : Reflect.get(target, key),
-    });
+      get: (target, key): unknown => Reflect.get(Object.hasOwn(own, key) ? own : target, key),
+    }) as unknown as TransactionClient;
   }
 
   /**
@@ -98,8 +110,8 @@ export class CommitGuard {
     this.inTurn(async () => {
       if (this.stopped) throw this.stopped;
       const asksForBackend = this.isPooled && !this.isDeclared;
-      const first = asksForBackend ? `${DECLARE}; ${FIND_BACKEND}` : DECLARE;
-      const script = this.isDeclared ? text : `${first}; ${text}`;
+      const first = asksForBackend ? `${DECLARE_GUARD}; ${FIND_BACKEND}` : DECLARE_GUARD;
+      const script = this.isDeclared ? text : [...this.opening.splice(0), first, text].join('; ');
       this.isDeclared = true;
       try {
         const result = merged(
@@ -180,6 +192,10 @@ export class CommitGuard {
       this.fault ??= new Error(TOO_LATE);
       throw new Error(TOO_LATE);
     }
+    if (!this.wasUsed && !this.isDeclared && !isAdmitted && OPENING.test(statement.text)) {
+      this.opening.push(statement.text);
+      return { rows: [] };
+    }
     this.wasUsed = true;
     this.onStatement(statement.text ?? '');
     return this.inTurn(() => (isAdmitted ? this.connection.query(statement) : this.run(statement)));
@@ -188,6 +204,7 @@ export class CommitGuard {
   private async run(statement: Statement): Promise<unknown> {
     if (this.stopped) throw this.stopped;
     if (this.state === 'ended') throw this.fault;
+    if (this.opening.length > 0) await this.connection.query(this.opening.splice(0).join('; '));
     const wasAborted = this.state === 'aborted';
     // In an aborted transaction a COMMIT rolls back too.
     const mayEnd =

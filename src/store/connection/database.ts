@@ -1,10 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import type pg from 'pg';
 import type { DataSource, EntityManager } from 'typeorm';
+import type { TransactionAdapter } from '../../api/transactions.js';
 import { abortable } from '../../lib/abortable.js';
 import { A2AConfig } from '../../lib/config.js';
 import { readOnlyRefusal } from '../../lib/read-only.js';
 import { isUnavailable, unavailable } from '../../lib/unavailable.js';
+import { AdapterTransaction, type Canceler } from './adapter-transaction.js';
 import { AppDatabase } from './app-database.js';
 import { AppTransaction } from './app-transaction.js';
 import { connect, connectionSettings, type PostgresOptions } from './data-source.js';
@@ -12,6 +14,7 @@ import { openEmbedded, type EmbeddedDatabase } from './embedded.js';
 import { assertMigrated, runMigrations } from './migrator.js';
 import { Pool } from './pool.js';
 import { sqlOver, type Sql, type Transaction } from './sql.js';
+import type { StepTransaction } from './step-transaction.js';
 
 export type { Sql, Transaction };
 
@@ -130,19 +133,23 @@ export class Database implements Sql {
   }
 
   /**
-   * Begins a transaction on the app's DataSource, and rolls it back unless `work` commits it. The
-   * first statement on `sql` must have no parameters. An error of the database's making is a 503.
+   * Begins a transaction on the app's DataSource, or through `via`, and rolls it back unless `work`
+   * commits it. The first statement on `sql` must have no parameters. An error of the database's
+   * making is a 503.
    */
   async appTransaction<T>(
-    work: (transaction: AppTransaction, sql: Sql) => Promise<T>,
+    work: (transaction: StepTransaction, sql: Sql) => Promise<T>,
     signal: AbortSignal,
+    via?: TransactionAdapter<unknown>,
   ): Promise<T> {
     const { app, pool } = this.parts;
+    if (via) return new AdapterTransaction(via, app, this.cancel, signal).run(work);
     const source = await abortable(app.dataSource(), signal);
-    const transaction = await AppTransaction.connect(source, { isLent: app.isLent, pool }, signal);
+    const around = { isLent: app.isLent, pool, roles: app.roles };
+    const transaction = await AppTransaction.connect(source, around, signal);
     try {
       await transaction.begin();
-      return await work(transaction, await app.join(source, transaction.execute));
+      return await work(transaction, await app.join(transaction.execute));
     } catch (error) {
       throw transaction.explain(error);
     } finally {
@@ -152,12 +159,19 @@ export class Database implements Sql {
 
   /**
    * Runs our SQL in the app's open transaction, at the isolation level that the app chose.
-   * Throws a `TypeError` if the manager is in no transaction, or is on another database.
+   * Throws a `TypeError` if that is no open transaction, or is on another database.
    */
-  async within(manager: EntityManager): Promise<Sql> {
+  async within(transaction: unknown, via?: unknown): Promise<Sql> {
     if (this.config.isReadOnly) throw readOnlyRefusal();
-    return this.parts.app.within(manager);
+    return this.parts.app.within(transaction, via);
   }
+
+  private readonly cancel: Canceler = ({ pid, xid }) =>
+    this.query(
+      `SELECT ${this.schema}.stop_backend(pid, false) FROM pg_stat_activity
+       WHERE pid = $1 AND backend_xid = $2::xid8::xid`,
+      [pid, xid],
+    );
 
   private get parts(): NonNullable<Database['opened']> {
     if (!this.opened) throw unavailable('The server is starting or stopping.');

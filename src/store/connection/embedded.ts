@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import type { PGlite } from '@electric-sql/pglite';
 import { Logger } from '@nestjs/common';
 import lockfile from 'proper-lockfile';
-import type { Result, Statement } from './sql.js';
+import { EmbeddedClient } from './embedded-client.js';
 
 const IN_MEMORY = 'memory://';
 const logger = new Logger('A2ADatabase');
@@ -57,8 +57,6 @@ async function lock(folder: string): Promise<() => Promise<void>> {
   }
 }
 
-type Callback = (error: unknown, result?: Result) => void;
-
 /**
  * As much of `pg.Pool` as we and TypeORM use. It lends PGlite's one session to one user at a time,
  * whichever DataSource they come through.
@@ -78,43 +76,4 @@ function poolClassOf(pglite: PGlite): new () => EventEmitter {
       void turn.then(done);
     }
   };
-}
-
-/** As much of `pg.Client` as we and TypeORM use. */
-class EmbeddedClient extends EventEmitter {
-  private running = 0;
-
-  constructor(private readonly pglite: PGlite) {
-    super();
-  }
-
-  get readyForQuery(): boolean {
-    return this.running === 0;
-  }
-
-  getTransactionStatus(): 'T' | 'I' {
-    return this.pglite.isInTransaction() ? 'T' : 'I';
-  }
-
-  query(query: string | Statement, values?: unknown[] | Callback): Promise<Result> | void {
-    if (typeof query !== 'string') return this.run(query);
-    if (typeof values !== 'function') return this.run({ text: query, values });
-    // TypeORM 0.3 passes a callback.
-    this.run({ text: query }).then((result) => values(null, result), values);
-  }
-
-  private async run({ text, values, queryMode }: Statement): Promise<Result> {
-    const { pglite } = this;
-    this.running++;
-    try {
-      const isSingle = values?.length || queryMode === 'extended';
-      const results = isSingle ? [await pglite.query(text, values)] : await pglite.exec(text);
-      const rows = results.flatMap((result) => result.rows);
-      // TypeORM shapes the result of an UPDATE or a DELETE by its command.
-      const command = /^\s*(\w+)/.exec(text)?.[1]?.toUpperCase();
-      return { rows, command, rowCount: results.at(-1)?.affectedRows ?? rows.length };
-    } finally {
-      this.running--;
-    }
-  }
 }

@@ -37,6 +37,32 @@ export function describeRefusal(error: unknown): string {
   return fix ? `${text}: ${fix}` : text;
 }
 
+/** Prisma's codes for a server that is away or slow, and for a pool that has no free connection. */
+const PRISMA_OUTAGE = /^(P100[128]|P1017|P2024|P2028.*Unable to start)/s;
+
+/** An error and those inside it, outermost first, as TypeORM, Drizzle, Sequelize and Prisma wrap them. */
+export function errorsIn(error: unknown): unknown[] {
+  const found = new Set<unknown>();
+  for (let next = error; typeof next === 'object' && next !== null && !found.has(next);) {
+    found.add(next);
+    const { driverError, cause, original, meta } = next as Record<string, unknown>;
+    next = driverError ?? cause ?? original ?? Reflect.get(Object(meta), 'driverAdapterError');
+  }
+  return [...found];
+}
+
+/** What the driver threw, as `pg` would have it, from an error that an ORM may have wrapped. */
+export function driverErrorIn(error: unknown): unknown {
+  const all = errorsIn(error) as Record<string, string | undefined>[];
+  // Prisma keeps no error of the server's, but only its code and message.
+  const { originalCode: code, originalMessage: message } = all.at(-1) ?? {};
+  if (code && /^[\dA-Z]{5}$/.test(code) && /\d/.test(code))
+    return { severity: 'ERROR', code, message };
+  const away = all.find((one) => PRISMA_OUTAGE.test(`${one.code} ${one.message}`));
+  if (away) return { code: 'ECONNABORTED', message: away.message };
+  return all.find((one) => sqlStateOf(one) ?? isOutage(one)) ?? error;
+}
+
 /** The SQLSTATE, if the error is the server's answer to a statement. */
 export function sqlStateOf(error: unknown): string | undefined {
   const { severity, code } = Object(error) as { severity?: string; code?: string };

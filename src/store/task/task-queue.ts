@@ -235,7 +235,7 @@ export class TaskQueue {
   /** Whether the caller has a submitted or working task in a context. Other such checks wait for `tx`. */
   async isBusy(tx: Sql, task: Owner & { contextId: string }): Promise<boolean> {
     const { agent, owner, contextId } = task;
-    await tx.query('SELECT pg_advisory_xact_lock(hashtextextended($1, 0))', [
+    await tx.query('SELECT FROM pg_advisory_xact_lock(hashtextextended($1, 0))', [
       `${this.s} ${agent} ${owner} ${contextId}`,
     ]);
     const busy = await tx.query(

@@ -1,0 +1,13 @@
+import type { TransactionClient } from '../../api/transactions.js';
+
+/** The app's function. It gets an `EntityManager` and its client, or only an adapter's transaction. */
+export type TransactionWork<T> = (tx: unknown, client?: TransactionClient) => Promise<T>;
+
+/** The open transaction of a `run.transaction`, whoever began it. It rolls back unless `commit` is called. */
+export interface StepTransaction {
+  /** For our statements before the app's function, whatever role a hook of the app's has taken. */
+  asModule<T>(work: () => Promise<T>): Promise<T>;
+  perform<T>(work: TransactionWork<T>): Promise<T>;
+  /** `lastly` runs under our role, after the app's last statement. */
+  commit(lastly: () => Promise<void>): Promise<void>;
+}
