@@ -7,7 +7,7 @@ const SENTENCE_START = /^[\p{Lu}#]/u;
 /**
  * Puts a blank line between the text blocks of one reply, such as those before and after a web
  * search. Anthropic also starts a block at each citation, in the middle of a sentence, so blocks with
- * no tool between them are joined, unless that would run two sentences together.
+ * no tool's result between them are joined, unless that would run two sentences together.
  *
  * The function that it gives must see each part of the reply, in order.
  */
@@ -16,7 +16,8 @@ export function paragraphBreaker(): (part: StreamPart) => StreamPart {
   let tail = '';
   let boundary: 'none' | 'block' | 'paragraph' = 'none';
   return (part) => {
-    if (part.type.startsWith('tool-') || opensMessage(part)) boundary = 'paragraph';
+    // A call alone is no boundary, since some servers stream one in the middle of a sentence.
+    if (part.type === 'tool-result' || opensMessage(part)) boundary = 'paragraph';
     else if (part.type === 'text-start' && boundary === 'none') boundary = 'block';
     if (part.type !== 'text-delta' || part.delta === '') return part;
     const isApart =
