@@ -48,6 +48,7 @@ export {
   type MessageContent,
   type SignalTaskOptions,
   type StartTaskOptions,
+  type SteerTaskOptions,
   type VoteOptions,
 } from './tasks/a2a-tasks.service.js';
 export type { ListedTask, ListTasksOptions, TaskFilterOptions, TaskList } from './api/task-list.js';

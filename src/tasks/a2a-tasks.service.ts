@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
 import { AgentRegistry } from '../agents/agent-registry.js';
@@ -22,6 +23,7 @@ import { countedVotes, lastRound } from '../lib/vote-rounds.js';
 import { compact } from '../protocol/json.js';
 import type { JsonObject, Part, StreamResponse, Task } from '../protocol/model.js';
 import type { SendMessageRequest, SendMessageResponse } from '../protocol/operations.js';
+import { receiptFor, type MessageReceipt } from '../protocol/receipts.js';
 import { invalidParams } from '../protocol/validation/read-dto.js';
 import { REQUEST_READERS } from '../protocol/validation/request-readers.js';
 import { asStored } from '../lib/as-stored.js';
@@ -61,6 +63,10 @@ export type StartTaskOptions = MessageContent & {
   transaction?: EntityManager;
 };
 
+/** A message that the app sends to a working task, as that task's `caller`. */
+export type SteerTaskOptions = MessageContent &
+  Pick<StartTaskOptions, 'caller' | 'messageId' | 'metadata'>;
+
 /** How a signal is sent. */
 export interface SignalTaskOptions {
   /** A second signal with the same topic and id is the same signal, even after the task's end. */
@@ -86,6 +92,8 @@ export interface VoteOptions {
   /** The person, with the scopes, and the claims for tenant and issuer, that their token would have. */
   by: CallerInput;
 }
+
+type Outgoing = StartTaskOptions & { taskId?: string };
 
 const CONTENT = ['text', 'data', 'parts'];
 
@@ -218,6 +226,26 @@ export class A2ATasksService {
   }
 
   /**
+   * Sends a message to a working task whose skill has `messages`, and resolves once that is stored.
+   * It never answers a question. The task must be `caller`'s, who needs its skill's scopes.
+   *
+   * @example
+   * await tasks.steer(taskId, { text: email.body, messageId: email.id, caller: { id: claimant } });
+   */
+  async steer(id: string, options: SteerTaskOptions): Promise<MessageReceipt> {
+    checkCallOptions('tasks.steer()', options, [...CONTENT, 'caller', 'messageId', 'metadata']);
+    const { agent } = found(await this.repository.reader.findRow('all', id));
+    const { messageId = randomUUID() } = options;
+    const metadata = { ...options.metadata, steer: true };
+    const { task } = await this.deliver(
+      { ...options, agent, taskId: id, messageId, metadata },
+      true,
+    );
+    // The message that opened the task has no receipt, and a repeat of it is no news.
+    return receiptFor(task ?? {}, messageId) ?? { messageId, state: 'read' };
+  }
+
+  /**
    * Sends the task a signal, for `run.waitForSignal`, and resolves once that is stored. It may come
    * before the wait. A task that has ended refuses it, unless it failed and can be retried.
    *
@@ -327,28 +355,25 @@ export class A2ATasksService {
     return this.repairs.export(id, options);
   }
 
-  private deliver(
-    options: StartTaskOptions,
-    returnImmediately: boolean,
-  ): Promise<SendMessageResponse> {
+  private deliver(options: Outgoing, returnImmediately: boolean): Promise<SendMessageResponse> {
     return this.admit(options, 'SendMessage', returnImmediately, (call, request) =>
       this.tasks.send(call, request),
     );
   }
 
   private async admit<Result>(
-    options: StartTaskOptions,
+    options: Outgoing,
     operation: 'SendMessage' | 'SendStreamingMessage',
     returnImmediately: boolean,
     perform: (call: Call, request: SendMessageRequest) => Promise<Result>,
   ): Promise<Result> {
-    const { skill: skillId, contextId, messageId, metadata } = options;
+    const { skill: skillId, taskId, contextId, messageId, metadata } = options;
     const agent = this.registry.get(options.agent);
     const scopes = [agent, ...agent.skills.values()].flatMap((one) => one.options.scopes ?? []);
     const caller = readCaller('caller', options.caller ?? { id: APP_ID, scopes });
     const access = this.admission.authorizeTrusted(caller, agent);
     const body = asStored({
-      message: userMessage(partsOf(options), { contextId, messageId, metadata }),
+      message: userMessage(partsOf(options), { taskId, contextId, messageId, metadata }),
       configuration: { returnImmediately },
       metadata: { skillId },
     });

@@ -13,6 +13,7 @@ import { Clock } from '../lib/clock.js';
 import { A2AConfig } from '../lib/config.js';
 import { isUuid } from '../lib/ids.js';
 import { approvalIdOf } from '../protocol/extensions.js';
+import { receiptFor, taskAfter } from '../protocol/receipts.js';
 import { isSettled } from '../protocol/task-state.js';
 import { TaskRepository } from '../store/task/task.repository.js';
 import { checkCallOptions, readCaller } from '../tasks/call-options.js';
@@ -47,6 +48,9 @@ export type TestSendOptions = Pick<
   StartTaskOptions,
   'agent' | 'skill' | 'caller' | 'contextId' | 'messageId' | 'metadata'
 >;
+
+/** Who sends a test's message to a working task, which must be theirs. */
+export type TestSteerOptions = Pick<StartTaskOptions, 'caller' | 'messageId' | 'metadata'>;
 
 /** Who gives a test's answer. */
 export type TestAnswerOptions = Pick<AnswerTaskOptions, 'by'> & {
@@ -121,8 +125,35 @@ export class AgentTester {
   /** Sends text, or any other JSON as data, and then waits as `wait` does. */
   async send(input: unknown, options: TestSendOptions = {}): Promise<TestResult> {
     checkCallOptions('tester.send()', options, SEND_OPTIONS);
-    const { task, message } = await this.tasks.begin({ ...options, ...contentOf(input) });
-    return task ? this.wait(task.id) : toResult(randomUUID(), undefined, message);
+    const { messageId = randomUUID() } = options;
+    const { task, message } = await this.tasks.begin({
+      ...options,
+      messageId,
+      ...contentOf(input),
+    });
+    if (!task) return toResult(randomUUID(), undefined, message);
+    // Under `whenBusy: 'steer'` a busy task may have had the message, and handed it on.
+    for (let { id } = task; ;) {
+      const result = await this.wait(id);
+      const next = taskAfter(receiptFor(result.task ?? {}, messageId));
+      if (next === undefined) return result;
+      id = next;
+    }
+  }
+
+  /** Sends a message to that result's task, which must be at work or asleep, and waits again. */
+  async steer(
+    { handle }: TestResult,
+    input: unknown,
+    options: TestSteerOptions = {},
+  ): Promise<TestResult> {
+    checkCallOptions('tester.steer()', options, ['caller', 'messageId', 'metadata']);
+    if (!handle) throw new Error('A direct reply has no task to send a message to.');
+    await this.tasks.steer(handle.taskId, { ...options, ...contentOf(input) });
+    // The task may go on showing a question while the message is on its way to the skill.
+    const time = new TaskTime(this.module);
+    while (!(await time.isAtRest(handle.taskId))) await sleep(POLL_MS);
+    return this.wait(handle.taskId);
   }
 
   /** Answers that result's question, and waits again. It throws if the answer is not taken. */
@@ -149,7 +180,7 @@ export class AgentTester {
   }
 
   /**
-   * Waits until a task pauses or ends or, as `'waiting'`, until only time or a signal can move it. It
+   * Waits until a task pauses or ends or, as `'waiting'`, until only time, a signal or a message can move it. It
    * throws, with the reason, if the task is blocked or its skill would not survive a replay.
    */
   async wait(taskId: string): Promise<TestResult> {

@@ -9,6 +9,7 @@ export {
   type TesterOptions,
   type TestModuleFactory,
   type TestSendOptions,
+  type TestSteerOptions,
 } from './agent-tester.js';
 export { FakeRemoteAgent, type FakeRemoteOptions } from './fake-remote-agent.js';
 export type { FakeCall, FakeHandler, FakeQuestion, FakeRun } from './fake-task.js';

@@ -44,6 +44,15 @@ describe('a generated skill', () => {
     });
     await expect(sumOver(checkSeed, 1, 100)).rejects.toThrow(/^A replay saw .*, where an earlier/);
   });
+
+  test('breaks one if a message stays in the inbox once it is read', async () => {
+    tamper((call, ask) => {
+      const { consult } = call;
+      if (call.kind === 'messages') call.consult = (posts) => ({ ...consult(posts), taken: [] });
+      return ask();
+    });
+    await expect(sumOver(checkSeed, 1, 100)).rejects.toThrow(/^The messages are found as/);
+  });
 });
 
 describe('a generated skill that a deploy changes', () => {

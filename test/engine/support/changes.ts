@@ -6,7 +6,18 @@ import { Random } from './random.js';
 import { Trial } from './trial.js';
 import type { Loaded } from './world.js';
 
-const NAMED = ['step', 'transaction', 'nest', 'child', 'question', 'signal', 'sleep', 'race'];
+const NAMED = [
+  'step',
+  'transaction',
+  'nest',
+  'child',
+  'question',
+  'signal',
+  'message',
+  'take',
+  'sleep',
+  'race',
+];
 
 /** Each makes its change to a node, if that is one which can have it. */
 const CHANGES: Record<string, (node: Program, random: Random) => unknown> = {

@@ -5,6 +5,8 @@ export interface Probe {
   saw(node: Program, what: unknown): void;
   /** A step's own work. It takes time, may fail, and gives a value that no other try gives. */
   work(node: Program, signal: AbortSignal): Promise<unknown>;
+  /** Notes which messages have been sent, and gives a check that a look which began now missed none. */
+  unread?(node: Program): () => void;
   /** Work that is not `run`'s. */
   lookUp(): Promise<void>;
   undo(node: Program, result: unknown): Promise<void>;
@@ -80,6 +82,14 @@ async function evaluate(node: Program, run, probe: Probe): Promise<unknown> {
       return run.sleep(name, node.ms);
     case 'signal':
       return run.waitForSignal(name, { topic: node.topic, expiresInMs, schema, shared: true });
+    case 'message':
+      return (await run.nextMessage(name, { expiresInMs })).messageId;
+    case 'take': {
+      const check = probe.unread?.(node);
+      const taken = (await run.takeMessages(name)).map(({ messageId }) => messageId);
+      check?.();
+      return taken;
+    }
     case 'question':
       return run.suspend(name, { prompt: node.prompt, payload: node.payload, expiresInMs, schema });
     case 'progress':

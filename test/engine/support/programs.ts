@@ -8,7 +8,8 @@ export const HOUR = 3600_000;
  */
 export type Program = { is: string; name: string; parts?: Program[]; [option: string]: any };
 
-const LEAVES = 'step step step transaction sleep signal signal question progress patched child';
+const LEAVES =
+  'step step step transaction sleep signal signal message take question progress patched child';
 const GROUPS =
   'sequence sequence all plainRace any pool race race catch nest nest loop timed detached either';
 
@@ -36,6 +37,8 @@ export function generate(random: Random, size: number, awaitsOwn = false): Progr
         return { is, name, ms: random.pick([0, 3, 20, 1500, HOUR]) };
       case 'signal':
         return { is, name, topic: random.pick(['a', 'b']), expiresInMs, isPicky: random.oneIn(4) };
+      case 'message':
+        return { is, name, expiresInMs };
       case 'question':
         return { is, name, expiresInMs, isPicky: random.oneIn(4), prompt: name, payload: 100 };
       case 'patched':

@@ -7,7 +7,7 @@ import type { Loaded } from './world.js';
 
 /** The only errors that a generated skill should ever see. */
 const EXPECTED =
-  /^[\w #/]+ failed|^The skill gave up|^All promises were rejected|^The \w+ "[^"]+" (expired|timed out)/;
+  /^[\w #/]+ failed|^The skill gave up|^All promises were rejected|^The \w+ "[^"]+" (expired|timed out|waits for the same messages|is still open at the end)/;
 
 /**
  * Plays the skill of this seed once undisturbed, and then again for each entry of its log, with a
@@ -45,6 +45,7 @@ class CorrectSkill extends Trial {
     this.must(!stopped, 'A correct skill was blocked.');
     this.checkEnd();
     this.checkSignals();
+    this.checkMessages();
     this.checkChildren();
     this.checkTransactions();
     this.checkUndos();
@@ -74,6 +75,16 @@ class CorrectSkill extends Trial {
     const isLive = () => !(loaded.execution as any).driver.state.closing;
     return {
       lookUp: this.lookUp,
+      unread: ({ name }) => {
+        const sent = [...this.world.messages];
+        const isStored = (loaded.execution as any).driver.log.calls.get(name)?.outcome;
+        return () => {
+          if (!isLive() || isStored) return;
+          const read = this.messagesRead().map(({ id }) => id);
+          const missed = sent.find((id) => !read.includes(id));
+          this.must(!missed, `${name} left ${missed} unread.`);
+        };
+      },
       saw: (node, what: any) => {
         if (!isLive()) return;
         this.seen.add(node.name);
@@ -174,6 +185,34 @@ class CorrectSkill extends Trial {
         !this.hasLost(node) || this.isInStep(node) || this.seen.has(node.name),
         `The loser ${node.name} swallowed ${entry.value}.`,
       );
+    }
+  }
+
+  private messagesRead() {
+    return this.entries('resolved').flatMap(({ name, messages = [] }) =>
+      messages.map(({ postedAs: id }) => ({ id, name })),
+    );
+  }
+
+  /** Each message is read once, in order, by a wait that the skill hears from, or is still in the inbox. */
+  private checkMessages() {
+    const { task, messages } = this.world;
+    const read = this.messagesRead();
+    const unread = task.posts.filter(({ topic }) => topic === 'message');
+    const found = [...read.map(({ id }) => id), ...unread.map(({ body }) => body.postedAs)];
+    this.must(found.join() === messages.join(), `The messages are found as ${found.join()}.`);
+    for (const [node] of this.around) {
+      const own = read.find(({ name }) => name === node.name);
+      this.must(
+        !own || !this.hasLost(node) || this.isInStep(node) || this.seen.has(node.name),
+        `The loser ${node.name} swallowed ${own?.id}.`,
+      );
+    }
+    // A read must not hide a question from the caller, who could then never answer it.
+    let isAsking = false;
+    for (const { kind, status, messages: got, standing } of task.log) {
+      if (got) this.must(isAsking ? standing && !status : status, 'A read has the wrong status.');
+      if (status) isAsking = kind === 'suspended';
     }
   }
 

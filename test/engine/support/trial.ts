@@ -15,7 +15,10 @@ export abstract class Trial {
   ) {
     this.around = new Map(walk(program));
     const skill = (run, loaded) => this.skill(run, loaded);
-    const options = [{ concurrency: { limit: 1 } }, { onCrash: 'fail' }][seed % 7];
+    const options = {
+      messages: true,
+      ...[{ concurrency: { limit: 1 } }, { onCrash: 'fail' }][seed % 7],
+    };
     this.world = new World({
       seed,
       faults,
@@ -39,9 +42,15 @@ export abstract class Trial {
     if (problems.length === 0) this.checkAtEnd();
     if (problems.length === 0) return task.log;
     const lines = task.log.map((entry, index) => {
-      const { kind, name, wait, suspension, key, value, error, cause, message, forget } = entry;
+      const { kind, name, wait, suspension, key, value, error, cause, message, messages, forget } =
+        entry;
       const subject = name ?? wait?.name ?? suspension?.name;
-      const details = [kind === 'raced' ? key : cause, JSON.stringify(value), error?.message];
+      const read = messages?.map(({ postedAs }) => postedAs);
+      const details = [
+        kind === 'raced' ? key : cause,
+        JSON.stringify(value ?? read),
+        error?.message,
+      ];
       const more = [kind === 'blocked' && message, forget?.length > 0 && `forgets ${forget}`];
       return [index + 1, kind, subject, ...details, ...more].filter(Boolean).join(' ');
     });

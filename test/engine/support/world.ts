@@ -60,6 +60,8 @@ export class World implements Listener {
   readonly task: MemoryTask;
   /** Each signal that was sent, in order. */
   readonly signals: { topic: string; body: string }[] = [];
+  /** The id of each message that the caller sent to the working task, in order. */
+  readonly messages: string[] = [];
   readonly problems: string[] = [];
   runs = 0;
   private loaded: Loaded | undefined;
@@ -80,9 +82,9 @@ export class World implements Listener {
     const begin = () => {
       this.onQueued();
       if (this.setting.isScripted) return;
-      for (let n = this.random.below(5); n > 0; n--) {
-        const topic = this.random.pick(['signal:a', 'signal:b']);
-        this.time.after(this.random.below(60), () => this.signal(topic));
+      for (let n = this.random.below(7); n > 0; n--) {
+        const topic = this.random.pick(['signal:a', 'signal:b', 'message']);
+        this.time.after(this.random.below(60), () => this.send(topic));
       }
     };
     await this.time.run(begin, () => this.problems.length > 0);
@@ -143,11 +145,11 @@ export class World implements Listener {
     if (sleep.until)
       this.time.after(dueInMs, () => isStillAsleep() && this.task.change([], { to: 'queue' }));
     if (this.setting.isScripted) return;
-    for (const topic of sleep.topics.filter((one) => one.startsWith('signal:'))) {
-      // Some signals come just as a wait comes due.
+    for (const topic of sleep.topics.filter((one) => /^(signal:|message)/.test(one))) {
+      // Some posts come just as a wait comes due.
       const isClose = sleep.until && this.random.oneIn(2);
       const ms = isClose ? Math.max(dueInMs + this.random.below(9) - 3, 0) : this.delay();
-      this.time.after(ms, () => (isClose || isStillAsleep()) && this.signal(topic));
+      this.time.after(ms, () => (isClose || isStillAsleep()) && this.send(topic));
     }
   }
 
@@ -209,8 +211,13 @@ export class World implements Listener {
     return this.random.pick([0, 2, 10, 20, 500, 5000, HOUR, 2 * HOUR]);
   }
 
-  private signal(topic: string) {
+  private send(topic: string) {
     if (this.task.hasEnded) return;
+    if (topic === 'message') {
+      const id = `message ${this.messages.length + 1}`;
+      this.messages.push(id);
+      return this.task.post(topic, { message: said(id), postedAs: id, by: CALLER });
+    }
     const body = `signal ${this.signals.length + 1}`;
     this.signals.push({ topic, body });
     this.task.post(topic, body);

@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
 import type { EventView } from '../../../admin/replies.js';
 import type { Part } from '../../../protocol/model.js';
+import { isNotice } from '../../../protocol/receipts.js';
 import { useKept } from '../../shared/kept.js';
 import { Payload } from '../../shared/payload.js';
 import { plainProblems, plainRefusal } from '../../shared/plain-errors.js';
@@ -13,6 +14,7 @@ import { ErrorText, StackTrace } from '../parts/error-text.js';
 import { Labels } from '../parts/labels.js';
 import { isBookkeeping } from '../parts/names.js';
 import { Parts } from '../parts/parts.js';
+import { Receipt } from '../parts/receipts.js';
 import { TaskLink } from '../parts/states.js';
 import { decisionTitle, hasOwnTitle, titleOf } from './event-titles.js';
 
@@ -29,7 +31,7 @@ export function Timeline({ id, events }: { id: string; events: EventView[] }): J
     const entryOf = (event: EventView): JSX.Element => (
       <Entry key={event.seq} event={event} approvalId={decided.get(event)} />
     );
-    const [first, ...later] = events.filter((event) => !isBookkeeping(event));
+    const [first, ...later] = withoutLooks(events).filter((event) => !isBookkeeping(event));
     const hidden = later.length - size;
     return (
       <ol class="timeline" aria-label="Timeline">
@@ -46,6 +48,12 @@ export function Timeline({ id, events }: { id: string; events: EventView[] }): J
       </ol>
     );
   }, [events, size]);
+}
+
+/** A `takeMessages` never waits, so it is shown only for the messages that it read. */
+function withoutLooks(events: EventView[]): EventView[] {
+  const looks = new Set(events.flatMap(({ wait }) => (wait?.kind === 'messages' ? wait.name : [])));
+  return events.filter(({ name = '', messages }) => messages ?? !looks.has(name));
 }
 
 /** The events that end an approval's wait with a decision, each with that approval's id. */
@@ -88,6 +96,9 @@ function Entry({ event, approvalId }: { event: EventView; approvalId?: string })
       )}
       {!hasOwnTitle(event) && <Payload value={Object.fromEntries(others)} />}
       {isDecision && data !== undefined && <DecidedData id={approvalId} data={data} />}
+      {event.messages?.map((receipt, index) => (
+        <Receipt key={index} of={receipt} />
+      ))}
       <Reason of={event} />
       {labels && <Labels of={labels} />}
       {wait?.until && (
@@ -114,7 +125,7 @@ function Entry({ event, approvalId }: { event: EventView; approvalId?: string })
 /** The status that goes with an error, a block or a refusal only tells the caller of that. */
 function partsOf({ kind, error, refusal, artifact, message }: EventView): Part[] {
   if (error || refusal || kind === 'blocked' || kind === 'unused') return [];
-  return (artifact ?? message)?.parts ?? [];
+  return (artifact ?? message)?.parts.filter((part) => !isNotice(part)) ?? [];
 }
 
 function Reason({ of: { kind, reason, refused, refusal } }: { of: EventView }): JSX.Element | null {
