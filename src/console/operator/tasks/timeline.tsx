@@ -2,7 +2,6 @@ import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
 import type { EventView } from '../../../admin/replies.js';
 import type { Part } from '../../../protocol/model.js';
-import { isNotice } from '../../../protocol/receipts.js';
 import { useKept } from '../../shared/kept.js';
 import { Payload } from '../../shared/payload.js';
 import { plainProblems, plainRefusal } from '../../shared/plain-errors.js';
@@ -123,9 +122,11 @@ function Entry({ event, approvalId }: { event: EventView; approvalId?: string })
 }
 
 /** The status that goes with an error, a block or a refusal only tells the caller of that. */
-function partsOf({ kind, error, refusal, artifact, message }: EventView): Part[] {
+function partsOf({ kind, error, refusal, artifact, message, messages }: EventView): Part[] {
   if (error || refusal || kind === 'blocked' || kind === 'unused') return [];
-  return (artifact ?? message)?.parts.filter((part) => !isNotice(part)) ?? [];
+  const parts = (artifact ?? message)?.parts ?? [];
+  // The last part of such an end says in words what its receipts show.
+  return kind === 'ended' && messages ? parts.slice(0, -1) : parts;
 }
 
 function Reason({ of: { kind, reason, refused, refusal } }: { of: EventView }): JSX.Element | null {
