@@ -7,6 +7,7 @@ import { startApp } from '../../support/app.js';
 import { DIALECTS } from './dialects.js';
 import { fileTests } from './files.js';
 import { finishTests } from './finishes.js';
+import { mcpClientTests } from './mcp-client.js';
 import { mockModel } from './mock-model.js';
 import { promptTests } from './prompts.js';
 import { searchTests } from './searches.js';
@@ -126,6 +127,7 @@ export function describeProviders({ version, ai, ours, packages }) {
     describe('a slow or busy provider', () => waitTests(lab));
     describe('a web search', () => searchTests(lab));
     describe('a message to a working task', () => steeringTests(lab));
+    describe('an MCP client', () => mcpClientTests(lab));
     describe('a file', () => fileTests(lab));
   });
 }
