@@ -126,6 +126,10 @@ function ownExtensions(skills: SkillDefinition[], streaming: boolean): AgentExte
     uri: A2A_EXTENSIONS.credentials,
     description: 'The answer to auth-required may carry the credentials.',
   });
+  extensions.push({
+    uri: A2A_EXTENSIONS.transcript,
+    description: "A task's messages and output in the order in which a chat shows them.",
+  });
   return extensions;
 }
 

@@ -171,6 +171,8 @@ export interface EndedEntry {
   /** With an error: the failures that a retry would forget. */
   forget?: string[];
   unread?: UnreadMessage[];
+  /** Where a chat page stopped it: the length that each unfinished artifact's text had there. */
+  shown?: Record<string, number>;
 }
 
 /** Why a task is blocked. */

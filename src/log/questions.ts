@@ -1,4 +1,5 @@
 import { isTerminal } from '../protocol/task-state.js';
+import { UNUSED_ANSWER_NOTICE } from '../protocol/transcript.js';
 import {
   statusOf,
   type AnsweredEntry,
@@ -57,7 +58,8 @@ export function unusedAnswer(
 ): LogEntry[] {
   if (!awaitsVerdict(calls.get(name))) return [];
   const text = `That answer had no effect: ${reason}.`;
-  const status = shown ? undefined : statusSaying(task, 'TASK_STATE_WORKING', { text });
+  const part = { text, metadata: { notice: UNUSED_ANSWER_NOTICE } };
+  const status = shown ? undefined : statusSaying(task, 'TASK_STATE_WORKING', part);
   return [{ kind: 'unused', name, reason, status }];
 }
 

@@ -13,6 +13,8 @@ export const A2A_EXTENSIONS = {
   approval: 'urn:nest-a2a:approval:v1',
   /** The tasks of the skills in `params.skills` take messages while they work, and give receipts. */
   messages: 'urn:nest-a2a:messages:v1',
+  /** A task comes with all that was said in it, in order, and a message may replace earlier ones. */
+  transcript: 'urn:nest-a2a:transcript:v1',
 } as const;
 
 /** The id of the approval that a task with this status waits for, if it does. */

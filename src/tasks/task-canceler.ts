@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import type { EndedEntry } from '../log/entries.js';
 import { snapshotOf } from '../log/snapshot.js';
 import { A2AError } from '../protocol/errors.js';
 import type { Task } from '../protocol/model.js';
@@ -19,13 +20,18 @@ export class TaskCanceler {
     private readonly changes: TaskChanges,
   ) {}
 
-  cancel(scope: Scope, id: string, hook?: TransactionHook): Promise<Task> {
+  cancel(
+    scope: Scope,
+    id: string,
+    hook?: TransactionHook,
+    shown?: EndedEntry['shown'],
+  ): Promise<Task> {
     return this.database.transaction(async (tx) => {
       const task = found(await this.tasks.reader.lock(tx, scope, id));
       if (isTerminal(task.state)) {
         throw new A2AError('TASK_NOT_CANCELABLE', `The task has already ended (${task.state}).`);
       }
-      await this.changes.cancel(tx, [task]);
+      await this.changes.cancel(tx, [task], shown);
       const canceled = found(await this.tasks.reader.find(scope, id, 'visible', tx));
       await hook?.(tx, canceled);
       return snapshotOf(canceled);

@@ -87,7 +87,8 @@ export class TaskStarter {
         extensions: call.extensions,
         metadata: request.metadata,
         acceptedOutputModes: request.configuration?.acceptedOutputModes,
-        conversation: (contextId) => this.conversations.before(call.owner, { contextId }),
+        conversation: (contextId) =>
+          this.conversations.before(call.owner, { contextId, message: request.message }),
         maxBytes: this.config.limits.outputBytes,
         overdue: this.runner.overdue,
         onHangUp: call.onHangUp,

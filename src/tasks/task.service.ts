@@ -1,8 +1,10 @@
 import { Injectable } from '@nestjs/common';
+import { shownIn } from '../protocol/chat-note.js';
 import { A2AError } from '../protocol/errors.js';
-import { approvalIdOf } from '../protocol/extensions.js';
+import { A2A_EXTENSIONS, approvalIdOf } from '../protocol/extensions.js';
 import type { Message, Task, TaskStatus } from '../protocol/model.js';
 import type {
+  CancelTaskRequest,
   GetTaskRequest,
   ListTasksRequest,
   ListTasksResponse,
@@ -18,6 +20,7 @@ import type { StoredTask } from '../store/task/task-row.js';
 import type { LogEntry } from '../log/entries.js';
 import { whyUnused } from '../log/questions.js';
 import { snapshotOf } from '../log/snapshot.js';
+import { withTranscript } from '../log/transcript.js';
 import { found, type Call } from './call.js';
 import { MessageRouter, type Routed } from './message-router.js';
 import { PushConfigService } from './push-config.service.js';
@@ -63,7 +66,7 @@ export class TaskService {
     return this.watcher.stream(
       admitted.task,
       ({ state }) => isSettled(state),
-      request.configuration?.historyLength,
+      shownTo(call, admitted.task, request.configuration?.historyLength),
     );
   }
 
@@ -93,42 +96,46 @@ export class TaskService {
         `The task has ended (${task.state}). Get it instead.`,
       );
     }
-    return this.watcher.stream(task, closesAt);
+    return this.watcher.stream(task, closesAt, shownTo(call, task));
   }
 
-  async get({ owner }: Call, { id, historyLength }: GetTaskRequest): Promise<Task> {
-    return snapshotOf(
-      found(await this.tasks.reader.findShown(owner, id, historyLength)),
-      historyLength,
-    );
+  async get(call: Call, { id, historyLength }: GetTaskRequest): Promise<Task> {
+    const task = found(await this.tasks.reader.findShown(call.owner, id, historyLength));
+    return shownTo(call, task, historyLength);
   }
 
-  async list({ owner }: Call, request: ListTasksRequest): Promise<ListTasksResponse> {
+  async list(call: Call, request: ListTasksRequest): Promise<ListTasksResponse> {
+    const { owner } = call;
+    const { includeArtifacts, historyLength } = request;
     const { status, statusTimestampAfter: after, pageSize = DEFAULT_PAGE_SIZE } = request;
     const filter: TaskFilter = {
       contextId: request.contextId,
       states: status && status !== 'TASK_STATE_UNSPECIFIED' ? [status] : undefined,
       updatedFrom: after ? new Date(after) : undefined,
     };
-    const view = request.includeArtifacts ? 'visible' : 'messages';
+    const view = includeArtifacts ? 'visible' : 'messages';
     const page = await this.tasks.search.page(owner, filter, {
       size: pageSize,
       cursor: request.pageToken,
       view,
-      historyLength: request.historyLength,
+      historyLength,
     });
     return {
-      tasks: page.tasks
-        .map((task) => snapshotOf(task, request.historyLength))
-        .map((task) => (request.includeArtifacts ? { artifacts: [], ...task } : task)),
+      tasks: page.tasks.map((task) => {
+        if (!includeArtifacts) return snapshotOf(task, historyLength);
+        const shown = shownTo(call, task, historyLength);
+        // A transcript has the artifacts, and a list is too large to carry them twice.
+        const artifacts = wantsTranscript(call, historyLength) ? [] : (shown.artifacts ?? []);
+        return { ...shown, artifacts };
+      }),
       nextPageToken: page.nextCursor ?? '',
       pageSize,
       totalSize: await this.tasks.search.total(owner, filter),
     };
   }
 
-  cancel({ owner }: Call, id: string): Promise<Task> {
-    return this.canceler.cancel(owner, id);
+  cancel({ owner }: Call, { id, metadata }: CancelTaskRequest): Promise<Task> {
+    return this.canceler.cancel(owner, id, undefined, shownIn(metadata));
   }
 
   private async admit(call: Call, request: SendMessageRequest): Promise<Routed> {
@@ -156,6 +163,15 @@ export class TaskService {
       task = await settle(next);
     }
   }
+}
+
+function wantsTranscript({ extensions }: Call, historyLength: number | undefined): boolean {
+  return historyLength === undefined && extensions.includes(A2A_EXTENSIONS.transcript);
+}
+
+function shownTo(call: Call, task: StoredTask, historyLength?: number): Task {
+  const snapshot = snapshotOf(task, historyLength);
+  return wantsTranscript(call, historyLength) ? withTranscript(snapshot, task) : snapshot;
 }
 
 function requireStreaming({ agent }: Call): void {

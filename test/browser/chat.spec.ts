@@ -90,7 +90,7 @@ describeWithChromium('useChat with A2AChatTransport', () => {
       seen = await read();
       return seen.status === status && linesOf(seen).join('\n') === lines.join('\n');
     };
-    await until(isShown).catch(() => {});
+    await until(isShown, 20_000).catch(() => {});
     expect([linesOf(seen), seen.status]).toEqual([lines, status]);
     return seen;
   };
@@ -275,7 +275,11 @@ describeWithChromium('useChat with A2AChatTransport', () => {
       const asked = ['[file]Fly', 'Well. [file]Where to?[tool-question approval-requested]'];
       await sees(asked);
       await say('Rome');
-      const { messages } = await sees([...asked, 'Rome', '[data-artifact]']);
+      const { messages } = await sees([
+        ...asked.map((line) => line.replace('approval-requested', 'output-available')),
+        'Rome',
+        '[data-artifact]',
+      ]);
       expect(messages[1].parts).toContainEqual(expect.objectContaining(file));
       expect(messages[3].parts.at(-1).data).toEqual({ city: 'Rome' });
     });
@@ -304,7 +308,7 @@ describeWithChromium('useChat with A2AChatTransport', () => {
       const agent = server.agent('queue', { token: 'ann' });
       for (const text of ['A', 'B']) await agent.start(text, { contextId: chatId });
       await open('agent=queue');
-      await sees(['One, '], 'streaming');
+      await sees(['One, ', ''], 'streaming');
       rest.open();
       await sees(['One, two.', 'Three.']);
     });
@@ -341,9 +345,9 @@ describeWithChromium('useChat with A2AChatTransport', () => {
       await say('A');
       await sees(['A', 'One, '], 'streaming');
       await say('B');
-      await sees(['A', 'One, ', 'B'], 'error');
+      await sees(['A', 'One, ', 'B', ''], 'error');
       rest.open();
-      await sees(['A', 'One, two.', 'B']);
+      await sees(['A', 'One, two.', 'B', '']);
       expect(await tasks('reject')).toHaveLength(1);
     });
   });

@@ -219,7 +219,7 @@ describeOnPostgres('what is read from Postgres', () => {
         ]);
       expect(merged.state).toBe('TASK_STATE_COMPLETED');
       expect(snapshotOf(merged)).toEqual(snapshotOf({ ...merged, log }));
-      expect(turnsOf(merged.log)).toEqual(turnsOf(log));
+      expect(turnsOf([merged.log])).toEqual(turnsOf([log]));
       expect(texts(merged.log)).toEqual(texts(log));
       expect(outputBytesOf(merged.log) / outputBytesOf(log)).toBeCloseTo(1, 1);
     });

@@ -1,11 +1,27 @@
-import type { ChatRequestOptions, ChatTransport, UIMessage, UIMessageChunk } from 'ai';
+import { generateId, type ChatRequestOptions, type ChatTransport } from 'ai';
+import type { UIMessage, UIMessageChunk } from 'ai';
 import { A2AClient } from '../../client/a2a-client.js';
 import type { A2AClientOptions } from '../../client/options.js';
-import { messagesOf, tasksToResume } from './chat-tasks.js';
-import { ChatTurn } from './chat-turn.js';
+import { A2A_EXTENSIONS } from '../../protocol/extensions.js';
+import type { JsonObject } from '../../protocol/model.js';
+import { ChatSession } from './chat-session.js';
+import { messagesOf } from './history.js';
+import { Page } from './page.js';
+import type { Sink } from './replies.js';
+import { Answering } from './requests/answering.js';
+import type { ChatRequest, RequestContext } from './requests/chat-request.js';
+import { streamOf } from './requests/request-stream.js';
+import { Resumption } from './requests/resumption.js';
+import { Sending, unsent } from './requests/sending.js';
+import { Stops } from './stops.js';
+import { allTasks, isUnderWay, tasksToResume } from './task-list.js';
+import { markUnread } from './unread.js';
 
 /** With the client's back-off, about four minutes: enough for a server to restart. */
 const RECONNECTS = 60;
+
+/** About six seconds, after which the user is better served by an error. */
+const RETRIES = 5;
 
 /** How often each chat has been resumed. It is shared, as a page may make a transport per render. */
 const resumes = new Map<string, number>();
@@ -17,19 +33,20 @@ export interface A2AChatTransportOptions extends A2AClientOptions {
 }
 
 /**
- * Connects the AI SDK's `useChat` to an A2A agent. The chat's id is the A2A context, each message
- * starts a task, and a task's question is a tool approval.
+ * Connects the AI SDK's `useChat` to an A2A agent. The chat's id is the A2A context, a message
+ * starts or steers a task, and a task's question is a tool approval.
  *
  * @example
  * const transport = new A2AChatTransport({ url: '/.well-known/assistant/agent-card.json' });
- * const { messages, sendMessage } = useChat({ id: chatId, transport, resume: true });
+ * const messages = await transport.loadMessages(id);
+ * const chat = new Chat({ id, transport, messages, sendAutomaticallyWhen: hasUnsentAnswer });
  */
 export class A2AChatTransport<
   Message extends UIMessage = UIMessage,
 > implements ChatTransport<Message> {
   /** Tells `useChat` that a resumed reply comes from its start. */
   readonly resumeStreamIsReplay: boolean = true;
-  private client: A2AClient | undefined;
+  private clients: [usual: A2AClient, patient: A2AClient] | undefined;
 
   constructor(private readonly options: A2AChatTransportOptions) {}
 
@@ -37,79 +54,107 @@ export class A2AChatTransport<
   async sendMessages(
     request: Parameters<ChatTransport<Message>['sendMessages']>[0],
   ): Promise<ReadableStream<UIMessageChunk>> {
-    request.abortSignal?.throwIfAborted();
-    const client = this.clientFor(request);
-    return this.streamOf(client, request, (begin) => begin([...request.messages]).submit(request));
+    const { messages, messageId, trigger, abortSignal } = request;
+    abortSignal?.throwIfAborted();
+    const context = this.contextOf(request, messages);
+    const page = new Page(messages);
+    const body = request.body as JsonObject | undefined;
+    const [before, last] = [messages.at(-2), messages.at(-1)];
+    // After a failure, `sendMessage()` with no argument tries the same message again.
+    const failed = last?.id === messageId && before && unsent.get(before.id);
+
+    return this.streamOf(abortSignal, (emit) => {
+      if (last?.role === 'user') {
+        const isReplacing = trigger === 'regenerate-message' || messageId === last.id;
+        const given = { message: last, messageId: isReplacing ? generateId() : last.id };
+        return new Sending(context, page, { ...given, isReplacing, body }, emit);
+      }
+      return failed
+        ? new Sending(context, page, { ...failed, message: before, body }, emit)
+        : new Answering(context, page, { replyId: messageId ?? last?.id, body }, emit);
+    });
   }
 
-  /** Picks up the replies that are under way, or the open question. With neither, it gives null. */
+  /**
+   * Picks up the replies that are under way, and the last one's open question or error. With none
+   * of those, it gives null.
+   */
   async reconnectToStream(
     request: ChatRequestOptions & { chatId: string; abortSignal?: AbortSignal },
   ): Promise<ReadableStream<UIMessageChunk> | null> {
     const { chatId, abortSignal } = request;
     resumes.set(chatId, (resumes.get(chatId) ?? 0) + 1);
-    const client = this.clientFor(request);
-    const ids = await tasksToResume(client, chatId, abortSignal);
+    const { client, stops } = this.contextOf(request);
+    await stops.deliver();
+    const tasks = await allTasks(client, { contextId: chatId, historyLength: 0 }, abortSignal);
+    const ids = tasksToResume(tasks);
     if (ids.length === 0 || abortSignal?.aborted) return null;
-    return this.streamOf(client, request, async (begin) => {
-      for (const id of ids) await begin([]).follow(id);
-    });
+    return this.streamOf(abortSignal, (emit) => new Resumption(this.contextOf(request), ids, emit));
   }
 
-  /** The messages of a chat's latest 100 tasks, as the agent has them, for `useChat`'s `messages`. */
+  /**
+   * All of a chat's messages, as a page that had stayed open would show them. It throws rather
+   * than give only some.
+   */
   async loadMessages(chatId: string): Promise<Message[]> {
-    return (await messagesOf(this.clientFor({}), chatId)) as Message[];
+    const { client, stops } = this.contextOf({ chatId });
+    await stops.deliver();
+    const tasks = await allTasks(client, { contextId: chatId, includeArtifacts: true });
+    for (const task of tasks) if (isUnderWay(task)) markUnread(task.id);
+    return (await messagesOf(tasks)) as Message[];
   }
 
   private streamOf(
-    client: A2AClient,
-    { chatId, abortSignal }: { chatId: string; abortSignal?: AbortSignal },
-    work: (begin: (messages: UIMessage[]) => ChatTurn) => Promise<void>,
+    abortSignal: AbortSignal | undefined,
+    begin: (emit: Sink) => ChatRequest,
   ): ReadableStream<UIMessageChunk> {
-    let turn: ChatTurn | undefined;
-    let isRead = true;
-    const stop = (): void => {
-      const before = resumes.get(chatId);
-      // `useChat` also aborts a resumed stream in order to resume again at once, which is no stop.
-      const isStop = (): boolean => resumes.get(chatId) === before;
-      queueMicrotask(() => turn?.leave(this.options.cancelOnStop !== false && isStop()));
-    };
-    abortSignal?.addEventListener('abort', stop, { once: true });
-
-    return new ReadableStream({
-      start(controller) {
-        const emit = (chunk: UIMessageChunk): void => {
-          if (isRead) controller.enqueue(chunk);
-        };
-        work((messages) => (turn = new ChatTurn(client, chatId, messages, emit)))
-          .finally(() => abortSignal?.removeEventListener('abort', stop))
-          .then(
-            () => isRead && controller.close(),
-            (error: unknown) => controller.error(error),
-          );
-      },
-      cancel() {
-        isRead = false;
-        if (!abortSignal?.aborted) turn?.leave(false);
-      },
+    return streamOf(begin, abortSignal, (request) => {
+      const { session, stops } = request.context;
+      const before = resumes.get(session.chatId);
+      queueMicrotask(() => {
+        // `useChat` also aborts a resumed stream in order to resume again at once, which is no stop.
+        if (resumes.get(session.chatId) !== before) return request.leave(false);
+        // It aborts only its latest request, but the user means all of the chat.
+        const cancels = this.options.cancelOnStop !== false;
+        for (const each of session.requests) each.leave(cancels);
+        for (const follower of session.followers) {
+          if (cancels) stops.stop(follower);
+          else follower.leave();
+        }
+      });
     });
   }
 
+  private contextOf(
+    { chatId, headers }: ChatRequestOptions & { chatId: string },
+    messages?: UIMessage[],
+  ): RequestContext {
+    const [client, patient] = headers
+      ? this.makeClients(headers)
+      : (this.clients ??= this.makeClients());
+    const session = ChatSession.of(this, chatId, messages);
+    return { client, session, stops: new Stops(chatId, client, patient) };
+  }
+
   /** Made at the first request, since a page that is rendered on a server has no `location`. */
-  private clientFor({ headers: extra }: ChatRequestOptions): A2AClient {
-    const { cancelOnStop: _, url, headers, ...options } = this.options;
-    const make = (all: A2AClientOptions['headers']): A2AClient =>
-      new A2AClient({
-        reconnects: RECONNECTS,
-        ...options,
-        url: url && globalThis.location ? new URL(url, location.href) : url,
-        headers: all,
-      });
-    if (!extra) return (this.client ??= make(headers));
-    return make(async () => {
+  private makeClients(extra?: ChatRequestOptions['headers']): [A2AClient, A2AClient] {
+    const { cancelOnStop: _, url, headers, extensions = [], ...given } = this.options;
+    const withExtra = async (): Promise<Record<string, string | undefined>> => {
       const own = Object.entries((typeof headers === 'function' ? await headers() : headers) ?? {});
       const added = new Headers(extra);
       return Object.fromEntries([...own.filter(([name]) => !added.has(name)), ...added]);
-    });
+    };
+    const { reconnects = RECONNECTS, retries = RETRIES } = given;
+    const options: A2AClientOptions = {
+      ...given,
+      reconnects,
+      url: url && globalThis.location ? new URL(url, location.href) : url,
+      headers: extra ? withExtra : headers,
+      extensions: [...extensions, A2A_EXTENSIONS.transcript],
+    };
+    return [
+      new A2AClient({ ...options, retries }),
+      new A2AClient({ ...options, retries: reconnects }),
+    ];
   }
 }

@@ -2,6 +2,7 @@ import { generateId, type UIMessage, type UIMessageChunk } from 'ai';
 import { isJsonObject, parseJson } from '../../protocol/json.js';
 import type { JsonObject, Part, TaskStatus } from '../../protocol/model.js';
 import { dataOf, textOf } from '../../protocol/parts.js';
+import { readYesOrNo } from '../../protocol/yes-or-no.js';
 
 /** What it takes to answer a question. It travels as the approval's id, and so outlives the page. */
 export interface QuestionRef {
@@ -14,19 +15,26 @@ export interface QuestionRef {
   isSecret: boolean;
 }
 
-/** A question as a page shows it. */
-export interface Question {
+export interface ShownQuestion {
   ref: QuestionRef;
   prompt: string;
+}
+
+/** A question as a tool call. */
+export interface Question extends ShownQuestion {
   toolName: string;
   input: unknown;
 }
 
 /** What the user did with a question's buttons. */
 export interface Answer {
-  ref: QuestionRef;
   approved: boolean;
   reason?: string;
+}
+
+export interface OpenQuestion extends ShownQuestion {
+  replyId: string;
+  answer?: Answer;
 }
 
 /** The status's question. An `auth-required` that names none waits for other people. */
@@ -52,39 +60,83 @@ export function chunksOf({ ref, prompt, toolName, input }: Question): UIMessageC
   const { toolCallId } = ref;
   return [
     { type: 'tool-input-available', toolCallId, toolName, input, title: prompt },
-    { type: 'tool-approval-request', toolCallId, approvalId: JSON.stringify(ref), reason: prompt },
+    requestChunk({ ref, prompt }),
   ];
 }
 
-/** The answer in this message that the agent has yet to take. */
-export function answerIn(message: UIMessage | undefined): Answer | undefined {
-  const approval = approvalIn(message, 'approval-responded');
-  return approval && { ...approval, approved: approval.approved === true };
+/** Shows a question's buttons. */
+export function requestChunk({ ref, prompt }: ShownQuestion): UIMessageChunk {
+  const { toolCallId } = ref;
+  return {
+    type: 'tool-approval-request',
+    toolCallId,
+    approvalId: JSON.stringify(ref),
+    reason: prompt,
+  };
 }
 
-/** This message's open question, if the next thing that the user types is its answer. */
-export function typedQuestionIn(message: UIMessage | undefined): QuestionRef | undefined {
-  const ref = approvalIn(message, 'approval-requested')?.ref;
-  return ref && ref.wants !== 'approval' && !ref.isSecret ? ref : undefined;
+/** Closes a question's tool call as answered. */
+export function answeredChunks(ref: QuestionRef, { approved, reason }: Answer): UIMessageChunk[] {
+  const { toolCallId } = ref;
+  return [
+    { type: 'tool-approval-response', approvalId: JSON.stringify(ref), approved, reason },
+    approved
+      ? { type: 'tool-output-available', toolCallId, output: { approved } }
+      : { type: 'tool-output-denied', toolCallId },
+  ];
+}
+
+/** The questions on a page that are still open: with the user's answer, if that has yet to be sent. */
+export function openQuestionsIn(messages: UIMessage[]): OpenQuestion[] {
+  return messages.flatMap(({ id: replyId, parts }) =>
+    parts.flatMap((part): OpenQuestion[] => {
+      if (!('approval' in part)) return [];
+      if (part.state !== 'approval-requested' && part.state !== 'approval-responded') return [];
+      const ref = parseJson(part.approval.id) as QuestionRef | undefined;
+      if (typeof ref?.taskId !== 'string') return [];
+      const { approved, reason } = part.approval;
+      const answer = approved === undefined ? undefined : { approved, reason };
+      return [{ replyId, ref, prompt: part.title ?? '', answer }];
+    }),
+  );
+}
+
+/**
+ * For `sendAutomaticallyWhen`: whether the user has answered a question, and that is not yet sent.
+ * The SDK's own `lastAssistantMessageIsCompleteWithApprovalResponses` sees only the last message,
+ * but a reply may ask its question after the user has sent another.
+ */
+export function hasUnsentAnswer({ messages }: { messages: UIMessage[] }): boolean {
+  return openQuestionsIn(messages).some(({ answer }) => answer);
+}
+
+/** Whether the next thing that the user types answers this question. */
+export function takesWords({ wants, isSecret }: QuestionRef): boolean {
+  return wants !== 'approval' && !isSecret;
+}
+
+/** The id of the message that carries a question's answer from its buttons. */
+export function answerIdOf({ toolCallId }: QuestionRef): string {
+  return `re:${toolCallId}`;
 }
 
 /** An answer's parts, or `undefined` for a no to a question that has no way to take one. */
-export function partsOfAnswer({ ref, approved, reason }: Answer): Part[] | undefined {
-  if (ref.wants === 'value' && !approved) return undefined;
+export function partsOfAnswer(ref: QuestionRef, { approved, reason }: Answer): Part[] | undefined {
+  if (!approved && (ref.wants === 'value' || ref.isSecret)) return undefined;
   if (ref.wants !== 'approval' && approved && reason) return [{ text: reason }];
   return [{ data: reason ? { approved, reason } : { approved } }];
 }
 
-function approvalIn(
-  message: UIMessage | undefined,
-  state: string,
-): (Partial<Answer> & { ref: QuestionRef }) | undefined {
-  const part = message?.parts.findLast((each) => 'approval' in each && each.state === state);
-  const approval = part && 'approval' in part ? part.approval : undefined;
-  const ref = approval && parseJson(approval.id);
-  if (!approval || !isJsonObject(ref)) return undefined;
-  const { approved, reason } = approval;
-  return { ref: ref as unknown as QuestionRef, approved, reason };
+/** The reverse of {@link partsOfAnswer}. It also reads what other clients and operators send. */
+export function answerFrom({ wants }: QuestionRef, parts: Part[]): Answer {
+  const data = dataOf(parts);
+  const text = textOf(parts, ' ');
+  const { approved, reason } = objectOf(data ?? parseJson(text));
+  if (typeof approved === 'boolean' && (wants === 'approval' || data !== undefined)) {
+    return { approved, reason: typeof reason === 'string' ? reason : undefined };
+  }
+  if (wants === 'approval') return { approved: readYesOrNo(text) ?? false };
+  return { approved: true, reason: data === undefined ? text || undefined : JSON.stringify(data) };
 }
 
 function wantedBy(schema: JsonObject): QuestionRef['wants'] {

@@ -46,6 +46,7 @@ export async function* followTask(
   let maySubscribe = polls && Boolean(connection.card.capabilities.streaming);
   let failures = 0;
   let quietPolls = 0;
+  let wasBack = false;
   for (;;) {
     const before = view.fingerprint();
     const startedAt = Date.now();
@@ -68,7 +69,10 @@ export async function* followTask(
       });
     }
     // After a cut, a task that is still at work is left to the next subscription, which may replay.
-    if (stored && (ending.how !== 'cut' || progress.isNews(stored))) {
+    // So is any task if the agent replays exactly, and is back after it could not be reached.
+    const mayReplay = connection.isOurs && progress.lastEventId && ending.cause && !wasBack;
+    wasBack = stored !== undefined;
+    if (stored && (ending.how !== 'cut' || (progress.isNews(stored) && !mayReplay))) {
       yield* progress.catchUp(stored);
       if (ending.how === 'cut' ? progress.isOver : progress.canRest) return;
     }

@@ -44,9 +44,7 @@ export class Connection {
 
   /** Whether the agent is served by this package, whose streams replay exactly. */
   get isOurs(): boolean {
-    return (
-      this.card.capabilities.extensions?.some(({ uri }) => uri === A2A_EXTENSIONS.replay) ?? false
-    );
+    return this.declares(A2A_EXTENSIONS.replay);
   }
 
   /**
@@ -106,6 +104,10 @@ export class Connection {
     return this.stream('SubscribeToTask', () => ({ id }), options);
   }
 
+  private declares(extension: string): boolean {
+    return this.card.capabilities.extensions?.some(({ uri }) => uri === extension) ?? false;
+  }
+
   private attempt<Name extends Decoder>(
     operation: Operation,
     encode: Encode,
@@ -161,6 +163,13 @@ export class Connection {
     const params = encode(WIRE_FORMATS[endpoint.version]);
     const timeoutMs = operation.startsWith('Send') ? settings.sendTimeoutMs : settings.timeoutMs;
     const link = endpoint.binding === 'GRPC' ? callGrpc : callHttp;
-    return link(settings, { endpoint, operation, params, timeoutMs, signal, ...options });
+    // A chat asks every agent for transcripts, and another server's CORS may not allow the header.
+    const isOffered = (uri: string): boolean =>
+      uri !== A2A_EXTENSIONS.transcript || this.declares(uri);
+    const asked = settings.extensions?.filter(isOffered);
+    const used = asked
+      ? { ...settings, extensions: asked.length > 0 ? asked : undefined }
+      : settings;
+    return link(used, { endpoint, operation, params, timeoutMs, signal, ...options });
   }
 }

@@ -2,17 +2,15 @@ import { checkReadings, jsonSchemaOf, readingsOf, type Checked } from '../../age
 import type { Schema } from '../../api/skill-run.js';
 import type { Message } from '../../protocol/model.js';
 import { dataOf, textOf } from '../../protocol/parts.js';
-
-const YES = /^(yes|y|ok|okay|approved?|confirm(ed)?|true)[.!]?$/i;
-const NO = /^(no|n|deny|denied|declined?|reject(ed)?|false)[.!]?$/i;
+import { readYesOrNo } from '../../protocol/yes-or-no.js';
 
 /** The value that a message answers a question with, or what is wrong with it. */
 export async function readAnswer({ parts }: Message, schema?: Schema): Promise<Checked> {
   const readings = readingsOf(parts);
   if (!schema) return { value: readings[0] };
   if (dataOf(parts) === undefined && isYesOrNo(schema)) {
-    const words = textOf(parts, ' ').trim();
-    if (YES.test(words) || NO.test(words)) readings.unshift({ approved: YES.test(words) });
+    const approved = readYesOrNo(textOf(parts, ' '));
+    if (approved !== undefined) readings.unshift({ approved });
     else if (typeof readings[0] !== 'object') return { problem: 'answer yes or no' };
   }
   return checkReadings(schema, readings);

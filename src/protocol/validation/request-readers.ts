@@ -2,6 +2,7 @@ import 'reflect-metadata';
 import { compact } from '../json.js';
 import type { ProtocolVersion } from '../model.js';
 import type {
+  CancelTaskRequest,
   GetTaskRequest,
   ListTaskPushNotificationConfigsRequest,
   ListTasksRequest,
@@ -22,6 +23,7 @@ export interface RequestReaders {
   getTask: Reader<GetTaskRequest>;
   listTasks: Reader<ListTasksRequest>;
   taskId: Reader<{ id: string }>;
+  cancel: Reader<CancelTaskRequest>;
   createPushConfig: Reader<TaskPushNotificationConfig & { taskId: string }>;
   getPushConfig: Reader<{ taskId: string; id?: string }>;
   listPushConfigs: Reader<ListTaskPushNotificationConfigsRequest>;
@@ -43,6 +45,7 @@ const v1Readers: RequestReaders = {
   getTask: (params, limits) => readDto(V1.GetTaskDto, params, limits),
   listTasks: (params, limits) => readDto(V1.ListTasksDto, params, limits),
   taskId: (params, limits) => readDto(V1.TaskIdDto, params, limits),
+  cancel: (params, limits) => readDto(V1.CancelTaskDto, params, limits),
   createPushConfig(params, limits) {
     const dto = readDto(V1.CreatePushConfigDto, params, limits);
     return { ...toPushConfig(dto), taskId: dto.taskId };
@@ -74,6 +77,7 @@ const v03Readers: RequestReaders = {
     return { ...request, status: status === undefined ? undefined : v03.decodeState(status) };
   },
   taskId: v1Readers.taskId,
+  cancel: v1Readers.cancel,
   createPushConfig(params, limits) {
     const { taskId, pushNotificationConfig } = readDto(V03.SetPushConfigDto, params, limits);
     return { ...toPushConfig(pushNotificationConfig), taskId };

@@ -59,6 +59,10 @@ export class TaskIdDto {
   @is.id.required id!: string;
 }
 
+export class CancelTaskDto extends TaskIdDto {
+  @is.object.optional metadata?: JsonObject;
+}
+
 export class GetTaskDto extends TaskIdDto {
   @(is.protoInteger(0).optional) historyLength?: number;
 }

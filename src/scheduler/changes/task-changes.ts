@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Effect } from '../../engine/run-store.js';
-import { encode } from '../../log/entries.js';
+import { encode, type EndedEntry } from '../../log/entries.js';
 import { statusNow } from '../../log/status.js';
 import { delegates } from '../../log/traits.js';
 import { isSettled, isTerminal } from '../../protocol/task-state.js';
@@ -82,8 +82,8 @@ export class TaskChanges {
    * The tasks must be locked by this transaction, and not have ended. A cancel takes the lease away,
    * but from a run that owes undos, which must first see its steps in flight to their ends.
    */
-  async cancel(tx: Transaction, tasks: TaskRow[]): Promise<void> {
-    const entries = [encode({ kind: 'ended', status: statusNow('TASK_STATE_CANCELED') })];
+  async cancel(tx: Transaction, tasks: TaskRow[], shown?: EndedEntry['shown']): Promise<void> {
+    const entries = [encode({ kind: 'ended', status: statusNow('TASK_STATE_CANCELED'), shown })];
     const changes = tasks.map((task): TaskChange => {
       if (task.undo !== 'owed') return { task, entries, next: { to: 'end' } };
       const next: Next = { to: task.lease ? 'hold' : 'queue' };

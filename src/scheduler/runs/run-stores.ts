@@ -52,7 +52,7 @@ export class RunStores {
       return this.undecrypted.giveUp([{ task: held.row, error }]);
     });
     const { id: taskId, contextId } = task;
-    const { caller } = openingOf(task.log);
+    const { caller, message } = openingOf(task.log);
     const { leaseMs } = this.config.runs;
     const stopIfLost = async (error: unknown): Promise<never> => {
       if (error instanceof LeaseLostError) onLost(await held.whyLost());
@@ -68,7 +68,7 @@ export class RunStores {
       credential: (suspensionId) =>
         held.patiently(() => this.credentials.find({ taskId, suspensionId })),
       conversation: () =>
-        held.patiently(() => this.conversations.before(held.row, { contextId, taskId })),
+        held.patiently(() => this.conversations.before(held.row, { contextId, taskId, message })),
       draftChild: (request) => this.drafts.child(caller, request),
       child: (id) => held.patiently(() => this.tasks.reader.find('all', id, 'visible')),
       approval: async (id) => (await held.patiently(() => this.approvals.find([id])))[0],

@@ -150,10 +150,11 @@ export class TaskReader {
    * The logs of a context's latest tasks before `taskId`, oldest first, as they stood when that was
    * made or, if it had to wait for them, when it first started. Large files lack their bytes. A task
    * that cannot be decrypted is left out, as a deleted one is, so that it does not stop the later ones.
+   * With `through`, no task is later than the one with that id.
    */
   async logsBefore(
     owner: Owner,
-    { contextId, taskId }: { contextId: string; taskId?: string },
+    { contextId, taskId, through }: { contextId: string; taskId?: string; through?: string },
     limit: number,
   ): Promise<LogEntry[][]> {
     const params = new Params();
@@ -169,6 +170,7 @@ export class TaskReader {
       AND (t.created_at < ${made} OR t.id < ${id} AND ${started} IS NOT NULL)`;
     const tasks = `SELECT t.id, t.created_at, ${upto} AS seq FROM ${this.s}.task t
       WHERE t.context_id = ${params.add(contextId)} AND ${params.within(owner)}
+        AND ${through ? `t.id <= ${params.add(through)}` : 'true'}
         AND ${isEarlier} ${order} LIMIT ${params.add(limit)}`;
     const rows = await this.database.query<{ id: string; log: string | null }>(
       `SELECT t.id, ${listedLogOf(this.s, 'visible', order, { withoutFiles: true })} AS log FROM (${tasks}) t ${order}`,

@@ -54,7 +54,7 @@ export class Operations {
           tasks: page.tasks.map(v03.encodeTask),
         }));
       case 'CancelTask':
-        return write(await tasks.cancel(call, read.taskId(params, limits).id), v03.encodeTask);
+        return write(await tasks.cancel(call, read.cancel(params, limits)), v03.encodeTask);
       case 'CreateTaskPushNotificationConfig':
         return write(
           await push.create(call, read.createPushConfig(params, limits)),

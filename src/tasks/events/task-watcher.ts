@@ -3,7 +3,7 @@ import type { Task, TaskStatus } from '../../protocol/model.js';
 import { isSettled } from '../../protocol/task-state.js';
 import { statusOf, type LogEntry } from '../../log/entries.js';
 import type { StoredTask, TaskRow } from '../../store/task/task-row.js';
-import { snapshotOf, TaskSnapshot } from '../../log/snapshot.js';
+import { TaskSnapshot } from '../../log/snapshot.js';
 import { blockOf } from '../blocked.js';
 import { EventFeed } from './event-feed.js';
 import { TaskStream, type StreamEvent } from './task-stream.js';
@@ -75,10 +75,9 @@ export class TaskWatcher {
     }
   }
 
-  /** The task, and then exactly the events after it. */
-  stream(task: StoredTask, closesAt: ClosesAt, historyLength?: number): TaskStream {
+  /** The task's snapshot, and then exactly the events after it. */
+  stream(task: StoredTask, closesAt: ClosesAt, snapshot: Task): TaskStream {
     const { id: taskId, contextId, seq } = task;
-    const snapshot = snapshotOf(task, historyLength);
     const head: StreamEvent[] = [{ seq, response: { task: snapshot }, final: false }];
     if (!closesAt(snapshot.status)) return this.follow(head, task, seq, closesAt);
     // Clients learn that a stream is over from a status update.

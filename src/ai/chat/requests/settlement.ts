@@ -1,0 +1,101 @@
+import { startTimer } from '../../../client/transport/retry.js';
+import type { Amendment, Page } from '../page.js';
+import { openQuestionsIn, requestChunk, takesWords } from '../questions.js';
+import type { Answer, OpenQuestion, ShownQuestion } from '../questions.js';
+import type { Sink } from '../replies.js';
+import type { TaskFollower } from '../task-follower.js';
+import type { Answers, Content } from './answers.js';
+
+/** What a skill is told when the user types while it waits for a yes or a no. */
+const DECLINED: Answer = { approved: false, reason: 'The user sent a new message instead.' };
+
+/** A task that asks again after this many declines is canceled. */
+const MAX_DECLINES = 10;
+
+/** How long a new message waits for a declined task to finish what it has to say. */
+const PATIENCE_MS = 10_000;
+
+/**
+ * What a new message does to the questions that are open on its page. An approval is declined, so
+ * that "Make it 40" leaves no 50 to be paid as well. An answer that was given and never sent is
+ * sent. A question in words that comes just before the message takes it as its answer.
+ */
+export class Settlement {
+  private readonly waiting: OpenQuestion[];
+  private readonly lastReplyId: string | undefined;
+  private readonly amendments: Amendment[] = [];
+
+  /** Takes the buttons of the approvals away at once. `isOpen` says which questions to settle. */
+  constructor(
+    private readonly page: Page,
+    private readonly answers: Answers,
+    isOpen: (question: OpenQuestion) => boolean,
+  ) {
+    this.lastReplyId = page.messages.at(-2)?.id;
+    this.waiting = openQuestionsIn(page.messages).filter(isOpen);
+    for (const { replyId, ref, answer } of this.waiting) {
+      if (!answer && ref.wants === 'approval' && !ref.isSecret) page.answer(replyId, ref, DECLINED);
+    }
+  }
+
+  /** Gives the follower of the task that took the message as an answer, if one did. */
+  async settle(message: Content | undefined, sink: Sink): Promise<TaskFollower | undefined> {
+    let follower: TaskFollower | undefined;
+    for (let question; (question = this.waiting.shift());) {
+      const words = question.replyId === this.lastReplyId ? message : undefined;
+      follower ??= await this.settleTask(question, words, sink);
+    }
+    return follower;
+  }
+
+  /** Puts on the page what has become of the questions. Those not reached get their buttons back. */
+  async show(): Promise<void> {
+    for (const question of this.waiting.splice(0))
+      this.amend(question).sink(requestChunk(question));
+    for (const amendment of this.amendments) await amendment.flush();
+  }
+
+  /** A task may go on to another question, as when a model has called two tools. */
+  private async settleTask(
+    first: OpenQuestion,
+    words: Content | undefined,
+    next: Sink,
+  ): Promise<TaskFollower | undefined> {
+    const { answers } = this;
+    const amendment = this.amend(first);
+    const { sink } = amendment;
+    let question: ShownQuestion | undefined = first;
+    for (let count = 0; question; count++) {
+      const answer = count === 0 ? first.answer : undefined;
+      let follower: TaskFollower;
+      if (answer) follower = await answers.press(question, answer, sink);
+      else if (question.ref.isSecret) break;
+      else if (takesWords(question.ref)) {
+        if (!words) break;
+        const delivery = await answers.deliver(question, words, sink, next);
+        await amendment.flush();
+        if (delivery.isTaken) return delivery.follower;
+        follower = delivery.follower;
+      } else if (count < MAX_DECLINES) follower = await answers.press(question, DECLINED, sink);
+      else ({ follower } = await answers.deliver(question, undefined, sink));
+
+      const shown = follower.done.then(() => amendment.flush());
+      await within(PATIENCE_MS, shown);
+      await amendment.flush();
+      question = follower.writer.question;
+    }
+    return undefined;
+  }
+
+  private amend({ replyId }: OpenQuestion): Amendment {
+    const amendment = this.page.amend(replyId);
+    this.amendments.push(amendment);
+    return amendment;
+  }
+}
+
+async function within(ms: number, work: Promise<void>): Promise<void> {
+  let clear!: () => void;
+  const time = new Promise<void>((resolve) => (clear = startTimer(ms, resolve)));
+  await Promise.race([work, time]).finally(clear);
+}

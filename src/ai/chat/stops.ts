@@ -1,0 +1,87 @@
+import type { A2AClient } from '../../client/a2a-client.js';
+import { hasReason, isDrop, isUnsupported } from '../../client/transport/retry.js';
+import { extensionMetadata } from '../../protocol/chat-note.js';
+import { parseJson } from '../../protocol/json.js';
+import type { CancelTaskRequest } from '../../protocol/operations.js';
+import { TabNotes } from './tab-storage.js';
+import type { TaskFollower } from './task-follower.js';
+import { markRead } from './unread.js';
+
+/** For each chat, the cancels that the agent has yet to take. */
+const owed = new TabNotes('nest-a2a:stops:');
+
+/** The tasks that were stopped, by the id of their last reply, until the page next sends. */
+export const stoppedTasks = new Map<string, string>();
+
+/**
+ * Cancels the tasks of a chat that the user stops. `useChat` no longer listens by then, so nobody
+ * could be told of a failure. A cancel is therefore owed until the agent has it: it is tried for
+ * as long as a stream would be, and again before whatever the page asks next, after a reload too.
+ */
+export class Stops {
+  /** The `patient` client tries for longer. */
+  constructor(
+    private readonly chatId: string,
+    private readonly client: A2AClient,
+    private readonly patient: A2AClient,
+  ) {}
+
+  /** Leaves a task, and cancels it with word of how much of its text the page has. */
+  stop(follower: TaskFollower, replyId = follower.writer.replyId): void {
+    const { taskId: id, writer, later } = follower;
+    follower.leave();
+    for (const next of later) this.cancel({ id: next });
+    if (!id || writer.ending) return;
+    const { unfinished, shown } = writer.output;
+    const lengths = [...unfinished].map((key) => [key, shown.get(key)?.length ?? 0] as const);
+    stoppedTasks.set(replyId, id);
+    this.cancel({ id, metadata: extensionMetadata({ shown: Object.fromEntries(lengths) }) });
+  }
+
+  cancel(request: CancelTaskRequest): void {
+    markRead(request.id);
+    this.write([...this.read(), request]);
+    this.attempt(this.patient, request).catch((error: unknown) => {
+      console.error(
+        `The task ${request.id} could not be canceled, and may still be running.`,
+        error,
+      );
+    });
+  }
+
+  /** Throws if a cancel that is owed still cannot be delivered. */
+  async deliver(): Promise<void> {
+    for (const request of this.read()) {
+      await this.attempt(this.client, request).catch((cause: unknown) => {
+        // One that the agent refuses is reported once, and holds up nothing after that.
+        if (!isDrop(cause)) this.forget(request);
+        const message = `The reply that was stopped may still be running: ${(cause as Error).message}`;
+        throw new Error(message, { cause });
+      });
+    }
+  }
+
+  private async attempt(client: A2AClient, request: CancelTaskRequest): Promise<void> {
+    await cancelIfOpen(client, request);
+    this.forget(request);
+  }
+
+  private forget({ id }: CancelTaskRequest): void {
+    this.write(this.read().filter((request) => request.id !== id));
+  }
+
+  private read(): CancelTaskRequest[] {
+    return (parseJson(owed.get(this.chatId) ?? '[]') ?? []) as CancelTaskRequest[];
+  }
+
+  private write(requests: CancelTaskRequest[]): void {
+    owed.set(this.chatId, requests.length > 0 ? JSON.stringify(requests) : undefined);
+  }
+}
+
+export async function cancelIfOpen(client: A2AClient, request: CancelTaskRequest): Promise<void> {
+  await client.cancelTask(request).catch((error: unknown) => {
+    const isOver = hasReason(error, 'TASK_NOT_CANCELABLE', 'TASK_NOT_FOUND');
+    if (!isOver && !isUnsupported(error)) throw error;
+  });
+}
