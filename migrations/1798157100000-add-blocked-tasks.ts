@@ -3,6 +3,7 @@ import { counters } from './format-3/counters.js';
 import { encryption, keysInUse } from './format-3/encryption.js';
 import { eventColumns } from './format-3/event-columns.js';
 import { erasure } from './format-3/erasure.js';
+import { listeners } from './format-3/listeners.js';
 import { lockOut } from './format-3/lock-out.js';
 import { logFunctions } from './format-3/log-functions.js';
 import { pausedTasks } from './format-3/paused-tasks.js';
@@ -27,6 +28,7 @@ export class AddBlockedTasks1798157100000 extends SqlMigration {
       erasure,
       eventColumns,
       encryption,
+      listeners,
       taskFunctions,
       logFunctions,
       postFunctions,

@@ -7,6 +7,7 @@ import {
   type OnModuleInit,
 } from '@nestjs/common';
 import { AgentRegistry } from './agents/agent-registry.js';
+import { ListenerRegistry } from './agents/listener-registry.js';
 import { Authenticator } from './auth/authenticator.js';
 import { CardService } from './cards/card.service.js';
 import { GrpcServer } from './grpc/grpc-server.js';
@@ -14,6 +15,7 @@ import { SseStreams } from './http/sse.js';
 import { inCleanContext } from './lib/clean-context.js';
 import { A2AConfig } from './lib/config.js';
 import { Background } from './scheduler/background.js';
+import { Listeners } from './scheduler/listeners/listeners.js';
 import { Database } from './store/connection/database.js';
 import { Hints } from './store/connection/hints.js';
 import { SharedHashes } from './store/encryption/shared-hashes.js';
@@ -31,6 +33,7 @@ export class A2ALifecycle
 {
   constructor(
     private readonly registry: AgentRegistry,
+    private readonly listenerRegistry: ListenerRegistry,
     private readonly authenticator: Authenticator,
     private readonly cards: CardService,
     private readonly database: Database,
@@ -39,6 +42,7 @@ export class A2ALifecycle
     private readonly jobs: JobQueue,
     private readonly hints: Hints,
     private readonly background: Background,
+    private readonly listeners: Listeners,
     private readonly feed: EventFeed,
     private readonly streams: SseStreams,
     private readonly grpc: GrpcServer,
@@ -48,6 +52,7 @@ export class A2ALifecycle
   /** All that may be wrong with the app's own code is found before anything is opened. */
   async onModuleInit(): Promise<void> {
     this.registry.load();
+    this.listenerRegistry.load();
     await this.authenticator.load();
     await this.cards.loadKeys();
     await this.grpc.load();
@@ -59,6 +64,7 @@ export class A2ALifecycle
         if (this.config.isReadOnly) return;
         await this.tasks.callers.assignTenants();
         await this.jobs.start();
+        await this.listeners.subscribe();
       });
     } catch (error) {
       await this.onApplicationShutdown();

@@ -56,6 +56,10 @@ BEGIN
   RETURNING task_id;
 END $$`;
 
+/** The ids of the listeners that hear of the change at the alias `c`, or null. */
+const listenersOf = (s: string): string => `CASE WHEN has_listeners AND c.is_event
+        THEN ${s}.listeners_of(t.agent, t.skill, c.state) END`;
+
 /**
  * Applies each change that passes the fence, and gives its place among them. A change's events are
  * the `count` from `first` in `kinds` and the event's other columns. Outside a transaction it passes over a change
@@ -63,11 +67,16 @@ END $$`;
  * paused skill. `lines_left` are the limits under
  * which others may be waiting for this task. A further row with the place 0 says that a task which
  * was going to sleep had a post, and is queued instead.
+ *
+ * `listeners` are those that hear of a change. It passes over a change that has any, unless the
+ * caller `owes_events` to them before it commits.
  */
 const writeTasks = (s: string): string => `CREATE FUNCTION ${s}.write_tasks_v3(
   ids uuid[], changes text, kinds text[], lines text, heads text, leans text, tags uuid[],
-  lease_ms integer, shift_ms float8, in_transaction boolean, has_posts boolean, gives_leases boolean
-) RETURNS TABLE (place integer, watched boolean, attached boolean, undo text, "linesLeft" text[])
+  lease_ms integer, shift_ms float8, in_transaction boolean, has_posts boolean, gives_leases boolean,
+  owes_events boolean
+) RETURNS TABLE (place integer, watched boolean, attached boolean, undo text, "linesLeft" text[],
+  listeners text[])
 ${PLANNED_ONCE} AS $$
 #variable_conflict use_column
 DECLARE
@@ -76,6 +85,7 @@ DECLARE
   lean_of text[] := ${splitSparse('leans')};
   written uuid[] := '{}';
   paused text[];
+  has_listeners boolean := EXISTS (SELECT FROM ${s}.listener);
   one record;
 BEGIN
   IF gives_leases THEN paused := ${pausedSkills(s)}; END IF;
@@ -103,12 +113,14 @@ BEGIN
     FROM json_to_recordset(changes::json) AS c(place integer, seq integer, lease uuid, holder uuid,
       first integer, count integer, status_at integer, state text, at timestamptz, block_code text,
       follows boolean, run_state text, until timestamptz, topics text[], waits text, undo text,
-      crashes text, replay_spans integer[], attaches boolean, failure text, is_retry boolean, key_id text)
+      crashes text, replay_spans integer[], attaches boolean, failure text, is_retry boolean, key_id text,
+      is_event boolean)
     WHERE t.id = ids[c.place] AND ${FENCE}
       AND (in_transaction OR c.follows IS NULL OR NOT (t.attached OR c.attaches IS TRUE))
+      AND (owes_events OR ${listenersOf(s)} IS NULL)
       AND (c.lease IS NOT NULL OR c.holder IS NULL OR t.agent || '/' || t.skill <> ALL(paused))
     RETURNING c.place, c.first, c.first + c.count - 1 AS last, t.id, t.seq - c.count AS base,
-      t.watched, t.attached, t.undo,
+      t.watched, t.attached, t.undo, ${listenersOf(s)} AS listeners,
       CASE WHEN (c.holder IS NULL OR c.follows) AND (t.in_order OR coalesce(t.concurrency_key, t.rate_key) IS NOT NULL)
         THEN array_remove(ARRAY[t.concurrency_key, CASE WHEN c.lease IS NULL THEN t.rate_key END,
           CASE WHEN t.in_order THEN 'task:' || t.id END], NULL) END AS lines_left
@@ -119,7 +131,7 @@ BEGIN
       WITH ORDINALITY AS e(kind, body, head, lean, tag, n)
   ) SELECT * FROM changed LOOP
     place := one.place; watched := one.watched; attached := one.attached; undo := one.undo;
-    "linesLeft" := one.lines_left;
+    "linesLeft" := one.lines_left; listeners := one.listeners;
     written := written || one.id;
     RETURN NEXT;
   END LOOP;

@@ -8,6 +8,7 @@ import { AdminErrorFilter } from './admin-error.filter.js';
 import { replyOk } from './admin-reply.js';
 import { AdminGuard } from './admin.guard.js';
 import { Deliveries } from './deliveries.js';
+import { ListenerAdmin } from './listener-admin.js';
 import { openApiDocument } from './openapi/document.js';
 import { Overview } from './overview.js';
 import { personViewOf } from './person.js';
@@ -23,6 +24,7 @@ export class A2AAdminController {
   constructor(
     private readonly overview: Overview,
     private readonly deliveries: Deliveries,
+    private readonly listeners: ListenerAdmin,
     private readonly records: AuditRepository,
     private readonly bodies: BodyReader,
     private readonly config: A2AConfig,
@@ -67,6 +69,18 @@ export class A2AAdminController {
   async redeliver(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
     await refuseFields(this.bodies, request);
     replyOk(response, await this.deliveries.retry(callerOf(request), idOf(request, 'Delivery')));
+  }
+
+  @Get('listeners')
+  async listListeners(@Res() response: HttpResponse): Promise<void> {
+    replyOk(response, { items: await this.listeners.list(), nextCursor: null });
+  }
+
+  @Post('listeners/:listener/forget')
+  async forgetListener(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
+    await refuseFields(this.bodies, request);
+    const id = request.params.listener?.trim() ?? '';
+    replyOk(response, await this.listeners.forget(callerOf(request), id));
   }
 
   @Get('audit')

@@ -7,6 +7,7 @@ import { A2AStoreModule } from '../store/store.module.js';
 import { A2ATasksModule } from '../tasks/tasks.module.js';
 import { Deliveries } from './deliveries.js';
 import { A2AHealthIndicator } from './health.indicator.js';
+import { ListenerAdmin } from './listener-admin.js';
 import { Overview } from './overview.js';
 import { PageServer } from './pages/page-server.js';
 import { SignInProvider } from './pages/sign-in-provider.js';
@@ -29,6 +30,7 @@ import { Timeline } from './tasks/timeline.js';
     A2AHealthIndicator,
     BulkActions,
     Deliveries,
+    ListenerAdmin,
     Overview,
     PageServer,
     SignInProvider,
@@ -40,6 +42,7 @@ import { Timeline } from './tasks/timeline.js';
     A2AHealthIndicator,
     BulkActions,
     Deliveries,
+    ListenerAdmin,
     Overview,
     PageServer,
     TaskActions,

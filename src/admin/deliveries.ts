@@ -15,7 +15,7 @@ import type { DeliveriesQuery, DeliveryFilterDto, ResendBody } from './requests/
 
 const BATCH_SIZE = 50;
 
-/** Webhook deliveries, as operators see and repeat them. */
+/** Deliveries to webhooks and listeners, as operators see and repeat them. */
 @Injectable()
 export class Deliveries {
   constructor(
@@ -74,8 +74,8 @@ export class Deliveries {
 }
 
 function filterOf(dto: DeliveryFilterDto): DeliveryFilter {
-  const { taskId, state, agent, tenant, caller: callerId, receiver } = dto;
-  return { taskId, state, agent, tenant, callerId, host: receiver && hostOf(receiver) };
+  const { taskId, state, agent, tenant, caller: callerId, receiver, listener } = dto;
+  return { taskId, state, agent, tenant, callerId, listener, host: receiver && hostOf(receiver) };
 }
 
 function hostOf(receiver: string): string {
@@ -88,5 +88,5 @@ function hostOf(receiver: string): string {
 
 /** Receivers often put a key in the path or the query. */
 function withoutSecrets(delivery: AddressedDelivery): AddressedDelivery {
-  return { ...delivery, url: new URL(delivery.url).origin };
+  return { ...delivery, url: delivery.url && new URL(delivery.url).origin };
 }

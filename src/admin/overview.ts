@@ -62,16 +62,15 @@ export class Overview {
 
   /** From counters and small indexes: the cost does not grow with the stored tasks. */
   async stats(): Promise<Stats> {
-    const [agents, backlog, oldest, { failing, ...deliveries }, rare, blocked, pausedSkills] =
-      await Promise.all([
-        this.tasks.counts.byState(),
-        this.tasks.queue.backlog(),
-        this.tasks.search.oldest(PAUSED_STATES),
-        this.deliveries.undelivered(),
-        this.tasks.counts.rare(),
-        this.tasks.counts.blocked(),
-        this.pauses.describe(),
-      ]);
+    const [agents, backlog, oldest, undelivered, rare, blocked, pausedSkills] = await Promise.all([
+      this.tasks.counts.byState(),
+      this.tasks.queue.backlog(),
+      this.tasks.search.oldest(PAUSED_STATES),
+      this.deliveries.undelivered(),
+      this.tasks.counts.rare(),
+      this.tasks.counts.blocked(),
+      this.pauses.describe(),
+    ]);
     const sum = (rows: { count: number }[]): number => rows.reduce((n, row) => n + row.count, 0);
     return {
       tasks: Object.fromEntries(
@@ -80,8 +79,9 @@ export class Overview {
       agents,
       backlog: { count: sum(backlog), skills: backlog },
       oldestQuestion: oldest ? summaryOf(oldest) : null,
-      deliveries,
-      failingDeliveries: failing,
+      deliveries: { pending: undelivered.pending, dead: undelivered.dead },
+      failingDeliveries: undelivered.failing,
+      failingEvents: undelivered.failingEvents,
       undos: { due: rare.undosDue, failed: rare.undosFailed },
       pausedChildren: rare.pausedChildren,
       blocked: { count: sum(blocked), skills: blocked },

@@ -176,8 +176,10 @@ export interface Stats {
   };
   oldestQuestion: TaskSummary | null;
   deliveries: { pending: number; dead: number };
-  /** Those that are dead, and those that are pending after a try that failed. */
+  /** Those that are dead, or pending after a try that failed or for a listener that no replica calls. */
   failingDeliveries: number;
+  /** How many of those are events for listeners, and not webhooks. */
+  failingEvents: number;
   /** Tasks whose undos are running, and tasks with an undo that failed. */
   undos: { due: number; failed: number };
   /** The paused tasks that are children, whose roots show the same pause. */
@@ -196,9 +198,12 @@ export interface DeliveryView {
   skill: string;
   callerId: string;
   tenant: string | null;
-  configId: string;
-  /** The receiver's origin. */
-  url: string;
+  /** Of a webhook. */
+  configId: string | null;
+  /** The origin of a webhook's receiver. */
+  url: string | null;
+  /** The id of the listener, where it is an event and no webhook. */
+  listener: string | null;
   /** The body is the task as it stood at this event. */
   seq: number;
   /** The state that it tells the receiver of. */
@@ -208,6 +213,26 @@ export interface DeliveryView {
   lastError: string | null;
   createdAt: string;
   attemptedAt: string | null;
+}
+
+/** A method with `@OnTaskEvent`, on any replica. Its filter is that of the replica that started last. */
+export interface ListenerView {
+  id: string;
+  agent: string | null;
+  skill: string | null;
+  states: TaskState[] | null;
+  /** The running replicas that call it. */
+  replicas: number;
+  /** The events that it is owed. */
+  pending: number;
+  /** The events that were given up. */
+  dead: number;
+}
+
+export interface ForgottenListener {
+  id: string;
+  /** The events that it never got. */
+  dropped: number;
 }
 
 export interface ResendResult extends Omit<BulkResult, 'taskIds'> {

@@ -30,7 +30,7 @@ export interface TaskEvent {
   state: TaskState;
   /** Why the task has blocked, if it has. The message is for operators, and not for the caller. */
   blocked?: {
-    code: 'DIVERGED' | 'SKILL_REMOVED' | 'REPLAY_FAILED' | 'PARENT_FAILED' | 'ERROR';
+    code: 'DIVERGED' | 'SKILL_REMOVED' | 'REPLAY_FAILED' | 'PARENT_FAILED' | 'ERROR' | 'DECRYPTION_FAILED';
     message: string;
     /** An ISO time. */
     since: string;

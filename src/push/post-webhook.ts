@@ -1,21 +1,10 @@
 import type { ClientRequest, IncomingMessage } from 'node:http';
 import type { OutboundHttp, OutboundRequest } from '../lib/outbound-http.js';
 import type { StoredPushConfig } from '../store/webhooks/push-config.repository.js';
+import { DeliveryError } from './delivery-worker.js';
 
 const MIN_WAIT_MS = 1000;
 const MAX_WAIT_MS = 24 * 3600_000;
-
-/** A receiver's answer that is no success. */
-export class RefusedError extends Error {
-  constructor(
-    status: number,
-    /** How long the receiver asked us to stay away. */
-    readonly retryInMs: number | undefined,
-  ) {
-    const isRedirect = status >= 300 && status < 400;
-    super(`HTTP ${status}${isRedirect ? ': redirects are not followed' : ''}`);
-  }
-}
 
 /** Resolves once the receiver has answered with a success, and the whole body has been sent. */
 export async function postWebhook(
@@ -36,7 +25,8 @@ export async function postWebhook(
   const { req: sent } = response as IncomingMessage & { req: ClientRequest };
   if (status < 200 || status >= 300) {
     if (!sent.writableFinished) sent.destroy();
-    throw new RefusedError(status, waitOf(response));
+    const why = status >= 300 && status < 400 ? ': redirects are not followed' : '';
+    throw new DeliveryError(`HTTP ${status}${why}`, waitOf(response));
   }
   if (!(await isSentWhole(sent)))
     throw new Error(`HTTP ${status}, but the connection closed before the whole body was sent`);

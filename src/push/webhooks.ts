@@ -46,7 +46,8 @@ export class Webhooks {
         `The task is at its limit of ${limit} push notification configs (limits.pushConfigs).`,
       );
     }
-    if (task.seq > 1) await this.deliveries.hurry(tx, task.id, config.id);
+    const line = { taskId: task.id, configId: config.id, listener: null };
+    if (task.seq > 1) await this.deliveries.hurry(tx, line);
     if (isSettled(task.state)) await this.deliveries.enqueue(tx, task, config.id);
     return config;
   }

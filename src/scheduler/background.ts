@@ -7,6 +7,7 @@ import { DelegationCanceler } from './jobs/delegation-canceler.js';
 import { DelegationWorker } from './jobs/delegation-worker.js';
 import { RunMetrics } from './run-metrics.js';
 import { LeaseKeeper } from './lease-keeper.js';
+import { Listeners } from './listeners/listeners.js';
 import { PauseWatch } from './pause-watch.js';
 import { RunDispatcher } from './run-dispatcher.js';
 import { RunRecovery } from './run-recovery.js';
@@ -27,6 +28,7 @@ export class Background {
 
   constructor(
     private readonly runner: Runner,
+    private readonly listeners: Listeners,
     dispatcher: RunDispatcher,
     leases: LeaseKeeper,
     recovery: RunRecovery,
@@ -55,15 +57,16 @@ export class Background {
     for (const worker of this.services) await worker.start();
   }
 
-  /** From now on the replica runs skills. */
+  /** From now on the replica runs skills, and calls listeners. */
   async takeWork(): Promise<void> {
     this.runner.open();
+    this.listeners.start();
     for (const worker of this.sources) await worker.start();
   }
 
   async stop(): Promise<void> {
     await Promise.all(this.sources.map((worker) => worker.stop()));
-    await this.runner.drain();
+    await Promise.all([this.runner.drain(), this.listeners.stop()]);
     await Promise.all(this.services.map((worker) => worker.stop()));
   }
 }

@@ -22,6 +22,8 @@ import { DelegationWorker } from './jobs/delegation-worker.js';
 import { RemoteTasks } from './jobs/remote-tasks.js';
 import { Launcher } from './launcher.js';
 import { LeaseKeeper } from './lease-keeper.js';
+import { FilterCheck } from './listeners/filter-check.js';
+import { Listeners } from './listeners/listeners.js';
 import { PauseWatch } from './pause-watch.js';
 import { Retention } from './retention.js';
 import { RunDispatcher } from './run-dispatcher.js';
@@ -52,15 +54,17 @@ import { UndecryptedRuns } from './undecrypted-runs.js';
     DeployWatch,
     EarlyRuns,
     Effects,
+    FilterCheck,
     Housekeeping,
     Launcher,
     LeaseKeeper,
+    Listeners,
     PauseWatch,
     RemoteTasks,
     Replays,
     ReplicaHost,
-    RunContext,
     Retention,
+    RunContext,
     RunDispatcher,
     RunMetrics,
     RunRecovery,
@@ -80,6 +84,7 @@ import { UndecryptedRuns } from './undecrypted-runs.js';
     EarlyRuns,
     Effects,
     Launcher,
+    Listeners,
     PauseWatch,
     Replays,
     RunContext,

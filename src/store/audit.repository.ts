@@ -20,6 +20,7 @@ export const AUDIT_ACTIONS = [
   'skill.pause',
   'skill.resume',
   'delivery.retry',
+  'listener.forget',
   'approval.vote',
   'approval.override',
 ] as const;

@@ -32,7 +32,9 @@ export type DeliveryState = 'pending' | 'delivered' | 'dead';
 export interface DeliveryRow {
   id: string;
   taskId: string;
-  configId: string;
+  /** A webhook has its config's id, and an event its listener's. */
+  configId: string | null;
+  listener: string | null;
   /** The body is the task as it stood at this event. */
   seq: number;
   taskState: TaskState;
@@ -50,7 +52,8 @@ export const DeliveryEntity = new EntitySchema<DeliveryRow>({
   columns: {
     id: { type: 'uuid', primary: true },
     taskId: { name: 'task_id', type: 'uuid' },
-    configId: { name: 'config_id', type: 'text' },
+    configId: { name: 'config_id', type: 'text', nullable: true },
+    listener: { type: 'text', nullable: true },
     seq: { type: 'integer' },
     taskState: { name: 'task_state', type: 'text' },
     state: { type: 'text' },

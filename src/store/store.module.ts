@@ -39,6 +39,7 @@ import { TaskWriter } from './task/task-writer.js';
 import { TaskRepository } from './task/task.repository.js';
 import { DeliverySearch } from './webhooks/delivery-search.js';
 import { DeliveryRepository } from './webhooks/delivery.repository.js';
+import { ListenerRepository } from './webhooks/listener.repository.js';
 import { PushConfigRepository } from './webhooks/push-config.repository.js';
 
 /** All the SQL. Tasks and their logs are reached through `TaskRepository` alone. */
@@ -62,6 +63,7 @@ import { PushConfigRepository } from './webhooks/push-config.repository.js';
     KeysInUse,
     LabelRepository,
     LeaseRepository,
+    ListenerRepository,
     LogCache,
     LogReader,
     MessageRepository,
@@ -97,6 +99,7 @@ import { PushConfigRepository } from './webhooks/push-config.repository.js';
     InboxRepository,
     JobQueue,
     KeysInUse,
+    ListenerRepository,
     MessageRepository,
     PassedSignals,
     PauseRepository,

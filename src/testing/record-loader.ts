@@ -106,7 +106,14 @@ export class RecordLoader {
     await this.module.get(TaskRepository).records.restore(tx, task);
     const entries = log.slice(1).map(encode);
     await writer.writeIn(tx, [
-      { task: row, entries, next: nextOf(task, log, parentId), undo: task.undo, attaches: true },
+      {
+        task: row,
+        entries,
+        next: nextOf(task, log, parentId),
+        undo: task.undo,
+        attaches: true,
+        isHistory: true,
+      },
     ]);
   }
 }

@@ -144,21 +144,31 @@ export const ADMIN_OPERATIONS: Record<string, Operation> = {
   },
   listDeliveries: {
     route: 'get /deliveries',
-    summary: 'Webhook deliveries, the latest first.',
+    summary: 'Deliveries to webhooks and listeners, the latest first.',
     query: dto.DeliveriesQuery,
     reply: page('Delivery'),
   },
   retryDeliveries: {
     route: 'post /deliveries/retry',
     summary:
-      'Sends the webhooks that match a filter again, the oldest first. state is failing by default.',
+      'Sends the deliveries that match a filter again, the oldest first. state is failing by default.',
     body: dto.ResendBody,
     reply: ref('ResendResult'),
   },
   retryDelivery: {
     route: 'post /deliveries/{id}/retry',
-    summary: 'Sends a webhook again, now.',
+    summary: 'Sends a webhook or an event again, now.',
     reply: ref('Delivery'),
+  },
+  listListeners: {
+    route: 'get /listeners',
+    summary: "Every replica's listeners of task events, with what each is owed.",
+    reply: page('Listener'),
+  },
+  forgetListener: {
+    route: 'post /listeners/{listener}/forget',
+    summary: 'Drops the undelivered events of a listener that no replica has, and owes it no more.',
+    reply: ref('ForgottenListener'),
   },
   listAuditRecords: {
     route: 'get /audit',

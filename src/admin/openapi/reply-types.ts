@@ -39,6 +39,8 @@ export interface Replies {
   SkillPause: reply.PauseReply;
   TaskRecord: TaskRecord;
   Delivery: reply.DeliveryView;
+  Listener: reply.ListenerView;
+  ForgottenListener: reply.ForgottenListener;
   Stats: reply.Stats;
   AuditRecord: reply.AuditView;
 }

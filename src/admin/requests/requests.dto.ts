@@ -160,6 +160,7 @@ export class DeliveryFilterDto {
   @name caller?: string;
   @name tenant?: string;
   @name receiver?: string;
+  @name listener?: string;
   @optional(Spelled(asWord), IsIn([...DELIVERY_STATES, 'failing'])) state?:
     DeliveryState | 'failing';
 }

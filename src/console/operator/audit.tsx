@@ -26,7 +26,8 @@ const ACTIONS: Record<string, string> = {
   'skill.resume': 'Resumed a skill',
   'approval.vote': 'Voted',
   'approval.override': 'Overrode an approval',
-  'delivery.retry': 'Resent a webhook',
+  'delivery.retry': 'Resent a delivery',
+  'listener.forget': 'Forgot a listener',
 };
 
 const FILTERS: Filter[] = [

@@ -8,8 +8,14 @@ import { refreshAll, usePolled } from '../shared/use-polled.js';
 import { countOf } from '../shared/words.js';
 import { useOperator } from './parts/use-operator.js';
 
-/** Resends the webhooks that a screen's filter matches and that have not been delivered. */
-export function ResendAll({ query }: { query: Record<string, string> }): JSX.Element {
+interface Props {
+  query: Record<string, string>;
+  /** The app has listeners, so not every delivery is a webhook. */
+  hasEvents: boolean;
+}
+
+/** Resends the deliveries that a screen's filter matches and that have not been delivered. */
+export function ResendAll({ query, hasEvents }: Props): JSX.Element {
   const { api } = useOperator();
   const action = useAction();
   const [result, setResult] = useState<ResendResult>();
@@ -18,17 +24,19 @@ export function ResendAll({ query }: { query: Record<string, string> }): JSX.Ele
     api.post('/deliveries/retry', { ...filter, dryRun });
   const { value: matching } = usePolled(() => resend(true), [], { everyMs: 3000, isCostly: true });
   const count = matching?.count ?? 0;
-  const webhooks = countOf(count, filter.state === 'failing' ? 'failing webhook' : 'webhook');
+  const [one, several] = hasEvents ? ['delivery', 'deliveries'] : ['webhook', 'webhooks'];
+  const kind = filter.state === 'failing' ? 'failing ' : '';
+  const matches = countOf(count, kind + one, kind + several);
   return (
     <>
       {count > 0 && (
         <div class="row">
-          <span class="muted">{matching?.hasMore ? `More than ${webhooks}` : webhooks}</span>
+          <span class="muted">{matching?.hasMore ? `More than ${matches}` : matches}</span>
           <span class="end">
             <ConfirmButton
               label="Resend all"
               look="plain"
-              question={`Resend ${webhooks}?`}
+              question={`Resend ${matches}?`}
               yes="Yes, resend them"
               no="Not now"
               onConfirm={() =>
@@ -46,7 +54,7 @@ export function ResendAll({ query }: { query: Record<string, string> }): JSX.Ele
       <ActionStatus of={action} pending="Sending…" />
       {action.phase === 'done' && result && (
         <Notice tone="grey">
-          Queued {countOf(result.count, 'webhook')} to be sent again. The list shows how each one
+          Queued {countOf(result.count, one, several)} to be sent again. The list shows how each one
           goes.
         </Notice>
       )}

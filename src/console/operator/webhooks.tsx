@@ -1,11 +1,13 @@
 import type { JSX } from 'preact';
-import type { DeliveryView } from '../../admin/replies.js';
+import type { DeliveryView, ListenerView, Page } from '../../admin/replies.js';
 import { Heading } from '../shared/frame.js';
 import { ActionStatus, Badge, Empty } from '../shared/notices.js';
 import { PagedList } from '../shared/paged-list.js';
 import { hrefOf } from '../shared/route.js';
 import { RelativeTime } from '../shared/time.js';
 import { useAction } from '../shared/use-action.js';
+import { usePolled } from '../shared/use-polled.js';
+import { Listeners } from './listeners.js';
 import { Caller } from './parts/caller.js';
 import { FilterForm, type Filter } from './parts/filter-form.js';
 import { skillOf } from './parts/names.js';
@@ -28,6 +30,7 @@ const FILTERS: Filter[] = [
   { name: 'caller', label: 'Caller' },
   { name: 'receiver', label: 'Receiver', placeholder: 'Its host' },
   { name: 'taskId', label: 'Task', placeholder: 'Id or short id' },
+  { name: 'listener', label: 'Listener', isRare: true },
   { name: 'tenant', label: 'Tenant', isRare: true },
   { name: 'agent', label: 'Agent', isRare: true },
 ];
@@ -52,7 +55,10 @@ const columnsOf = (query: Record<string, string>, refresh: () => void): Column<D
   {
     title: 'Receiver',
     wraps: true,
-    cell: ({ url }) => <a href={hrefOf('webhooks', { ...query, receiver: url })}>{url}</a>,
+    cell: ({ url, listener }) => {
+      const filter: Record<string, string> = listener ? { listener } : { receiver: url ?? '' };
+      return <a href={hrefOf('webhooks', { ...query, ...filter })}>{listener ?? url}</a>;
+    },
   },
   {
     title: 'Last error',
@@ -78,17 +84,22 @@ const columnsOf = (query: Record<string, string>, refresh: () => void): Column<D
 ];
 
 export function WebhooksScreen({ query }: { query: Record<string, string> }): JSX.Element {
-  const { account } = useOperator();
+  const { api, account } = useOperator();
+  const { value } = usePolled(() => api.get<Page<ListenerView>>('/listeners'), []);
+  const listeners = value?.items ?? [];
+  const receivers =
+    listeners.length > 0 ? "callers' receivers and the app's listeners" : "callers' receivers";
   const hint =
     Object.keys(query).length > 0
       ? 'None matches this filter.'
       : 'No caller has asked for one yet.';
   return (
     <>
-      <Heading title="Webhooks" hint="What was sent to callers' receivers, the latest first." />
+      <Heading title="Webhooks" hint={`What was sent to ${receivers}, the latest first.`} />
+      <Listeners of={listeners} />
       <FilterForm path="webhooks" filters={FILTERS} query={query} />
       {account.canAct && query.state !== 'delivered' && (
-        <ResendAll key={JSON.stringify(query)} query={query} />
+        <ResendAll key={JSON.stringify(query)} query={query} hasEvents={listeners.length > 0} />
       )}
       <PagedList<DeliveryView>
         path="/deliveries"

@@ -1,6 +1,7 @@
 import type { Encoded, LogSpan, OpenedEntry, WaitRecord } from '../../log/entries.js';
 import { statusOf } from '../../log/entries.js';
 import type { TaskStatus } from '../../protocol/model.js';
+import { isSettled } from '../../protocol/task-state.js';
 import type { Transaction } from '../connection/database.js';
 import type { Owner, TaskRow } from './task-row.js';
 
@@ -60,6 +61,8 @@ export interface TaskChange {
   attaches?: boolean;
   /** The task's parent copies its text as it comes. */
   streamsToParent?: boolean;
+  /** Its entries happened elsewhere and are only being loaded, so no listener hears of them. */
+  isHistory?: boolean;
 }
 
 /** More work that must commit with a write, or not at all. It gets the task as written. */
@@ -70,6 +73,13 @@ export function lastStatus({ entries }: TaskChange): (TaskStatus & { place: numb
   const index = entries.findLastIndex(({ entry }) => statusOf(entry));
   const status = index < 0 ? undefined : statusOf((entries[index] as Encoded).entry);
   return status && { state: status.state, timestamp: status.timestamp, place: index + 1 };
+}
+
+/** Whether the change pauses, blocks or ends its task, which listeners hear of. */
+export function isEvent({ entries, isHistory }: TaskChange): boolean {
+  const last = entries.findLast(({ entry }) => statusOf(entry))?.entry;
+  if (!last || isHistory) return false;
+  return last.kind === 'blocked' || isSettled((statusOf(last) as TaskStatus).state);
 }
 
 export function leaseAfter({ task, next }: TaskChange): string | null {

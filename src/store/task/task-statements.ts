@@ -4,12 +4,12 @@ import { encode, type Encoded, type OpenedEntry } from '../../log/entries.js';
 import { failureKeyOf } from '../../log/failure.js';
 import { statusNow } from '../../log/status.js';
 import { concernsParent } from '../../log/traits.js';
-import { isSettled } from '../../protocol/task-state.js';
 import type { Sql } from '../connection/database.js';
 import type { Hasher } from '../encryption/hasher.js';
 import type { SharedHashes } from '../encryption/shared-hashes.js';
 import type { EntryCodec, EventRow } from './entry-codec.js';
 import {
+  isEvent,
   lastStatus,
   leaseAfter,
   type Next,
@@ -49,16 +49,18 @@ export interface Applied {
   undo: TaskRow['undo'];
   /** The keys of the limits under which other tasks may have been waiting for this one. */
   linesLeft: string[] | null;
+  /** The ids of the listeners that the change is an event for. */
+  listeners: string[] | null;
   /** This task, or another of the same statement, found a post as it went to sleep, and is queued. */
   mayBeQueued?: boolean;
 }
 
-/** Whether the change pauses or ends its task, or begins or ends its undos. */
+/** What the caller of a write will commit with it: nothing, the events for listeners, or all follow-ups. */
+export type Commits = 'nothing' | 'events' | 'all';
+
+/** Whether the change pauses, blocks or ends its task, or begins or ends its undos. */
 export function hasFollowUps(change: TaskChange): boolean {
-  const state = lastStatus(change)?.state;
-  return (
-    (state !== undefined && isSettled(state)) || change.undo === 'due' || change.undo === 'done'
-  );
+  return isEvent(change) || change.undo === 'due' || change.undo === 'done';
 }
 
 /** The id of the task's parent, if it should hear of the change. */
@@ -81,7 +83,7 @@ export class TaskStatements {
     private readonly hashes: SharedHashes,
   ) {
     this.insertSql = `SELECT id FROM ${s}.insert_tasks_v3($1, $2, $3, $4, $5, $6, $7) id`;
-    this.writeSql = `SELECT * FROM ${s}.write_tasks_v3($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`;
+    this.writeSql = `SELECT * FROM ${s}.write_tasks_v3($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)`;
   }
 
   /** Makes each task with its first event. `false` means that its `dedupKey` is taken, or that it is leased and its skill is paused. */
@@ -108,14 +110,10 @@ export class TaskStatements {
   }
 
   /**
-   * Applies each change that passes the fence. Outside a transaction it also passes over a change
-   * that has follow-ups for an attached task, since that work must commit with it.
+   * Applies each change that passes the fence. It passes over a change with which more must commit
+   * than the caller `commits`: the follow-ups of an attached task, or an event for a listener.
    */
-  async write(
-    sql: Sql,
-    changes: TaskChange[],
-    inTransaction: boolean,
-  ): Promise<(Applied | undefined)[]> {
+  async write(sql: Sql, changes: TaskChange[], commits: Commits): Promise<(Applied | undefined)[]> {
     const events: EventRow[] = [];
     const fields = changes.map((change, index) => {
       const own = writeFields(change, index + 1, events.length + 1);
@@ -139,9 +137,10 @@ export class TaskStatements {
       events.some(({ tag }) => tag) ? events.map(({ tag }) => tag ?? null) : null,
       this.leaseMs,
       this.clock.shiftMs,
-      inTransaction,
+      commits === 'all',
       fields.some(({ taken, passed, notifies, topics }) => taken ?? passed ?? notifies ?? topics),
       fields.some(({ holder, lease }) => holder && !lease),
+      commits !== 'nothing',
     ]);
     if (rows.at(-1)?.place === 0) {
       rows.pop();
@@ -219,6 +218,7 @@ function writeFields(change: TaskChange, place: number, first: number): Fields {
     block_code: standing?.kind === 'blocked' ? standing.code : undefined,
     failure: standing && failureKeyOf(standing, task.parentId !== null),
     is_retry: next.to === 'queue' ? next.isRetry : undefined,
+    is_event: isEvent(change) || undefined,
     follows: hasFollowUps(change) || undefined,
     run_state: RUN_STATES[next.to],
     crashes: crashesAfter(change),

@@ -7,9 +7,10 @@ import type { Encoded, LoggedEvent } from '../../log/entries.js';
 import { Database, type Sql, type Transaction } from '../connection/database.js';
 import { Hints } from '../connection/hints.js';
 import { SharedHashes } from '../encryption/shared-hashes.js';
+import { DeliveryRepository } from '../webhooks/delivery.repository.js';
 import { EntryCodec } from './entry-codec.js';
 import { LogCache } from './log-cache.js';
-import { lastStatus, leaseAfter, type TaskChange } from './task-change.js';
+import { isEvent, lastStatus, leaseAfter, type TaskChange } from './task-change.js';
 import { TaskQueue } from './task-queue.js';
 import { rowOf, skillName, type TaskRow } from './task-row.js';
 import { parentToTell, TaskStatements, type Applied, type NewTask } from './task-statements.js';
@@ -39,15 +40,25 @@ export class TaskWriter {
     { weight: ({ opening }) => weightOf([opening]), failsAll: isUnavailable },
   );
   private readonly writes = new Batcher<TaskChange, Applied | undefined>(
-    (changes) => this.statements.write(this.database, changes, false),
+    (changes) => this.statements.write(this.database, changes, 'nothing'),
     { weight: ({ entries }) => weightOf(entries), failsAll: isUnavailable },
   );
+  private readonly heardWrites = new Batcher<TaskChange, Applied | undefined>(
+    (changes) => this.database.transaction((tx) => this.writeWithEvents(tx, changes, 'events')),
+    { weight: ({ entries }) => weightOf(entries), failsAll: isUnavailable },
+  );
+  /**
+   * The kinds of event that had a listener the last time. Postgres decides at each write, so this
+   * only spares such a change a first try with no transaction.
+   */
+  private readonly heard = new Set<string>();
 
   constructor(
     private readonly database: Database,
     private readonly hints: Hints,
     private readonly queue: TaskQueue,
     private readonly cache: LogCache,
+    private readonly deliveries: DeliveryRepository,
     config: A2AConfig,
     clock: Clock,
     codec: EntryCodec,
@@ -103,7 +114,8 @@ export class TaskWriter {
 
   /** Resolves to `undefined` if the fence refused the change, or if it needs a transaction. */
   async write(change: TaskChange): Promise<TaskRow | undefined> {
-    const applied = await this.writes.add(change);
+    const isHeard = this.heard.size > 0 && isEvent(change) && this.heard.has(kindOfEvent(change));
+    const applied = await (isHeard ? this.heardWrites : this.writes).add(change);
     if (!applied) return undefined;
     const task = rowAfter(change, applied);
     this.announce(change, task, applied);
@@ -113,7 +125,7 @@ export class TaskWriter {
   /** Resolves to the changes that passed the fence. */
   async writeIn(tx: Transaction, changes: TaskChange[]): Promise<Written[]> {
     if (changes.length === 0) return [];
-    const results = await this.statements.write(tx, changes, true);
+    const results = await this.writeWithEvents(tx, changes, 'all');
     return changes.flatMap((change, index) => {
       const applied = results[index];
       if (!applied) return [];
@@ -127,6 +139,24 @@ export class TaskWriter {
   publish(task: TaskRow, events: LoggedEvent[], watched: boolean): void {
     for (const listener of this.listeners) listener(task, events);
     if (watched && events.length > 0) this.hints.tellOthers('grew', task.id);
+  }
+
+  /** Every way to pause, block or end a task comes through here if a listener is to hear of it. */
+  private async writeWithEvents(
+    tx: Transaction,
+    changes: TaskChange[],
+    commits: 'events' | 'all',
+  ): Promise<(Applied | undefined)[]> {
+    const results = await this.statements.write(tx, changes, commits);
+    const owed = changes.flatMap((change, index) => {
+      const applied = results[index];
+      if (!applied || !isEvent(change)) return [];
+      this.heard[applied.listeners ? 'add' : 'delete'](kindOfEvent(change));
+      const task = rowAfter(change, applied);
+      return (applied.listeners ?? []).map((listener) => ({ task, listener }));
+    });
+    await this.deliveries.owe(tx, owed);
+    return results;
   }
 
   private async joinConversation(sql: Sql, { row }: NewTask): Promise<void> {
@@ -151,6 +181,10 @@ export class TaskWriter {
 /** Whether the task waits for earlier ones, which may have been stored under an alias of its owner. */
 function mayFollowAlias({ row, limits }: NewTask): boolean {
   return Boolean(row.aliases && limits.inOrder);
+}
+
+function kindOfEvent(change: TaskChange): string {
+  return `${skillName(change.task)} ${lastStatus(change)?.state}`;
 }
 
 function rowAfter(change: TaskChange, { undo }: Applied): TaskRow {

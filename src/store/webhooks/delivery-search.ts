@@ -1,13 +1,17 @@
 import { Injectable } from '@nestjs/common';
+import { DecryptionError } from '../../lib/decryption-error.js';
 import { conditionsOf } from '../conditions.js';
 import { Database, type Sql, type Transaction } from '../connection/database.js';
-import { DeliveryRepository } from './delivery.repository.js';
+import { ContentCipher } from '../encryption/content-cipher.js';
 import type { DeliveryRow, DeliveryState } from '../entities.js';
 import { taskIdCondition } from '../task-id-condition.js';
 import { Params } from '../task/task-row.js';
+import { DeliveryRepository } from './delivery.repository.js';
+import { calledListeners } from './listener.repository.js';
 
 export interface AddressedDelivery extends Omit<DeliveryRow, 'queuedAt'> {
-  url: string;
+  /** A webhook's. */
+  url: string | null;
   agent: string;
   skill: string;
   callerId: string;
@@ -23,7 +27,8 @@ export interface DeliveryFilter {
   tenant?: string;
   /** The receiver's, in lower case, with any port. */
   host?: string;
-  /** `failing` is any that is not delivered and has had a try that failed. */
+  listener?: string;
+  /** `failing` is any that is not delivered, and has had a try that failed or has no replica to call it. */
   state?: DeliveryState | 'failing';
   /** An id. Ids begin with the time. */
   before?: string;
@@ -33,9 +38,12 @@ interface Undelivered {
   pending: number;
   dead: number;
   failing: number;
+  failingEvents: number;
 }
 
-const FAILING = "d.state <> 'delivered' AND d.last_error IS NOT NULL";
+const UNHEARD =
+  'No running replica calls this listener. If it was renamed, give the new method this "id". If it ' +
+  'was removed, forget it.';
 
 /** The rest of a URL may hold a key, which a filter must not let anyone guess at. */
 const HOST = `regexp_replace(lower(substring(c.url from '//(?:[^/?#]*@)?([^/?#]*)')), ':(80|443)$', '')`;
@@ -44,29 +52,39 @@ const HOST = `regexp_replace(lower(substring(c.url from '//(?:[^/?#]*@)?([^/?#]*
 @Injectable()
 export class DeliverySearch {
   private readonly s: string;
+  /** The conditions on the alias `d` that its listener is on no running replica, and that it is failing. */
+  private readonly isUnheard: string;
+  private readonly isFailing: string;
 
   constructor(
     private readonly database: Database,
     private readonly deliveries: DeliveryRepository,
+    private readonly cipher: ContentCipher,
   ) {
     this.s = database.schema;
+    this.isUnheard = `d.state <> 'delivered' AND d.listener IS NOT NULL AND d.listener <> ALL(${calledListeners(this.s)})`;
+    this.isFailing = `d.state <> 'delivered' AND (d.state = 'dead' OR d.last_error IS NOT NULL OR ${this.isUnheard})`;
   }
 
   /** The latest first. */
-  list(
+  async list(
     filter: DeliveryFilter,
     limit: number,
     sql: Sql = this.database,
   ): Promise<AddressedDelivery[]> {
     const params = new Params();
-    return sql.query(
-      `SELECT d.id, d.task_id AS "taskId", d.config_id AS "configId", d.seq,
+    const rows = await sql.query<AddressedDelivery & { isUnheard: boolean }>(
+      `SELECT d.id, d.task_id AS "taskId", d.config_id AS "configId", d.listener, d.seq,
          d.task_state AS "taskState", d.state, d.attempts, d.last_error AS "lastError",
          d.created_at AS "createdAt", d.attempted_at AS "attemptedAt",
-         c.url, t.agent, t.skill, t.caller AS "callerId", t.tenant
+         c.url, t.agent, t.skill, t.caller AS "callerId", t.tenant, ${this.isUnheard} AS "isUnheard"
        FROM ${this.matching(params, filter)} ORDER BY d.id DESC LIMIT ${params.add(limit)}`,
       params.values,
     );
+    return rows.map(({ isUnheard, ...row }) => {
+      const isOwnError = row.state === 'dead' && row.lastError !== null;
+      return { ...row, lastError: isUnheard && !isOwnError ? UNHEARD : this.errorOf(row) };
+    });
   }
 
   async oldestIds(filter: DeliveryFilter, limit: number): Promise<string[]> {
@@ -83,10 +101,11 @@ export class DeliverySearch {
     const [counts] = await this.database.query<Undelivered>(
       `SELECT count(*) FILTER (WHERE state = 'pending')::int AS pending,
          count(*) FILTER (WHERE state = 'dead')::int AS dead,
-         count(*) FILTER (WHERE ${FAILING})::int AS failing
+         count(*) FILTER (WHERE ${this.isFailing})::int AS failing,
+         count(*) FILTER (WHERE listener IS NOT NULL AND ${this.isFailing})::int AS "failingEvents"
        FROM ${this.s}.webhook_delivery d WHERE state <> 'delivered'`,
     );
-    return counts ?? { pending: 0, dead: 0, failing: 0 };
+    return counts ?? { pending: 0, dead: 0, failing: 0, failingEvents: 0 };
   }
 
   /** Begins a new series of tries now, for those that match. Resolves to them as they were, oldest first. */
@@ -101,29 +120,38 @@ export class DeliverySearch {
     await tx.query(`UPDATE ${table} SET state = 'pending', queued_at = now() WHERE id = ANY($1)`, [
       found.map(({ id }) => id),
     ]);
-    for (const delivery of found) {
-      // A pending delivery already has its job.
-      if (delivery.state !== 'pending') await this.deliveries.schedule(tx, delivery, delivery.url);
-      // A config's jobs go in order, so any of them that is backing off would hold this one up.
-      await this.deliveries.hurry(tx, delivery.taskId, delivery.configId);
-    }
+    const withNoJob = found.filter(({ state }) => state !== 'pending');
+    await this.deliveries.schedule(tx, withNoJob);
+    // A line's jobs go in order, so any of them that is backing off would hold this one up.
+    for (const delivery of found) await this.deliveries.hurry(tx, delivery);
     return found;
   }
 
-  /** The deliveries `d` that match, each with its task `t` and its config `c`. */
+  /** A key that is missing for one task must not hide the other tasks' deliveries. */
+  private errorOf({ taskId, lastError }: Pick<DeliveryRow, 'taskId' | 'lastError'>): string | null {
+    try {
+      return lastError && this.cipher.open('delivery error', taskId, lastError);
+    } catch (error) {
+      if (error instanceof DecryptionError) return error.message;
+      throw error;
+    }
+  }
+
+  /** The deliveries `d` that match, each with its task `t` and a webhook with its config `c`. */
   private matching(params: Params, filter: DeliveryFilter): string {
     const isFailing = filter.state === 'failing';
     const conditions = conditionsOf(params, [
       ['d.state =', isFailing ? undefined : filter.state],
       ['d.id <', filter.before],
+      ['d.listener =', filter.listener],
       ['t.agent =', filter.agent],
       ['t.caller =', filter.callerId],
       ['t.tenant =', filter.tenant],
       [`${HOST} =`, filter.host?.replace(/:(80|443)$/, '')],
     ]);
     return `${this.s}.webhook_delivery d JOIN ${this.s}.task t ON t.id = d.task_id
-      JOIN ${this.s}.push_config c ON c.task_id = d.task_id AND c.id = d.config_id
-      WHERE ${conditions} AND ${isFailing ? FAILING : 'true'}
+      LEFT JOIN ${this.s}.push_config c ON c.task_id = d.task_id AND c.id = d.config_id
+      WHERE ${conditions} AND ${isFailing ? this.isFailing : 'true'}
         AND ${taskIdCondition(params, 'd.task_id', filter.taskId)}
         AND ${filter.ids ? `d.id = ANY(${params.add(filter.ids)})` : 'true'}`;
   }

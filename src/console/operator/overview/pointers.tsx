@@ -28,8 +28,14 @@ export function pointersOf(stats: Stats): Pointer[] {
       href: hrefOf('tasks', { undo: 'failed' }),
     },
     {
-      count: stats.failingDeliveries,
+      count: stats.failingDeliveries - stats.failingEvents,
       texts: ['webhook is failing', 'webhooks are failing'],
+      tone: 'red',
+      href: hrefOf('webhooks', { state: 'failing' }),
+    },
+    {
+      count: stats.failingEvents,
+      texts: ['event has not reached its listener', 'events have not reached their listeners'],
       tone: 'red',
       href: hrefOf('webhooks', { state: 'failing' }),
     },
@@ -42,7 +48,7 @@ export function Pointers({ of }: { of: Pointer[] }): JSX.Element | null {
   return (
     <div class="pointers">
       {of.map(({ count, texts: [one, several], tone, href }) => (
-        <a key={href} class={`card pointer ${tone}`} href={href}>
+        <a key={one} class={`card pointer ${tone}`} href={href}>
           <strong>{count.toLocaleString('en')}</strong> <span>{count === 1 ? one : several}</span>
         </a>
       ))}

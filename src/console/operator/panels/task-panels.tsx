@@ -86,12 +86,14 @@ function Webhooks({ task }: PanelProps): JSX.Element | null {
   );
   if (!value?.items.length) return null;
   return (
-    <Panel title="Webhooks">
+    <Panel
+      title={value.items.some(({ listener }) => listener) ? 'Webhooks and events' : 'Webhooks'}
+    >
       {value.items.map((delivery) => (
         <div key={delivery.id} class="stack tight delivery">
           <div class="row">
             <DeliveryBadge of={delivery} />
-            <span class="mono">{delivery.url}</span>
+            <span class="mono">{delivery.listener ?? delivery.url}</span>
           </div>
           <p class="muted">
             For “{labelOf(delivery.taskState)}” · {triesOf(delivery)}

@@ -12,6 +12,8 @@ interface Tile {
   href?: string;
   /** Of a count above zero. */
   tone?: Tone;
+  /** It is shown only while its count is above zero. */
+  isRare?: boolean;
   count: (stats: Stats) => number;
 }
 
@@ -60,7 +62,14 @@ const TILES: Tile[] = [
     label: 'Failing webhooks',
     tone: 'red',
     href: hrefOf('webhooks', { state: 'failing' }),
-    count: ({ failingDeliveries }) => failingDeliveries,
+    count: ({ failingDeliveries, failingEvents }) => failingDeliveries - failingEvents,
+  },
+  {
+    label: 'Failing events',
+    isRare: true,
+    tone: 'red',
+    href: hrefOf('webhooks', { state: 'failing' }),
+    count: ({ failingEvents }) => failingEvents,
   },
 ];
 
@@ -70,8 +79,9 @@ export function StatsStrip(): JSX.Element {
   const { value, error } = usePolled(() => api.get<Stats>('/stats'));
   return (
     <section class="stats" aria-label="Totals">
-      {TILES.map(({ label, href, tone, count }) => {
+      {TILES.map(({ label, href, tone, isRare, count }) => {
         const figure = value && !error ? count(value) : undefined;
+        if (isRare && !figure) return null;
         return (
           <a key={label} class="card stat" href={href}>
             {label}
