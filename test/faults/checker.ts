@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { entryOf, STORED_ENTRY } from '../support/stored-log.js';
 import { BASIC_CHECKS } from './checks.js';
 import { DEPLOY_CHECKS } from './deploy-checks.js';
+import { EVENT_CHECKS } from './event-checks.js';
 import { LimitChecks } from './limit-checks.js';
 import { RETRY_CHECKS } from './retry-checks.js';
 
@@ -55,10 +56,13 @@ export class Checker {
     blocks: 0,
     streams: 0,
     'webhook requests': 0,
+    'calls of a listener': 0,
   };
+  private readonly checks;
   private readonly violations = new Piles();
   private readonly limits = new LimitChecks();
   private readonly notes = new Piles();
+  private readonly heard = new Piles();
   private readonly hits = new Piles();
   private readonly notesFile;
   private unfinishedLine = '';
@@ -70,7 +74,9 @@ export class Checker {
     private readonly sql,
     private readonly receiver,
     private readonly thaws: Map<string, number[]>,
+    hasListener,
   ) {
+    this.checks = { ...CHECKS, ...(hasListener && EVENT_CHECKS) };
     this.notesFile = openSync(join(folder, 'notes'), 'r');
   }
 
@@ -78,7 +84,7 @@ export class Checker {
     for (let at = 0; at < callers.length; at += BATCH) {
       for (const record of await this.recordsOf(callers.slice(at, at + BATCH))) {
         const { skill, id } = record.caller;
-        for (const [name, find] of Object.entries(CHECKS)) {
+        for (const [name, find] of Object.entries<any>(this.checks)) {
           for (const what of find(record)) this.violations.add(name, `${skill} ${id}: ${what}`);
         }
         this.limits.add(record);
@@ -98,7 +104,10 @@ export class Checker {
       UNION ALL SELECT NULL, sum(balance) FROM $schema.account HAVING sum(balance) <> 0`);
     const { mostAtOnce, mostInWindow } = this.limits;
     return [
-      ...Object.keys(CHECKS).map((name) => ({ name, violations: this.violations.get(name) ?? [] })),
+      ...Object.keys(this.checks).map((name) => ({
+        name,
+        violations: this.violations.get(name) ?? [],
+      })),
       { name: 'the ledger balances', violations: unbalanced.map((row) => JSON.stringify(row)) },
       {
         name: `no limit is exceeded (at most ${mostAtOnce} at once, ${mostInWindow} in a window)`,
@@ -139,7 +148,12 @@ export class Checker {
         .take(id)
         .map(({ body, at }) => Object.assign(entryOf(id, body), { storedAt: at }));
       for (const { kind } of log) if (kind in COUNTED) counts[COUNTED[kind]]++;
-      return { state: state?.replace('TASK_STATE_', ''), log, notes: this.notes.take(id) };
+      return {
+        state: state?.replace('TASK_STATE_', ''),
+        log,
+        notes: this.notes.take(id),
+        heard: this.heard.take(id),
+      };
     };
     counts.tasks += roots.length;
     counts.children += childRows.length;
@@ -170,6 +184,11 @@ export class Checker {
       const lines = (this.unfinishedLine + buffer.toString('latin1', 0, size)).split('\n');
       this.unfinishedLine = lines.pop();
       for (const note of lines.map((line) => JSON.parse(line))) {
+        if (note.event) {
+          this.heard.add(note.task, note);
+          this.counts['calls of a listener']++;
+          continue;
+        }
         const thaws = this.thaws.get(note.replica);
         for (; note.at >= thaws[0]; thaws.shift()) note.isFirstAfterThaw = true;
         this.notes.add(note.task, note);

@@ -1,5 +1,7 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { A2AAgent } from 'nest-a2a';
-import { contexts } from '../replicas/support/settings.js';
+import { OnTaskEvent } from '../../src/agents/on-task-event.decorator.js';
+import { contexts, note } from '../replicas/support/settings.js';
 import { description } from './agents.js';
 import { DeployedSkills } from './deployed-skills.js';
 
@@ -7,7 +9,21 @@ import { DeployedSkills } from './deployed-skills.js';
 @A2AAgent({ id: 'work', name: 'Work', description })
 class FullAgent extends DeployedSkills {}
 
-export const providers = [FullAgent];
+class Listener {
+  private readonly refused = new Set();
+
+  /** Each replica refuses one event in sixteen, the first time that it gets it. */
+  @OnTaskEvent() async on(event) {
+    await sleep(5);
+    if (event.id.endsWith('0') && !this.refused.has(event.id)) {
+      this.refused.add(event.id);
+      throw new Error('The first call fails.');
+    }
+    note(event, event.blocked?.code ?? event.state, { event: event.id });
+  }
+}
+
+export const providers = [FullAgent, Listener];
 
 const within = (name, next) => contexts.run([...(contexts.getStore() ?? []), name], next);
 export const middleware = (_request, _response, next) => within('a request', next);

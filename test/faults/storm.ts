@@ -19,7 +19,8 @@ const WINDOW = 600;
 /** A task is checked once it has been over for so many rounds, by when a frozen replica has woken. */
 const ROUNDS_KEPT = 2;
 
-/** The one error that a replica is meant to log. */
+/** The errors that a replica is meant to log. */
+const REFUSED_BY_LISTENER = /^.*Listener.on failed for task \S+ The first call fails\./;
 const BLOCKED_BY_CHANGE = new RegExp(
   `^.* of work/(${Object.keys(CHANGED).join('|')}) is blocked \\(DIVERGED\\)`,
 );
@@ -62,7 +63,7 @@ export async function storm(postgres, defer, options: StormOptions) {
       }
     }
   };
-  const checker = new Checker(fleet.cluster.folder, sql, receiver, fleet.thaws);
+  const checker = new Checker(fleet.cluster.folder, sql, receiver, fleet.thaws, !options.build);
   const world = {
     replicas: () => fleet.running,
     webhookUrl: receiver.url,
@@ -81,9 +82,9 @@ export async function storm(postgres, defer, options: StormOptions) {
     await sleep(200);
     const done = [...open].filter(({ isDone }) => isDone);
     const busy = await sql(
-      `SELECT id FROM $schema.task t WHERE id = ANY($1) AND (run_state <> 'none'
-         OR EXISTS (SELECT FROM $schema.webhook_delivery WHERE task_id = t.id AND state || '' = 'pending'))
-       UNION ALL SELECT parent_id FROM $schema.task WHERE parent_id = ANY($1) AND run_state <> 'none'`,
+      `SELECT coalesce(parent_id, id) AS id FROM $schema.task t
+       WHERE (id = ANY($1) OR parent_id = ANY($1)) AND (run_state <> 'none'
+         OR EXISTS (SELECT FROM $schema.webhook_delivery WHERE task_id = t.id AND state || '' = 'pending'))`,
       [done.map(({ id }) => id)],
     );
     const ids = new Set(busy.map(({ id }) => id));
@@ -152,6 +153,8 @@ export async function storm(postgres, defer, options: StormOptions) {
   }
   if (faults.includes('pause'))
     checks.push({ name: 'no run of a paused skill starts', violations: whilePaused });
-  const complaints = fleet.complaints.filter((complaint) => !BLOCKED_BY_CHANGE.test(complaint));
+  const complaints = fleet.complaints.filter(
+    (complaint) => !BLOCKED_BY_CHANGE.test(complaint) && !REFUSED_BY_LISTENER.test(complaint),
+  );
   return { checks, complaints, counts: checker.counts, seconds };
 }
