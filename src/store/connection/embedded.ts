@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import type { PGlite } from '@electric-sql/pglite';
 import { Logger } from '@nestjs/common';
 import lockfile from 'proper-lockfile';
+import { loadOptionalPeer } from '../../lib/optional-peer.js';
 import { EmbeddedClient } from './embedded-client.js';
 
 const IN_MEMORY = 'memory://';
@@ -17,11 +18,10 @@ export interface EmbeddedDatabase {
 }
 
 export async function openEmbedded(folder: string): Promise<EmbeddedDatabase> {
-  const { PGlite } = await import('@electric-sql/pglite').catch((cause: unknown) => {
-    throw new Error('"database.embedded" needs PGlite: npm install @electric-sql/pglite', {
-      cause,
-    });
-  });
+  const { PGlite } = await loadOptionalPeer<typeof import('@electric-sql/pglite')>(
+    '@electric-sql/pglite',
+    'database.embedded',
+  );
   const unlock = folder === IN_MEMORY ? undefined : await lock(folder);
   try {
     const dataDir = unlock ? join(folder, 'data') : IN_MEMORY;
