@@ -11,6 +11,7 @@ import { postFunctions } from './format-3/post-functions.js';
 import { primaryKeys } from './format-3/primary-keys.js';
 import { queueFunctions } from './format-3/queue-functions.js';
 import { queueHeads } from './format-3/queue-heads.js';
+import { reportedEnds } from './format-3/reported-ends.js';
 import { tables } from './format-3/tables.js';
 import { taskFunctions } from './format-3/task-functions.js';
 import { SqlMigration } from './sql-migration.js';
@@ -29,6 +30,7 @@ export class AddBlockedTasks1798157100000 extends SqlMigration {
       eventColumns,
       encryption,
       listeners,
+      reportedEnds,
       taskFunctions,
       logFunctions,
       postFunctions,

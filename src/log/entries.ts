@@ -94,6 +94,8 @@ export interface Answer {
   /** Absent for credentials, which are kept out of the log. */
   message?: Message;
   by: Caller;
+  /** A model gave it in that caller's name. */
+  byModel?: true;
   dedupKey?: string;
   /** Set where the answer came as a post, so that its sender can find it in the log. */
   postedAs?: string;

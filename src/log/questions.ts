@@ -1,3 +1,4 @@
+import type { Message } from '../protocol/model.js';
 import { isTerminal } from '../protocol/task-state.js';
 import { UNUSED_ANSWER_NOTICE } from '../protocol/transcript.js';
 import {
@@ -26,6 +27,11 @@ export function shownQuestion(log: readonly LogEntry[]): SuspendedEntry | undefi
 /** Each showing of a question has a topic of its own, so that it takes one answer. */
 export function answerTopic({ status, suspension }: SuspendedEntry): string {
   return `answer:${status.message?.messageId ?? suspension.id}`;
+}
+
+/** An answer's `byModel`, which its message states and which outlasts one that holds credentials. */
+export function modelMark({ metadata }: Message): true | undefined {
+  return metadata?.answeredBy === 'model' || undefined;
 }
 
 export function answersOf(log: readonly LogEntry[]): AnsweredEntry[] {

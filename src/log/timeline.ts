@@ -50,6 +50,8 @@ export interface Particulars extends Partial<StepView> {
   reason?: string;
   /** The signal that was passed over. */
   signalId?: string;
+  /** A model gave the answer, in the name of `by`. */
+  byModel?: boolean;
   /** The agent that asked refused the answer, and so asks again. */
   refused?: boolean;
   round?: number;
@@ -62,7 +64,7 @@ export function particularsOf(entry: LogEntry): Particulars {
     case 'opened':
       return { by: entry.caller.id, message: entry.message };
     case 'answered':
-      return { name: entry.name, by: entry.by.id, message: entry.message };
+      return { name: entry.name, by: entry.by.id, byModel: entry.byModel, message: entry.message };
     case 'suspended':
       return { name: entry.suspension.name };
     case 'accepted':

@@ -26,6 +26,7 @@ import { LeaseRepository } from './task/lease.repository.js';
 import { LogCache } from './task/log-cache.js';
 import { LogReader } from './task/log-reader.js';
 import { OpenTasks } from './task/open-tasks.js';
+import { ReportedEnds } from './task/reported-ends.js';
 import { TaskActivity } from './task/task-activity.js';
 import { TaskBatches } from './task/task-batches.js';
 import { TaskCallers } from './task/task-callers.js';
@@ -76,6 +77,7 @@ import { PushConfigRepository } from './webhooks/push-config.repository.js';
     SecretBox,
     SharedHashes,
     SignalSearch,
+    ReportedEnds,
     TaskActivity,
     TaskBatches,
     TaskCallers,

@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import type { Caller } from '../api/caller.js';
 import { unavailable } from '../lib/unavailable.js';
 import type { Answer, LogEntry, SuspendedEntry } from '../log/entries.js';
-import { answerTopic, fateOfPost, verdictOf, type Verdict } from '../log/questions.js';
+import { answerTopic, fateOfPost, modelMark, verdictOf, type Verdict } from '../log/questions.js';
 import { statusNow } from '../log/status.js';
 import type { Message } from '../protocol/model.js';
 import { Effects } from '../scheduler/changes/effects.js';
@@ -52,7 +52,12 @@ export class AnswerDelivery {
     const message = inTask(given, task);
     const secret =
       question.status.state === 'TASK_STATE_AUTH_REQUIRED' ? { suspensionId, message } : undefined;
-    const answer: Answer = { by, dedupKey, message: secret ? undefined : message };
+    const answer: Answer = {
+      by,
+      byModel: modelMark(message),
+      dedupKey,
+      message: secret ? undefined : message,
+    };
     if (task.lease === null && !task.isDue) {
       const entry = {
         kind: 'answered',

@@ -138,7 +138,8 @@ export class TaskService {
     return this.canceler.cancel(owner, id, undefined, shownIn(metadata));
   }
 
-  private async admit(call: Call, request: SendMessageRequest): Promise<Routed> {
+  /** Takes a message, and does not wait for its task. */
+  async admit(call: Call, request: SendMessageRequest): Promise<Routed> {
     requireExtensions(call);
     const webhook = request.configuration?.taskPushNotificationConfig;
     const register = webhook && this.pushConfigs.inline(call, webhook);

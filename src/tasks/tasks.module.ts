@@ -31,6 +31,7 @@ import { TaskFinder } from './task-finder.js';
 import { TaskMessages } from './task-messages.js';
 import { TaskSignals } from './task-signals.js';
 import { TaskStarter } from './task-starter.js';
+import { TaskPolls } from './task-polls.js';
 import { TaskService } from './task.service.js';
 import { VoteData } from './vote-data.js';
 
@@ -68,6 +69,7 @@ import { VoteData } from './vote-data.js';
     TaskMessages,
     TaskPurge,
     TaskRetries,
+    TaskPolls,
     TaskService,
     TaskSignals,
     TaskStarter,
@@ -92,6 +94,8 @@ import { VoteData } from './vote-data.js';
     TaskPurge,
     TaskRetries,
     TaskSignals,
+    TaskPolls,
+    TaskService,
   ],
 })
 export class A2ATasksModule {}

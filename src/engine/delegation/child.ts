@@ -5,7 +5,7 @@ import { asStored } from '../../lib/as-stored.js';
 import { derivedId } from '../../lib/ids.js';
 import { toStoredError } from '../../lib/stored-error.js';
 import type { LogEntry, ParentLink } from '../../log/entries.js';
-import { answerTopic, shownQuestion, verdictOfPost } from '../../log/questions.js';
+import { answerTopic, modelMark, shownQuestion, verdictOfPost } from '../../log/questions.js';
 import { snapshotOf } from '../../log/snapshot.js';
 import type { Delegation, Outcome } from '../../log/stored-calls.js';
 import type { Part, Task } from '../../protocol/model.js';
@@ -186,7 +186,8 @@ function answerEffect(
   const { taskId = '', contextId, suspensionId = '' } = handle ?? {};
   const message = { ...given, taskId, contextId, metadata: { ...given.metadata, suspensionId } };
   const effect = { type: 'answerChild', id: taskId, topic: asks?.topic ?? '' } as const;
+  const answer = { by, byModel: modelMark(message), postedAs };
   return task?.status.state === 'TASK_STATE_AUTH_REQUIRED'
-    ? { ...effect, answer: { by, postedAs }, secret: { suspensionId, message } }
-    : { ...effect, answer: { by, postedAs, message } };
+    ? { ...effect, answer, secret: { suspensionId, message } }
+    : { ...effect, answer: { ...answer, message } };
 }

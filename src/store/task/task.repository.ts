@@ -5,6 +5,7 @@ import { FailureSearch } from './failure-search.js';
 import { LabelRepository } from './label.repository.js';
 import { LeaseRepository } from './lease.repository.js';
 import { OpenTasks } from './open-tasks.js';
+import { ReportedEnds } from './reported-ends.js';
 import { TaskActivity } from './task-activity.js';
 import { TaskBatches } from './task-batches.js';
 import { TaskCallers } from './task-callers.js';
@@ -55,5 +56,7 @@ export class TaskRepository {
     readonly activity: TaskActivity,
     /** When a log's entries were stored. */
     readonly times: EventTimes,
+    /** The ends that MCP clients were told of, and that must stand for them. */
+    readonly reportedEnds: ReportedEnds,
   ) {}
 }

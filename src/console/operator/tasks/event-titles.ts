@@ -29,8 +29,9 @@ const TITLES: Record<string, (event: EventView) => Title> = {
   ],
   answered: (event) => {
     const verdict = verdictIn(event);
-    if (verdict === undefined) return [`Answered by ${event.by}`, 'blue'];
-    return verdict ? [`Approved by ${event.by}`, 'green'] : [`Declined by ${event.by}`, 'red'];
+    const by = event.byModel ? `a model, for ${event.by}` : event.by;
+    if (verdict === undefined) return [`Answered by ${by}`, 'blue'];
+    return verdict ? [`Approved by ${by}`, 'green'] : [`Declined by ${by}`, 'red'];
   },
   accepted: () => ['Answer accepted', 'grey'],
   delivered: () => ['Answer delivered to the remote agent', 'grey'],

@@ -1,0 +1,46 @@
+import type { DetailedTask, Task as McpTask } from '@modelcontextprotocol/server/ext/tasks';
+import { isTerminal } from '../protocol/task-state.js';
+import type { Standing } from '../tasks/task-polls.js';
+import type { Exchange } from './exchange.js';
+import { formFor, inputRequestsOf, questionOf } from './questions.js';
+import { activityOf, resultOf } from './results.js';
+
+/** A task that waits for people may do so for days. */
+const POLL_MS = { working: 1000, paused: 5000 };
+
+/** Whether the task asks what this client has no form for, so that it goes on by the task tools. */
+export function needsTheTools({ question }: Standing, exchange: Exchange): boolean {
+  return question !== undefined && !formFor(questionOf(question), exchange);
+}
+
+/** An unfinished task, as the Tasks extension has it. */
+export function mcpTaskOf({ task, createdAt, question }: Standing): McpTask {
+  const isPaused = task.status.state.endsWith('_REQUIRED');
+  return {
+    taskId: task.id,
+    status: question ? 'input_required' : 'working',
+    statusMessage: activityOf(task) || undefined,
+    createdAt,
+    lastUpdatedAt: task.status.timestamp ?? createdAt,
+    // Retention counts from a task's end, and so sets no limit from its start.
+    ttlMs: null,
+    pollIntervalMs: isPaused ? POLL_MS.paused : POLL_MS.working,
+  };
+}
+
+/** What `tasks/get` gives. A skill's failure is a tool's error, and `failed` is for the protocol's. */
+export function detailedTaskOf(
+  standing: Standing & { hasEnded: boolean },
+  exchange: Exchange,
+  modelMayApprove: boolean,
+): DetailedTask {
+  const base = mcpTaskOf(standing);
+  const { state } = standing.task.status;
+  if (state === 'TASK_STATE_CANCELED') return { ...base, status: 'cancelled' };
+  if (standing.hasEnded || isTerminal(state))
+    return { ...base, status: 'completed', result: resultOf(standing, modelMayApprove) };
+  const question = standing.question && questionOf(standing.question);
+  const form = question && formFor(question, exchange);
+  if (!form) return { ...base, status: 'working' };
+  return { ...base, status: 'input_required', inputRequests: inputRequestsOf(question, form) };
+}

@@ -1,0 +1,64 @@
+import type { InputRequests } from '@modelcontextprotocol/server';
+import { hasScopes } from '../api/caller.js';
+import type { SuspendedEntry } from '../log/entries.js';
+import type { SuspensionData } from '../protocol/extensions.js';
+import { isJsonObject } from '../protocol/json.js';
+import type { JsonObject } from '../protocol/model.js';
+import { dataOf, textOf } from '../protocol/parts.js';
+import type { Exchange } from './exchange.js';
+import { formOf, type Form } from './forms.js';
+
+/** The question that a task shows. */
+export interface Question {
+  id: string;
+  /** Names this showing of it. One that is asked again has the same `id` and another key. */
+  key: string;
+  prompt: string;
+  schema: JsonObject;
+  /** What the person is to look at, if there is anything. */
+  payload?: unknown;
+  scopes: string[];
+  /** Anything but a plain question is for a person alone. */
+  asksFor: 'an answer' | 'an approval' | 'credentials';
+}
+
+export function questionOf({ status, suspension }: SuspendedEntry): Question {
+  const { parts = [], messageId: key = suspension.id } = status.message ?? {};
+  const { suspendPayload, resumeSchema: schema = {} } = (dataOf(parts) ?? {}) as SuspensionData;
+  const isEmpty = isJsonObject(suspendPayload) && Object.keys(suspendPayload).length === 0;
+  const scopes = suspension.approverScopes ?? [];
+  const isApproval = scopes.length > 0 || namesWhatToRun(suspendPayload, schema);
+  const plain = isApproval ? 'an approval' : 'an answer';
+  return {
+    id: suspension.id,
+    key,
+    prompt: textOf(parts),
+    schema,
+    payload: isEmpty ? undefined : suspendPayload,
+    scopes,
+    asksFor: status.state === 'TASK_STATE_AUTH_REQUIRED' ? 'credentials' : plain,
+  };
+}
+
+/** The form in which this client's user can answer, if there is one. Credentials never have one. */
+export function formFor(question: Question, { caller, canElicit }: Exchange): Form | undefined {
+  if (!canElicit || question.asksFor === 'credentials' || !hasScopes(caller, question.scopes))
+    return undefined;
+  return formOf(question.schema);
+}
+
+export function inputRequestsOf({ key, prompt, payload }: Question, form: Form): InputRequests {
+  const message =
+    payload === undefined ? prompt : `${prompt}\n\n${JSON.stringify(payload, null, 2)}`;
+  const params = { mode: 'form', message, requestedSchema: form.schema };
+  return { [key]: { method: 'elicitation/create', params } } as InputRequests;
+}
+
+/**
+ * Whether this is the question of `requireApproval` or of a tool's approval. It is told by its
+ * payload, which alone is passed up unchanged from a child task or a remote agent.
+ */
+function namesWhatToRun(payload: unknown, { properties }: JsonObject): boolean {
+  const name = isJsonObject(payload) ? (payload.skill ?? payload.tool) : undefined;
+  return typeof name === 'string' && isJsonObject(properties) && 'approved' in properties;
+}

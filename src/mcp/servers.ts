@@ -1,0 +1,123 @@
+import {
+  McpServer,
+  ProtocolError,
+  ProtocolErrorCode,
+  Server,
+  type CallToolResult,
+} from '@modelcontextprotocol/server';
+import { TasksExtension, type TaskStore } from '@modelcontextprotocol/server/ext/tasks';
+import { Injectable } from '@nestjs/common';
+import { keepsStatus, publicError } from '../http/errors.js';
+import type { A2AError } from '../protocol/errors.js';
+import type { Operation } from '../protocol/methods.js';
+import type { Call } from '../tasks/call.js';
+import { standingOf, TaskPolls, type Standing } from '../tasks/task-polls.js';
+import { TaskService } from '../tasks/task.service.js';
+import { CallerTasks, hasMovedOn } from './caller-tasks.js';
+import { errorResult } from './content.js';
+import type { Exchange } from './exchange.js';
+import { McpSettings } from './mcp.options.js';
+import { detailedTaskOf, needsTheTools } from './mcp-tasks.js';
+import { ToolCalls } from './tool-calls.js';
+import { ToolCatalog } from './tool-catalog.js';
+
+/** Makes the SDK's server for one request. Nothing is kept between two, so any replica serves any. */
+@Injectable()
+export class McpServers {
+  constructor(
+    private readonly catalog: ToolCatalog,
+    private readonly calls: ToolCalls,
+    private readonly callerTasks: CallerTasks,
+    private readonly polls: TaskPolls,
+    private readonly tasks: TaskService,
+    private readonly settings: McpSettings,
+  ) {}
+
+  serverFor(exchange: Exchange): Server {
+    const options = { capabilities: { tools: { listChanged: false } } };
+    // The extension adds the tasks' own methods, which a call would only pay to have set up.
+    const server =
+      exchange.body.method === 'tools/call'
+        ? new Server(this.identity(), options)
+        : new McpServer(this.identity(), {
+            ...options,
+            extensions: [new TasksExtension(this.storeFor(exchange))],
+          }).server;
+    server.setRequestHandler('tools/list', async () => ({
+      tools: await this.catalog.listFor(exchange.caller).catch((error: unknown) => {
+        throw protocolError(exchange, publicError(error));
+      }),
+    }));
+    server.setRequestHandler('tools/call', async ({ params }, { mcpReq: request }) => {
+      try {
+        const { name, arguments: args = {} } = params;
+        return await this.calls.call({ name, args, exchange, request });
+      } catch (error) {
+        if (error instanceof ProtocolError) throw error;
+        return toolError(exchange, publicError(error));
+      }
+    });
+    return server;
+  }
+
+  private identity(): { name: string; title?: string; version: string } {
+    const [only, second] = this.catalog.agents;
+    if (!only || second) return { name: 'nest-a2a', version: '1.0.0' };
+    return { name: only.id, title: only.options.name, version: only.options.version ?? '1.0.0' };
+  }
+
+  /** The caller's own tasks, as the SDK's store. A call makes its task by the usual admission. */
+  private storeFor(exchange: Exchange): TaskStore {
+    const perform = <T>(
+      id: string,
+      operation: Operation,
+      work: (call: Call) => Promise<T>,
+    ): Promise<T> =>
+      this.callerTasks.ofTask(exchange, id, operation, work).catch((error: unknown) => {
+        throw protocolError(exchange, publicError(error));
+      });
+    const endsForNow = (standing: Standing): boolean =>
+      standing.task.status.state === 'TASK_STATE_FAILED' || needsTheTools(standing, exchange);
+    return {
+      create: () => Promise.reject(new Error('Only a call of a skill makes a task.')),
+      get: (id) =>
+        perform(id, 'GetTask', async (call) => {
+          const standing = await this.polls.withFinalEnd(
+            await this.polls.read(call, id),
+            endsForNow,
+          );
+          return detailedTaskOf(standing, exchange, this.settings.modelMayApprove);
+        }),
+      update: (id, responses) =>
+        perform(id, 'SendMessage', async (call) => {
+          const standing = standingOf(await this.polls.read(call, id));
+          const patience = { ms: 0, onHangUp: exchange.onHangUp };
+          await this.callerTasks.takeForm(call, exchange, standing, responses, patience);
+          return true;
+        }),
+      cancel: (id) =>
+        perform(id, 'CancelTask', async (call) => {
+          await this.tasks.cancel(call, { id }).catch((error: unknown) => {
+            if (!hasMovedOn(error)) throw error;
+          });
+          return true;
+        }),
+    };
+  }
+}
+
+/** What a model can put right, such as its input, is a tool's error, which clients show to it. */
+function toolError(exchange: Exchange, error: A2AError): CallToolResult {
+  if (keepsStatus(error) || error.status >= 500) throw protocolError(exchange, error);
+  return errorResult(error.message);
+}
+
+/** A2A's own codes mean other things in MCP, so those of a bad request become one. */
+function protocolError(exchange: Exchange, error: A2AError): ProtocolError {
+  if (keepsStatus(error)) exchange.refusal = error;
+  const isRequests = error.status < 500 && !keepsStatus(error);
+  return new ProtocolError(
+    isRequests ? ProtocolErrorCode.InvalidParams : error.code,
+    error.message,
+  );
+}

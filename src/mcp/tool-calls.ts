@@ -1,0 +1,192 @@
+import {
+  inputRequired,
+  ProtocolError,
+  ProtocolErrorCode,
+  type CallToolResult,
+  type InputRequiredResult,
+  type ServerContext,
+} from '@modelcontextprotocol/server';
+import { Injectable } from '@nestjs/common';
+import { A2AError } from '../protocol/errors.js';
+import type { JsonObject, TaskStatus } from '../protocol/model.js';
+import { textOf } from '../protocol/parts.js';
+import { isSettled, isTerminal } from '../protocol/task-state.js';
+import { invalidParams } from '../protocol/validation/read-dto.js';
+import type { Call } from '../tasks/call.js';
+import { standingOf, TaskPolls, type Patience, type Standing } from '../tasks/task-polls.js';
+import { TaskService } from '../tasks/task.service.js';
+import { userMessage } from '../tasks/user-message.js';
+import { CallerTasks, hasMovedOn } from './caller-tasks.js';
+import { outputResult, textResult } from './content.js';
+import type { Exchange } from './exchange.js';
+import { McpSettings } from './mcp.options.js';
+import { mcpTaskOf, needsTheTools } from './mcp-tasks.js';
+import { formFor, inputRequestsOf, questionOf } from './questions.js';
+import { howAPersonAnswers, resultOf } from './results.js';
+import { TASK_TOOLS } from './task-tools.js';
+import { ToolCatalog, type SkillTool } from './tool-catalog.js';
+import { onlyThese, textArgument } from './tool-input.js';
+
+type Result = CallToolResult | InputRequiredResult;
+
+/** One `tools/call`. */
+export interface ToolCall {
+  name: string;
+  args: JsonObject;
+  exchange: Exchange;
+  request: ServerContext['mcpReq'];
+}
+
+/** Carries out calls of the skills' tools and of the task tools. */
+@Injectable()
+export class ToolCalls {
+  constructor(
+    private readonly catalog: ToolCatalog,
+    private readonly callerTasks: CallerTasks,
+    private readonly polls: TaskPolls,
+    private readonly tasks: TaskService,
+    private readonly settings: McpSettings,
+  ) {}
+
+  call(toolCall: ToolCall): Promise<Result> {
+    const { name, request } = toolCall;
+    const tool = this.catalog.find(name);
+    if (!tool && !TASK_TOOLS.some((one) => one.name === name))
+      throw new ProtocolError(
+        ProtocolErrorCode.InvalidParams,
+        `Unknown tool: ${name.slice(0, 200)}`,
+      );
+    const state = request.requestState();
+    if (typeof state === 'string') return this.goOn(toolCall, state, tool);
+    if (tool) return this.start(toolCall, tool);
+    if (name === 'task_answer') return this.answer(toolCall);
+    return name === 'task_status' ? this.status(toolCall) : this.cancel(toolCall);
+  }
+
+  private start(toolCall: ToolCall, { skill, input }: SkillTool): Promise<Result> {
+    const { exchange, args } = toolCall;
+    return this.callerTasks.ofAgent(exchange, skill.agentId, 'SendMessage', async (call) => {
+      const message = userMessage(input.partsOf(args), { metadata: { skillId: skill.id } });
+      const reply = await this.callerTasks.send(call, message, this.patience(toolCall));
+      if ('parts' in reply)
+        return outputResult([{ artifactId: reply.messageId, parts: reply.parts }]);
+      const isOver = isTerminal(reply.task.status.state);
+      if (isOver || !exchange.hasTasks || needsTheTools(reply, exchange))
+        return this.present(reply, exchange);
+      return { resultType: 'task', ...mcpTaskOf(reply), content: [] };
+    });
+  }
+
+  /**
+   * The call again, with a filled form. Its state is the task's id, which needs no signature: it
+   * reaches only this caller's tasks, and a form's key only the question that it was made for.
+   */
+  private async goOn(toolCall: ToolCall, taskId: string, tool?: SkillTool): Promise<Result> {
+    const { exchange, request, args } = toolCall;
+    const invalid = new ProtocolError(ProtocolErrorCode.InvalidParams, 'Invalid requestState.');
+    const goOn = async (call: Call): Promise<Result> => {
+      const before = standingOf(await this.polls.read(call, taskId));
+      const isOfThisCall = tool
+        ? call.agent.skills.get(before.skill) === tool.skill
+        : taskIdIn(args) === taskId;
+      if (!isOfThisCall) throw invalid;
+      const patience = this.patience(toolCall);
+      const responses = request.inputResponses ?? {};
+      const after = await this.callerTasks.takeForm(call, exchange, before, responses, patience);
+      if (after === 'dismissed') return resultOf(before, this.settings.modelMayApprove);
+      if (after !== 'stale') return this.present(after, exchange);
+      return this.present(
+        await this.polls.wait(await this.polls.read(call, taskId), patience),
+        exchange,
+      );
+    };
+    return this.callerTasks
+      .ofTask(exchange, taskId, 'SendMessage', goOn)
+      .catch((error: unknown) => {
+        throw error instanceof A2AError && error.reason === 'TASK_NOT_FOUND' ? invalid : error;
+      });
+  }
+
+  private status(toolCall: ToolCall): Promise<Result> {
+    const { exchange, args } = toolCall;
+    const taskId = taskIdIn(onlyThese(args, 'taskId'));
+    return this.callerTasks.ofTask(exchange, taskId, 'GetTask', async (call) => {
+      const stored = await this.polls.read(call, taskId);
+      return this.present(await this.polls.wait(stored, this.patience(toolCall)), exchange);
+    });
+  }
+
+  private answer(toolCall: ToolCall): Promise<Result> {
+    const { exchange, args } = toolCall;
+    const taskId = taskIdIn(onlyThese(args, 'taskId', 'questionId', 'answer'));
+    const questionId = textArgument(args, 'questionId').trim().toLowerCase();
+    if (args.answer === undefined) throw invalidParams('answer', 'is required');
+    return this.callerTasks.ofTask(exchange, taskId, 'SendMessage', async (call) => {
+      const before = standingOf(await this.polls.read(call, taskId));
+      const question = before.question && questionOf(before.question);
+      if (question?.id !== questionId)
+        return this.refused('The task is not waiting on that questionId.', before);
+      if (question.asksFor !== 'an answer' && !this.settings.modelMayApprove) {
+        const { structuredContent } = resultOf(before, false);
+        return {
+          ...textResult(howAPersonAnswers(taskId, question)),
+          structuredContent,
+          isError: true,
+        };
+      }
+      try {
+        const given = { taskId, question, value: args.answer };
+        const after = await this.callerTasks.answer(call, given, 'model', this.patience(toolCall));
+        const isAskedAgain = after.question?.suspension.id === questionId;
+        return isAskedAgain ? this.refused('', after) : this.present(after, exchange);
+      } catch (error) {
+        if (!hasMovedOn(error)) throw error;
+        return this.refused(error.message, standingOf(await this.polls.read(call, taskId)));
+      }
+    });
+  }
+
+  private cancel({ exchange, args }: ToolCall): Promise<Result> {
+    const taskId = taskIdIn(onlyThese(args, 'taskId'));
+    return this.callerTasks.ofTask(exchange, taskId, 'CancelTask', async (call) => {
+      const { state } = (await this.tasks.cancel(call, { id: taskId })).status;
+      return { ...textResult('The task was canceled.'), structuredContent: { taskId, state } };
+    });
+  }
+
+  /** A form for the task's question if the client's user can fill one in, and else a plain result. */
+  private present(standing: Standing, exchange: Exchange): Result {
+    const question = standing.question && questionOf(standing.question);
+    const form = question && formFor(question, exchange);
+    if (!form) return resultOf(standing, this.settings.modelMayApprove);
+    const inputRequests = inputRequestsOf(question, form);
+    return inputRequired({ inputRequests, requestState: standing.task.id });
+  }
+
+  /** Says that an answer was not taken, and how the task stands. */
+  private refused(reason: string, standing: Standing): CallToolResult {
+    const result = resultOf(standing, this.settings.modelMayApprove);
+    const said = textResult(`Your answer was not taken. ${reason}`.trim());
+    return { ...result, content: [...said.content, ...result.content], isError: true };
+  }
+
+  private patience({ exchange, request }: ToolCall): Patience {
+    const { waitMs: ms } = this.settings;
+    const { onHangUp } = exchange;
+    const progressToken = request._meta?.progressToken;
+    if (progressToken === undefined) return { ms, onHangUp };
+    let progress = 0;
+    const onStatus = ({ state, message }: TaskStatus): void => {
+      const text = textOf(message?.parts ?? []);
+      if (!text || isSettled(state)) return;
+      const params = { progressToken, progress: ++progress, message: text };
+      // It fails only if the client has gone.
+      request.notify({ method: 'notifications/progress', params }).catch(() => undefined);
+    };
+    return { ms, onHangUp, onStatus };
+  }
+}
+
+function taskIdIn(args: JsonObject): string {
+  return textArgument(args, 'taskId').trim().toLowerCase();
+}

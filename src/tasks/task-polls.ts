@@ -1,0 +1,111 @@
+import { Injectable } from '@nestjs/common';
+import type { Caller } from '../api/caller.js';
+import { A2AConfig } from '../lib/config.js';
+import { openingOf, statusOf, type LogEntry, type SuspendedEntry } from '../log/entries.js';
+import { shownQuestion } from '../log/questions.js';
+import { snapshotOf } from '../log/snapshot.js';
+import { A2AError } from '../protocol/errors.js';
+import type { Task, TaskStatus } from '../protocol/model.js';
+import { keysOf, type StoredTask } from '../store/task/task-row.js';
+import { TaskRepository } from '../store/task/task.repository.js';
+import { found, type Call } from './call.js';
+import { TaskWatcher } from './events/task-watcher.js';
+
+/** How a task stands, for a client that polls it. */
+export interface Standing {
+  /** With no history. */
+  task: Task;
+  skill: string;
+  createdAt: string;
+  question?: SuspendedEntry;
+}
+
+export interface Patience {
+  ms: number;
+  onStatus?(status: TaskStatus): void;
+  /** Is given a function that ends the wait. The task goes on. */
+  onHangUp(giveUp: () => void): void;
+}
+
+/** Reads tasks for a binding whose clients name a task by its id alone, and wait only a while. */
+@Injectable()
+export class TaskPolls {
+  constructor(
+    private readonly tasks: TaskRepository,
+    private readonly watcher: TaskWatcher,
+    private readonly config: A2AConfig,
+  ) {}
+
+  /** The agent of one of this caller's tasks. Another caller's is not found. */
+  async agentOf(caller: Caller, id: string): Promise<string> {
+    const row = found(await this.tasks.reader.findRow('all', id));
+    const isOwn = keysOf(this.config.ownerOf(row.agent, caller)).includes(row.owner);
+    return found(isOwn ? row : undefined).agent;
+  }
+
+  async read({ owner }: Call, id: string): Promise<StoredTask> {
+    return found(await this.tasks.reader.find(owner, id, 'visible'));
+  }
+
+  /** The task once it has paused, blocked or ended, or as it is when the patience runs out. */
+  async wait(stored: StoredTask, { ms, onStatus, onHangUp }: Patience): Promise<Standing> {
+    let question = shownQuestion(stored.log);
+    let timer: NodeJS.Timeout | undefined;
+    const inspect = (entry: LogEntry): void => {
+      const status = statusOf(entry);
+      if (!status) return;
+      question = entry.kind === 'suspended' ? entry : undefined;
+      onStatus?.(status);
+    };
+    try {
+      const task = await this.watcher.settled(stored, {
+        historyLength: 0,
+        endsIfBlocked: true,
+        inspect,
+        onHangUp(giveUp) {
+          timer = setTimeout(giveUp, ms);
+          onHangUp(giveUp);
+        },
+      });
+      return { task, skill: stored.skill, createdAt: createdAt(stored), question };
+    } catch (error) {
+      // An error would hide the task's id, and a client that tried again would make a second task.
+      if (error instanceof A2AError && error.reason === 'UNAVAILABLE') return standingOf(stored);
+      throw error;
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  /**
+   * The task for a client to which an end is final. Where `endsForNow` says that the client is told
+   * of an end that the task may yet leave, as by a retry, it is from then on shown as it was.
+   */
+  async withFinalEnd(
+    stored: StoredTask,
+    endsForNow: (standing: Standing) => boolean,
+  ): Promise<Standing & { hasEnded: boolean }> {
+    const { reportedEnds, reader } = this.tasks;
+    const now = standingOf(stored);
+    const seq = endsForNow(now)
+      ? await reportedEnds.record(stored.id, stored.seq)
+      : await reportedEnds.find(stored.id);
+    if (seq === undefined) return { ...now, hasEnded: false };
+    const then = seq === stored.seq ? now : standingOf(found(await reader.findAt(stored.id, seq)));
+    return { ...then, hasEnded: true };
+  }
+}
+
+export function standingOf(stored: StoredTask): Standing {
+  const task = snapshotOf(stored, 0);
+  return {
+    task,
+    skill: stored.skill,
+    createdAt: createdAt(stored),
+    question: shownQuestion(stored.log),
+  };
+}
+
+function createdAt({ log }: StoredTask): string {
+  return openingOf(log).status.timestamp as string;
+}
