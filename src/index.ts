@@ -29,6 +29,7 @@ export * from './api/skill-errors.js';
 export type * from './api/run-options.js';
 export type * from './api/skill-run.js';
 export type { Stored } from './api/stored.js';
+export type * from './api/transactions.js';
 export { A2AError } from './protocol/errors.js';
 export type {
   Artifact,

@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import type { EntityManager } from 'typeorm';
 import { AgentRegistry } from '../agents/agent-registry.js';
 import type { ApprovalStatus } from '../api/approvals.js';
 import type { CallerInput } from '../api/caller.js';
@@ -16,6 +15,7 @@ import type {
   TaskRecord,
 } from '../api/repair.js';
 import type { ListTasksOptions, TaskFilterOptions, TaskList } from '../api/task-list.js';
+import type { InTransaction } from '../api/transactions.js';
 import { A2AConfig } from '../lib/config.js';
 import { A2AError } from '../protocol/errors.js';
 import { asJson } from '../lib/stored-value.js';
@@ -27,7 +27,7 @@ import { receiptFor, type MessageReceipt } from '../protocol/receipts.js';
 import { invalidParams } from '../protocol/validation/read-dto.js';
 import { REQUEST_READERS } from '../protocol/validation/request-readers.js';
 import { asStored } from '../lib/as-stored.js';
-import { Database } from '../store/connection/database.js';
+import { Database, type Sql } from '../store/connection/database.js';
 import { TaskRepository } from '../store/task/task.repository.js';
 import { snapshotOf } from '../log/snapshot.js';
 import { Admission } from './admission/admission.js';
@@ -47,8 +47,8 @@ import { userMessage } from './user-message.js';
 /** What a message says: text, JSON for a data part, or the parts themselves. All that is given is sent. */
 export type MessageContent = { text: string } | { data: unknown } | { parts: Part[] };
 
-/** A task that the app starts itself. */
-export type StartTaskOptions = MessageContent & {
+/** A task that the app starts itself. Only `start` takes a `transaction`. */
+export type StartTaskOptions<Tx = never> = MessageContent & InTransaction<Tx> & {
   /** Default: the default agent. */
   agent?: string;
   /** Default: as for any message. */
@@ -59,8 +59,6 @@ export type StartTaskOptions = MessageContent & {
   /** The same id and content give the same task. Default: a new one. */
   messageId?: string;
   metadata?: JsonObject;
-  /** The app's open transaction, for `start`. The task exists if and only if that commits. */
-  transaction?: EntityManager;
 };
 
 /** A message that the app sends to a working task, as that task's `caller`. */
@@ -68,11 +66,9 @@ export type SteerTaskOptions = MessageContent &
   Pick<StartTaskOptions, 'caller' | 'messageId' | 'metadata'>;
 
 /** How a signal is sent. */
-export interface SignalTaskOptions {
+export interface SignalTaskOptions<Tx = never> extends InTransaction<Tx> {
   /** A second signal with the same topic and id is the same signal, even after the task's end. */
   id?: string;
-  /** The app's open transaction. The signal is sent if and only if that commits. */
-  transaction?: EntityManager;
 }
 
 /** An answer that the app gives for a person. */
@@ -106,7 +102,7 @@ export const SEND_OPTIONS = [
   'messageId',
   'metadata',
 ] as const;
-const START_OPTIONS = [...CONTENT, ...SEND_OPTIONS, 'transaction'];
+const START_OPTIONS = [...CONTENT, ...SEND_OPTIONS, 'transaction', 'via'];
 
 /**
  * Tasks for the app's own code. It sees every caller's and needs no approver's scopes, so decide
@@ -137,7 +133,7 @@ export class A2ATasksService {
   ) {}
 
   /** Resolves as soon as the task is stored. For a `reply: 'message'` skill use `send`. */
-  async start(options: StartTaskOptions): Promise<Task> {
+  async start<Tx = never>(options: StartTaskOptions<Tx>): Promise<Task> {
     const { task } = await this.begin(options);
     if (task) return task;
     throw new A2AError('UNSUPPORTED_OPERATION', 'The skill replied with no task. Use send().');
@@ -147,7 +143,7 @@ export class A2ATasksService {
    * As `start`, but it gives a direct reply too.
    * @internal
    */
-  async begin(options: StartTaskOptions): Promise<SendMessageResponse> {
+  async begin<Tx = never>(options: StartTaskOptions<Tx>): Promise<SendMessageResponse> {
     checkCallOptions('tasks.start()', options, START_OPTIONS);
     return this.deliver(options, true);
   }
@@ -252,14 +248,15 @@ export class A2ATasksService {
    * @example
    * await tasks.signal(event.reference, 'settled', event, { id: event.id });
    */
-  async signal(
+  async signal<Tx = never>(
     taskId: string,
     topic: string,
     data?: unknown,
-    options: SignalTaskOptions = {},
+    options: SignalTaskOptions<Tx> = {},
   ): Promise<void> {
-    checkCallOptions('tasks.signal()', options, ['id', 'transaction']);
-    const route = options.transaction && { app: await this.database.within(options.transaction) };
+    checkCallOptions('tasks.signal()', options, ['id', 'transaction', 'via']);
+    const app = await this.join(options);
+    const route = app && { app };
     await this.signals.send(taskId, { topic, data, id: options.id }, route);
   }
 
@@ -380,11 +377,15 @@ export class A2ATasksService {
     const extensions =
       agent.options.extensions?.flatMap((one) => (one.required ? one.uri : [])) ?? [];
     const arrival = { version: '1.0', operation, body, extensions } as const;
-    const transaction = options.transaction && (await this.database.within(options.transaction));
+    const transaction = await this.join(options);
     const { result } = await this.admission.admit(access, arrival, (call) =>
       perform({ ...call, transaction }, REQUEST_READERS['1.0'].send(body, this.config.limits)),
     );
     return result;
+  }
+
+  private join({ transaction, via }: InTransaction<unknown>): Promise<Sql> | undefined {
+    return transaction || via ? this.database.within(transaction, via) : undefined;
   }
 
   /** What the app gives passes the same checks as what a caller sends. */
