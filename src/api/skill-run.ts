@@ -18,7 +18,6 @@ import type {
   SuspendOptions,
   UndoableStepOptions,
 } from './run-options.js';
-export type * from './transactions.js';
 import type { Stored } from './stored.js';
 import type { AdapterTransactionOptions, TransactionContext, TransactionOptions } from './transactions.js';
 

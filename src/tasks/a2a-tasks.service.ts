@@ -48,18 +48,19 @@ import { userMessage } from './user-message.js';
 export type MessageContent = { text: string } | { data: unknown } | { parts: Part[] };
 
 /** A task that the app starts itself. Only `start` takes a `transaction`. */
-export type StartTaskOptions<Tx = never> = MessageContent & InTransaction<Tx> & {
-  /** Default: the default agent. */
-  agent?: string;
-  /** Default: as for any message. */
-  skill?: string;
-  /** Who owns the task. Default: `app`, with every scope that the agent and its skills ask for. */
-  caller?: CallerInput;
-  contextId?: string;
-  /** The same id and content give the same task. Default: a new one. */
-  messageId?: string;
-  metadata?: JsonObject;
-};
+export type StartTaskOptions<Tx = never> = MessageContent &
+  InTransaction<Tx> & {
+    /** Default: the default agent. */
+    agent?: string;
+    /** Default: as for any message. */
+    skill?: string;
+    /** Who owns the task. Default: `app`, with every scope that the agent and its skills ask for. */
+    caller?: CallerInput;
+    contextId?: string;
+    /** The same id and content give the same task. Default: a new one. */
+    messageId?: string;
+    metadata?: JsonObject;
+  };
 
 /** A message that the app sends to a working task, as that task's `caller`. */
 export type SteerTaskOptions = MessageContent &
