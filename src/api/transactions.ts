@@ -22,6 +22,8 @@ export interface TransactionContext extends StepContext {
 
 /** The options of `run.transaction`. */
 export interface TransactionOptions<Result> extends StepOptions {
+  /** Only `AdapterTransactionOptions` has one. */
+  via?: never;
   /** As a step's, but in a transaction of its own, and only if the first one committed. */
   undo?(manager: EntityManager, context: UndoContext<Result> & { client: TransactionClient }): unknown;
 }

@@ -90,7 +90,7 @@ export interface VoteOptions {
   by: CallerInput;
 }
 
-type Outgoing = StartTaskOptions & { taskId?: string };
+type Outgoing = StartTaskOptions<unknown> & { taskId?: string };
 
 const CONTENT = ['text', 'data', 'parts'];
 
