@@ -1,3 +1,4 @@
+import { backendFunctions } from './format-3/backend-functions.js';
 import { claimFunctions } from './format-3/claim-functions.js';
 import { counters } from './format-3/counters.js';
 import { encryption, keysInUse } from './format-3/encryption.js';
@@ -36,6 +37,7 @@ export class AddBlockedTasks1798157100000 extends SqlMigration {
       postFunctions,
       queueFunctions,
       claimFunctions,
+      backendFunctions,
       keysInUse,
     ].flatMap((part) => part(s));
   }

@@ -1,4 +1,3 @@
-import { backendFunctions } from './backend-functions.js';
 // A replica of an earlier release that is still up must change nothing. A trigger that asked each
 // write for its release would slow every write, so the names that those replicas use are taken away
 // instead, and Postgres refuses their statements:
@@ -10,7 +9,6 @@ import { backendFunctions } from './backend-functions.js';
 // - A `run.transaction` begins only under the lease that the task has.
 
 export const lockOut = (s: string): string[] => [
-  ...backendFunctions(s),
   // All at the start, since waiting for one of them after the long part could lose it to a deadlock.
   `LOCK ${s}.task, ${s}.inbox, ${s}.delivery, ${s}.replica`,
   `DROP TRIGGER keep_needed ON ${s}.task`,

@@ -20,6 +20,8 @@ const lockOf = (schema: string): string =>
 /** Applies pending migrations in one transaction, under a lock, and returns their names. */
 export async function runMigrations(dataSource: DataSource, schema: string): Promise<string[]> {
   await assertSupported(dataSource);
+  // TypeORM leaves out the schema's name if the path begins with it, and we are about to change the path.
+  Object.assign(dataSource.driver, { searchSchema: undefined });
   const runner = dataSource.createQueryRunner();
   try {
     // At a stricter level, one who had waited for the lock would not see what its holder applied.
