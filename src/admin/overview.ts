@@ -1,9 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { AgentRegistry } from '../agents/agent-registry.js';
 import { CardService } from '../cards/card.service.js';
+import { A2AConfig } from '../lib/config.js';
 import type { HttpRequest } from '../lib/http-request.js';
 import { PAUSED_STATES } from '../protocol/task-state.js';
 import { RemoteRegistry } from '../remotes/remote-registry.js';
+import { KeysInUse } from '../store/encryption/keys-in-use.js';
 import { PauseRepository } from '../store/pause.repository.js';
 import { DeliverySearch } from '../store/webhooks/delivery-search.js';
 import { TaskRepository } from '../store/task/task.repository.js';
@@ -23,6 +25,8 @@ export class Overview {
     private readonly tasks: TaskRepository,
     private readonly deliveries: DeliverySearch,
     private readonly pauses: PauseRepository,
+    private readonly keys: KeysInUse,
+    private readonly config: A2AConfig,
   ) {}
 
   /** With every skill, and the card that the public gets. */
@@ -62,15 +66,17 @@ export class Overview {
 
   /** From counters and small indexes: the cost does not grow with the stored tasks. */
   async stats(): Promise<Stats> {
-    const [agents, backlog, oldest, undelivered, rare, blocked, pausedSkills] = await Promise.all([
-      this.tasks.counts.byState(),
-      this.tasks.queue.backlog(),
-      this.tasks.search.oldest(PAUSED_STATES),
-      this.deliveries.undelivered(),
-      this.tasks.counts.rare(),
-      this.tasks.counts.blocked(),
-      this.pauses.describe(),
-    ]);
+    const [agents, backlog, oldest, undelivered, rare, blocked, pausedSkills, keys] =
+      await Promise.all([
+        this.tasks.counts.byState(),
+        this.tasks.queue.backlog(),
+        this.tasks.search.oldest(PAUSED_STATES),
+        this.deliveries.undelivered(),
+        this.tasks.counts.rare(),
+        this.tasks.counts.blocked(),
+        this.pauses.describe(),
+        this.keys.list(),
+      ]);
     const sum = (rows: { count: number }[]): number => rows.reduce((n, row) => n + row.count, 0);
     return {
       tasks: Object.fromEntries(
@@ -86,6 +92,7 @@ export class Overview {
       pausedChildren: rare.pausedChildren,
       blocked: { count: sum(blocked), skills: blocked },
       pausedSkills,
+      encryption: { encryptsContent: this.config.options.encryptContent ?? false, keys },
     };
   }
 }

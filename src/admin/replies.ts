@@ -7,11 +7,12 @@ import type { Undo } from '../log/replay.js';
 import type { Question, Work } from '../log/summary.js';
 import type { Particulars, WaitView } from '../log/timeline.js';
 import type { AuditAction } from '../store/audit.repository.js';
+import type { KeyUse } from '../store/encryption/keys-in-use.js';
 
 // The replies of the admin routes. The console is written against these, and the build makes the
 // schemas of the OpenAPI document from them: see `openapi/reply-types.ts`.
 
-export type { BulkResult, FailureGroup, PausedSkill, Question, WaitView };
+export type { BulkResult, FailureGroup, KeyUse, PausedSkill, Question, WaitView };
 
 export interface Page<Item> {
   items: Item[];
@@ -113,6 +114,8 @@ export interface TaskSummary {
   question?: Question;
   refusal?: RefusalView;
   error?: StoredError;
+  /** Why its question or its error cannot be shown, if its key is missing. */
+  decryptionError?: string;
 }
 
 export interface TaskDetail extends TaskSummary, Work, Task {
@@ -189,6 +192,8 @@ export interface Stats {
     skills: { agent: string; skill: string; code: BlockCode; count: number }[];
   };
   pausedSkills: PausedSkill[];
+  /** The option and the order of the keys are those of the replica that answers. */
+  encryption: { encryptsContent: boolean; keys: KeyUse[] };
 }
 
 export interface DeliveryView {

@@ -1,5 +1,6 @@
 import { Logger } from '@nestjs/common';
 import type { Attributes, Counter } from '@opentelemetry/api';
+import { DecryptionError } from '../lib/decryption-error.js';
 import { isUnavailable } from '../lib/unavailable.js';
 import type { Hints } from '../store/connection/hints.js';
 import type { JobQueue } from '../store/jobs/job-queue.js';
@@ -52,6 +53,8 @@ export abstract class DeliveryWorker extends JobWorker<DeliveryJob> {
     try {
       delivered = await this.deliver(delivery, stopping);
     } catch (error) {
+      // That is no try, so the delivery is not given up however long its key is missing.
+      if (error instanceof DecryptionError) throw error;
       if (stopping.aborted || isUnavailable(error)) return 'retry';
       const { message, code } = error as NodeJS.ErrnoException;
       if (!(await this.record(delivery, message || code || 'The request failed.'))) return 'done';

@@ -35,6 +35,7 @@ export function summaryOf(task: BriefTask): TaskSummary {
     undo: task.undo ?? undefined,
     ...standingOf(task.last),
     refusal: refusalOf(task.last),
+    decryptionError: task.decryptionError,
   };
 }
 
@@ -81,9 +82,13 @@ function unconfirmedIn(entry: LogEntry | undefined): string | undefined {
   return entry?.kind === 'accepted' && entry.unconfirmed ? entry.name : undefined;
 }
 
-function blockViewOf({ blockCode, last, updatedAt }: BriefTask): BlockView | undefined {
+function blockViewOf(task: BriefTask): BlockView | undefined {
+  const { blockCode, last, updatedAt, decryptionError } = task;
   if (!blockCode) return undefined;
-  const message = last?.kind === 'blocked' ? last.message : 'The reason is too long for a list.';
+  const message =
+    last?.kind === 'blocked'
+      ? last.message
+      : (decryptionError ?? 'The reason is too long for a list.');
   return {
     code: blockCode,
     message,

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { A2AConfig } from '../../lib/config.js';
 import { DecryptionError } from '../../lib/decryption-error.js';
 import { isEncryptedTaskId } from '../../lib/ids.js';
-import { DataKey, keyIdIn, keyIdOf } from './data-key.js';
+import { DataKey, keyIdIn, keyIdOf, SEALED_MARK } from './data-key.js';
 
 /** What a stored value is. These names are part of the stored format. */
 export type ContentKind =
@@ -42,7 +42,9 @@ export class ContentCipher {
   }
 
   seal(kind: ContentKind, taskId: string, text: string): string {
-    return this.encrypts(taskId) ? this.encrypt(kind, taskId, text) : text;
+    if (this.encrypts(taskId)) return this.encrypt(kind, taskId, text);
+    // JSON cannot begin so, but an error's text can, and must not pass for ciphertext.
+    return text.startsWith(SEALED_MARK) ? ` ${text}` : text;
   }
 
   /** As `seal`, for credentials, which are encrypted whenever there is a key. */

@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { Logger } from '@nestjs/common';
 import type { GroupOptions, Job, JobWithMetadata } from 'pg-boss';
 import { backoffDelay, type Backoff } from '../../client/backoff.js';
+import { DecryptionError } from '../../lib/decryption-error.js';
 import { Loop } from '../../lib/loop.js';
 import { isUnavailable } from '../../lib/unavailable.js';
 import type { Hints } from '../connection/hints.js';
@@ -12,6 +13,9 @@ const POLL_MS = 500;
 const HEARTBEAT_MS = 2000;
 const BATCH_SIZE = 32;
 const BACKOFF: Backoff = { firstMs: 1000, maxMs: 3600_000, jitter: [0.95, 1] };
+
+/** For a job whose task's key is missing here. Another replica may have it, or a restart may bring it. */
+const KEY_BACKOFF: Backoff = { ...BACKOFF, maxMs: 30_000 };
 
 export interface JobWorkerOptions {
   queue: QueueName;
@@ -89,10 +93,9 @@ export abstract class JobWorker<Data extends object> {
   }
 
   private async work(job: Job<Data>): Promise<void> {
-    const outcome = await this.handle(job.data, this.stopping.signal).catch((error: unknown) => {
-      if (!isUnavailable(error)) this.logger.error(error);
-      return 'retry' as const;
-    });
+    const outcome = await this.handle(job.data, this.stopping.signal).catch((error: unknown) =>
+      this.outcomeAfter(job, error),
+    );
     const { queue } = this.options;
     const settled =
       outcome === 'done'
@@ -102,6 +105,15 @@ export abstract class JobWorker<Data extends object> {
     await settled.catch(() => {});
     this.active.delete(job);
     this.loop.wake();
+  }
+
+  private outcomeAfter({ retryCount }: Job<Data>, error: unknown): JobOutcome {
+    if (error instanceof DecryptionError) {
+      this.logger.warn(`A job of the queue "${this.options.queue}" waits. ${error.message}`);
+      return { retryInMs: backoffDelay(KEY_BACKOFF, retryCount) };
+    }
+    if (!isUnavailable(error)) this.logger.error(error);
+    return 'retry';
   }
 
   /** A job that shutdown cut short goes to another replica at once. */

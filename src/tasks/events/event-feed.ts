@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { DecryptionError } from '../../lib/decryption-error.js';
 import { Loop } from '../../lib/loop.js';
 import { unavailable } from '../../lib/unavailable.js';
 import { A2AError } from '../../protocol/errors.js';
@@ -118,7 +119,13 @@ export class EventFeed {
     channel.reading = true;
     while (channel.stale && channel.followers.size > 0) {
       channel.stale = false;
-      const events = await this.tasks.reader.eventsAfter(channel.id, channel.seq).catch(() => []);
+      const events = await this.tasks.reader
+        .eventsAfter(channel.id, channel.seq)
+        .catch((error: unknown) => {
+          // The poll makes up for any other failure.
+          if (error instanceof DecryptionError) this.dismiss(channel, error);
+          return [];
+        });
       this.offer(channel, events);
       channel.stale ||= events.length > 0;
     }

@@ -8,6 +8,7 @@ import { hrefOf } from '../../shared/route.js';
 import { usePolled } from '../../shared/use-polled.js';
 import { useOperator } from '../parts/use-operator.js';
 import { FailureCard, type Report } from './failure-card.js';
+import { Keys } from './keys.js';
 import { PausedSkills, PauseForm } from './paused-skills.js';
 import { Pointers, pointersOf } from './pointers.js';
 
@@ -28,7 +29,8 @@ export function Overview({ query }: { query: Record<string, string> }): JSX.Elem
   );
   const pointers = stats.value ? pointersOf(stats.value) : [];
   const paused = stats.value?.pausedSkills ?? [];
-  const isCalm = pointers.length === 0 && paused.length === 0 && !hours;
+  const lacksKey = stats.value?.encryption.keys.some(({ position }) => position === null);
+  const isCalm = !lacksKey && pointers.length === 0 && paused.length === 0 && !hours;
   const empty = isCalm ? (
     <Empty
       title="Nothing needs you"
@@ -51,6 +53,7 @@ export function Overview({ query }: { query: Record<string, string> }): JSX.Elem
       )}
       <Pointers of={pointers} />
       <PausedSkills of={paused} />
+      {stats.value && <Keys of={stats.value.encryption} />}
       {stats.value && (
         <PagedList<FailureGroup> path="/failures" query={{ since }} empty={empty} isCostly>
           {(groups) => (

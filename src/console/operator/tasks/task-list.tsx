@@ -100,6 +100,7 @@ function Standing({ task }: { task: TaskSummary }): JSX.Element | null {
     waits: [wait, another],
   } = task;
   const { error, blocked, refusal } = task;
+  if (task.decryptionError) return <>{BLOCKS.DECRYPTION_FAILED[0]}</>;
   if (question) return <bdi>{refusal?.prompt ?? question.prompt}</bdi>;
   if (error)
     return (
