@@ -3,6 +3,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import type { DynamicModule, INestApplicationContext } from '@nestjs/common';
 import { A2AModule } from '../a2a.module.js';
 import { toResult } from '../client/remote/result.js';
@@ -20,6 +21,7 @@ import { checkCallOptions, readCaller } from '../tasks/call-options.js';
 import { found } from '../tasks/call.js';
 import { TaskAnswers } from '../tasks/task-answers.js';
 import { userMessage } from '../tasks/user-message.js';
+import { ListenerCalls } from './listener-calls.js';
 import { RecordLoader } from './record-loader.js';
 import { ReplayChecks } from './replay-checks.js';
 import { TaskTime } from './task-time.js';
@@ -181,10 +183,11 @@ export class AgentTester {
 
   /**
    * Waits until a task pauses or ends or, as `'waiting'`, until only time, a signal or a message can move it. It
-   * throws, with the reason, if the task is blocked or its skill would not survive a replay.
+   * also waits for the listeners. It throws, with the reason, if the task is blocked or its skill
+   * would not survive a replay.
    */
   async wait(taskId: string): Promise<TestResult> {
-    return this.checked(taskId, await this.untilAtRest(taskId));
+    return this.checked(taskId, await this.untilHeard(taskId));
   }
 
   /**
@@ -202,6 +205,7 @@ export class AgentTester {
     await loader.store(record);
     const { id } = record.tasks[0] as RecordedTask;
     while (!(await time.isAtRest(id))) await sleep(POLL_MS);
+    await new ListenerCalls(this.module).settle();
     const task = await this.tasks.get(id);
     const result = toResult(randomUUID(), task);
     return this.checked(
@@ -212,7 +216,7 @@ export class AgentTester {
 
   /**
    * Moves time on for sleeps, deadlines and reminders, and resolves when all that came due has run.
-   * `Date.now()` stays as it is.
+   * Listeners that have failed are called again. `Date.now()` stays as it is.
    *
    * @example
    * await tester.advance(30 * DAY);
@@ -223,7 +227,10 @@ export class AgentTester {
         `advance() needs a number of milliseconds, 0 or more, and got ${String(ms)}.`,
       );
     }
+    const listeners = new ListenerCalls(this.module);
+    await listeners.retryFailed();
     await new TaskTime(this.module).advance(ms);
+    await listeners.settle();
     this.shiftMs = this.module.get(Clock).shiftMs;
   }
 
@@ -249,6 +256,18 @@ export class AgentTester {
     await checks.throwIfBlocked(module, taskId);
     if (this.replaysAtEnd) await checks.replayEnded(module, taskId);
     return result;
+  }
+
+  /** A listener may move the task on, as by answering it, so it is read again after their calls. */
+  private async untilHeard(taskId: string): Promise<TestResult> {
+    const listeners = new ListenerCalls(this.module);
+    for (let before: TestResult | undefined; ;) {
+      const result = await this.untilAtRest(taskId);
+      if (!listeners.areAny) return result;
+      await listeners.settle();
+      if (before && isDeepStrictEqual(before.task?.status, result.task?.status)) return result;
+      before = result;
+    }
   }
 
   private async untilAtRest(taskId: string): Promise<TestResult> {

@@ -72,7 +72,7 @@ export class ListenerWorker extends DeliveryWorker {
     delivery: OwedDelivery,
   ): Promise<{ event: TaskEvent; trace: TraceCarrier | undefined } | undefined> {
     const { id, taskId, agent, skill, taskState: state, seq } = delivery;
-    const task = await this.host.tasks.reader.findAt(taskId, seq);
+    const task = await this.host.tasks.reader.findAt(taskId, seq, 'messages');
     if (!task) return undefined;
     const event: TaskEvent = { id, taskId, agent, skill, state, ...eventFieldsOf(task.log) };
     if (task.parentId) event.parentId = task.parentId;

@@ -124,9 +124,9 @@ export class TaskReader {
     return row && this.logs.read({ scope: owner, id: row.id, view: 'visible' }, tx);
   }
 
-  /** The task with the log that callers could see at an earlier event. */
-  findAt(id: string, seq: number): Promise<StoredTask | undefined> {
-    return this.logs.read({ scope: 'all', id, view: 'visible', upto: seq });
+  /** The task with its log up to an earlier event, by default as callers could see it. */
+  findAt(id: string, seq: number, view: LogView = 'visible'): Promise<StoredTask | undefined> {
+    return this.logs.read({ scope: 'all', id, view, upto: seq });
   }
 
   /** The next events after `seq`: at least one if there is any, and otherwise a bounded size. */
