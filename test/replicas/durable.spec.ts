@@ -1,16 +1,45 @@
-import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import pg from 'pg';
-import { databaseUrl, describeOnPostgres } from '../support/database.js';
+import { built } from '../support/build.js';
+import { databaseUrl, describeOnPostgres, freshStore } from '../support/database.js';
+import { generateLedger, ORMS as ALL_ORMS } from '../support/orms.js';
 import { until, untilState } from '../support/until.js';
 import { outputsOf } from '../support/wire.js';
 import { Cluster } from './support/cluster.js';
+import { isHostile } from './support/hostile.js';
 import { OPERATED, signal } from './support/operator.js';
 import { startRelay } from './support/relay.js';
 
 const SHARED = { ...OPERATED, agents: 'test/replicas/support/durable-agents.ts' };
 
-async function startCluster(own = {}) {
-  const cluster = new Cluster(databaseUrl, { ...SHARED, runs: { leaseMs: 2000 } });
+// Prisma reads results with the parsers of `pg`, which the hostile set-up spoils.
+const ORMS = ALL_ORMS.filter((orm) => !isHostile || orm !== 'Prisma');
+
+beforeAll(() => generateLedger(built('ledger')));
+
+/** A URL whose user is no superuser, and acts as another role, which may not see or end its sessions. */
+async function actingAsOwner() {
+  const { schema: name } = freshStore();
+  const client = new pg.Client(databaseUrl);
+  await client.connect();
+  const statements = `CREATE ROLE ${name}_owner; CREATE ROLE ${name} LOGIN PASSWORD 'p' IN ROLE ${name}_owner;
+    ALTER ROLE ${name} SET role = ${name}_owner; GRANT CREATE ON DATABASE "${client.database}" TO ${name}_owner`;
+  await client.query(statements).finally(() => client.end());
+  return Object.assign(new URL(databaseUrl), { username: name, password: 'p' }).href;
+}
+
+/** Starts a task for each ORM, and gives them by its name once each stands inside its transaction. */
+async function stopInTransactions(cluster, replica) {
+  const start = async (orm) => {
+    const task = await replica.start({ stops: true, orm }, { skill: 'books' });
+    await cluster.reached(task, `book@${replica.name}`);
+    return [orm, task];
+  };
+  return Object.fromEntries(await Promise.all(ORMS.map(start)));
+}
+
+async function startCluster(own = {}, url = databaseUrl) {
+  const cluster = new Cluster(url, { ...SHARED, runs: { leaseMs: 2000 } });
   const a = await cluster.start('a', own);
   await cluster.sql('CREATE TABLE $schema.ledger (task uuid, what text)');
   const ledger = async ({ id }) =>
@@ -36,12 +65,14 @@ describeOnPostgres('after kill -9', () => {
   beforeAll(async () => {
     const relay = await startRelay(databaseUrl);
     let a;
-    ({ cluster, a, ledger, logged, result } = await startCluster({ database: { url: relay.url } }));
+    ({ cluster, a, ledger, logged, result } = await startCluster({
+      database: { url: relay.url, poolSize: 15 },
+    }));
     tasks.signaled = await a.start({ ms: 0, signals: 12 }, { skill: 'waits' });
     await signal(a, tasks.signaled, 'paid', 'first');
     await logged(tasks.signaled, 'resolved');
-    tasks.uncommitted = await a.start({ stops: true }, { skill: 'books' });
-    tasks.committed = await a.start({ stops: true }, { skill: 'books' });
+    for (const point of ['uncommitted', 'committing', 'committed'])
+      tasks[point] = await stopInTransactions(cluster, a);
     tasks.undone = await a.start('', { skill: 'undoes' });
     await logged(tasks.undone, 'waiting');
     await a.call('CancelTask', { id: tasks.undone.id });
@@ -53,14 +84,19 @@ describeOnPostgres('after kill -9', () => {
       Array.from({ length: 6 }, () => a.start('', { skill: 'limited' })),
     );
     await until(() => begun(/@a/).length === 2);
-    for (const task of [tasks.uncommitted, tasks.committed]) await cluster.reached(task, 'book@a');
     tasks.asleep = await a.start({ ms: 4000, signals: 0 }, { skill: 'waits' });
     await logged(tasks.asleep, 'waiting');
 
-    // The transaction commits, and the write that would log it never arrives.
+    // These transactions commit, and the write that would log them never arrives.
     relay.silenceNext('"name":"book"', Infinity);
-    cluster.open(tasks.committed, a);
-    await until(async () => (await ledger(tasks.committed)).length > 0);
+    for (const task of Object.values(tasks.committed)) cluster.open(task, a);
+    for (const task of Object.values(tasks.committed))
+      await until(async () => (await ledger(task)).length > 0);
+    // These write their receipts, and no COMMIT arrives.
+    relay.silenceNext(/"name":"book"|CLOSE nest_a2a_commit_guard/, Infinity);
+    for (const task of Object.values(tasks.committing)) cluster.open(task, a);
+    const writers = `SELECT FROM pg_locks WHERE relation = '$schema.receipt'::regclass AND mode = 'RowExclusiveLock'`;
+    await until(async () => (await cluster.sql(writers)).length >= ORMS.length);
     await a.stop('SIGKILL');
     relay.close();
     [b, c] = await cluster.startAll(['b', 'c']);
@@ -86,20 +122,32 @@ describeOnPostgres('after kill -9', () => {
     expect([first, rest.sort()]).toEqual(['first', sent]);
   });
 
-  test('a transaction that had not committed is made again, and leaves one row', async () => {
-    cluster.open(tasks.uncommitted);
-    const { by } = await result(b, tasks.uncommitted);
-    expect(by).not.toBe('a');
-    expect(await ledger(tasks.uncommitted)).toEqual([by]);
-  });
+  describe.each(ORMS)('a transaction by %s', (orm) => {
+    test('that had not committed is made again, and leaves one row', async () => {
+      const task = tasks.uncommitted[orm];
+      cluster.open(task);
+      const { by } = await result(b, task);
+      expect(by).not.toBe('a');
+      expect(await ledger(task)).toEqual([by]);
+    });
 
-  test('a transaction that had committed, but was not logged, is not made again', async () => {
-    expect(await result(b, tasks.committed)).toEqual({ by: 'a' });
-    // Under SERIALIZABLE a conflict may have rolled a try back.
-    expect(new Set(cluster.trail(tasks.committed))).toEqual(new Set(['book@a']));
-    expect(await ledger(tasks.committed)).toEqual(['a']);
-    const kinds = (await cluster.log(tasks.committed)).map(({ kind }) => kind);
-    expect(kinds.indexOf('step')).toBeGreaterThan(kinds.indexOf('interrupted'));
+    test('that had written its receipt, but not committed, leaves one row', async () => {
+      const task = tasks.committing[orm];
+      cluster.open(task);
+      const { by } = await result(b, task);
+      expect(by).not.toBe('a');
+      expect(await ledger(task)).toEqual([by]);
+    });
+
+    test('that had committed, but was not logged, is not made again', async () => {
+      const task = tasks.committed[orm];
+      expect(await result(b, task)).toEqual({ by: 'a' });
+      // Under SERIALIZABLE a conflict may have rolled a try back.
+      expect(new Set(cluster.trail(task))).toEqual(new Set(['book@a']));
+      expect(await ledger(task)).toEqual(['a']);
+      const kinds = (await cluster.log(task)).map(({ kind }) => kind);
+      expect(kinds.indexOf('step')).toBeGreaterThan(kinds.indexOf('interrupted'));
+    });
   });
 
   test('a failure that ends as an unhandled rejection fails its task, and not the process', async () => {
@@ -141,14 +189,18 @@ describeOnPostgres('after kill -9', () => {
 describeOnPostgres('with a faulty link or replica', () => {
   let cluster, ledger, logged, result, a, relay;
   beforeAll(async () => {
-    relay = await startRelay(databaseUrl);
-    ({ cluster, a, ledger, logged, result } = await startCluster({ database: { url: relay.url } }));
+    const url = isHostile ? databaseUrl : await actingAsOwner();
+    relay = await startRelay(url);
+    ({ cluster, a, ledger, logged, result } = await startCluster(
+      { database: { url: relay.url } },
+      url,
+    ));
   });
   afterAll(() => cluster.stop().finally(relay.close));
 
-  test('a transaction whose commit gets no reply is made once', async () => {
+  test.each(ORMS)('a transaction by %s whose commit gets no reply is made once', async (orm) => {
     relay.loseReplyTo('.receipt VALUES');
-    const task = await a.start({}, { skill: 'books' });
+    const task = await a.start({ orm }, { skill: 'books' });
     expect(await result(a, task)).toEqual({ by: 'a' });
     expect(relay.hasLostReply()).toBe(true);
     expect([await ledger(task), cluster.trail(task)]).toEqual([['a'], ['book@a']]);
@@ -191,10 +243,9 @@ describeOnPostgres('with a faulty link or replica', () => {
   });
 
   test("a frozen replica's transactions are ended by the take-over, and commit nothing", async () => {
-    const [taken, canceled] = await Promise.all(
-      ['x', 'y'].map((account) => a.start({ stops: true, account }, { skill: 'books' })),
-    );
-    for (const task of [taken, canceled]) await cluster.reached(task, 'book@a');
+    const taken: any[] = Object.values(await stopInTransactions(cluster, a));
+    const canceled = await a.start({ stops: true, account: 'y' }, { skill: 'books' });
+    await cluster.reached(canceled, 'book@a');
     a.freeze();
     // This replica runs nothing, so only its sweep can end them.
     const sweeper = await cluster.start('sweeper', { runs: { concurrency: 0 } });
@@ -202,15 +253,16 @@ describeOnPostgres('with a faulty link or replica', () => {
     await until(async () => (await cluster.sql(locks)).length === 0);
     await sweeper.call('CancelTask', { id: canceled.id });
     const b = await cluster.start('b');
-    for (const task of [taken, canceled]) cluster.open(task);
-    expect(await result(b, taken)).toEqual({ by: 'b' });
+    for (const task of [...taken, canceled]) cluster.open(task);
+    for (const task of taken) expect(await result(b, task)).toEqual({ by: 'b' });
 
     a.thaw();
     await b.stop('SIGTERM');
     expect(await result(a, await a.start({ account: 'y' }, { skill: 'books' }))).toEqual({
       by: 'a',
     });
-    expect([await ledger(taken), await ledger(canceled)]).toEqual([['b'], []]);
+    expect(await Promise.all(taken.map(ledger))).toEqual(ORMS.map(() => ['b']));
+    expect(await ledger(canceled)).toEqual([]);
     expect(a.output()).not.toContain('ERROR');
   });
 });

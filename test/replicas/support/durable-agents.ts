@@ -1,9 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { A2AAgent, Run, Skill } from 'nest-a2a';
+import { built } from '../../support/build.js';
+import { ledgerOf, openPrisma } from '../../support/orms.js';
 import { gate, note, settings } from './settings.js';
 
 const description = 'For tests.';
 const LEDGER = `${settings.options.schema}.ledger`;
+
+let prisma;
+
+/** Prisma has a pool of its own, which goes the same way to Postgres as the module's. */
+async function optionsOf(orm) {
+  if (orm !== 'Prisma') return {};
+  const { database, schema } = settings.options;
+  return { via: (await (prisma ??= openPrisma(built('ledger'), database.url, schema))).via };
+}
 
 function noted(run, name, work?, options?) {
   const perform = async () => {
@@ -40,14 +51,16 @@ class DurableAgent {
   /** It `stops` at the gate inside its transaction, or `lingers` there after it. */
   @Skill({ description })
   async books(@Run() run) {
-    const by = await run.transaction('book', async (manager) => {
-      const { account = run.taskId, stops } = run.data;
-      await manager.query('SELECT pg_advisory_xact_lock(hashtext($1))', [account]);
-      await manager.query(`INSERT INTO ${LEDGER} VALUES ($1, $2)`, [run.taskId, settings.name]);
+    const { account = run.taskId, stops, orm = 'TypeORM' } = run.data;
+    const book = async (tx, context) => {
+      const ledger = await ledgerOf(orm, settings.options.schema, tx, context);
+      await ledger.sql(`SELECT FROM pg_advisory_xact_lock(hashtext('${LEDGER} ${account}'))`);
+      await ledger.book(run.taskId, settings.name);
       note(run, 'book');
       if (stops) await gate(run);
       return settings.name;
-    });
+    };
+    const by = await run.transaction('book', book, await optionsOf(orm));
     if (run.data.lingers) await gate(run);
     return { by };
   }

@@ -8,7 +8,7 @@ export async function startRelay(databaseUrl) {
   const sockets = new Set<Socket>();
   let doomed: string | undefined;
   let silent = false;
-  let muted: string | undefined;
+  let muted: string | RegExp | undefined;
   let mutesLeft = 0;
   let delayed: string | undefined;
   let held: Socket | undefined;
@@ -25,7 +25,7 @@ export async function startRelay(databaseUrl) {
     }
     near.on('data', (bytes) => {
       if (doomed && bytes.includes(doomed)) [losesReply, doomed] = [true, undefined];
-      if (muted && bytes.includes(muted))
+      if (muted && (muted instanceof RegExp ? muted.test(bytes.toString()) : bytes.includes(muted)))
         [isMute, muted] = [true, --mutesLeft > 0 ? muted : undefined];
       if (delayed && bytes.includes(delayed)) {
         [held, delayed] = [far, undefined];
@@ -51,7 +51,7 @@ export async function startRelay(databaseUrl) {
     /** Lets the next statement that holds this text commit, with its transaction, and breaks its connection. */
     loseReplyTo: (text) => void (doomed = text),
     hasLostReply: () => doomed === undefined,
-    /** The next `count` connections that carry this text go silent for good, and drop it. */
+    /** The next `count` connections that carry this text or pattern go silent for good, and drop it. */
     silenceNext: (text, count = 1) => void ([muted, mutesLeft] = [text, count]),
     hasSilenced: () => muted === undefined,
     /** Holds back the next statement that carries this text, until `release`. */
