@@ -45,7 +45,7 @@ export class RoutePaths {
     const roots = wellKnown.map((path) => ({
       path,
       requestMethod: RequestMethod.GET,
-      pathRegex: new RegExp(`^${path.replaceAll('.', '\\.')}$`),
+      pathRegex: new RegExp(`^${path.replaceAll('.', '\\.')}/?$`),
     }));
     if (this.config.options.root) {
       roots.push({ path: '/', requestMethod: RequestMethod.POST, pathRegex: /^\/$/ });

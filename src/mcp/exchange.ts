@@ -14,7 +14,7 @@ export interface Exchange {
   canElicit: boolean;
   /** It declares the Tasks extension. */
   hasTasks: boolean;
-  onHangUp(listener: () => void): void;
+  onHangUp: (listener: () => void) => void;
   /** Set to an error that HTTP itself must report, such as a 403, which the SDK would send as a 200. */
   refusal?: A2AError;
 }

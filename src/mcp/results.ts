@@ -50,7 +50,7 @@ function finalResult({ status, artifacts = [] }: Task): CallToolResult {
   return errorResult(`${ending} ${textOf(status.message?.parts ?? [])}`.trim());
 }
 
-/** The text says all that the structured content does, since a client may show a model only one. */
+/** A client may show a model only the text or only the structured content, so each is enough. */
 function interimResult(
   { task, question: entry }: Standing,
   modelMayApprove: boolean,
@@ -66,7 +66,7 @@ function interimResult(
     ];
     return {
       ...textResult(lines.filter(Boolean).join('\n')),
-      structuredContent: { taskId, state },
+      structuredContent: compact({ taskId, state, note: approvalIdOf(status) && activityOf(task) }),
     };
   }
   const question = questionOf(entry);
@@ -75,16 +75,16 @@ function interimResult(
     Object.keys(schema).length > 0
       ? `fits this JSON Schema: ${JSON.stringify(schema)}`
       : 'is text.';
+  const isForModel = question.asksFor === 'an answer' || modelMayApprove;
+  const note = isForModel ? undefined : howAPersonAnswers(taskId, question);
   const lines = [
     `The task ${taskId} has not finished. It asks: ${prompt}`,
     payload === undefined ? '' : `About: ${JSON.stringify(payload)}`,
-    question.asksFor === 'an answer' || modelMayApprove
-      ? `Call task_answer with the taskId "${taskId}", the questionId "${id}" and an answer that ${fitting}`
-      : howAPersonAnswers(taskId, question),
+    note ?? `Call task_answer with the taskId "${taskId}", the questionId "${id}" and an answer that ${fitting}`,
     'task_cancel stops the task.',
   ];
   return {
     ...textResult(lines.filter(Boolean).join('\n')),
-    structuredContent: { taskId, state, question: compact({ id, prompt, schema, payload }) },
+    structuredContent: compact({ taskId, state, question: compact({ id, prompt, schema, payload }), note }),
   };
 }

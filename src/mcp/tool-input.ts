@@ -56,8 +56,11 @@ export function textArgument(args: JsonObject, name: string): string {
 }
 
 /** The schema as that of the property `input`, with its references to itself moved along. */
-function nested({ $schema: _, ...schema }: JsonObject): Record<string, never> {
+function nested(schema: JsonObject): Record<string, never> {
   const move = (key: string, value: unknown): unknown =>
     key === '$ref' && typeof value === 'string' ? value.replace(/^#/, '#/properties/input') : value;
-  return JSON.parse(JSON.stringify(schema, move)) as Record<string, never>;
+  return JSON.parse(JSON.stringify({ ...schema, $schema: undefined }, move)) as Record<
+    string,
+    never
+  >;
 }

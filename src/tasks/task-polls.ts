@@ -22,9 +22,9 @@ export interface Standing {
 
 export interface Patience {
   ms: number;
-  onStatus?(status: TaskStatus): void;
+  onStatus?: (status: TaskStatus) => void;
   /** Is given a function that ends the wait. The task goes on. */
-  onHangUp(giveUp: () => void): void;
+  onHangUp: (giveUp: () => void) => void;
 }
 
 /** Reads tasks for a binding whose clients name a task by its id alone, and wait only a while. */
