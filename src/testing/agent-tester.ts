@@ -5,11 +5,13 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { DynamicModule, INestApplicationContext } from '@nestjs/common';
+import type { EntityManager } from 'typeorm';
 import { A2AModule } from '../a2a.module.js';
 import { toResult } from '../client/remote/result.js';
 import type { CallerInput } from '../api/caller.js';
 import type { A2AOptions, AppEntities, DatabaseOptions } from '../api/options.js';
 import type { RecordedTask, TaskRecord } from '../api/repair.js';
+import type { TransactionContext } from '../api/transactions.js';
 import { Clock } from '../lib/clock.js';
 import { A2AConfig } from '../lib/config.js';
 import { isUuid } from '../lib/ids.js';
@@ -17,6 +19,7 @@ import { approvalIdOf } from '../protocol/extensions.js';
 import { receiptFor, taskAfter } from '../protocol/receipts.js';
 import { isSettled } from '../protocol/task-state.js';
 import { TaskRepository } from '../store/task/task.repository.js';
+import { Database } from '../store/connection/database.js';
 import { checkCallOptions, readCaller } from '../tasks/call-options.js';
 import { found } from '../tasks/call.js';
 import { TaskAnswers } from '../tasks/task-answers.js';
@@ -232,6 +235,27 @@ export class AgentTester {
     await new TaskTime(this.module).advance(ms);
     await listeners.settle();
     this.shiftMs = this.module.get(Clock).shiftMs;
+  }
+
+  /**
+   * Runs `fn` in a transaction on the tester's database: to make and read your own tables, or to give
+   * `tasks.start` a `transaction`. An embedded database runs no task meanwhile.
+   *
+   * @example
+   * const { rows } = await tester.transaction((_, { client }) => client.query('TABLE payable'));
+   */
+  transaction<T>(
+    fn: (manager: EntityManager, context: Pick<TransactionContext, 'client'>) => T | PromiseLike<T>,
+  ): Promise<T> {
+    return this.module.get(Database).appTransaction(async (transaction, sql) => {
+      // Our first statement is what keeps others from committing the transaction.
+      await sql.query('SELECT');
+      const result = await transaction.perform(async (manager, client) =>
+        fn(manager as EntityManager, { client } as TransactionContext),
+      );
+      await transaction.commit(() => Promise.resolve());
+      return result;
+    }, new AbortController().signal);
   }
 
   /** Throws away the module and every provider, and starts anew on the same database. */
