@@ -90,3 +90,13 @@ export async function options(run: SkillRun): Promise<void> {
   // @ts-expect-error -- only the prompt can be excused
   await run.suspend('d', { prompt: '?', compare: 'prompt' });
 }
+
+export async function approvalData(run: SkillRun): Promise<void> {
+  const rules = { prompt: '?', approvers: { ids: ['a'] } };
+  const { approved, data } = await run.approval('a', { ...rules, schema: Order });
+  // @ts-expect-error -- a no has no data
+  data.total();
+  if (approved) same<typeof data, Order>();
+  const plain = await run.approval('b', rules);
+  same<typeof plain.data, unknown>();
+}

@@ -56,6 +56,12 @@ export function ApprovalPage({ id }: { id: string }): JSX.Element {
             <AskedBy of={approval} />
           </div>
           <Payload value={approval.payload} />
+          {isFreed(approval, account.id) && (
+            <Notice tone="amber">
+              Your vote no longer counts, since {isolated(approval.votes[0]?.by ?? '')} approved
+              something else. Please vote again.
+            </Notice>
+          )}
           <VotesSoFar of={approval} />
           {approval.state === 'open' && !approval.myVote ? (
             <VoteForm of={approval} draft={draft} disabled={action.isBusy} onVote={vote} />
@@ -70,6 +76,11 @@ export function ApprovalPage({ id }: { id: string }): JSX.Element {
       {!isGone && approval && <NextApproval after={approval} />}
     </>
   );
+}
+
+function isFreed({ state, myVote, earlier = [] }: ApprovalView, person: string): boolean {
+  const hasVoted = earlier.some(({ votes }) => votes.some(({ by }) => by === person));
+  return state === 'open' && !myVote && hasVoted;
 }
 
 /** Whether a read has the vote that `voted` is the reply to, even if other data has since replaced it. */

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { ApprovalView, VoteBody } from '../../approvals/replies.js';
 import { Changes } from '../shared/approval-data.js';
 import { isolated } from '../shared/direction.js';
@@ -23,8 +23,9 @@ const REQUEST = 'request';
 
 /** A form that is filled with the data that others have agreed to, or else from the payload. */
 export function useVoteData(approval: ApprovalView, draft: string): VoteData {
-  const { schema, payload, data, votes } = approval;
-  const isChanged = !!schema && data !== undefined && changesOf(payload, data, schema).length > 0;
+  const { schema, payload, data, votes, earlier } = approval;
+  const isChanged =
+    !!schema && data !== undefined && (!!earlier || changesOf(payload, data, schema).length > 0);
   // A first yes that changes nothing leaves the form, and what is being typed in it, alone.
   const version = isChanged ? `${votes[0]?.at} ${votes[0]?.by}` : REQUEST;
   const key = `${draft}/${encodeURIComponent(version)}/`;
@@ -36,7 +37,7 @@ export function useVoteData(approval: ApprovalView, draft: string): VoteData {
   const isUnseen = seen !== version && approval.state === 'open';
 
   // The controls hold their own values, which can be read once they have been drawn.
-  useEffect(() => {
+  useLayoutEffect(() => {
     setProblem(undefined);
     try {
       setTyped(edits > 0 || data === undefined ? reader.read?.(true) : undefined);
@@ -67,17 +68,6 @@ export function useVoteData(approval: ApprovalView, draft: string): VoteData {
   const changes = isOwn ? changesOf(payload, typed, schema) : [];
   const fields = (
     <>
-      {isUnseen && (
-        <Notice tone="amber">
-          <div class="row">
-            {isolated(votes[0]?.by ?? '')} has just changed what is to be approved. The form now
-            shows that.
-            <button type="button" class="small" onClick={() => setSeen(version)}>
-              I have seen the change
-            </button>
-          </div>
-        </Notice>
-      )}
       <div
         key={key}
         onInput={noteEdit}
@@ -101,6 +91,17 @@ export function useVoteData(approval: ApprovalView, draft: string): VoteData {
         <Notice tone="amber">
           This differs from what {votes.map(({ by }) => isolated(by)).join(' and ')} approved. If
           you approve it, the votes so far no longer count.
+        </Notice>
+      )}
+      {isUnseen && (
+        <Notice tone="amber">
+          <div class="row">
+            {isolated(votes[0]?.by ?? '')} has just changed what is to be approved. The form now
+            shows that.
+            <button type="button" class="small" onClick={() => setSeen(version)}>
+              I have seen the change
+            </button>
+          </div>
         </Notice>
       )}
       {problem && <Notice tone="red">{problem}</Notice>}

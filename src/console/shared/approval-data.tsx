@@ -58,20 +58,34 @@ export function Changes({ title, of }: { title: string; of: Change[] }): JSX.Ele
     <div class="changes amber" role="group" aria-label={title}>
       <strong>{title}</strong>
       <ul class="items">
-        {of.map(({ label, name, from, to }, index) => (
-          <li key={index} class="change">
-            <bdi class="muted">{label}</bdi>
-            <span class="muted">from</span>
-            <div>
-              <Value name={name} value={from} />
-            </div>
-            <span class="muted">to</span>
-            <div class="now">
-              <Value name={name} value={to} />
-            </div>
-          </li>
+        {of.map((change, index) => (
+          <OneChange key={index} {...change} />
         ))}
       </ul>
     </div>
+  );
+}
+
+function OneChange({ label, name, from, to }: Change): JSX.Element {
+  return (
+    <li class="change">
+      <bdi>{label}</bdi>
+      {from != null && (
+        <>
+          <span class="muted">{to == null ? 'removed, was' : 'from'}</span>
+          <div>
+            <Value name={name} value={from} />
+          </div>
+        </>
+      )}
+      {to != null && (
+        <>
+          <span class="muted">{from == null ? 'set to' : 'to'}</span>
+          <div class="now">
+            <Value name={name} value={to} />
+          </div>
+        </>
+      )}
+    </li>
   );
 }
