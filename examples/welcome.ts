@@ -39,7 +39,8 @@ Call back as the bank would, and watch the task to its end:
   curl -s ${origin}${prefix}/bank/settled -d "reference=$INVOICE&transfer=T-1"
   curl -sN ${origin}${prefix}/a2a/invoice/tasks/$INVOICE:subscribe ${HEADERS} -H 'Last-Event-ID: 1'
 
-A large invoice needs two managers. If one declines, its entry in the ledger is undone:
+A large invoice needs two managers, who may agree on a lower amount. If one declines, its entry in
+the ledger is undone:
 
   ${invoice('R-2', 25_000)}
 

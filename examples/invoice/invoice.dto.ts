@@ -19,6 +19,9 @@ export class InvoiceDto {
   due!: string;
 }
 
+/** An amount that is booked or paid for an invoice. */
+export type Sum = Pick<InvoiceDto, 'number' | 'amount'>;
+
 /** What the bank reports once a transfer has arrived. */
 export class Receipt {
   @IsString()

@@ -1,6 +1,6 @@
 import { Injectable, Logger } from '@nestjs/common';
 import { Column, Entity, PrimaryGeneratedColumn, type EntityManager } from 'typeorm';
-import type { InvoiceDto } from './invoice.dto.js';
+import type { Sum } from './invoice.dto.js';
 
 @Entity('ledger_entry')
 export class LedgerEntry {
@@ -14,7 +14,7 @@ export class LedgerEntry {
 export class Ledger {
   private readonly logger = new Logger('Ledger');
 
-  book(manager: EntityManager, { number, amount }: InvoiceDto): Promise<LedgerEntry> {
+  book(manager: EntityManager, { number, amount }: Sum): Promise<LedgerEntry> {
     this.logger.log(`Booking ${amount} for ${number}`);
     return manager.save(manager.create(LedgerEntry, { invoice: number, amount }));
   }

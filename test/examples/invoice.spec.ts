@@ -60,16 +60,21 @@ describeOnPostgres("the demo's invoice agent", () => {
     await until(() => count('Reversing 900 for R-2'));
   });
 
-  it('pays a large amount only once both printed managers have approved', async () => {
+  it('pays a large amount only once both printed managers agree on it, and never more than was billed', async () => {
     const task = await agent.send(invoice('R-3', { amount: 25_000 }));
     const { approvalId } = task.status.message.parts.find(({ data }) => data).data;
     const [first, second] = [...demo.welcome.matchAll(/manager's token: (\S+)/g)].map(
       ([, token]) => token,
     );
-    expect((await post(`a2a-approvals/${approvalId}`, { approved: true }, first)).status).toBe(200);
+    const vote = async (token, amount) =>
+      (await post(`a2a-approvals/${approvalId}`, { approved: true, data: { amount } }, token))
+        .status;
+    expect(await vote(first, 25_001)).toBe(400);
+    expect([await vote(first, 25_000), await vote(second, 20_000)]).toEqual([200, 200]);
     expect(stateOf(await agent.get(task.id))).toBe('AUTH_REQUIRED');
-    await post(`a2a-approvals/${approvalId}`, { approved: true }, second);
-    await until(() => count('Transferring 25000 for R-3'));
+    await vote(first, 20_000);
+    await until(() => count('Transferring 20000 for R-3'));
+    expect([count('Booking 25000 for R-3'), count('Booking -5000 for R-3')]).toEqual([1, 1]);
     expect((await fetch(/Approvals: (\S+)/.exec(demo.welcome)[1])).status).toBe(200);
   });
 });
