@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { storedLog } from '../support/stored-log.js';
 import { message, questionOf } from '../support/wire.js';
 import { withWebhook } from '../replicas/support/receiver.js';
+import { amend } from './amendments.js';
 import { requestJson } from './request-json.js';
 import { seeded } from './random.js';
 import { ACCOUNTS, KEYS, PLAIN, RETRIED_BY, SIGNALS, VOTERS } from './workload.js';
@@ -58,7 +59,8 @@ export class Caller {
     const signals = { listens: SIGNALS, races: 1 }[skill] ?? 0;
     const isPlain = skill === PLAIN;
     const blocks = isPlain || (!script && signals === 0 && random.chance(0.3));
-    const follows = ['tell', 'ask', 'votes'].includes(skill) || (!isPlain && random.chance(0.1));
+    const follows =
+      ['tell', 'ask', 'votes', 'amends'].includes(skill) || (!isPlain && random.chance(0.1));
     const cancelsAfter =
       !isPlain && random.chance(skill === 'pays' ? 0.4 : 0.08) && random.between(1, 600);
     const { configuration } = this.hasWebhook ? withWebhook(this.world.webhookUrl) : ({} as any);
@@ -130,7 +132,9 @@ export class Caller {
 
   /** Approves what a status shows. */
   vote(status, voter) {
-    return this.guarded(() => this.postTwice(approvalPathOf(status), voter, { approved: true }));
+    const path = approvalPathOf(status);
+    if (this.skill === 'amends') return this.guarded(() => amend(this, path, voter));
+    return this.guarded(() => this.postTwice(path, voter, { approved: true }));
   }
 
   /** A 409 says that the task has ended. If it has not, it never will, which the checks report. */
@@ -198,7 +202,7 @@ export class Caller {
     });
   }
 
-  private async persist(attempt) {
+  async persist(attempt) {
     for (;;) {
       try {
         return await attempt(this.random.pick(this.world.replicas()));

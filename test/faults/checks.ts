@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { textsAfter } from '../replicas/support/events.js';
+import { amendments } from './amendments.js';
 import { beganAfter, completed, differs, namesOf, ofKind, resultOf } from './records.js';
 import { CHILDREN, ROUNDS, SIGNALS, VOTERS } from './workload.js';
 
@@ -185,6 +186,7 @@ export const BASIC_CHECKS = {
   'every stream adds up to the stored artifact': streams,
   'every webhook arrives, in order': webhooks,
   'no timer is early, each signal and vote counts once, and a race keeps its winner': waits,
+  'approved data fits its schema, and each voter agreed to it': amendments,
   'every child is made once, and its result arrives': delegations,
   'every transaction commits once, and is reversed once if its task does not complete':
     transactions,

@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Run, Skill, TaskFailedError } from 'nest-a2a';
+import { z } from 'zod';
 import { note, settings } from '../replicas/support/settings.js';
 import { BasicSkills, description, markedStep } from './agents.js';
-import { CHILDREN, CONCURRENCY, RATE, ROUNDS, SIGNALS, VOTERS } from './workload.js';
+import { CHILDREN, CONCURRENCY, MOST, RATE, ROUNDS, SIGNALS, VOTERS } from './workload.js';
 
 const { schema } = settings.options;
 
@@ -118,6 +119,24 @@ export class DurableSkills extends BasicSkills {
     const { approved, votes } = await run.approval('sign-off', { prompt: 'Pay?', ...rules });
     await markedStep(run, 'pay');
     return { approved, voters: votes.map(({ by }) => by.id).sort() };
+  }
+
+  /** Inside a step, only the task's own run can judge a vote's data. Outside, any replica does. */
+  @Skill({ description })
+  async amends(@Run() run) {
+    const ask = async () => {
+      const { data, votes } = await run.approval('sign-off', {
+        prompt: 'Pay?',
+        schema: z.object({ amount: z.number() }).refine(({ amount }) => amount <= MOST),
+        approvers: { ids: VOTERS },
+        count: VOTERS.length,
+      });
+      const agreed = votes.map(({ by, reason }) => [by.id, reason]);
+      return { amount: data.amount, agreed: agreed.sort(([a], [b]) => a.localeCompare(b)) };
+    };
+    const result = await (run.data.key % 2 ? ask() : run.step('review', ask));
+    await markedStep(run, 'pay', { facts: { paid: result.amount } });
+    return result;
   }
 
   /** A try that is stored lay wholly within its lease, so its times show what ran at once. */

@@ -6,7 +6,7 @@ export const BASIC = ['echo', 'steps', 'steps', 'tell', 'ask', 'expires', 'rejec
 export const ALL = [
   ...BASIC,
   ...['echo', 'sleeps', 'listens', 'races', 'delegates', 'pays', 'pays', 'votes'],
-  ...['limited', 'limited', 'rated', 'rated', 'holds', 'loops'],
+  ...['limited', 'limited', 'rated', 'rated', 'holds', 'loops', 'amends'],
   ...['exhausts', 'stalls', 'hurries', 'relies', 'abandons'],
 ];
 
@@ -38,6 +38,8 @@ export const CHILDREN = 2;
 export const ROUNDS = 4;
 export const RETRIES = 3;
 export const VOTERS = ['ann', 'bob'];
+/** The largest amount that the voters of `amends` may agree on. */
+export const MOST = 100;
 export const ACCOUNTS = 50;
 
 /** For each of `KEYS` keys. */
