@@ -17,6 +17,7 @@ import { Database } from '../store/connection/database.js';
 import { InboxRepository } from '../store/inbox.repository.js';
 import type { StoredTask } from '../store/task/task-row.js';
 import { TaskRepository } from '../store/task/task.repository.js';
+import { checkDepth } from './admission/json-depth.js';
 import { blockOf } from './blocked.js';
 import { TaskWatcher } from './events/task-watcher.js';
 
@@ -55,9 +56,14 @@ export class VoteData {
       throw invalidParams('data', `must be JSON (${(error as Error).message.replace(/\.$/, '')})`);
     }
     if (json === undefined) throw invalidParams('data', `must be JSON, and is a ${typeof data}`);
-    const limit = Math.min(MAX_BYTES, Math.floor(this.config.limits.outputBytes / 8));
-    if (Buffer.byteLength(json) <= limit) return JSON.parse(json);
-    throw new A2AError('BODY_TOO_LARGE', `The data of a vote may have up to ${limit} bytes.`);
+    const { outputBytes, jsonDepth } = this.config.limits;
+    const limit = Math.min(MAX_BYTES, Math.floor(outputBytes / 8));
+    if (Buffer.byteLength(json) > limit) {
+      throw new A2AError('BODY_TOO_LARGE', `The data of a vote may have up to ${limit} bytes.`);
+    }
+    const plain: unknown = JSON.parse(json);
+    checkDepth(plain, jsonDepth);
+    return plain;
   }
 
   /**

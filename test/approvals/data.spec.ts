@@ -158,6 +158,9 @@ describe('the data of a yes', () => {
     const vote = (data) => rig.tasks.vote(id, { approved: true, data, by: appVoter('joe') });
     await expect(vote({ amount: NaN })).rejects.toThrow(/data must be JSON.*amount/);
     expect((await maria.post(id, { approved: true, data: 'x'.repeat(2 ** 20) })).status).toBe(413);
+    await expect(vote(JSON.parse('['.repeat(1100) + ']'.repeat(1100)))).rejects.toThrow(
+      /jsonDepth/,
+    );
     expect((await vote(false)).data).toBe(false);
   });
 });
@@ -166,7 +169,10 @@ describe('several voters', () => {
   test('agree on the same data, however it is spelled', async () => {
     const { task, id } = await open({ count: 3 });
     await maria.post(id, yes(80));
-    await joe.post(id, '{"data": {\r\n "currency":"EUR", "amount": 80.0 }, "approved": true}');
+    await joe.post(
+      id,
+      '\uFEFF{"data": {\r\n "currency":"EUR", "amount": 80.0 }, "approved": true}',
+    );
     await maria.post(id, yes(80));
     const last = yes(80, { supplier: 'Acme' });
     expect((await lee.post(id, last)).body.state).toBe('approved');
