@@ -8,7 +8,7 @@ import {
   type RemoteStream,
 } from '../client/index.js';
 import { spokenText } from '../client/reply-text.js';
-import { A2A_EXTENSIONS } from '../protocol/extensions.js';
+import { takesMessages } from '../protocol/extensions.js';
 import { isJsonObject, parseJson } from '../protocol/json.js';
 import { isNotice } from '../protocol/receipts.js';
 import { isSettled } from '../protocol/task-state.js';
@@ -21,10 +21,10 @@ type OnTask = (handle: RemoteHandle) => void;
 /** Sends each line of stdin to an agent: as a new task, as an answer, or to the task that is at work. */
 export async function chat(args: string[]): Promise<void> {
   const agent = new RemoteAgent(parseAgentArguments(args));
-  const { name, capabilities } = await agent.getCallableCard();
+  const card = await agent.getCallableCard();
   const interactive = process.stdin.isTTY;
   const screen = new Screen();
-  if (interactive) screen.note(`Talking to ${name}. Ctrl+D ends the chat.`);
+  if (interactive) screen.note(`Talking to ${card.name}. Ctrl+D ends the chat.`);
 
   const lines = createInterface({
     input: process.stdin,
@@ -35,8 +35,7 @@ export async function chat(args: string[]): Promise<void> {
   lines.on('SIGINT', () => process.exit(130));
   if (isOpen) lines.prompt();
 
-  const isSteered = capabilities.extensions?.some(({ uri }) => uri === A2A_EXTENSIONS.messages);
-  const input = new ChatInput(lines, isSteered ? steering(agent, screen) : undefined);
+  const input = new ChatInput(lines, takesMessages(card) ? steering(agent, screen) : undefined);
   let last: RemoteResult | undefined;
   /** The tasks that unread lines have started, in the order in which they run. */
   const forwarded: RemoteHandle[] = [];

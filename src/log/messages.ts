@@ -27,6 +27,10 @@ export function receiptOf(logged: LoggedMessage | UnreadMessage): MessageReceipt
   return { messageId: message.messageId, state: 'read', ...fate, message };
 }
 
+export function unreadReceiptOf({ message }: LoggedMessage): MessageReceipt {
+  return { messageId: message.messageId, state: 'unread', message };
+}
+
 export function withoutMessage({ message: _message, ...receipt }: MessageReceipt): MessageReceipt {
   return receipt;
 }

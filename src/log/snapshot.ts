@@ -3,7 +3,13 @@ import { applyArtifactUpdate, textOf } from '../protocol/parts.js';
 import type { MessageReceipt } from '../protocol/receipts.js';
 import { isTerminal } from '../protocol/task-state.js';
 import { statusOf, type LogEntry, type LoggedMessage, type TaskRef } from './entries.js';
-import { messagesIn, messagesReadIn, receiptOf, withoutMessage } from './messages.js';
+import {
+  messagesIn,
+  messagesReadIn,
+  receiptOf,
+  unreadReceiptOf,
+  withoutMessage,
+} from './messages.js';
 
 /** A task, with the messages that were in its inbox when it was read, and where its undos stood. */
 type Subject = TaskRef & { unread?: LoggedMessage[]; undo?: string | null };
@@ -16,11 +22,14 @@ export class TaskSnapshot {
   private newestArtifactId: string | undefined;
   /** For the messages that the log accounts for, by their `postedAs`. */
   private receipts: Map<string, MessageReceipt> | undefined;
+  /** For those that have been seen in the inbox. */
+  private acknowledged: Map<string, MessageReceipt> | undefined;
 
   constructor(
     private readonly ref: Subject,
     log: readonly LogEntry[],
   ) {
+    if (ref.unread) this.noteUnread(ref.unread);
     for (const entry of log) this.apply(entry);
   }
 
@@ -41,11 +50,16 @@ export class TaskSnapshot {
     }
   }
 
+  noteUnread(messages: LoggedMessage[]): void {
+    for (const one of messages)
+      (this.acknowledged ??= new Map()).set(one.postedAs, unreadReceiptOf(one));
+  }
+
   toTask(historyLength?: number): Task {
     const task: Task = { id: this.ref.id, contextId: this.ref.contextId, status: this.status };
     if (this.artifacts.size > 0) task.artifacts = [...this.artifacts.values()];
     if (historyLength !== 0) task.history = this.history.slice(-(historyLength ?? Infinity));
-    if (this.receipts ?? this.ref.unread) {
+    if (this.receipts ?? this.acknowledged) {
       const messages = [...(this.receipts?.values() ?? []), ...this.unread()];
       task.metadata = { messages: historyLength === 0 ? messages.map(withoutMessage) : messages };
     }
@@ -59,12 +73,12 @@ export class TaskSnapshot {
 
   /** A failed task has kept its messages for a retry, which an operator's undo then rules out. */
   private unread(): MessageReceipt[] {
-    const { unread = [], undo } = this.ref;
-    const state =
-      isTerminal(this.status.state) && (undo ?? 'owed') !== 'owed' ? 'dropped' : 'unread';
-    return unread
-      .filter(({ postedAs }) => !this.receipts?.has(postedAs))
-      .map(({ message }) => ({ messageId: message.messageId, state, message }));
+    const { state } = this.status;
+    const mayBeRetried = state === 'TASK_STATE_FAILED' && (this.ref.undo ?? 'owed') === 'owed';
+    const isDropped = isTerminal(state) && !mayBeRetried;
+    return [...(this.acknowledged ?? [])]
+      .filter(([postedAs]) => !this.receipts?.has(postedAs))
+      .map(([, receipt]) => (isDropped ? { ...receipt, state: 'dropped' } : receipt));
   }
 }
 

@@ -1,3 +1,4 @@
+import type { AgentCard } from './card.js';
 import { isJsonObject } from './json.js';
 import type { JsonObject, TaskStatus } from './model.js';
 
@@ -16,6 +17,11 @@ export const A2A_EXTENSIONS = {
   /** A task comes with all that was said in it, in order, and a message may replace earlier ones. */
   transcript: 'urn:nest-a2a:transcript:v1',
 } as const;
+
+/** Whether any skill on the card takes messages while it works. */
+export function takesMessages({ capabilities }: AgentCard): boolean {
+  return capabilities.extensions?.some(({ uri }) => uri === A2A_EXTENSIONS.messages) ?? false;
+}
 
 /** The id of the approval that a task with this status waits for, if it does. */
 export function approvalIdOf({ state, message }: TaskStatus): string | undefined {

@@ -78,6 +78,11 @@ export class MessageRepository {
     }));
   }
 
+  /** The unread messages of one task, as they stand. */
+  async unreadOf(taskId: string): Promise<PostedMessage[]> {
+    return (await this.unreadIn(this.database, [taskId])).map(({ body }) => body);
+  }
+
   /** The task that acknowledged a message with one of these keys, whether or not it is still unread. */
   async taskWithKey(dedupKeys: string[], sql: Sql = this.database): Promise<string | undefined> {
     const [row] = await sql.query<{ id: string }>(

@@ -79,8 +79,9 @@ export class MessageRouter {
     if (asking !== undefined)
       return (await this.repeatedOpening(send)) ?? this.toTask(send, asking);
     if (whenBusy !== 'steer') return this.starter.start(call, request, hook);
-    // The busy task may end before the app commits, so such a message waits for a turn of its own.
-    if (call.transaction) return this.starter.start(call, request, hook, 'queue');
+    // A message in the app's transaction waits for a turn too, since the busy task may end before that commits.
+    if (call.transaction || message.metadata?.steer === false)
+      return this.starter.start(call, request, hook, 'queue');
     for (;;) {
       const steered = await this.steer(send);
       if (steered) return steered;

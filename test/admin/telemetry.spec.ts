@@ -9,6 +9,9 @@ import {
 } from '@opentelemetry/sdk-trace-node';
 import { A2AAgent, A2AModule, InjectRemoteAgent, Input, Run, Skill } from 'nest-a2a';
 import { describeOnPostgres } from '../support/database.js';
+import { ChatAgent, gate } from '../messages/support/desk.js';
+import { script } from '../runs/support/scripts.js';
+import { startApp } from '../support/app.js';
 import { tokenFor } from '../support/tokens.js';
 import { until } from '../support/until.js';
 import { stateOf } from '../support/wire.js';
@@ -171,6 +174,24 @@ test('metrics count tasks, their pauses and ends, their runs and their webhooks'
   const states = ['INPUT_REQUIRED', 'COMPLETED', 'CANCELED'];
   const settled = states.map((state) => valueOf('a2a.tasks.settled', of(state)));
   expect(await Promise.all(settled)).toEqual([3, 1, 1]);
+});
+
+test('a counter has the messages to working tasks, by what became of them', async () => {
+  const server = await startApp({ providers: [ChatAgent] });
+  try {
+    const [chat, work] = [server.agent('chat'), gate()];
+    const task = await chat.start(script((run) => run.nextMessage('a').then(() => work.step(run))));
+    for (const text of ['one', 'two', 'three']) await chat.start(text, { taskId: task.id });
+    await work.entered;
+    await chat.call('CancelTask', { id: task.id });
+    work.open();
+    const counts = ['unread', 'read', 'dropped'].map((state) =>
+      valueOf('a2a.messages', { 'a2a.skill': 'listen', 'a2a.message.state': state }),
+    );
+    expect(await Promise.all(counts)).toEqual([3, 1, 2]);
+  } finally {
+    await server.close();
+  }
 });
 
 test('the backlog gauge shows the runs that wait for a replica', async () => {

@@ -101,11 +101,11 @@ describe('an app does not start', () => {
 });
 
 test('the chat command sends a line to the task at work, and shows the task that an unread one starts', async () => {
-  const server = await startApp({ providers: [DeskAgent] });
+  const server = await startApp({ providers: [ChatAgent] });
   const child = spawn(process.execPath, [
     built('src/cli/main.ts'),
     'chat',
-    server.agent('desk').url,
+    server.agent('chat').url,
   ]);
   try {
     const printed = { stdout: '', stderr: '' };

@@ -168,6 +168,24 @@ describeOnPostgres('messages to a working task', () => {
       expect(outputsOf(await rig.far.answer(task, 'no'))).toEqual([['no', ['yes']]]);
     });
 
+    test('one that is unread is listed with it, for those who sent none', async () => {
+      const work = gate();
+      const contextId = randomUUID();
+      const blocking = rig.desk.send(
+        script((run) => work.step(run).then(() => ask(run))),
+        { contextId },
+      );
+      await work.entered;
+      const [task] = await rig.tasksIn({ contextId });
+      const stream = await rig.desk.stream('SubscribeToTask', { id: task.id });
+      await stream.next();
+      const { metadata } = await rig.tell(task, 'a fact');
+      work.open();
+      expect((await stream.next()).result.statusUpdate.metadata).toEqual(metadata);
+      stream.close();
+      expect((await blocking).metadata).toEqual(metadata);
+    });
+
     test('one that is marked as steering is no answer, though the question is shown', async () => {
       const task = await rig.desk.send(script(ask));
       const kept = await rig.far.answer(task, 'yes', { metadata: { steer: true } });
@@ -436,6 +454,19 @@ describeOnPostgres('messages to a working task', () => {
       expect(stateOf(queued)).toBe('SUBMITTED');
       task.open();
       expect(await resultOf(queued, rig.chat)).toEqual({ said: 'hi', before: ['first'] });
+    });
+
+    test("gives a delegation a task of its own, after the busy one's", async () => {
+      const task = await rig.busy(all, rig.chat);
+      const { contextId } = task;
+      const headers = { Authorization: `Bearer ${rig.token}` };
+      const remote = new RemoteAgent({ url: rig.chat.url, headers });
+      const parent = await start(
+        async (run) => (await run.delegate('d', remote, 'hi', { contextId })).data,
+      );
+      await until(async () => (await rig.tasksIn(task)).length === 2);
+      task.open();
+      expect(await resultOf(parent)).toEqual({ said: 'hi', before: ['[]'] });
     });
 
     test('tells a blocking send that its message could start no task', async () => {

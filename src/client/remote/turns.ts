@@ -1,3 +1,4 @@
+import { takesMessages } from '../../protocol/extensions.js';
 import type { Message, StreamResponse, Task, TaskStatus } from '../../protocol/model.js';
 import { receiptFor, taskAfter, type MessageReceipt } from '../../protocol/receipts.js';
 import { isPaused, isSettled } from '../../protocol/task-state.js';
@@ -38,6 +39,8 @@ export async function* startTurn(
   const needsId = options.onTask !== undefined || options.runId !== undefined;
   const how = needsId && delivery === 'result' ? 'stream' : delivery;
   const message = openingMessage(input, options);
+  if (options.needsOwnTask && message.contextId && takesMessages(agent.card))
+    message.metadata = { ...message.metadata, steer: false };
   for (let turn = deliver(agent, message, how, { needsId }); ;) {
     let receipt: MessageReceipt | undefined;
     for await (const event of turn) {

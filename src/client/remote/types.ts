@@ -34,6 +34,11 @@ export interface RemoteCallOptions extends CallOptions {
   messageId?: string;
   /** The conversation that a new task belongs to. */
   contextId?: string;
+  /**
+   * Keeps a busy task of that conversation from taking the message, under `whenBusy: 'steer'`.
+   * @internal
+   */
+  needsOwnTask?: boolean;
   /** The message's metadata, such as `{ skillId }`. */
   metadata?: JsonObject;
   /**

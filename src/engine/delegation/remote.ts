@@ -153,6 +153,8 @@ export class RemoteDelegate implements Delegate {
     return {
       ...call,
       contextId,
+      // It is followed, and canceled, by its task's id.
+      needsOwnTask: true,
       metadata: skillId ? { ...metadata, skillId } : metadata,
       abortSignal: aborter.signal,
       onTask: async (handle) => {

@@ -1,5 +1,6 @@
 import type { StreamResponse, TaskStatus } from '../../protocol/model.js';
-import { statusOf } from '../../log/entries.js';
+import { statusOf, type LogEntry, type LoggedMessage } from '../../log/entries.js';
+import { unreadReceiptOf } from '../../log/messages.js';
 import type { TaskRow } from '../../store/task/task-row.js';
 import { streamEventOf } from '../../log/snapshot.js';
 import type { Follower } from './follower.js';
@@ -17,6 +18,8 @@ interface StreamTail {
   task: Pick<TaskRow, 'id' | 'contextId' | 'statusSeq'>;
   follower: Follower;
   closesAt: (status: TaskStatus) => boolean;
+  /** The messages that the task leaves unread at this entry, if it stops there and may have any. */
+  unreadAt: (entry: LogEntry) => Promise<LoggedMessage[]> | undefined;
 }
 
 /**
@@ -39,7 +42,7 @@ export class TaskStream {
     const events = this.head;
     this.head = [];
     while (events.length === 0 && this.tail) {
-      const { task, follower, closesAt } = this.tail;
+      const { task, follower, closesAt, unreadAt } = this.tail;
       const logged = await follower.next();
       if (!logged) break;
       for (const { seq, entry } of logged) {
@@ -47,6 +50,10 @@ export class TaskStream {
         const status = statusOf(entry);
         // A replay passes the pauses that the task has since left.
         const final = status !== undefined && seq >= task.statusSeq && closesAt(status);
+        const reading = seq >= task.statusSeq ? unreadAt(entry) : undefined;
+        const messages = reading && (await reading).map(unreadReceiptOf);
+        if (messages?.length && response?.statusUpdate)
+          response.statusUpdate.metadata = { messages };
         if (response) events.push({ seq, response, final });
         if (!final) continue;
         this.close();

@@ -1,8 +1,10 @@
 import { Injectable } from '@nestjs/common';
+import { AgentRegistry } from '../../agents/agent-registry.js';
 import type { Task, TaskStatus } from '../../protocol/model.js';
-import { isSettled } from '../../protocol/task-state.js';
-import { statusOf, type LogEntry } from '../../log/entries.js';
-import type { StoredTask, TaskRow } from '../../store/task/task-row.js';
+import { isPaused, isSettled } from '../../protocol/task-state.js';
+import { statusOf, type LogEntry, type LoggedMessage } from '../../log/entries.js';
+import { MessageRepository } from '../../store/message.repository.js';
+import type { SkillRef, StoredTask, TaskRow } from '../../store/task/task-row.js';
 import { TaskSnapshot } from '../../log/snapshot.js';
 import { blockOf } from '../blocked.js';
 import { EventFeed } from './event-feed.js';
@@ -23,7 +25,11 @@ type ClosesAt = (status: TaskStatus) => boolean;
 /** The ways to follow a task that has been read: a wait, a stream and a replay. */
 @Injectable()
 export class TaskWatcher {
-  constructor(private readonly feed: EventFeed) {}
+  constructor(
+    private readonly feed: EventFeed,
+    private readonly messages: MessageRepository,
+    private readonly registry: AgentRegistry,
+  ) {}
 
   /** The task, once it has paused or ended. */
   async settled(task: StoredTask, options: WaitOptions = {}): Promise<Task> {
@@ -39,6 +45,8 @@ export class TaskWatcher {
           snapshot.apply(entry);
           options.inspect?.(entry);
           if (isSettled(snapshot.status.state) || (endsIfBlocked && entry.kind === 'blocked')) {
+            const reading = this.unreadAt(task, entry);
+            if (reading) snapshot.noteUnread(await reading);
             return snapshot.toTask(options.historyLength);
           }
         }
@@ -92,7 +100,24 @@ export class TaskWatcher {
   }
 
   private follow(head: StreamEvent[], row: TaskRow, after: number, closesAt: ClosesAt): TaskStream {
-    const task = { id: row.id, contextId: row.contextId, statusSeq: row.statusSeq };
-    return new TaskStream(head, { task, follower: this.feed.follow(row, after), closesAt });
+    const { id, contextId, statusSeq, agent, skill } = row;
+    const task = { id, contextId, statusSeq, agent, skill };
+    const follower = this.feed.follow(row, after);
+    const unreadAt = this.unreadAt.bind(this, task);
+    return new TaskStream(head, { task, follower, closesAt, unreadAt });
+  }
+
+  /**
+   * An acknowledgement makes no event, so followers are told of unread messages where the task stops
+   * and keeps them: at a pause, and at a failure that can be retried.
+   */
+  private unreadAt(
+    task: SkillRef & { id: string },
+    entry: LogEntry,
+  ): Promise<LoggedMessage[]> | undefined {
+    const state = statusOf(entry)?.state;
+    const keeps = state !== undefined && (isPaused(state) || state === 'TASK_STATE_FAILED');
+    if (!keeps || !this.registry.findSkill(task)?.options.messages) return undefined;
+    return this.messages.unreadOf(task.id);
   }
 }
