@@ -52,4 +52,4 @@ export {
   type SteerTaskOptions,
   type VoteOptions,
 } from './tasks/a2a-tasks.service.js';
-export type { ListedTask, ListTasksOptions, TaskFilterOptions, TaskList } from './api/task-list.js';
+export type * from './api/task-list.js';

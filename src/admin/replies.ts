@@ -1,4 +1,5 @@
 import type { BulkResult, FailureGroup, PausedSkill } from '../api/repair.js';
+import type { TaskUsage } from '../api/task-list.js';
 import type { AgentCard } from '../protocol/card.js';
 import type { Task, TaskState } from '../protocol/model.js';
 import type { MessageReceipt } from '../protocol/receipts.js';
@@ -122,6 +123,9 @@ export interface TaskDetail extends TaskSummary, Work, Task {
   /** `name` is the delegation's. The questions of a child are answered on its root. */
   parent?: { id: string; name: string; rootId: string };
   childCount: number;
+  usage?: TaskUsage;
+  /** It has not ended, or has failed and keeps them for a retry. */
+  takesSignals: boolean;
   /** Its skill had `messages` when it began. */
   takesMessages?: true;
   /** What became of each message that its caller sent while it worked, oldest first. */

@@ -1,5 +1,6 @@
-import type { TaskState } from '../protocol/model.js';
+import type { Task, TaskState } from '../protocol/model.js';
 import type { Caller, CallerInput } from './caller.js';
+import type { TokenUsage } from './run-options.js';
 
 /**
  * Which tasks are meant. A task must match all that is given. A `tenant` or a `caller` that is there
@@ -58,4 +59,27 @@ export interface TaskList {
   items: ListedTask[];
   /** `null` on the last page. */
   nextCursor: string | null;
+}
+
+/** Tokens in all, and by model. */
+export interface TokenTotals {
+  inputTokens: number;
+  outputTokens: number;
+  models: TokenUsage[];
+}
+
+/** The tokens that a task's own steps recorded. */
+export interface TaskUsage extends TokenTotals {
+  /**
+   * The same for the task together with all below it. It is absent if no child has used any.
+   * `isPartial` says that a child is left out, since its encryption key is missing.
+   */
+  tree?: TokenTotals & { isPartial?: true };
+}
+
+/** A task as its caller sees it, and what only the app may know of it. */
+export interface AppTask extends Task {
+  labels: Record<string, string>;
+  /** Absent if neither it nor a child has recorded any tokens. */
+  usage?: TaskUsage;
 }

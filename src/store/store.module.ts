@@ -38,6 +38,7 @@ import { TaskSearch } from './task/task-search.js';
 import { TaskTrees } from './task/task-trees.js';
 import { TaskWriter } from './task/task-writer.js';
 import { TaskRepository } from './task/task.repository.js';
+import { TreeUsage } from './task/tree-usage.js';
 import { DeliverySearch } from './webhooks/delivery-search.js';
 import { DeliveryRepository } from './webhooks/delivery.repository.js';
 import { ListenerRepository } from './webhooks/listener.repository.js';
@@ -89,6 +90,7 @@ import { PushConfigRepository } from './webhooks/push-config.repository.js';
     TaskSearch,
     TaskTrees,
     TaskWriter,
+    TreeUsage,
   ],
   exports: [
     ApprovalRepository,

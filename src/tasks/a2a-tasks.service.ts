@@ -14,7 +14,7 @@ import type {
   RetryOptions,
   TaskRecord,
 } from '../api/repair.js';
-import type { ListTasksOptions, TaskFilterOptions, TaskList } from '../api/task-list.js';
+import type { AppTask, ListTasksOptions, TaskFilterOptions, TaskList } from '../api/task-list.js';
 import type { InTransaction } from '../api/transactions.js';
 import { A2AConfig } from '../lib/config.js';
 import { A2AError } from '../protocol/errors.js';
@@ -29,7 +29,6 @@ import { REQUEST_READERS } from '../protocol/validation/request-readers.js';
 import { asStored } from '../lib/as-stored.js';
 import { Database, type Sql } from '../store/connection/database.js';
 import { TaskRepository } from '../store/task/task.repository.js';
-import { snapshotOf } from '../log/snapshot.js';
 import { Admission } from './admission/admission.js';
 import { ApprovalVotes } from './approval-votes.js';
 import { APP_ID, checkCallOptions, readCaller } from './call-options.js';
@@ -188,9 +187,9 @@ export class A2ATasksService {
     return this.finder.list(options);
   }
 
-  /** The task as it stands. */
-  async get(id: string): Promise<Task> {
-    return snapshotOf(found(await this.repository.reader.find('all', id, 'visible')));
+  /** The task as it stands, with its labels and the tokens that it and its children have used. */
+  get(id: string): Promise<AppTask> {
+    return this.finder.get(id);
   }
 
   /** The task, once it has paused or ended. */

@@ -1,6 +1,7 @@
 import { types } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import type {
+  AppTask,
   ListedTask,
   ListTasksOptions,
   TaskFilterOptions,
@@ -11,6 +12,8 @@ import { DecryptionError } from '../lib/decryption-error.js';
 import { isUuid } from '../lib/ids.js';
 import { readLabels } from '../lib/labels.js';
 import { FAILURE_KEY } from '../log/failure.js';
+import { snapshotOf } from '../log/snapshot.js';
+import { usageOf } from '../log/usage.js';
 import { A2AError } from '../protocol/errors.js';
 import type { TaskState } from '../protocol/model.js';
 import { TASK_STATES } from '../protocol/task-state.js';
@@ -20,6 +23,7 @@ import type { TaskFilter } from '../store/task/task-filter.js';
 import { CHILD_SUFFIX, keysOf } from '../store/task/task-row.js';
 import type { PageRequest } from '../store/task/task-search.js';
 import { TaskRepository } from '../store/task/task.repository.js';
+import { found } from './call.js';
 import { checkCallOptions, readCaller } from './call-options.js';
 
 const MAX_LIMIT = 500;
@@ -38,13 +42,20 @@ export const FILTERS = [
   'before',
 ];
 
-/** Lists every caller's tasks for the app's own code. */
+/** Reads and lists every caller's tasks for the app's own code. */
 @Injectable()
 export class TaskFinder {
   constructor(
     private readonly tasks: TaskRepository,
     private readonly config: A2AConfig,
   ) {}
+
+  async get(id: string): Promise<AppTask> {
+    const task = found(await this.tasks.reader.find('all', id, 'visible'));
+    const labels = task.log.flatMap((entry) => (entry.kind === 'labeled' ? entry.labels : []));
+    const usage = usageOf(task.log, await this.tasks.usage.below(task.id));
+    return { ...snapshotOf(task), labels: Object.fromEntries(labels), ...(usage && { usage }) };
+  }
 
   async list(options: ListTasksOptions): Promise<TaskList> {
     checkCallOptions('tasks.list()', options, [...FILTERS, 'cursor', 'limit']);

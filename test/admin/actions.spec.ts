@@ -155,7 +155,7 @@ describe('a bulk action', () => {
     );
     expect(states).toEqual(['CANCELED', 'CANCELED', 'COMPLETED']);
     expect(await ann.get(others.id)).toEqual(others);
-    expect(await auditOf(open[0])).toMatchObject([{ details: { filter: { caller: 'gus' } } }]);
+    expect(await auditOf(open[0])).toMatchObject([{ details: { filter: ['caller'] } }]);
   });
 
   test('purges over several batches up to its limit, and never a waiting task', async () => {
@@ -169,7 +169,7 @@ describe('a bulk action', () => {
     expect(await purge(20)).toMatchObject({ count: 20, hasMore: false });
     expect(idsOf((await admin.get('tasks?caller=hal')).items)).toEqual([waiting.id]);
     const records = await admin.all('audit?actor=olga&action=task.delete&limit=100');
-    expect(records.filter(({ details }) => details.callerId === 'hal')).toHaveLength(230);
+    expect(records.filter(({ details }) => details.filter?.[0] === 'caller')).toHaveLength(230);
     expect(new Set(idsOf(records)).size).toBe(records.length);
   });
 

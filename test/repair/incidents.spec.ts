@@ -220,7 +220,7 @@ describe('POST tasks/retry', () => {
     expect((await retryAll(filter)).body.count).toBe(0);
     for (const task of tasks) expect((await rig.detail(task)).attempts).toBe(2);
     expect((await rig.admin.get(`audit?taskId=${tasks[0].id}`)).items).toMatchObject([
-      { actor: 'operator', action: 'task.retry', details: { filter } },
+      { actor: 'operator', action: 'task.retry', details: { filter: Object.keys(filter) } },
     ]);
   });
 

@@ -104,11 +104,13 @@ describe('a task that fails', () => {
     expect(await standingOf(grandchild)).toBe('PARENT_FAILED');
   });
 
-  test('has its blocked children canceled when it is deleted', async () => {
+  test('is deleted with its children once those that are blocked have been canceled', async () => {
     const { root, child, grandchild } = await threeLevels();
     await breakIt(root);
+    expect((await app.admin.request('DELETE', `tasks/${root.id}`)).status).toBe(409);
+    await app.admin.post('tasks/cancel', { parent: root.id });
     expect((await app.admin.request('DELETE', `tasks/${root.id}`)).status).toBe(204);
-    for (const task of [child, grandchild]) expect(await standingOf(task)).toBe('CANCELED');
+    for (const task of [child, grandchild]) expect(await app.row(task)).toBeUndefined();
   });
 
   test('and is a child blocks its own, keeps what it needs, and loses them when its parent ends', async () => {

@@ -1,9 +1,7 @@
-import { shownWith } from '../../log/asks.js';
+import { promptAfter, shownWith } from '../../log/asks.js';
 import type { LogEntry } from '../../log/entries.js';
+import { refusalIn } from '../../protocol/refusals.js';
 import type { RefusalView } from '../replies.js';
-
-/** How a child, or a remote agent of ours, begins a question that it asks again. */
-const PASSED_UP = /^That answer was not accepted: (.*?)\. (.*)$/s;
 
 /** For a question that is asked again: why the last answer was refused, and the prompt without that. */
 export function refusalOf(entry: LogEntry | undefined): RefusalView | undefined {
@@ -11,6 +9,9 @@ export function refusalOf(entry: LogEntry | undefined): RefusalView | undefined 
   const { prompt } = shownWith(entry);
   const { refusal } = entry.suspension;
   if (refusal) return { reason: refusal, prompt };
-  const [, reason, rest = ''] = PASSED_UP.exec(prompt) ?? [];
-  return reason === undefined ? undefined : { reason, prompt: rest };
+  // A question that is passed up has the other agent's text, with the reason before its prompt.
+  const reason = refusalIn(entry.status.message);
+  if (reason === undefined) return undefined;
+  const preamble = promptAfter(reason, '');
+  return { reason, prompt: prompt.startsWith(preamble) ? prompt.slice(preamble.length) : prompt };
 }

@@ -4,11 +4,12 @@ import { Replay, type Undo } from '../../log/replay.js';
 import { snapshotOf } from '../../log/snapshot.js';
 import { standingOf, workOf } from '../../log/summary.js';
 import { particularsOf, waitOf, waitWithSchemaOf } from '../../log/timeline.js';
+import { usageOf, type UsageBelow } from '../../log/usage.js';
 import { receiptsOf } from '../../protocol/receipts.js';
 import { isTerminal } from '../../protocol/task-state.js';
 import type { TimedEvent } from '../../store/task/event-times.js';
 import type { BriefTask } from '../../store/task/task-brief.js';
-import type { StoredTask } from '../../store/task/task-row.js';
+import { mayBeRetried, type StoredTask } from '../../store/task/task-row.js';
 import { whyNotRetried } from '../../tasks/repair/task-retries.js';
 import type { BlockView, EventView, QueueView, TaskDetail, TaskSummary } from '../replies.js';
 import { refusalOf } from './refusal.js';
@@ -39,7 +40,7 @@ export function summaryOf(task: BriefTask): TaskSummary {
   };
 }
 
-export function detailOf(task: BriefTask & StoredTask): TaskDetail {
+export function detailOf(task: BriefTask & StoredTask, below: UsageBelow): TaskDetail {
   const { log } = task;
   const { waits, undos, children } = new Replay(log);
   const { parent, takesMessages } = openingOf(log);
@@ -58,6 +59,8 @@ export function detailOf(task: BriefTask & StoredTask): TaskDetail {
     // A task that completed owes nothing, whatever its steps declared.
     undos: task.undo ? [...undos.values()].reverse().map(undoOf) : [],
     ...workOf(log),
+    usage: usageOf(log, below),
+    takesSignals: !isTerminal(task.state) || mayBeRetried(task),
     ...snapshot,
     takesMessages,
     metadata: metadata && { messages: receiptsOf({ metadata }) },

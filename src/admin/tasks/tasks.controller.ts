@@ -13,6 +13,7 @@ import { TaskRetries } from '../../tasks/repair/task-retries.js';
 import { AdminErrorFilter } from '../admin-error.filter.js';
 import { replyOk } from '../admin-reply.js';
 import { AdminGuard } from '../admin.guard.js';
+import type { TaskDetail } from '../replies.js';
 import { BulkActions } from './bulk-actions.js';
 import { DEFAULT_PAGE_SIZE, pageOf } from '../requests/paging.js';
 import { idOf, readBody, readFields, readQuery, refuseFields } from '../requests/read-request.js';
@@ -70,7 +71,7 @@ export class A2AAdminTasksController {
 
   @Get('tasks/:id')
   async get(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
-    replyOk(response, detailOf(found(await this.tasks.search.one(idOf(request)))));
+    replyOk(response, await this.detail(request));
   }
 
   @Get('tasks/:id/events')
@@ -103,7 +104,7 @@ export class A2AAdminTasksController {
   async signal(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
     const body = readFields(SignalBody, await readBody(this.bodies, request));
     const signal = await this.actions.signal(callerOf(request), idOf(request), body);
-    replyOk(response, { ...detailOf(found(await this.tasks.search.one(idOf(request)))), signal });
+    replyOk(response, { ...(await this.detail(request)), signal });
   }
 
   @Post('tasks/:id/undo')
@@ -132,5 +133,10 @@ export class A2AAdminTasksController {
     await refuseFields(this.bodies, request);
     await this.purges.one(callerOf(request), idOf(request));
     reply(response, 204, {});
+  }
+
+  private async detail(request: HttpRequest): Promise<TaskDetail> {
+    const task = found(await this.tasks.search.one(idOf(request)));
+    return detailOf(task, await this.tasks.usage.below(task.id));
   }
 }

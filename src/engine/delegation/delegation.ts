@@ -2,6 +2,7 @@ import type { DelegateOptions } from '../../api/run-options.js';
 import type { RemoteResult } from '../../client/remote/types.js';
 import type { LogEntry } from '../../log/entries.js';
 import { statusSaying } from '../../log/status.js';
+import { refusalIn } from '../../protocol/refusals.js';
 import { race } from '../calls/race.js';
 import type { Driver } from '../driver.js';
 import type { TextStreams } from '../output/text-streams.js';
@@ -76,6 +77,7 @@ export class Delegation {
       prompt: turn.prompt ?? '',
       payload: turn.suspendPayload,
       resumeSchema: turn.resumeSchema ?? {},
+      refusedBelow: refusalIn(turn.task?.status.message),
       approverScopes: scopes.length > 0 ? [...new Set(scopes)] : undefined,
       expiresInMs: this.options.expiresInMs,
     });

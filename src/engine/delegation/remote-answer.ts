@@ -3,6 +3,7 @@ import { isAtPause } from '../../client/remote/pauses.js';
 import type { RemoteAgent } from '../../client/remote/remote-agent.js';
 import type { RemoteCallOptions, RemoteHandle, RemoteResult } from '../../client/remote/types.js';
 import { NO_LONGER_ASKED, type Verdict } from '../../log/questions.js';
+import { refusalIn } from '../../protocol/refusals.js';
 import type { Driver } from '../driver.js';
 import { verdictEntries, type Turn } from './delegate.js';
 
@@ -10,8 +11,6 @@ import { verdictEntries, type Turn } from './delegate.js';
 const VERDICT_MS = 3000;
 
 const DELIVERED: Verdict = { is: 'delivered' };
-
-const REFUSAL = /^That answer was not accepted: (.*)\. /s;
 
 /** Finds out, and logs, what a remote agent made of an answer that is passed down to it. */
 export class RemoteAnswer {
@@ -68,13 +67,16 @@ export class RemoteAnswer {
   }
 
   /** An agent that does not name its questions shows that it took an answer only by completing. */
-  private verdictOf({ handle, prompt = '', task }: RemoteResult): Verdict {
+  private verdictOf({ handle, task }: RemoteResult): Verdict {
     const { handle: asked, task: before } = this.pause;
     const state = task?.status.state;
     if (!asked?.suspensionId)
       return state === 'TASK_STATE_COMPLETED' ? { is: 'accepted' } : DELIVERED;
     if (handle?.suspensionId === asked.suspensionId) {
-      return { is: 'refused', reason: REFUSAL.exec(prompt)?.[1] ?? 'the question was asked again' };
+      return {
+        is: 'refused',
+        reason: refusalIn(task?.status.message) ?? 'the question was asked again',
+      };
     }
     const history =
       before?.status.state === 'TASK_STATE_INPUT_REQUIRED' ? task?.history : undefined;

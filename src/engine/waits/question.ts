@@ -10,6 +10,7 @@ import { statusNow, statusSaying } from '../../log/status.js';
 import { expiryOf } from '../../log/stored-calls.js';
 import type { SuspensionData } from '../../protocol/extensions.js';
 import type { JsonObject } from '../../protocol/model.js';
+import { refusalMetadata } from '../../protocol/refusals.js';
 import type { Post } from '../../store/inbox.repository.js';
 import type { Driver } from '../driver.js';
 import type { WaitKind } from '../machine/state.js';
@@ -24,6 +25,8 @@ export interface QuestionOptions extends SuspendOptions {
   state: 'TASK_STATE_INPUT_REQUIRED' | 'TASK_STATE_AUTH_REQUIRED';
   /** Set for another agent's question. It is shown in place of `schema`'s, and that agent judges. */
   resumeSchema?: JsonObject;
+  /** Why that agent refused the last answer. Its prompt already says so. */
+  refusedBelow?: string;
 }
 
 export interface Reply extends Said {
@@ -72,11 +75,10 @@ export function question(run: Driver, options: QuestionOptions): Wait<Reply> {
         suspensionId: suspension.id,
       };
       const text = promptAfter(suspension.refusal, prompt);
-      return {
-        kind: 'suspended',
-        status: statusSaying(run.task, state, { text }, { data }),
-        suspension,
-      };
+      const status = statusSaying(run.task, state, { text }, { data });
+      const reason = suspension.refusal ?? options.refusedBelow;
+      if (status.message && reason !== undefined) status.message.metadata = refusalMetadata(reason);
+      return { kind: 'suspended', status, suspension };
     },
     receive([first]) {
       const { id, body } = first as Post;

@@ -16,6 +16,7 @@ import { TaskRecords } from './task-records.js';
 import { TaskSearch } from './task-search.js';
 import { TaskTrees } from './task-trees.js';
 import { TaskWriter } from './task-writer.js';
+import { TreeUsage } from './tree-usage.js';
 
 /**
  * The one door to the tables of tasks and their logs. The store exports none of its parts, so this
@@ -44,6 +45,8 @@ export class TaskRepository {
     readonly batches: TaskBatches,
     /** Tasks with all that is below them, to delete. */
     readonly trees: TaskTrees,
+    /** The tokens that a task's children have used. */
+    readonly usage: TreeUsage,
     /** Who opened which tasks. */
     readonly callers: TaskCallers,
     /** How many tasks there are. */

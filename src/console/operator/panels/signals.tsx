@@ -4,7 +4,6 @@ import { Badge } from '../../shared/notices.js';
 import { PagedList } from '../../shared/paged-list.js';
 import { RelativeTime } from '../../shared/time.js';
 import { Json } from '../../shared/values.js';
-import { hasEnded, mayBeRetried } from '../parts/states.js';
 import { useOperator } from '../parts/use-operator.js';
 import { Panel, type PanelProps } from './panel.js';
 import { SignalSender } from './signal-form.js';
@@ -12,7 +11,7 @@ import { SignalSender } from './signal-form.js';
 /** The signals that the task has not taken, and a form to send one. */
 export function Signals({ task, events }: PanelProps): JSX.Element {
   const { account } = useOperator();
-  const takesSignals = !hasEnded(task.state) || mayBeRetried(task);
+  const { takesSignals } = task;
   return (
     <Panel title="Signals">
       <PagedList<SignalView>

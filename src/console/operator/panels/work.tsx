@@ -55,10 +55,17 @@ export function Undos({ task: { undos, state } }: PanelProps): JSX.Element | nul
 
 export function Tokens({ task: { usage } }: PanelProps): JSX.Element | null {
   if (!usage) return null;
-  const models = usage.models.map((one): Fact => [one.model ?? 'Unnamed model', tokensOf(one)]);
+  const { models, tree } = usage;
+  const facts = (tree?.models ?? models).map((one): Fact => [
+    one.model ?? 'Unnamed model',
+    tokensOf(one),
+  ]);
+  if (tree) facts.push(['This task alone', tokensOf(usage)], ['With its children', tokensOf(tree)]);
+  else if (models.length > 1) facts.push(['In all', tokensOf(usage)]);
   return (
     <Panel title="Tokens">
-      <Facts of={models.length > 1 ? [...models, ['In all', tokensOf(usage)]] : models} />
+      <Facts of={facts} />
+      {tree?.isPartial && <p class="muted">A child is left out, since it cannot be decrypted.</p>}
     </Panel>
   );
 }

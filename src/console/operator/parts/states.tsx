@@ -1,5 +1,4 @@
 import type { JSX } from 'preact';
-import type { TaskSummary } from '../../../admin/replies.js';
 import type { TaskState } from '../../../protocol/model.js';
 import { Badge, type Tone } from '../../shared/notices.js';
 
@@ -18,11 +17,6 @@ export const PAUSED: TaskState[] = ['TASK_STATE_INPUT_REQUIRED', 'TASK_STATE_AUT
 
 export function hasEnded(state: TaskState): boolean {
   return /COMPLETED|FAILED|CANCELED|REJECTED/.test(state);
-}
-
-/** A failed task can go on, unless its undos have begun. */
-export function mayBeRetried({ state, undo = 'owed' }: TaskSummary): boolean {
-  return state === 'TASK_STATE_FAILED' && undo === 'owed';
 }
 
 export function labelOf(state: TaskState): string {
