@@ -6,6 +6,7 @@ import { check } from './scenarios/check.js';
 import { encryptedReply, encryptedSend } from './scenarios/encryption.js';
 import { children, largeFile, streamedText, turns } from './scenarios/growth.js';
 import { loops } from './scenarios/loops.js';
+import { mcp } from './scenarios/mcp.js';
 import { openStreams, stalledReaders } from './scenarios/memory.js';
 import { migration } from './scenarios/migration.js';
 import { parked } from './scenarios/parked.js';
@@ -20,6 +21,7 @@ const SCENARIOS: Record<string, (lab: Lab) => Promise<void>> = {
   'around-run': aroundRun,
   'encrypted-send': encryptedSend,
   'encrypted-reply': encryptedReply,
+  mcp,
   get,
   pause,
   steps,

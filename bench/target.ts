@@ -18,6 +18,7 @@ interface Request {
   method: 'GET' | 'POST';
   path: string;
   body?: string;
+  headers?: Record<string, string>;
 }
 
 /** A server under test, in a process of its own, and the calls that the benchmark makes to it. */
@@ -110,11 +111,11 @@ export class Target {
   }
 
   /** With no stream, since the callers take their CPU time from the same cores as the servers. */
-  private json<T>(request: Request): Promise<T> {
+  json<T>(request: Request): Promise<T> {
     const pieces: Buffer[] = [];
     return new Promise((onReply, onError) => {
       this.pool.dispatch(
-        { ...request, headers: this.headers },
+        { headers: this.headers, ...request },
         {
           onConnect: () => {},
           onHeaders: () => true,

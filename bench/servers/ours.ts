@@ -24,11 +24,12 @@ export interface ServerOptions {
   keepsRequests?: boolean;
   /** `aroundRun` only calls `next`, or also keeps the run in that storage. */
   wrapsRuns?: 'bare' | 'kept';
+  servesMcp?: boolean;
   /** It logs no error, as it would for each task that blocks. */
   isQuiet?: boolean;
 }
 
-const { fastify, keepsRequests, wrapsRuns, isQuiet, ...options } = JSON.parse(
+const { fastify, keepsRequests, wrapsRuns, servesMcp, isQuiet, ...options } = JSON.parse(
   process.argv[2] ?? '',
 ) as A2AOptions & ServerOptions;
 
@@ -155,8 +156,10 @@ class SignalsController {
   }
 }
 
+const mcp = servesMcp ? [(await import('nest-a2a/mcp')).A2AMcpModule.forRoot()] : [];
+
 @Module({
-  imports: [A2AModule.forRoot(options)],
+  imports: [A2AModule.forRoot(options), ...mcp],
   controllers: [SignalsController],
   providers: [BenchAgent],
 })

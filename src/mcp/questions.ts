@@ -1,10 +1,10 @@
 import type { InputRequests } from '@modelcontextprotocol/server';
 import { hasScopes } from '../api/caller.js';
-import type { SuspendedEntry } from '../log/entries.js';
 import type { SuspensionData } from '../protocol/extensions.js';
 import { isJsonObject } from '../protocol/json.js';
 import type { JsonObject } from '../protocol/model.js';
 import { dataOf, textOf } from '../protocol/parts.js';
+import type { ShownQuestion } from '../tasks/task-polls.js';
 import type { Exchange } from './exchange.js';
 import { formOf, type Form } from './forms.js';
 
@@ -22,8 +22,9 @@ export interface Question {
   asksFor: 'an answer' | 'an approval' | 'credentials';
 }
 
-export function questionOf({ status, suspension }: SuspendedEntry): Question {
-  const { parts = [], messageId: key = suspension.id } = status.message ?? {};
+export function questionOf({ status, suspension, showing }: ShownQuestion): Question {
+  const parts = status.message?.parts ?? [];
+  const name = encodeURIComponent(suspension.name.toWellFormed());
   const { suspendPayload, resumeSchema: schema = {} } = (dataOf(parts) ?? {}) as SuspensionData;
   const isEmpty = isJsonObject(suspendPayload) && Object.keys(suspendPayload).length === 0;
   const scopes = suspension.approverScopes ?? [];
@@ -31,7 +32,7 @@ export function questionOf({ status, suspension }: SuspendedEntry): Question {
   const plain = isApproval ? 'an approval' : 'an answer';
   return {
     id: suspension.id,
-    key,
+    key: showing === 1 ? name : `${name}#${showing}`,
     prompt: textOf(parts),
     schema,
     payload: isEmpty ? undefined : suspendPayload,

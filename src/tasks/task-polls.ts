@@ -17,7 +17,12 @@ export interface Standing {
   task: Task;
   skill: string;
   createdAt: string;
-  question?: SuspendedEntry;
+  question?: ShownQuestion;
+}
+
+export interface ShownQuestion extends SuspendedEntry {
+  /** How often the task has shown a question of this name, this time included. */
+  showing: number;
 }
 
 export interface Patience {
@@ -49,12 +54,12 @@ export class TaskPolls {
 
   /** The task once it has paused, blocked or ended, or as it is when the patience runs out. */
   async wait(stored: StoredTask, { ms, onStatus, onHangUp }: Patience): Promise<Standing> {
-    let question = shownQuestion(stored.log);
+    const statuses: LogEntry[] = [];
     let timer: NodeJS.Timeout | undefined;
     const inspect = (entry: LogEntry): void => {
       const status = statusOf(entry);
       if (!status) return;
-      question = entry.kind === 'suspended' ? entry : undefined;
+      statuses.push(entry);
       onStatus?.(status);
     };
     try {
@@ -67,7 +72,12 @@ export class TaskPolls {
           onHangUp(giveUp);
         },
       });
-      return { task, skill: stored.skill, createdAt: createdAt(stored), question };
+      return {
+        task,
+        skill: stored.skill,
+        createdAt: createdAt(stored),
+        question: questionIn([...stored.log, ...statuses]),
+      };
     } catch (error) {
       // An error would hide the task's id, and a client that tried again would make a second task.
       if (error instanceof A2AError && error.reason === 'UNAVAILABLE') return standingOf(stored);
@@ -102,8 +112,15 @@ export function standingOf(stored: StoredTask): Standing {
     task,
     skill: stored.skill,
     createdAt: createdAt(stored),
-    question: shownQuestion(stored.log),
+    question: questionIn(stored.log),
   };
+}
+
+function questionIn(log: LogEntry[]): ShownQuestion | undefined {
+  const shown = shownQuestion(log);
+  const isLikeIt = (entry: LogEntry): boolean =>
+    entry.kind === 'suspended' && entry.suspension.name === shown?.suspension.name;
+  return shown && { ...shown, showing: log.filter(isLikeIt).length };
 }
 
 function createdAt({ log }: StoredTask): string {
