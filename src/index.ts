@@ -7,6 +7,7 @@ export type {
 } from './a2a.options.js';
 export { A2AHealthIndicator, type A2AHealth } from './admin/health.indicator.js';
 export { A2AAgent, type A2AAgentOptions } from './agents/agent.decorator.js';
+export { OnTaskEvent } from './agents/on-task-event.decorator.js';
 export { Input, Run, type SkillRequest } from './agents/param.decorators.js';
 export {
   Skill,
@@ -30,6 +31,7 @@ export type * from './api/run-options.js';
 export type * from './api/skill-run.js';
 export type { Stored } from './api/stored.js';
 export type * from './api/transactions.js';
+export type * from './api/task-event.js';
 export { A2AError } from './protocol/errors.js';
 export type {
   Artifact,

@@ -5,6 +5,8 @@ import { ValidationPipe } from '@nestjs/common';
 import { FastifyAdapter } from '@nestjs/platform-fastify';
 import { map } from 'rxjs';
 import { z } from 'zod';
+import { JobQueue } from '../../src/store/jobs/job-queue.js';
+import { ListenerRepository, queueOf } from '../../src/store/webhooks/listener.repository.js';
 import { tokenFor } from '../support/tokens.js';
 import { questionOf, Wire } from '../support/wire.js';
 import { Admin, startDesk, startReceiver, withWebhook } from './support/admin.js';
@@ -84,6 +86,9 @@ describe.each([
     const [failed, done] = [await ann.send('now', { skill: 'pay' }), await ann.send('hi')];
     const owing = await ann.send('now', { skill: 'pay' });
     await desk.sql("UPDATE $schema.task SET undo = 'owed' WHERE id = $1", [owing.id]);
+    await desk.app.get(JobQueue).createOrdered(queueOf('Removed.on'));
+    const removed = [{ id: 'Removed.on', agent: 'another' }];
+    await desk.app.get(ListenerRepository).register(randomUUID(), removed, true);
     const requests = {
       getTask: [failed],
       listEvents: [asked],
@@ -123,6 +128,7 @@ describe.each([
       const [{ id = '' } = {}, body] = requests[operationId] ?? [];
       const address = path
         .replace('{id}', id)
+        .replace('{listener}', 'Removed.on')
         .replace('{agent}', 'refunds')
         .replace('{skill}', 'refund');
       const reply = await client.request(method, address, body);

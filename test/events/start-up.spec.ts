@@ -1,8 +1,7 @@
 import { Controller, Inject, Injectable, Module, Scope, UseGuards } from '@nestjs/common';
 import { REQUEST } from '@nestjs/core';
 import { describe, expect, jest, test } from '@jest/globals';
-import { A2ATasksService } from 'nest-a2a';
-import { OnTaskEvent } from '../../src/agents/on-task-event.decorator.js';
+import { A2ATasksService, OnTaskEvent } from 'nest-a2a';
 import { Database } from '../../src/store/connection/database.js';
 import { startApp } from '../support/app.js';
 import { until } from '../support/until.js';

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { A2AAgent } from 'nest-a2a';
-import { OnTaskEvent } from '../../src/agents/on-task-event.decorator.js';
+import { A2AAgent, OnTaskEvent } from 'nest-a2a';
 import { contexts, note } from '../replicas/support/settings.js';
 import { description } from './agents.js';
 import { DeployedSkills } from './deployed-skills.js';

@@ -1,5 +1,4 @@
-import { A2AAgent, Run, Skill, TaskRejectedError } from 'nest-a2a';
-import { OnTaskEvent } from '../../../src/agents/on-task-event.decorator.js';
+import { A2AAgent, OnTaskEvent, Run, Skill, TaskRejectedError } from 'nest-a2a';
 
 const description = 'For the tests of events.';
 

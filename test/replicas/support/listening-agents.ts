@@ -1,4 +1,4 @@
-import { OnTaskEvent } from '../../../src/agents/on-task-event.decorator.js';
+import { OnTaskEvent } from 'nest-a2a';
 import { providers as agents } from './agents.js';
 import { gate, note } from './settings.js';
 
