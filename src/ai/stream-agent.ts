@@ -25,9 +25,9 @@ export type StreamAgentOptions<Tools extends ToolSet = ToolSet, Result = undefin
   Pick<DurableModelOptions, 'allowUrl'> & {
     instructions?: string | SystemModelMessage | SystemModelMessage[];
     tools?: Tools;
-    /** Agents that the model may ask, by the name of their tool. */
+    /** Agents that the model may ask, by the name of their tool. Each remembers what it was asked. */
     agents?: Record<string, Subagent>;
-    /** With `false` the model gets only the task's own message. */
+    /** With `false` the model gets only the task's own message, and its `agents` remember nothing. */
     memory?: MemoryOptions | false;
     /** With `false` the reply's text is returned, and the caller is shown none of the reply. */
     publish?: boolean;
@@ -117,7 +117,10 @@ async function toSdkOptions(
   const wrap = toolWrapper(run, { name, toolProgress, toolMs }, onRejected, rules);
   const subagents = Object.entries(agents).map(async ([key, agent]) => {
     if (rest.tools?.[key]) throw new TypeError(`"${key}" names both a tool and an agent.`);
-    return [key, await agentTool(agent, run, { name: `agent:${key}${loop}` })] as const;
+    // The name of its conversation leaves out the loop's count, which may differ from turn to turn.
+    const conversation = memory === false ? undefined : `agent:${key}${name ? `@${name}` : ''}`;
+    const own = { name: `agent:${key}${loop}`, conversation };
+    return [key, await agentTool(agent, run, own)] as const;
   });
 
   const all: ToolSet = { ...rest.tools, ...Object.fromEntries(await Promise.all(subagents)) };

@@ -125,7 +125,12 @@ export interface DelegateOptions extends Pick<SuspendOptions, 'approverScopes' |
   stream?: boolean;
   /** The other skill's id, sent as `metadata.skillId`. */
   skill?: string;
-  /** The other agent's conversation to go on with. */
+  /**
+   * Makes all the delegations to that agent with this name one conversation, in this task and in the
+   * later tasks of its context.
+   */
+  conversation?: string;
+  /** The other agent's conversation to go on with, by its id. It overrides `conversation`. */
   contextId?: string;
   /** The opening message's. */
   metadata?: JsonObject;

@@ -65,7 +65,7 @@ export class Execution {
     const state = createState(rules, log, task.seq);
     this.opened = openingOf(log);
     this.driver = new Driver(state, store, host, slot, (command) => this.carryOut(command));
-    this.parts = new RunParts(this.driver, this.opened, skill.options);
+    this.parts = new RunParts(this.driver, this.opened, skill.options, task.agent);
     this.left.promise.catch(() => {});
   }
 

@@ -4,6 +4,7 @@ import { Patches } from './calls/patches.js';
 import { Undos } from './calls/undos.js';
 import { Closers } from './closers.js';
 import { Delegations } from './delegation/delegations.js';
+import { KeptConversations } from './delegation/kept-conversations.js';
 import type { Driver } from './driver.js';
 import { Output } from './output/output.js';
 
@@ -21,6 +22,7 @@ export class RunParts {
     readonly run: Driver,
     readonly opened: OpenedEntry,
     readonly options: SkillOptions,
+    private readonly agentId: string,
   ) {
     this.closers = new Closers(run.context);
   }
@@ -42,6 +44,7 @@ export class RunParts {
     return (this.made.delegations ??= new Delegations(
       run,
       output.streams,
+      new KeptConversations(run, this.agentId),
       opened.parent,
       options.concurrency !== undefined,
     ));

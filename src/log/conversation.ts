@@ -36,6 +36,13 @@ export function withoutReplaced<T extends Log>(logs: readonly T[], next?: Messag
   return logs.filter((log) => ids.has(taskIdOf(log)));
 }
 
+/** The logs of which anything was replaced, as the rest of a task is when a message to it is edited. */
+export function replacedAmong<T extends Log>(logs: readonly T[], next?: Message): T[] {
+  const kept = new Map<string, number>();
+  for (const { taskId } of standing(logs, next)) kept.set(taskId, (kept.get(taskId) ?? 0) + 1);
+  return logs.filter((log) => (kept.get(taskIdOf(log)) ?? 0) < saidIn(log).length);
+}
+
 /** The id of the earliest task that these have replaced, if that is earlier than all of them. */
 export function replacedBefore(logs: readonly Log[], next?: Message): string | undefined {
   const openings = [...logs.map((log) => openingOf(log).message), next];

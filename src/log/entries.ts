@@ -166,6 +166,18 @@ export interface DelegatedEntry extends Origin {
   handle: { taskId: string; contextId: string };
 }
 
+/** A delegation to a remote agent has begun, or has ended, as part of a kept conversation. */
+export interface ConversedEntry {
+  kind: 'conversed';
+  /** The agent, and the name that the skill gave the conversation. */
+  conversation: string;
+  /** The delegation's. */
+  name: string;
+  /** The agent's context: the one that was sent, and at the end the one to go on in. */
+  contextId?: string;
+  isOver?: true;
+}
+
 export interface EndedEntry {
   kind: 'ended';
   status: TaskStatus;
@@ -343,6 +355,7 @@ type OutputEntry =
   /** It has no status while a question or an approval is shown, which it must not replace. */
   | ({ kind: 'progress'; status?: TaskStatus; key: string } & OutputOrigin)
   | ({ kind: 'labeled'; key: string; labels: Label[] } & OutputOrigin)
+  | ConversedEntry
   | { kind: 'used'; name: string; usage: TokenUsage };
 
 /** One event of a task. Callers see the statuses and the artifacts; the rest is for replay. */

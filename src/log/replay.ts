@@ -3,6 +3,7 @@ import type { TaskStatus } from '../protocol/model.js';
 import { Attempts } from './attempts.js';
 import type {
   BlockedEntry,
+  ConversedEntry,
   DelegatedEntry,
   EndedEntry,
   LateEntry,
@@ -61,6 +62,8 @@ export class Replay {
   readonly output = new OutputHistory();
   /** The remote tasks, by their delegations' names. */
   readonly delegations = new Map<string, DelegatedEntry>();
+  /** The latest entry of each conversation that is kept with a remote agent. */
+  readonly conversations = new Map<string, ConversedEntry>();
   /** The children, by their ids. Those of rounds that have ended are left out. */
   readonly children = new Map<string, Delegation>();
   /** In the order in which their steps began. */
@@ -214,6 +217,10 @@ export class Replay {
     switch (entry.kind) {
       case 'opened':
         return this.spans.need(TASK);
+      case 'conversed':
+        this.conversations.set(entry.conversation, entry);
+        this.spans.release(`@conversation:${entry.conversation}`);
+        return this.spans.need(`@conversation:${entry.conversation}`);
       case 'claimed':
         if (this.previous === 'interrupted') break;
         // The last run left of its own accord.

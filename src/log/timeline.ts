@@ -88,6 +88,8 @@ export function particularsOf(entry: LogEntry): Particulars {
       };
     case 'unused':
       return { name: entry.name, reason: entry.reason, refused: entry.refused };
+    case 'conversed':
+      return { name: entry.name, value: entry.contextId };
     case 'labeled':
       return { labels: Object.fromEntries(entry.labels) };
     case 'raced':

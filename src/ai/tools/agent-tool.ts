@@ -19,6 +19,8 @@ export interface AgentToolOptions extends DelegateOptions {
   name?: string;
   /** By default it is made from the agent's description and skills. */
   description?: string;
+  /** With `false` each call starts a new conversation. By default they are all one, under `name`. */
+  memory?: boolean;
 }
 
 interface Profile {
@@ -38,7 +40,7 @@ type Input = { message: string; skill?: string };
 export async function agentTool(
   agent: Subagent,
   run: SkillRun,
-  { name: base = 'agent', description, ...options }: AgentToolOptions = {},
+  { name: base = 'agent', description, memory = true, ...options }: AgentToolOptions = {},
 ): Promise<Tool<{ message: string; skill?: string }, { text: string; data?: unknown }>> {
   const isLocal = typeof agent === 'string' || typeof agent === 'function';
   if (!isLocal && typeof agent?.getAgentCard !== 'function') {
@@ -58,7 +60,7 @@ export async function agentTool(
       uniqueName(run, `${name}:${toolCallId}`),
       agent,
       message,
-      { ...options, skill: options.skill ?? skill },
+      { conversation: memory ? base : undefined, ...options, skill: options.skill ?? skill },
     );
     if (finishReason === 'stop') return compact({ text, data });
     const outcome = finishReason === 'failed' ? 'failed' : `was ${finishReason}`;

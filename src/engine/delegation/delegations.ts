@@ -11,8 +11,10 @@ import type { JsonObject, Part } from '../../protocol/model.js';
 import type { Driver } from '../driver.js';
 import type { TextStreams } from '../output/text-streams.js';
 import { ChildDelegate } from './child.js';
+import type { Delegate } from './delegate.js';
 import { Delegation } from './delegation.js';
-import { RemoteDelegate } from './remote.js';
+import type { KeptConversations } from './kept-conversations.js';
+import { RemoteDelegate, type RemoteCall } from './remote.js';
 
 /** `run.delegate`: checks a call against the limits, and finds its agent. */
 export class Delegations {
@@ -24,6 +26,7 @@ export class Delegations {
   constructor(
     private readonly run: Driver,
     private readonly streams: TextStreams,
+    private readonly kept: KeptConversations,
     /** The link of this task to its own parent, if it has one. */
     private readonly above: ParentLink | undefined,
     private readonly unloadsByDefault: boolean,
@@ -40,11 +43,20 @@ export class Delegations {
       given.metadata &&
       (asJson(given.metadata, `The metadata of the delegation "${name}"`) as JsonObject);
     const options = { ...given, metadata };
-    const delegate =
-      typeof agent === 'string' || typeof agent === 'function'
-        ? this.child(name, agent, input, options)
-        : this.remote(name, agent, input, options);
-    return new Delegation(this.run, this.streams, delegate, name, options).perform();
+    const perform = (delegate: Delegate): Promise<RemoteResult> =>
+      new Delegation(this.run, this.streams, delegate, name, options).perform();
+    const kept = given.contextId === undefined ? given.conversation : undefined;
+    if (typeof agent === 'string' || typeof agent === 'function') {
+      const contextId = kept === undefined ? given.contextId : this.kept.childContext(kept);
+      return perform(this.child(name, agent, input, { ...options, contextId }));
+    }
+    const call = this.remote(name, agent, input, options);
+    const send = (contextId: string | undefined): Promise<RemoteResult> => {
+      const sent = { ...call, options: { ...call.options, contextId } };
+      return perform(new RemoteDelegate(this.run, this.streams, sent));
+    };
+    if (kept === undefined) return send(given.contextId);
+    return this.kept.remote(`${call.declaredAs ?? addressOf(call.remote)} ${kept}`, name, send);
   }
 
   private child(
@@ -77,9 +89,8 @@ export class Delegations {
     agent: RemoteAgent,
     input: RemoteInput,
     given: DelegateOptions,
-  ): RemoteDelegate {
-    const { run, streams } = this;
-    const { remotes } = run.host;
+  ): RemoteCall {
+    const { remotes } = this.run.host;
     if (typeof (agent as Partial<RemoteAgent> | undefined)?.stream !== 'function') {
       throw new TypeError(
         `The delegation "${name}" needs a RemoteAgent, or the class or the id of an agent of this app.`,
@@ -90,7 +101,7 @@ export class Delegations {
     const parts = this.partsOf(name, input, given, 'outputBytes');
     const asks = asksFor(`remote ${declaredAs ?? addressOf(remote)}`, parts, given);
     const options = { ...given, unload: given.unload ?? this.unloadsByDefault };
-    return new RemoteDelegate(run, streams, { name, options, asks, remote, declaredAs, parts });
+    return { name, options, asks, remote, declaredAs, parts };
   }
 
   private partsOf(

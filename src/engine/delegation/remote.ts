@@ -37,7 +37,7 @@ export const REMOTE: WaitKind = { noun: 'delegation', title: 'Remote task' };
 /** With the back-off, about a minute: enough for the remote agent to restart. */
 const RETRIES = { retries: 6, backoffMs: 1000 };
 
-interface RemoteCall extends Request {
+export interface RemoteCall extends Request {
   remote: RemoteAgent;
   /** Its name, if `forRemote` declared it. */
   declaredAs: string | undefined;

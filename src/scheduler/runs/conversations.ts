@@ -2,8 +2,9 @@ import { Injectable } from '@nestjs/common';
 import type { ConversationTurn } from '../../api/skill-run.js';
 import { A2AConfig } from '../../lib/config.js';
 import { isUuid } from '../../lib/ids.js';
-import { replacedBefore, turnsOf, withoutReplaced } from '../../log/conversation.js';
-import type { LogEntry } from '../../log/entries.js';
+import { replacedAmong, replacedBefore, turnsOf, withoutReplaced } from '../../log/conversation.js';
+import { openingOf, type LogEntry } from '../../log/entries.js';
+import { contextToGoOnIn, rememberedByChild } from '../../log/subagent-conversations.js';
 import type { Message } from '../../protocol/model.js';
 import { TaskRepository } from '../../store/task/task.repository.js';
 import { CHILD_SUFFIX, keysOf, type Owner } from '../../store/task/task-row.js';
@@ -13,6 +14,8 @@ interface Moment {
   contextId: string;
   taskId?: string;
   message: Message;
+  /** For a child: the task at the top of its tree. */
+  rootId?: string;
 }
 
 /** What `run.conversation()` gives. */
@@ -25,7 +28,33 @@ export class Conversations {
 
   /** The owner's turns in a context, before a task of theirs or else until now. */
   async before(owner: Owner, at: Moment): Promise<ConversationTurn[]> {
-    return turnsOf(await this.logs(owner, at), at.message);
+    const logs = await this.logs(owner, at);
+    if (!at.rootId) return turnsOf(logs, at.message);
+    return turnsOf(rememberedByChild(logs, await this.replacedRoots(logs, at.rootId)), at.message);
+  }
+
+  /** The context in which a remote agent knows the conversation of this name so far. */
+  async remoteContext(owner: Owner, at: Moment, conversation: string): Promise<string | undefined> {
+    const logs = await this.logs(owner, at);
+    const roots = await this.replacedRoots(logs, at.rootId);
+    const replaced = new Set([
+      ...replacedAmong(logs, at.message),
+      ...logs.filter((log) => roots.has(openingOf(log).parent?.rootId)),
+    ]);
+    return contextToGoOnIn(conversation, logs, replaced);
+  }
+
+  /** For a child with these earlier logs: the ids of the tasks that its root's conversation has replaced. */
+  private async replacedRoots(
+    logs: LogEntry[][],
+    rootId: string | undefined,
+  ): Promise<Set<string | undefined>> {
+    if (!rootId || logs.every((log) => openingOf(log).parent?.rootId === rootId)) return new Set();
+    const root = await this.tasks.reader.find('all', rootId, 'messages');
+    if (!root) return new Set();
+    const { message } = openingOf(root.log);
+    const turns = await this.logs(root, { contextId: root.contextId, taskId: rootId, message });
+    return new Set(replacedAmong(turns, message).map((log) => openingOf(log).message.taskId));
   }
 
   /** The latest logs. If an edit has replaced all of those, the ones from before that edit follow. */

@@ -52,7 +52,8 @@ export class RunStores {
       return this.undecrypted.giveUp([{ task: held.row, error }]);
     });
     const { id: taskId, contextId } = task;
-    const { caller, message } = openingOf(task.log);
+    const { caller, message, parent } = openingOf(task.log);
+    const moment = { contextId, taskId, message, rootId: parent?.rootId };
     const { leaseMs } = this.config.runs;
     const stopIfLost = async (error: unknown): Promise<never> => {
       if (error instanceof LeaseLostError) onLost(await held.whyLost());
@@ -67,8 +68,9 @@ export class RunStores {
       inbox: (known) => held.patiently(() => this.posts.untaken(taskId, known)),
       credential: (suspensionId) =>
         held.patiently(() => this.credentials.find({ taskId, suspensionId })),
-      conversation: () =>
-        held.patiently(() => this.conversations.before(held.row, { contextId, taskId, message })),
+      conversation: () => held.patiently(() => this.conversations.before(held.row, moment)),
+      remoteContext: (conversation) =>
+        held.patiently(() => this.conversations.remoteContext(held.row, moment, conversation)),
       draftChild: (request) => this.drafts.child(caller, request),
       child: (id) => held.patiently(() => this.tasks.reader.find('all', id, 'visible')),
       approval: async (id) => (await held.patiently(() => this.approvals.find([id])))[0],

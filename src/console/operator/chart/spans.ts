@@ -22,6 +22,7 @@ const DURING_STEPS = new Set([
   'progress',
   'used',
   'labeled',
+  'conversed',
   'began',
   'passed',
   'late',

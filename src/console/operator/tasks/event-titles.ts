@@ -56,6 +56,7 @@ const TITLES: Record<string, (event: EventView) => Title> = {
     'grey',
   ],
   used: ({ name, usage }) => [`Tokens of ${quoted(name)}: ${usage && tokensOf(usage)}`, 'grey'],
+  conversed: ({ name }) => [`Noted the remote agent's context for ${quoted(name)}`, 'grey'],
   labeled: () => ['Labeled', 'grey'],
   owed: ({ name }) => [`Step ${quoted(name)} began, and can be undone`, 'grey'],
   undoing: ({ by }) => [by ? `Undo asked for by ${by}` : 'Undo asked for', 'blue'],
