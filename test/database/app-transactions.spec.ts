@@ -63,6 +63,33 @@ describe.each([
     expect(await audited('2')).toEqual([]);
   });
 
+  test('have a client that writes and reads values as pg does', async () => {
+    const at = new Date('2030-02-01T03:04:05.678Z');
+    const values = [at, { a: [1] }, ['a"', null], Buffer.of(0, 255), 2n ** 60n, false];
+    const text = `SELECT $1::timestamptz, $2::jsonb, $3::text[], $4::bytea, $5::int8, $6::bool, 1.5 AS n, 2 AS n`;
+    await app.transaction(async ({ queryRunner }) => {
+      const client = await queryRunner.connect();
+      const { rows, rowCount } = await client.query({ text, rowMode: 'array' }, values);
+      expect([rows, rowCount]).toEqual([[[...values.with(4, String(2n ** 60n)), '1.5', 2]], 1]);
+      const types = { getTypeParser: () => String };
+      expect((await client.query({ text: 'SELECT true AS a', types })).rows).toEqual([{ a: 't' }]);
+      const change = `WITH one AS (SELECT 9 AS id) INSERT INTO public.${table} TABLE one`;
+      expect(await client.query(change)).toMatchObject({ command: 'INSERT', rowCount: 1 });
+    });
+  });
+
+  if (databaseUrl && options.embedded) {
+    test("are refused through another ORM's pool, with what a test must do", async () => {
+      const other = await new DataSource({ type: 'postgres', url: databaseUrl }).initialize();
+      const via = {
+        transaction: (work) => other.transaction(work),
+        query: (manager, text, values) => manager.query(text, values),
+      };
+      const begun = database.appTransaction(() => {}, new AbortController().signal, via);
+      await expect(begun.finally(() => other.destroy())).rejects.toThrow(/embedded.*URL.*tester/);
+    });
+  }
+
   test('are refused unless they are open', async () => {
     await expect(database.within(app.manager)).rejects.toThrow('an open transaction');
     await expect(database.within(undefined)).rejects.toThrow('an open transaction');

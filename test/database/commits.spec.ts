@@ -270,15 +270,14 @@ describe.each(SETUPS)('run.transaction (%s)', (setup) => {
     let before;
     beforeAll(async () => {
       before = (await source.query(STATE))[0];
-      // The role is every Postgres's own. It needs these rights to write the receipt.
-      await app.sql(`GRANT USAGE ON SCHEMA $schema TO pg_monitor`);
-      await app.sql(`GRANT ALL ON $schema.receipt TO pg_monitor`);
     });
 
     test.each([
       "SET app.tenant = 'acme'",
       "SELECT set_config('app.tenant', 'acme', false)",
       "SET search_path = acme; SET TIME ZONE 'Asia/Tokyo'",
+      // The role is every Postgres's own, and has no rights in our schema.
+      'SET LOCAL ROLE pg_monitor',
       'SET ROLE pg_monitor',
       'SET SESSION AUTHORIZATION pg_monitor',
       'CREATE TEMP TABLE scratch (secret text)',

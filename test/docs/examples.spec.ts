@@ -4,11 +4,15 @@ import { dirname } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, jest, test } from '@jest/globals';
 import { Test } from '@nestjs/testing';
+import { drizzle } from 'drizzle-orm/node-postgres';
+import { Kysely, PostgresDialect } from 'kysely';
 import { AgentTester } from 'nest-a2a/testing';
+import pg from 'pg';
 import { Database } from '../../src/store/connection/database.js';
 import { built } from '../support/build.js';
-import { freshStore } from '../support/database.js';
+import { databaseUrl, describeOnPostgres, freshStore } from '../support/database.js';
 import { freePort } from '../support/postgres.js';
+import { generatePrisma } from '../support/prisma.js';
 import { until } from '../support/until.js';
 import { compileExamples } from './compile.js';
 
@@ -18,6 +22,10 @@ const MODEL_GUIDE = 'docs/guides/ai-sdk.md';
 // The README has the model guide's example, and the other two guides have suites of their own.
 const ELSEWHERE = [MODEL_GUIDE, 'docs/guides/context.md', 'docs/guides/deploys.md'];
 const pages = ['README.md', ...guides.filter((page) => !ELSEWHERE.includes(page))];
+const [, models] = /^```prisma\n(.*?)^```/ms.exec(
+  readFileSync('docs/guides/transactions.md', 'utf8'),
+);
+await generatePrisma(built('.'), models);
 const compiled = compileExamples('docs', pages);
 
 // The README's server makes its database while the other tests run, so its own test comes last.
@@ -48,7 +56,7 @@ for (const name of readdirSync(compiled('.'))) {
 }
 
 describe('the example that opens the guide to', () => {
-  let tester, Payable, Bank, Exchange;
+  let tester, PrismaService, Payable, Bank, Exchange;
   beforeAll(async () => {
     const files = [
       'weather.agent',
@@ -56,6 +64,7 @@ describe('the example that opens the guide to', () => {
       'expenses.agent',
       'team.agents',
       'payables.agent',
+      'prisma-payables.agent',
       'reports.agent',
       'payout.agent',
       'rates.agent',
@@ -65,9 +74,10 @@ describe('the example that opens the guide to', () => {
       {},
       ...(await Promise.all(files.map((name) => import(compiled(`${name}.js`))))),
     );
-    ({ Payable, Bank, Exchange } = examples);
+    ({ PrismaService, Payable, Bank, Exchange } = examples);
     const providers: any[] = Object.values(examples).filter((one) => one !== Payable);
     const { database, schema } = freshStore();
+    if (databaseUrl) process.env.DATABASE_URL = databaseUrl;
     tester = await AgentTester.start(
       (a2a) => Test.createTestingModule({ imports: [a2a], providers }).compile(),
       { database: { ...database, entities: [Payable], synchronize: true }, schema },
@@ -131,6 +141,32 @@ describe('the example that opens the guide to', () => {
     await tester.advance(0);
     expect(await count()).toBe(0);
     expect((await tester.wait(handle.taskId)).finishReason).toBe('rejected');
+  });
+
+  describeOnPostgres('transactions, on a server,', () => {
+    test('books with Prisma', async () => {
+      const prisma = tester.module.get(PrismaService);
+      // TypeORM makes the table when it is first used.
+      await tester.transaction(() => {});
+      const { text } = await tester.send('R-2', { agent: 'prisma-payables' });
+      const booked = await prisma.payable.findMany({ where: { invoice: 'R-2' } });
+      await prisma.payable.deleteMany({ where: { invoice: 'R-2' } });
+      await prisma.$disconnect();
+      expect([text]).toEqual(booked.map(({ id }) => `Booked R-2 as ${id}.`));
+    });
+
+    test("starts tasks in Drizzle's and Kysely's own transactions", async () => {
+      const { viaDrizzle, viaKysely } = await import(compiled('adapters.js'));
+      const pool = new pg.Pool({ connectionString: databaseUrl });
+      const kysely = new Kysely({ dialect: new PostgresDialect({ pool }) });
+      for (const via of [viaDrizzle(drizzle(pool)), viaKysely(kysely)]) {
+        const { id } = await via.transaction((transaction) =>
+          tester.tasks.start({ agent: 'weather', text: 'Oslo', transaction, via }),
+        );
+        expect((await tester.wait(id)).text).toMatch('Monday in Oslo');
+      }
+      await pool.end();
+    });
   });
 
   test('sharing holds the fourth report of an hour back', async () => {

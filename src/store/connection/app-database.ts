@@ -58,7 +58,7 @@ export class AppDatabase {
   async identify(): Promise<unknown> {
     const { rows } = await this.pool.execute(`SELECT ${IDENTITY}, ${CURRENT_ROLES}`);
     const { identity, ...roles } = rows[0] as Roles & { identity: unknown };
-    this.roles = new RoleSwitch(roles);
+    this.roles = new RoleSwitch(roles, 'embedded' in this.options);
     return (this.identity = identity);
   }
 

@@ -26,22 +26,29 @@ export class RoleSwitch {
   readonly leave = `SELECT CASE WHEN session_user <> ${get('nest_a2a.login')}
     THEN ${set('session_authorization', get('nest_a2a.login'))} END AS a,
     ${set('role', get('nest_a2a.role'))} AS b`;
-  private readonly enterIfNeeded: string;
+  /** It is part of every `run.transaction`, so it is as little as Postgres can be asked. */
+  private readonly differs: string;
 
-  constructor(readonly ours: Roles) {
+  constructor(
+    readonly ours: Roles,
+    isEmbedded: boolean,
+  ) {
     const [login, role] = [pg.escapeLiteral(ours.login), pg.escapeLiteral(ours.role)];
-    // A null value is the session's first one. A select list is worked out from left to right.
+    // A null value is the session's first one, which PGlite does not keep.
+    const firstUser = isEmbedded ? login : 'NULL';
+    // A select list is worked out from left to right.
     this.enter = `SELECT ${set('nest_a2a.login', 'session_user')} AS a, ${set('nest_a2a.role', get('role'))} AS b,
-      CASE WHEN session_user <> ${login} THEN ${set('session_authorization', 'NULL')} END AS c,
+      CASE WHEN session_user <> ${login} THEN ${set('session_authorization', firstUser)} END AS c,
       ${set('role', `CASE WHEN session_user = ${login} THEN ${role} END`)} AS d`;
-    this.enterIfNeeded = `${this.enter} WHERE current_user <> ${role}`;
+    this.differs = `SELECT 1 AS differs WHERE current_user <> ${role}`;
   }
 
   /** The app must send nothing meanwhile. After an error the rollback puts its role back. */
   async around<T>(execute: Execute, work: () => Promise<T>): Promise<T> {
-    const { rows } = await execute(this.enterIfNeeded);
+    if ((await execute(this.differs)).rows.length === 0) return work();
+    await execute(this.enter);
     const result = await work();
-    if (rows.length > 0) await execute(this.leave);
+    await execute(this.leave);
     return result;
   }
 }
