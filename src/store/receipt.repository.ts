@@ -25,7 +25,8 @@ export class LeaseLostError extends Error {}
 
 const NOT_COMMITTED =
   'The adapter in "via" reported no error, but its transaction has not committed. ' +
-  'Its "transaction" must commit when work(tx) resolves, and resolve only after that.';
+  'Its "transaction" must commit when work(tx) resolves, and resolve only after that. ' +
+  'A statement that the function did not await may also have failed at the last moment.';
 
 const MAY_NOT_END =
   "A transaction of a replica that lost its task cannot be ended, since it is another role's. " +
