@@ -8,6 +8,7 @@ import {
   SimpleSpanProcessor,
 } from '@opentelemetry/sdk-trace-node';
 import { A2AAgent, A2AModule, InjectRemoteAgent, Input, Run, Skill } from 'nest-a2a';
+import { ClaimsAgent, listener } from '../events/support/claims.js';
 import { describeOnPostgres } from '../support/database.js';
 import { ChatAgent, gate } from '../messages/support/desk.js';
 import { script } from '../runs/support/scripts.js';
@@ -123,6 +124,26 @@ describeOnPostgres('with two replicas', () => {
     const recorded = spans().map(({ attributes, events, status }) => [attributes, events, status]);
     expect(JSON.stringify([recorded, first.logs, second.logs])).not.toContain(CONTENT);
   });
+});
+
+test("a listener's calls are in the task's trace, and are counted by their outcome", async () => {
+  let calls = 0;
+  const books = listener('Books', {}, () => ++calls === 1 && Promise.reject(new Error(CONTENT)));
+  const own = await startDesk({ providers: [ClaimsAgent, books] });
+  const { spans, wire } = traced(await own.caller('ann', 'claims'));
+  const countOf = (state) =>
+    valueOf('a2a.listener.attempts', { 'a2a.listener': 'Books.on', 'a2a.delivery.state': state });
+  await wire.send('x');
+  await until(() => countOf('delivered')).finally(own.close);
+  expect([await countOf('pending'), await countOf('delivered')]).toEqual([1, 1]);
+  expect(pathsOf(spans())).toEqual([
+    'request',
+    'request > listener',
+    'request > listener',
+    'request > run',
+  ]);
+  const recorded = spans().map(({ attributes, events, status }) => [attributes, events, status]);
+  expect(JSON.stringify(recorded)).not.toContain(CONTENT);
 });
 
 test("an operator's retry goes on in the task's trace, and the log names the task and not its message", async () => {

@@ -33,7 +33,7 @@ beforeAll(async () => {
         moods.get(`${event.caller.id} hasty`)?.(context),
       ),
     ],
-    options: { aroundRun: ({ taskId }, next) => within(taskId, next) },
+    options: { encryptContent: true, aroundRun: ({ taskId }, next) => within(taskId, next) },
     configure: (app) => app.use((_request, _response, next) => within('a request', next)),
   });
   ({ admin } = desk);
@@ -184,6 +184,23 @@ describe('a listener that fails', () => {
     const tries = moody.filter(({ taskId }) => taskId === task.id);
     expect(tries.pop().state).toBe('TASK_STATE_CANCELED');
     expect(new Set(tries.map(({ id }) => id))).toEqual(new Set([delivery.id]));
+  });
+
+  test('keeps its task from being deleted, and leaves nothing of it in the clear or in a job', async () => {
+    moods.set('eve', () => Promise.reject(new Error('A diagnosis.')));
+    const task = await (await desk.caller('eve', 'claims', { tid: 'initech' })).send('x');
+    const { id } = await failingOf(task);
+    expect((await admin.request('DELETE', `tasks/${task.id}`)).status).toBe(409);
+    const stored = await desk.sql(`SELECT j::text FROM $schema.job j
+      UNION ALL SELECT last_error FROM $schema.webhook_delivery`);
+    expect(JSON.stringify(stored)).toContain(id);
+    expect(JSON.stringify(stored)).not.toMatch(new RegExp(`diagnosis|initech|${task.id}`));
+
+    moods.delete('eve');
+    await admin.post(`deliveries/${id}/retry`);
+    await heard(task, 1);
+    expect((await admin.request('DELETE', `tasks/${task.id}`)).status).toBe(204);
+    expect(await desk.sql('SELECT FROM $schema.webhook_delivery WHERE id = $1', [id])).toEqual([]);
   });
 
   test('for too long leaves a dead event, which an operator can send again', async () => {
