@@ -4,6 +4,7 @@ import { Lab } from './lab.js';
 import { against } from './scenarios/against.js';
 import { check } from './scenarios/check.js';
 import { encryptedReply, encryptedSend } from './scenarios/encryption.js';
+import { events } from './scenarios/events.js';
 import { children, largeFile, streamedText, turns } from './scenarios/growth.js';
 import { loops } from './scenarios/loops.js';
 import { mcp } from './scenarios/mcp.js';
@@ -22,6 +23,7 @@ const SCENARIOS: Record<string, (lab: Lab) => Promise<void>> = {
   'encrypted-send': encryptedSend,
   'encrypted-reply': encryptedReply,
   mcp,
+  events,
   get,
   pause,
   steps,

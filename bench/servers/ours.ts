@@ -9,6 +9,7 @@ import {
   A2AModule,
   A2ATasksService,
   Input,
+  OnTaskEvent,
   Run,
   Skill,
   type A2AOptions,
@@ -27,9 +28,11 @@ export interface ServerOptions {
   servesMcp?: boolean;
   /** It logs no error, as it would for each task that blocks. */
   isQuiet?: boolean;
+  /** It has a listener that hears every event, and does nothing. */
+  listens?: boolean;
 }
 
-const { fastify, keepsRequests, wrapsRuns, servesMcp, isQuiet, ...options } = JSON.parse(
+const { fastify, keepsRequests, wrapsRuns, servesMcp, isQuiet, listens, ...options } = JSON.parse(
   process.argv[2] ?? '',
 ) as A2AOptions & ServerOptions;
 
@@ -135,6 +138,11 @@ class BenchAgent {
   }
 }
 
+class BenchListener {
+  @OnTaskEvent()
+  on(): void {}
+}
+
 @Controller('signals')
 class SignalsController {
   constructor(private readonly tasks: A2ATasksService) {}
@@ -161,7 +169,7 @@ const mcp = servesMcp ? [(await import('nest-a2a/mcp')).A2AMcpModule.forRoot()] 
 @Module({
   imports: [A2AModule.forRoot(options), ...mcp],
   controllers: [SignalsController],
-  providers: [BenchAgent],
+  providers: [BenchAgent, ...(listens ? [BenchListener] : [])],
 })
 class BenchModule {}
 

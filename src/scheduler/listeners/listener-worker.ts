@@ -16,6 +16,9 @@ import type { DeliveryRepository, OwedDelivery } from '../../store/webhooks/deli
 import { queueOf } from '../../store/webhooks/listener.repository.js';
 import type { RunContext } from '../runs/run-context.js';
 
+/** A fetch from an ordered queue reads all that wait in it, so a long backlog needs large ones. */
+const BATCH_SIZE = 256;
+
 const logger = new Logger('A2AListeners');
 
 /** What the workers of a replica's listeners share. */
@@ -39,6 +42,7 @@ export class ListenerWorker extends DeliveryWorker {
     super(host.jobs, host.hints, host.deliveries, {
       queue: queueOf(listener.id),
       graceMs: host.graceMs,
+      batchSize: BATCH_SIZE,
       attributes: { 'a2a.listener': listener.id },
       attempts: meter().createCounter('a2a.listener.attempts', {
         unit: '{attempt}',

@@ -21,6 +21,8 @@ export interface JobWorkerOptions {
   queue: QueueName;
   /** Jobs in progress on this replica. */
   concurrency: number;
+  /** The most jobs that one fetch takes, by which a subgroup may pass its share. Default 32. */
+  batchSize?: number;
   /** How long a shutdown lets the jobs in progress go on. Default 0. */
   graceMs?: number;
 }
@@ -76,7 +78,7 @@ export abstract class JobWorker<Data extends object> {
     const freeSlots = concurrency - this.active.size;
     if (freeSlots <= 0) return;
     const room = new Room([...this.active.keys()], freeSlots);
-    const batchSize = Math.min(BATCH_SIZE, room.maxJobs);
+    const batchSize = Math.min(this.options.batchSize ?? BATCH_SIZE, room.maxJobs);
     const jobs = await this.jobs.fetch<Data>(queue, batchSize, room.full);
     const crowdedOut = new Map<JobWithMetadata<Data>, GroupOptions>();
     for (const job of jobs) {
