@@ -28,9 +28,12 @@ DECLARE
   lean_of text[] := ${splitSparse('leans')};
   paused text[] := ${pausedSkills(s)};
 BEGIN
-  IF unkeyed AND EXISTS (SELECT FROM ${s}.hash_secret) THEN
-    RETURN NEXT NULL;
-    RETURN;
+  IF unkeyed THEN
+    LOCK ${s}.hash_secret IN ROW SHARE MODE;
+    IF EXISTS (SELECT FROM ${s}.hash_secret) THEN
+      RETURN NEXT NULL;
+      RETURN;
+    END IF;
   END IF;
   RETURN QUERY WITH made AS (
     INSERT INTO ${s}.task (id, dedup_key, lease, updated_at, state, agent, skill, caller, owner,

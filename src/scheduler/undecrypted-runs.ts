@@ -1,4 +1,5 @@
 import { Injectable, Logger } from '@nestjs/common';
+import { Clock } from '../lib/clock.js';
 import type { DecryptionError } from '../lib/decryption-error.js';
 import { encode, type LogEntry } from '../log/entries.js';
 import { blockedEntry } from '../log/status.js';
@@ -32,6 +33,7 @@ export class UndecryptedRuns {
     private readonly database: Database,
     private readonly tasks: TaskRepository,
     private readonly changes: TaskChanges,
+    private readonly clock: Clock,
   ) {}
 
   /** `neverRan` says that the skill was not even called. If this fails, the leases run out. */
@@ -57,7 +59,7 @@ export class UndecryptedRuns {
   ): Promise<TaskChange> {
     const entries: LogEntry[] = [{ kind: 'interrupted', cause: 'handover', neverRan }];
     if (missingKey && (await this.tasks.leases.someoneDecrypts(tx, task, missingKey))) {
-      const until = new Date(Date.now() + AGAIN_MS).toISOString();
+      const until = new Date(this.clock.now() + AGAIN_MS).toISOString();
       const next = { to: 'sleep' as const, until, topics: [], waits: [] };
       return { task, entries: entries.map(encode), next };
     }

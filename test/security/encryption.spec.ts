@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import { A2AAgent, Run, Skill } from 'nest-a2a';
+import { A2AAgent, OnTaskEvent, Run, Skill } from 'nest-a2a';
 import { RemoteAgent } from 'nest-a2a/client';
 import { z } from 'zod';
 import { fail, play, script, ScriptAgent, startScripts } from '../runs/support/scripts.js';
@@ -38,6 +38,9 @@ class DeskAgent {
   @Skill({ description: 'One at a time.', concurrency: { limit: 1, per: ({ input }) => input } })
   single() {
     return 'done';
+  }
+  @OnTaskEvent({ skill: 'single' }) refuse() {
+    throw new Error(mark('listener-error'));
   }
 }
 
@@ -161,6 +164,7 @@ async function fill(host) {
     failures(),
     remote(),
     desk.send(mark('limit-key'), { skill: 'single' }),
+    stored('webhook_delivery', 'listener IS NOT NULL AND last_error IS NOT NULL', []),
   ]);
   const flags = ['--schema', host.options.schema, databaseUrl];
   const { stdout: dump } = await promisify(execFile)('pg_dump', flags, { maxBuffer: 2 ** 26 });
@@ -213,6 +217,15 @@ describeOnPostgres('with encryptContent', () => {
       history: (await agent.get(done.id)).history.map(({ parts }) => parts[0]),
       url: (await agent.call('ListTaskPushNotificationConfigs', { taskId: done.id })).configs[0]
         .url,
+      lastMessage: (await agent.call('GetTask', { id: done.id, historyLength: 1 })).history.map(
+        ({ parts }) => parts,
+      ),
+      conversation: outputsOf(
+        await agent.send(
+          script((run) => run.conversation()),
+          { contextId: done.contextId },
+        ),
+      ),
       steps: (await admin.get(`tasks/${done.id}`)).steps,
       failures: (await admin.get('failures')).items.map(({ error }) => error.message).sort(),
       reasons: (await admin.get('audit?action=approval.vote')).items.map(

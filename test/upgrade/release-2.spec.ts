@@ -71,6 +71,11 @@ describeOnPostgres('a database that release 2 left', () => {
     const finishes = (rows) => finished.push(...testEndings(app, rows));
     const resumed = ['a:old', 'b:new', 'c:new'];
 
+    test('knows which key its secrets need', async () => {
+      const { encryption } = await app.callers.admin('GET', 'stats');
+      expect(encryption.keys).toMatchObject([{ position: 0, inUse: true }]);
+    });
+
     describe('with steps and questions', () => {
       const unchecked = ['quote:old', 'unchecked', 'large', 'yes'];
       const checked = (size) => ['quote:old', 'check:old', size, 'yes'];

@@ -83,19 +83,19 @@ export class SharedHashes {
     } catch (error) {
       if (!isContention((error as Error).cause)) throw error;
       new Logger('A2AEncryption').warn(
-        'Turning "encryptContent" on must wait for an open transaction, or for a dump, to end.',
+        'Turning "encryptContent" on must wait for an open transaction to end.',
       );
       await sleep(RETRY_MS);
     }
   }
 
   /**
-   * A replica that has no secret yet reads this table with each task that it makes. So the lock
+   * A replica that has no secret yet shares a lock on this table for each task that it makes. So this
    * waits for the tasks that are being made with unkeyed hashes, and no more of those follow.
    */
   private async make(tx: Transaction): Promise<void> {
     await tx.query(`SET LOCAL lock_timeout = '500ms'`);
-    await tx.query(`LOCK ${this.table}`);
+    await tx.query(`LOCK ${this.table} IN EXCLUSIVE MODE`);
     if ((await this.refresh(tx)).length > 0) return;
     const isFirst = (await tx.query(`SELECT FROM ${this.table}`)).length === 0;
     const secret = { id: timeOrderedId(), value: randomBytes(32).toString('base64') };

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import type { Encoded, LogEntry, PostedMessage } from '../../log/entries.js';
 import { ContentCipher } from '../encryption/content-cipher.js';
@@ -25,6 +26,9 @@ export interface EventRow {
 /** What `read_log` puts between two entries. */
 const BETWEEN = ',\n';
 
+/** Decrypting a long streamed reply in one go would hold up every other task of the replica. */
+const ENTRIES_PER_TURN = 1000;
+
 /** Turns a log's entries into rows, and what the database gives back into entries. */
 @Injectable()
 export class EntryCodec {
@@ -46,17 +50,19 @@ export class EntryCodec {
   }
 
   /** What `read_log` gave, as JSON values between commas. Throws a `DecryptionError`. */
-  open(taskId: string, stored: string): string {
+  async open(taskId: string, stored: string): Promise<string> {
     if (stored[0] !== SEALED_MARK && !stored.includes(`\n${SEALED_MARK}`)) return stored;
-    return stored
-      .split(BETWEEN)
-      .map((line) => this.cipher.open('entry', taskId, line))
-      .join();
+    const entries: string[] = [];
+    for (const line of stored.split(BETWEEN)) {
+      if (entries.push(this.cipher.open('entry', taskId, line)) % ENTRIES_PER_TURN === 0)
+        await nextTurn();
+    }
+    return entries.join();
   }
 
   /** The entries in what `read_log` gave. */
-  logOf(taskId: string, stored: string): LogEntry[] {
-    return parseEntries(this.open(taskId, stored));
+  async logOf(taskId: string, stored: string): Promise<LogEntry[]> {
+    return parseEntries(await this.open(taskId, stored));
   }
 
   /** The caller's messages in a task's inbox, from their stored bodies. */

@@ -54,13 +54,13 @@ export function unreadOf(schema: string): string {
     WHERE i.task_id = t.id AND NOT i.is_taken AND i.topic = '${MESSAGE_TOPIC}')`;
 }
 
-export function parseLog<Row extends LogColumns & { id: string }>(
+export async function parseLog<Row extends LogColumns & { id: string }>(
   codec: EntryCodec,
   row: Row,
-): Omit<Row, keyof LogColumns> & { log: LogEntry[]; unread?: PostedMessage[] } {
+): Promise<Omit<Row, keyof LogColumns> & { log: LogEntry[]; unread?: PostedMessage[] }> {
   return {
     ...row,
-    log: codec.logOf(row.id, row.log),
+    log: await codec.logOf(row.id, row.log),
     unread: codec.unreadOf(row.id, row.unread),
   };
 }

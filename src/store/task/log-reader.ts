@@ -71,7 +71,7 @@ export class LogReader {
     const { place: _place, after, stamp, log, unread, ...row } = found;
     const seq = Math.min(row.seq, upto);
     const segments = after > 0 ? [...wanted.known] : [];
-    if (seq > after) segments.push({ seq, stamp, json: this.codec.open(id, log ?? '') });
+    if (seq > after) segments.push({ seq, stamp, json: await this.codec.open(id, log ?? '') });
     // What a transaction sees may never be committed.
     if (!tx && after === 0 && wanted.known.length > 0) this.cache.forget(id, view);
     if (!tx && stamp !== null && seq > after && !row.lacksRounds)
@@ -90,7 +90,7 @@ export class LogReader {
       `SELECT ${this.database.schema}.read_spans(id, $2, $3) AS json FROM ${this.database.schema}.task WHERE id = $1`,
       [id, spans, seq],
     );
-    return row && parsePart(this.codec.open(id, row.json));
+    return row && parsePart(await this.codec.open(id, row.json));
   }
 
   /** The statement compares one key, so a task that it missed is sought under the owner's next. */

@@ -3,7 +3,7 @@ import { Injectable, Logger } from '@nestjs/common';
 import { Batcher } from '../../lib/batcher.js';
 import { Clock } from '../../lib/clock.js';
 import { A2AConfig } from '../../lib/config.js';
-import { asUndecrypted, DecryptionError, orUndecrypted } from '../../lib/decryption-error.js';
+import { asUndecrypted, DecryptionError } from '../../lib/decryption-error.js';
 import { isUnavailable } from '../../lib/unavailable.js';
 import type { LogEntry } from '../../log/entries.js';
 import { statusNow } from '../../log/status.js';
@@ -169,10 +169,9 @@ export class TaskQueue {
     const claimed = await Promise.all(
       rows.map(async ({ watched, isSuspect, spans, log, ...fields }) => {
         const row = fields as TaskRow;
-        const part =
-          log === null
-            ? await this.readLarge(row, spans).catch(asUndecrypted)
-            : orUndecrypted(() => parsePart(this.codec.open(row.id, log)));
+        const read =
+          log === null ? this.readLarge(row, spans) : this.codec.open(row.id, log).then(parsePart);
+        const part = await read.catch(asUndecrypted);
         if (part instanceof DecryptionError) undecrypted.push({ task: row, error: part });
         if (!part || part instanceof DecryptionError) return [];
         const entry = row.statusSeq === row.seq ? starting : resuming;

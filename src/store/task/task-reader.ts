@@ -1,5 +1,5 @@
 import { Injectable, Logger } from '@nestjs/common';
-import { DecryptionError, orUndecrypted } from '../../lib/decryption-error.js';
+import { asUndecrypted, DecryptionError } from '../../lib/decryption-error.js';
 import { isUuid } from '../../lib/ids.js';
 import { PAUSED_STATES } from '../../protocol/task-state.js';
 import { Database, type Sql, type Transaction } from '../connection/database.js';
@@ -176,12 +176,15 @@ export class TaskReader {
       `SELECT t.id, ${listedLogOf(this.s, 'visible', order, { withoutFiles: true })} AS log FROM (${tasks}) t ${order}`,
       params.values,
     );
-    return rows.reverse().flatMap(({ id: earlier, log }) => {
-      const entries = log ? orUndecrypted(() => this.codec.logOf(earlier, log)) : undefined;
-      if (!(entries instanceof DecryptionError)) return entries ? [entries] : [];
-      new Logger('A2AEncryption').warn(`A conversation lacks a task. ${entries.message}`);
-      return [];
-    });
+    const logs: LogEntry[][] = [];
+    for (const { id: earlier, log } of rows.reverse()) {
+      if (!log) continue;
+      const entries = await this.codec.logOf(earlier, log).catch(asUndecrypted);
+      if (entries instanceof DecryptionError)
+        new Logger('A2AEncryption').warn(`A conversation lacks a task. ${entries.message}`);
+      else logs.push(entries);
+    }
+    return logs;
   }
 
   /** Asks the task's writers to send hints. */

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { DecryptionError, orUndecrypted } from '../../lib/decryption-error.js';
+import { asUndecrypted, DecryptionError } from '../../lib/decryption-error.js';
 import { isUuid } from '../../lib/ids.js';
 import { statusSaying } from '../../log/status.js';
 import { A2AError } from '../../protocol/errors.js';
@@ -57,7 +57,9 @@ export class TaskSearch {
     const log = `, ${listedLogOf(this.database.schema, view, LATEST_FIRST, { historyLength })} AS log,
       ${unreadOf(this.database.schema)} AS unread`;
     const page = await this.select<DatedTask & LogColumns>(scope, filter, request, log);
-    const tasks = page.tasks.filter(({ log }) => log).map((row) => this.listed(row));
+    const tasks = await Promise.all(
+      page.tasks.filter(({ log }) => log).map((row) => this.listed(row)),
+    );
     const cutAt = tasks.length < page.tasks.length ? tasks.at(-1) : undefined;
     return { tasks, nextCursor: cutAt ? encodeCursor(cutAt) : page.nextCursor };
   }
@@ -115,8 +117,8 @@ export class TaskSearch {
   }
 
   /** A task that cannot be decrypted has only its state, with a status that says why. */
-  private listed(row: DatedTask & LogColumns): DatedTask & StoredTask {
-    const task = orUndecrypted(() => parseLog(this.codec, row));
+  private async listed(row: DatedTask & LogColumns): Promise<DatedTask & StoredTask> {
+    const task = await parseLog(this.codec, row).catch(asUndecrypted);
     if (!(task instanceof DecryptionError)) return task;
     const status = statusSaying(row, row.state, { text: task.message });
     status.timestamp = row.updatedAt.toISOString();

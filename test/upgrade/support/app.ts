@@ -36,6 +36,7 @@ export async function serve({ port, url, agents = [], logger = false as any, ...
     auth: { verify },
     admin: { scope: 'admin' },
     encryptionKey: 'a key that only the upgrade test uses',
+    ...(process.env.TEST_ENCRYPT_CONTENT && { encryptContent: true }),
     push: { allowHosts: ['127.0.0.1'] },
     ...options,
   });
