@@ -5,7 +5,7 @@ import { withWebhook } from '../replicas/support/receiver.js';
 import { amend } from './amendments.js';
 import { requestJson } from './request-json.js';
 import { seeded } from './random.js';
-import { ACCOUNTS, KEYS, PLAIN, RETRIED_BY, SIGNALS, VOTERS } from './workload.js';
+import { ACCOUNTS, KEYS, MESSAGES, PLAIN, RETRIED_BY, SIGNALS, VOTERS } from './workload.js';
 
 export const ENDED = /COMPLETED|FAILED|CANCELED|REJECTED/;
 
@@ -26,6 +26,8 @@ export class Caller {
   events;
   canceled = false;
   answers = 0;
+  /** The ids of its messages to the working task that were acknowledged, in order. */
+  readonly acknowledged = [];
   /** What it was told, or met, that no fault excuses. */
   readonly surprises = [];
   /** What its script did and saw. */
@@ -58,7 +60,7 @@ export class Caller {
     const { random, skill, data, name } = this;
     const signals = { listens: SIGNALS, races: 1 }[skill] ?? 0;
     const isPlain = skill === PLAIN;
-    const blocks = isPlain || (!script && signals === 0 && random.chance(0.3));
+    const blocks = isPlain || (!script && signals === 0 && skill !== 'hears' && random.chance(0.3));
     const follows =
       ['tell', 'ask', 'votes', 'amends'].includes(skill) || (!isPlain && random.chance(0.1));
     const cancelsAfter =
@@ -76,6 +78,7 @@ export class Caller {
         follows && this.follow(task),
         cancelsAfter && this.cancel(cancelsAfter),
         this.signal(signals),
+        skill === 'hears' && this.steer(),
       ]);
     });
     this.isDone = true;
@@ -128,6 +131,20 @@ export class Caller {
       const body = { topic: 'news', data: n, id: `news ${n}` };
       await this.postTwice(`/a2a-admin/tasks/${this.id}/signal`, 'operator', body);
     }
+  }
+
+  /** One after another, each through two replicas at once, and then waits for any tasks that they start. */
+  private async steer() {
+    for (let n = 0; n < MESSAGES; n++) {
+      await sleep(this.random.between(0, 150));
+      const sent = message({ n }, { taskId: this.id, messageId: `message ${n}` });
+      const params = { message: sent, configuration: { returnImmediately: true } };
+      const send = () => this.call('SendMessage', params, -32004);
+      if (!(await Promise.all([send(), send()])).some(Boolean)) break;
+      this.acknowledged.push(sent.messageId);
+    }
+    const open = `SELECT FROM $schema.task WHERE context_id = $1 AND run_state <> 'none'`;
+    await this.until(async () => (await this.world.sql(open, [this.name])).length === 0);
   }
 
   /** Approves what a status shows. */

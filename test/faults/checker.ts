@@ -5,9 +5,10 @@ import { BASIC_CHECKS } from './checks.js';
 import { DEPLOY_CHECKS } from './deploy-checks.js';
 import { EVENT_CHECKS } from './event-checks.js';
 import { LimitChecks } from './limit-checks.js';
+import { MESSAGE_CHECKS } from './message-checks.js';
 import { RETRY_CHECKS } from './retry-checks.js';
 
-const CHECKS = { ...BASIC_CHECKS, ...RETRY_CHECKS, ...DEPLOY_CHECKS };
+const CHECKS = { ...BASIC_CHECKS, ...RETRY_CHECKS, ...DEPLOY_CHECKS, ...MESSAGE_CHECKS };
 const BATCH = 200;
 
 /** The entries that are counted, by what they are reported as. */
@@ -54,6 +55,8 @@ export class Checker {
     rounds: 0,
     undos: 0,
     blocks: 0,
+    messages: 0,
+    'forwarded messages': 0,
     streams: 0,
     'webhook requests': 0,
     'calls of a listener': 0,
@@ -120,7 +123,8 @@ export class Checker {
   private async recordsOf(callers) {
     const { counts } = this;
     const roots = await this.sql(
-      'SELECT id, state, context_id FROM $schema.task WHERE context_id = ANY($1) AND parent_id IS NULL',
+      `SELECT id, state, context_id FROM $schema.task WHERE context_id = ANY($1) AND parent_id IS NULL
+       ORDER BY created_at, id`,
       [callers.map(({ name }) => name)],
     );
     const idsOf = (rows) => rows.map(({ id }) => id);
@@ -149,6 +153,7 @@ export class Checker {
         .map(({ body, at }) => Object.assign(entryOf(id, body), { storedAt: at }));
       for (const { kind } of log) if (kind in COUNTED) counts[COUNTED[kind]]++;
       return {
+        id,
         state: state?.replace('TASK_STATE_', ''),
         log,
         notes: this.notes.take(id),
@@ -164,10 +169,16 @@ export class Checker {
         const hits = this.hits.take(caller.id);
         counts['webhook requests'] += hits.length;
         if (caller.events) counts.streams++;
+        const others = rows.filter((other) => other !== row).map(factsOf);
+        const forwarded = others.filter(({ log }) => log[0].message.messageId !== caller.name);
+        counts.messages += caller.acknowledged.length;
+        counts['forwarded messages'] += forwarded.length;
+        for (const { id } of forwarded) this.hits.take(id);
         return {
           caller,
           ...factsOf(row ?? {}),
-          copies: rows.length,
+          copies: rows.length - forwarded.length,
+          forwarded,
           children: children.take(caller.id).map(factsOf),
           ledger: ledger.take(caller.id),
           hits,

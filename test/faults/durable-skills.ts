@@ -52,6 +52,21 @@ export class DurableSkills extends BasicSkills {
     return { signals };
   }
 
+  /** Its caller is still sending when it ends, so some messages are unread then, or come too late. */
+  @Skill({ description, messages: true })
+  async hears(@Run() run) {
+    const heard = [await run.nextMessage('first')];
+    await markedStep(run, 'between');
+    heard.push(...(await run.takeMessages('meanwhile')));
+    const { value } = await run.race('more', {
+      message: () => run.nextMessage('next'),
+      timer: () => run.sleep('timer', run.data.otherMs / 4),
+    });
+    if (value) heard.push(value);
+    await markedStep(run, 'last');
+    return { heard: heard.map(({ messageId }) => messageId) };
+  }
+
   /** The sleep after the race unloads it, so that the race is replayed. */
   @Skill({ description })
   async races(@Run() run) {

@@ -7,7 +7,7 @@ export const ALL = [
   ...BASIC,
   ...['echo', 'sleeps', 'listens', 'races', 'delegates', 'pays', 'pays', 'votes'],
   ...['limited', 'limited', 'rated', 'rated', 'holds', 'loops', 'amends'],
-  ...['exhausts', 'stalls', 'hurries', 'relies', 'abandons'],
+  ...['exhausts', 'stalls', 'hurries', 'relies', 'abandons', 'hears', 'hears'],
 ];
 
 /** Who may try a skill's failure again. Each task draws one. */
@@ -34,6 +34,7 @@ export const PATCHED = 'patched';
 export const PLAIN = 'plain';
 
 export const SIGNALS = 3;
+export const MESSAGES = 8;
 export const CHILDREN = 2;
 export const ROUNDS = 4;
 export const RETRIES = 3;

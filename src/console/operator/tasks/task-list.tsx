@@ -15,6 +15,9 @@ import { StatsStrip } from '../parts/stats.js';
 import { Table, type Column } from '../parts/table.js';
 import { Queued, UNDO_STATES, UndoBadge, Wait, WAIT_KINDS } from '../parts/waits.js';
 
+/** No task sleeps on a `takeMessages`. */
+const { messages: _messages, ...LASTING_WAITS } = WAIT_KINDS;
+
 const FILTERS: Filter[] = [
   { name: 'search', label: 'Search', isBroad: true, placeholder: 'Task id, caller or label' },
   {
@@ -25,7 +28,7 @@ const FILTERS: Filter[] = [
       ...Object.fromEntries(Object.entries(STATES).map(([state, [label]]) => [state, label])),
     },
   },
-  { name: 'waitsFor', label: 'Waits for', choices: WAIT_KINDS },
+  { name: 'waitsFor', label: 'Waits for', choices: LASTING_WAITS },
   { name: 'tenant', label: 'Tenant' },
   { name: 'label', label: 'Label', placeholder: 'key:value' },
   { name: 'agent', label: 'Agent', isRare: true },
