@@ -2,6 +2,7 @@ import {
   CLIENT_CAPABILITIES_META_KEY,
   createMcpHandler,
   isLegacyRequest,
+  PROTOCOL_VERSION_META_KEY,
   WebStandardStreamableHTTPServerTransport,
   type ClientCapabilities,
 } from '@modelcontextprotocol/server';
@@ -20,6 +21,7 @@ import { isJsonObject } from '../protocol/json.js';
 import type { JsonObject } from '../protocol/model.js';
 import type { Exchange } from './exchange.js';
 import { ProtectedResource } from './protected-resource.js';
+import { QuickCalls } from './quick-calls.js';
 import { McpServers } from './servers.js';
 
 /** The SDK reads no more of a request than these, its method and the body that it is given. */
@@ -32,12 +34,13 @@ export class McpEndpoint extends McpRoutes {
   /** For 2026-07-28. Our own streams send the keep-alives. */
   private readonly handler = createMcpHandler(
     ({ requestInfo }) =>
-      this.servers.serverFor(this.exchanges.get(requestInfo as Request) as Exchange),
+      this.servers.forRequest(this.exchanges.get(requestInfo as Request) as Exchange),
     { legacy: 'reject', keepAliveMs: 0 },
   );
 
   constructor(
     private readonly servers: McpServers,
+    private readonly quickCalls: QuickCalls,
     private readonly resource: ProtectedResource,
     private readonly bodies: BodyReader,
     private readonly streams: SseStreams,
@@ -98,6 +101,9 @@ export class McpEndpoint extends McpRoutes {
     const exchange = exchangeOf(request, response, body, meta);
     const isStream = meta.progressToken !== undefined || body.method === 'subscriptions/listen';
     if (isStream) this.streams.admit(this.config.ownerOf('', exchange.caller).owner, response);
+    const quick = isStream ? undefined : await this.quickCalls.answer(request, exchange);
+    if (exchange.refusal) throw exchange.refusal;
+    if (quick) return replyJson(response, 200, quick);
 
     const answer = await this.askSdk(webRequestOf(request), exchange, isStream);
     const type = answer.headers.get('Content-Type') ?? 'application/json';
@@ -120,9 +126,7 @@ export class McpEndpoint extends McpRoutes {
       enableJsonResponse: !isStream,
       keepAliveMs: 0,
     });
-    // An earlier revision has no state here, and so neither forms nor tasks, whatever it declares.
-    Object.assign(exchange, { canElicit: false, hasTasks: false });
-    await this.servers.serverFor(exchange).connect(transport);
+    await this.servers.forRequest(exchange).connect(transport);
     return transport.handleRequest(request, { parsedBody });
   }
 
@@ -152,7 +156,7 @@ function metaOf({ params }: JsonObject): JsonObject {
   return isJsonObject(params) && isJsonObject(params._meta) ? params._meta : {};
 }
 
-/** The SDK checks the declared capabilities before any handler sees them. */
+/** Before 2026-07-28 a client declares what it can do only to a session, and so has neither here. */
 function exchangeOf(
   request: HttpRequest,
   response: HttpResponse,
@@ -160,7 +164,7 @@ function exchangeOf(
   meta: JsonObject,
 ): Exchange {
   const { elicitation, extensions } = Object(
-    meta[CLIENT_CAPABILITIES_META_KEY],
+    PROTOCOL_VERSION_META_KEY in meta && meta[CLIENT_CAPABILITIES_META_KEY],
   ) as ClientCapabilities;
   return {
     caller: callerOf(request),

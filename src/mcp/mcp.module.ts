@@ -11,6 +11,7 @@ import { McpEndpoint } from './endpoint.js';
 import { McpSettings, type A2AMcpOptions } from './mcp.options.js';
 import { PathCheck } from './path-check.js';
 import { ProtectedResource } from './protected-resource.js';
+import { QuickCalls } from './quick-calls.js';
 import { McpServers } from './servers.js';
 import { ToolCalls } from './tool-calls.js';
 import { ToolCatalog } from './tool-catalog.js';
@@ -38,6 +39,7 @@ export class A2AMcpModule {
         McpServers,
         PathCheck,
         ProtectedResource,
+        QuickCalls,
         ToolCalls,
         ToolCatalog,
       ],

@@ -4,6 +4,7 @@ import {
   ProtocolErrorCode,
   Server,
   type CallToolResult,
+  type RequestId,
 } from '@modelcontextprotocol/server';
 import { TasksExtension, type TaskStore } from '@modelcontextprotocol/server/ext/tasks';
 import { Injectable } from '@nestjs/common';
@@ -21,7 +22,11 @@ import { detailedTaskOf, needsTheTools } from './mcp-tasks.js';
 import { ToolCalls } from './tool-calls.js';
 import { ToolCatalog } from './tool-catalog.js';
 
-/** Makes the SDK's server for one request. Nothing is kept between two, so any replica serves any. */
+const CAPABILITIES = { tools: { listChanged: false } };
+
+type ExchangeOf = (id: RequestId) => Exchange;
+
+/** Makes the SDK's servers. They keep nothing between two requests, so any replica serves any. */
 @Injectable()
 export class McpServers {
   constructor(
@@ -33,22 +38,27 @@ export class McpServers {
     private readonly settings: McpSettings,
   ) {}
 
-  serverFor(exchange: Exchange): Server {
-    const options = { capabilities: { tools: { listChanged: false } } };
-    // The extension adds the tasks' own methods, which a call would only pay to have set up.
-    const server =
-      exchange.body.method === 'tools/call'
-        ? new Server(this.identity(), options)
-        : new McpServer(this.identity(), {
-            ...options,
-            extensions: [new TasksExtension(this.storeFor(exchange))],
-          }).server;
+  /** A server for one request of any kind. */
+  forRequest(exchange: Exchange): Server {
+    const extensions = [new TasksExtension(this.storeFor(exchange))];
+    const { server } = new McpServer(this.identity(), { capabilities: CAPABILITIES, extensions });
     server.setRequestHandler('tools/list', async () => ({
       tools: await this.catalog.listFor(exchange.caller).catch((error: unknown) => {
         throw protocolError(exchange, publicError(error));
       }),
     }));
+    return this.takingCalls(server, () => exchange);
+  }
+
+  /** A server for the calls of many requests, in these revisions. */
+  forCalls(exchangeOf: ExchangeOf, supportedProtocolVersions: string[]): Server {
+    const options = { capabilities: CAPABILITIES, supportedProtocolVersions };
+    return this.takingCalls(new Server(this.identity(), options), exchangeOf);
+  }
+
+  private takingCalls(server: Server, exchangeOf: ExchangeOf): Server {
     server.setRequestHandler('tools/call', async ({ params }, { mcpReq: request }) => {
+      const exchange = exchangeOf(request.id);
       try {
         const { name, arguments: args = {} } = params;
         return await this.calls.call({ name, args, exchange, request });

@@ -57,7 +57,8 @@ export class ToolCalls {
         `Unknown tool: ${name.slice(0, 200)}`,
       );
     const state = request.requestState();
-    if (typeof state === 'string') return this.goOn(toolCall, state, tool);
+    if (typeof state === 'string')
+      return this.goOn(toolCall, state.slice(state.indexOf('/') + 1), tool);
     if (tool) return this.start(toolCall, tool);
     if (name === 'task_answer') return this.answer(toolCall);
     return name === 'task_status' ? this.status(toolCall) : this.cancel(toolCall);
@@ -78,8 +79,8 @@ export class ToolCalls {
   }
 
   /**
-   * The call again, with a filled form. Its state is the task's id, which needs no signature: it
-   * reaches only this caller's tasks, and a form's key only the question that it was made for.
+   * The call again, with a filled form. Its state is the form's key and the task's id, and needs no
+   * signature: an id reaches only this caller's tasks, and a key only the question that it is for.
    */
   private async goOn(toolCall: ToolCall, taskId: string, tool?: SkillTool): Promise<Result> {
     const { exchange, request, args } = toolCall;
@@ -160,7 +161,7 @@ export class ToolCalls {
     const form = question && formFor(question, exchange);
     if (!form) return resultOf(standing, this.settings.modelMayApprove);
     const inputRequests = inputRequestsOf(question, form);
-    return inputRequired({ inputRequests, requestState: standing.task.id });
+    return inputRequired({ inputRequests, requestState: `${question.key}/${standing.task.id}` });
   }
 
   /** Says that an answer was not taken, and how the task stands. */

@@ -135,6 +135,32 @@ describe.each(PLATFORMS)('on %s, under two prefixes', (_, adapter) => {
   });
 
   test.each([
+    [{ capabilities: {}, headers: { 'Mcp-Name': 'desk_wipe' } }],
+    [{ capabilities: {}, headers: { 'MCP-Protocol-Version': '2025-11-25' } }],
+    [{ capabilities: { elicitation: 5 } }],
+    [{ headers: { 'MCP-Protocol-Version': '1999-01-01' } }],
+  ])('a call with %j is a 400, and makes no task', async (more) => {
+    const response = await post(url, await tokenFor('careless'), 'tools/call', echo, more);
+    expect([response.status, (await host.tasks.list({ caller: 'careless' })).items]).toEqual([
+      400,
+      [],
+    ]);
+  });
+
+  test('many calls at once, with one id, each get their own result', async () => {
+    const names = Array.from({ length: 30 }, (_, index) => `caller-${index}`);
+    const texts = names.map(async (message, index) => {
+      const more = index % 2 ? { capabilities: {} } : {};
+      const params = { ...echo, arguments: { message } };
+      const { id, result } = await (
+        await post(url, await tokenFor(message), 'tools/call', params, more)
+      ).json();
+      return [id, textOf(result)];
+    });
+    expect(await Promise.all(texts)).toEqual(names.map((name) => [7, name]));
+  });
+
+  test.each([
     ['{"jsonrpc":', -32700],
     ['[]', -32600],
   ])('the body %s is a 400', async (body, code) => {

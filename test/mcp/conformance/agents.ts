@@ -8,7 +8,9 @@ const skill = (id) => Skill({ id, description: 'For the conformance suite.' });
 
 const IMAGE = { raw: 'AQID', mediaType: 'image/png' };
 const FILE = { text: 'A note.', filename: 'note.txt', mediaType: 'text/plain' };
-const give = async (run, ...parts) => void (await run.artifact({ parts }));
+async function give(run, ...parts) {
+  await run.artifact({ parts });
+}
 
 const NAME = { prompt: 'Your name?', schema: z.object({ name: z.string().optional() }) };
 const CONFIRM = { prompt: 'Go on?', schema: z.object({ confirm: z.boolean().optional() }) };

@@ -1,5 +1,5 @@
 // Runs the official MCP conformance suite's scenarios for tools, tasks and input, which needs Node 24.
-// It fails unless the checks that fail are exactly those that docs/reference/peers.md explains.
+// It fails unless the scenarios that fail are exactly those that docs/reference/peers.md explains.
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
@@ -19,18 +19,19 @@ import { AGENTS } from './agents.js';
 
 const SUITE = 'node_modules/@modelcontextprotocol/conformance/dist/index.js';
 const OURS = /^(tools-|tasks-|input-required-|server-initialize$|ping$|dns-rebinding)/;
-/** The suite expects a task for what takes a second, and none for what is done at once. */
-const WAIT_MS = 800;
+/** The calls that must become tasks. They go to a replica that does not wait, so no timing decides. */
+const SLOW_CALL = /"seconds":[1-9]|_job"/;
 
 const suite = (...args: string[]) =>
   promisify(execFile)(process.execPath, [SUITE, ...args]).catch((failed) => failed);
 
 /** The suite calls a tool `greet`, and each of ours has an agent's id before its own. */
-async function renamingProxy(target: string) {
+async function renamingProxy(patient: string, hasty: string) {
   const server = createServer(async (request, response) => {
     const { connection: _, 'content-length': __, ...headers } = request.headers as any;
     if (headers['mcp-name'] === 'greet') headers['mcp-name'] = 'say_greet';
     const body = (await text(request)).replace('"name":"greet"', '"name":"say_greet"');
+    const target = `${SLOW_CALL.test(body) ? hasty : patient}/mcp`;
     const reply = await fetch(target, { method: request.method, headers, body: body || undefined });
     response.writeHead(reply.status, { 'Content-Type': reply.headers.get('Content-Type') ?? '' });
     Readable.from(reply.body ?? []).pipe(response);
@@ -42,15 +43,19 @@ async function renamingProxy(target: string) {
 const postgres = await Postgres.create({ fsync: 'off' });
 const options = { database: { url: postgres.url }, encryptionKey: 'none', auth: 'none' } as const;
 
-@Module({
-  imports: [A2AModule.forRoot(options), A2AMcpModule.forRoot({ waitMs: WAIT_MS })],
-  providers: AGENTS,
-})
-class AppModule {}
+async function startReplica(waitMs: number) {
+  @Module({
+    imports: [A2AModule.forRoot(options), A2AMcpModule.forRoot({ waitMs })],
+    providers: AGENTS,
+  })
+  class AppModule {}
+  const app = await NestFactory.create(AppModule, { logger: false });
+  await app.listen(0, '127.0.0.1');
+  return app;
+}
 
-const app = await NestFactory.create(AppModule, { logger: false });
-await app.listen(0, '127.0.0.1');
-const proxy = await renamingProxy(`${await app.getUrl()}/mcp`);
+const [patient, hasty] = [await startReplica(600_000), await startReplica(0)];
+const proxy = await renamingProxy(await patient.getUrl(), await hasty.getUrl());
 const url = `http://127.0.0.1:${(proxy.address() as AddressInfo).port}/mcp`;
 const folder = mkdtempSync(join(tmpdir(), 'nest-a2a-conformance-'));
 
@@ -88,7 +93,7 @@ try {
     );
 } finally {
   proxy.close().closeAllConnections();
-  await app.close();
+  await Promise.all([patient.close(), hasty.close()]);
   await postgres.destroy();
   rmSync(folder, { recursive: true, force: true });
 }
