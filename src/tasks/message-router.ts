@@ -4,6 +4,7 @@ import { shownQuestion } from '../log/questions.js';
 import { A2AError } from '../protocol/errors.js';
 import type { Message } from '../protocol/model.js';
 import type { SendMessageRequest } from '../protocol/operations.js';
+import { invalidParams } from '../protocol/validation/read-dto.js';
 import { BusyError } from '../scheduler/launcher.js';
 import type { TransactionHook } from '../store/task/task-change.js';
 import type { StoredTask } from '../store/task/task-row.js';
@@ -38,6 +39,7 @@ export class MessageRouter {
   async route(call: Call, request: SendMessageRequest, hook?: TransactionHook): Promise<Routed> {
     const { message } = request;
     const send = { call, request, hook };
+    checkSteer(call, message);
     if (message.taskId) return this.toTask(send, message.taskId);
     const repeated = call.owner.aliases && (await this.repeatedUnderAlias(send));
     if (repeated) return repeated;
@@ -71,8 +73,8 @@ export class MessageRouter {
     const { call, request, hook } = send;
     const { message } = request;
     const { answerByContext, whenBusy } = call.agent.options;
-    const mayRepeat = [...call.agent.skills.values()].some(({ options }) => options.messages);
-    const repeated = mayRepeat && (await this.messages.findRepeated(call, message));
+    const repeated =
+      anySkillTakesMessages(call) && (await this.messages.findRepeated(call, message));
     if (repeated) return repeated;
     const mayAnswer = answerByContext && !call.transaction && !isSteering(message);
     const asking = mayAnswer ? await this.answers.taskInContext(call, message) : undefined;
@@ -147,6 +149,16 @@ export class MessageRouter {
 /** Its sender says that it is no answer, whatever the task has asked since they last looked. */
 function isSteering({ metadata }: Message): boolean {
   return metadata?.steer === true;
+}
+
+/** A `"true"` would pass for no mark, and the message for an answer. Other agents may use the key as they like. */
+function checkSteer(call: Call, { metadata }: Message): void {
+  if (typeof (metadata?.steer ?? true) === 'boolean' || !anySkillTakesMessages(call)) return;
+  throw invalidParams('message.metadata.steer', 'must be true or false');
+}
+
+function anySkillTakesMessages({ agent }: Call): boolean {
+  return [...agent.skills.values()].some(({ options }) => options.messages);
 }
 
 function takesNone({ skill }: StoredTask): A2AError {

@@ -188,6 +188,9 @@ describeOnPostgres('messages to a working task', () => {
 
     test('one that is marked as steering is no answer, though the question is shown', async () => {
       const task = await rig.desk.send(script(ask));
+      await expect(rig.far.answer(task, 'yes', { metadata: { steer: 'true' } })).rejects.toThrow(
+        'metadata.steer must be true or false',
+      );
       const kept = await rig.far.answer(task, 'yes', { metadata: { steer: true } });
       expect([stateOf(kept), ...statesOf(kept)]).toEqual(['INPUT_REQUIRED', 'unread']);
       expect(outputsOf(await rig.far.answer(task, 'no'))).toEqual([['no', ['yes']]]);

@@ -1,9 +1,9 @@
 import { HttpException, Injectable, Logger } from '@nestjs/common';
 import { AgentRegistry } from '../../agents/agent-registry.js';
 import type { AgentDefinition } from '../../agents/definitions.js';
+import { checkInputModes } from '../../agents/skill-input.js';
 import { requireScopes } from '../../api/caller.js';
 import { abortable } from '../../lib/abortable.js';
-import { isUnavailable } from '../../lib/unavailable.js';
 import { encode, type PostedMessage, type UnreadMessage } from '../../log/entries.js';
 import { endedWith } from '../../log/messages.js';
 import { A2AError, REASONS_BY_STATUS } from '../../protocol/errors.js';
@@ -104,20 +104,35 @@ export class UnreadMessages {
     const { message, postedAs } = post.body;
     const agent = this.registry.get(task.agent);
     const latest = earlier.findLast(({ draft }) => draft)?.draft;
-    try {
-      const joins = latest && steers(agent, post.body, latest);
-      const draft = joins
-        ? undefined
-        : await abortable(this.admit(agent, task, post.body), AbortSignal.timeout(ADMISSION_MS));
-      // They were sent to one task, to be read in order. And none is refused for a busy conversation.
-      if (draft && (latest || agent.options.whenBusy === 'reject')) draft.limits.inOrder = true;
-      const taskId = (draft ?? latest)?.row.id;
-      return { post, draft, logged: { message, postedAs, state: 'forwarded', taskId } };
-    } catch (error) {
-      if (isUnavailable(error) && !(error instanceof A2AError && !error.cause)) throw error;
+    const forwarded = ({ row }: TaskDraft): UnreadMessage => ({
+      message,
+      postedAs,
+      state: 'forwarded',
+      taskId: row.id,
+    });
+    const refused = (error: unknown): Fate => {
       const { reason: code, message: reason } = this.refusalOf(task, error);
       return { post, logged: { message, postedAs, state: 'refused', code, reason } };
+    };
+    let draft: TaskDraft;
+    try {
+      if (latest && joins(agent, post.body, latest)) return { post, logged: forwarded(latest) };
+      const admitted = this.admit(agent, task, post.body);
+      draft = await abortable(admitted, AbortSignal.timeout(ADMISSION_MS));
+    } catch (error) {
+      return refused(error);
     }
+    try {
+      await this.backlog.check(draft);
+    } catch (error) {
+      // An error with a cause is the database's, which the run waits out.
+      if (!(error instanceof A2AError) || error.cause) throw error;
+      return refused(error);
+    }
+    // They were sent to one task, to be read in order. And none is refused for a busy conversation.
+    if (latest || (agent.options.whenBusy ?? 'parallel') !== 'parallel')
+      draft.limits.inOrder = true;
+    return { post, draft, logged: forwarded(draft) };
   }
 
   private async admit(
@@ -141,9 +156,7 @@ export class UnreadMessages {
         `The skill "${accepted.skill.id}" replies with no task. Send it a new message.`,
       );
     }
-    const draft = this.drafts.draft(accepted, extensions, null, task.id);
-    await this.backlog.check(draft);
-    return draft;
+    return this.drafts.draft(accepted, extensions, null, task.id);
   }
 
   private refusalOf({ id }: TaskRow, error: unknown): A2AError {
@@ -173,12 +186,16 @@ function dropped(post: MessagePost): Fate {
 
 /**
  * Whether a message joins the task that an earlier one starts. It does so only once, or a skill that
- * never reads would hand a thousand messages on a thousand times.
+ * never reads would hand a thousand messages on a thousand times. Throws if that task would refuse it.
  */
-function steers(agent: AgentDefinition, sent: PostedMessage, { row, opening }: TaskDraft): boolean {
+function joins(agent: AgentDefinition, sent: PostedMessage, { row }: TaskDraft): boolean {
   const named = sent.message.metadata?.skillId ?? sent.metadata?.skillId ?? row.skill;
-  const isTaken = opening.takesMessages && named === row.skill;
-  return agent.options.whenBusy === 'steer' && Boolean(isTaken) && !sent.wasForwarded;
+  const skill = named === row.skill ? agent.skills.get(row.skill) : undefined;
+  if (agent.options.whenBusy !== 'steer' || !skill?.options.messages || sent.wasForwarded)
+    return false;
+  requireScopes(sent.by, skill.options.scopes ?? []);
+  checkInputModes(agent.options, skill, sent.message);
+  return true;
 }
 
 function isEnd({ entry }: TaskChange['entries'][number]): boolean {
