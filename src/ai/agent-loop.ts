@@ -5,7 +5,7 @@ import { Attachments } from './attachments.js';
 import { checkEnding } from './ending.js';
 import { textOfReply } from './model/paragraphs.js';
 import { addNotice } from './notice.js';
-import type { Steering } from './steering.js';
+import type { LoopSteering } from './steering.js';
 import { STOPPED } from './timeouts.js';
 
 const MAX_CALLS = 20;
@@ -18,7 +18,7 @@ export interface LoopSettings {
   /** Begins the ids of its artifacts and the names of its steps. */
   name: string;
   publish: boolean;
-  steering: Steering | undefined;
+  steering: LoopSteering | undefined;
 }
 
 /**

@@ -1,6 +1,7 @@
 import type { ModelMessage } from 'ai';
 import type { SkillRun } from '../api/skill-run.js';
 import { isBlank } from '../protocol/blank.js';
+import type { Message } from '../protocol/model.js';
 import { Inbox } from './inbox.js';
 import { toModelMessage } from './messages.js';
 
@@ -51,37 +52,56 @@ export interface Steering {
  * }
  */
 export function durableSteering(run: SkillRun, { name }: SteeringOptions = {}): Steering {
-  const inbox = new Inbox(run, name);
-  /** `streamText` may end its text in silence when `prepareStep` throws, so `next` throws that again. */
-  let latest: Promise<ModelMessage[]> | undefined;
-  const take = (): Promise<ModelMessage[]> =>
-    (latest = inbox.take().then((messages) => Promise.all(messages.map(toModelMessage))));
-  /** The prompt of the latest call, before the app's own `prepareStep`. */
-  let prompt: ModelMessage[] = [];
-  /** Version 7 keeps what `prepareStep` adds, and version 6 must be given it again for each call. */
-  let keepsAdded = false;
+  return new LoopSteering(new Inbox(run, name));
+}
+
+/** Keeps the prompt of a loop, with each message at the place where it was read. */
+export class LoopSteering implements Steering {
+  /** That of the latest call, before the app's own `prepareStep`. */
+  private prompt: ModelMessage[] = [];
   /** How many of the prompt's messages came from the SDK. */
-  let given = 0;
-  return {
-    async prepareStep(step) {
-      const { steps, messages } = step;
-      keepsAdded = 'initialMessages' in step;
-      const before =
-        keepsAdded || steps.length === 0 ? messages : [...prompt, ...messages.slice(given)];
-      given = messages.length;
-      prompt = [...before, ...(awaitsResults(steps) ? [] : await take())];
-      return prompt.length > messages.length ? { messages: prompt } : undefined;
-    },
-    async next(result) {
-      const steps = await Promise.resolve(result.steps).finally(() => latest);
-      const unread = await take();
-      if (unread.length === 0) return undefined;
-      // In version 6 each step's response has those of the steps before it too.
-      const earlier = keepsAdded ? 0 : (steps.at(-2)?.response.messages.length ?? 0);
-      const reply = steps.at(-1)?.response.messages.slice(earlier) ?? [];
-      return [...prompt, ...reply.flatMap(withoutBlankText), ...unread];
-    },
+  private given = 0;
+  /** Version 7 keeps what `prepareStep` adds, and version 6 must be given it again for each call. */
+  private keepsAdded = false;
+  private mayAdd = true;
+  /** They have been read, and are in no prompt yet. */
+  private readonly news: Message[] = [];
+  /** `streamText` may end its text in silence when `prepareStep` throws, so `next` throws that again. */
+  private latest: Promise<unknown> | undefined;
+
+  constructor(private readonly inbox: Inbox) {}
+
+  readonly prepareStep: Steering['prepareStep'] = async (step) => {
+    const { steps, messages } = step;
+    this.keepsAdded = 'initialMessages' in step;
+    this.mayAdd = !awaitsResults(steps);
+    const isWhole = this.keepsAdded || steps.length === 0;
+    const before = isWhole ? messages : [...this.prompt, ...messages.slice(this.given)];
+    this.given = messages.length;
+    this.prompt = [...before, ...(this.mayAdd ? await (this.latest = this.take()) : [])];
+    return this.prompt.length > messages.length ? { messages: this.prompt } : undefined;
   };
+
+  readonly next: Steering['next'] = async (result) => {
+    const steps = await Promise.resolve(result.steps).finally(() => this.latest);
+    const unread = await this.take();
+    if (unread.length === 0) return undefined;
+    // In version 6 each step's response has those of the steps before it too.
+    const earlier = this.keepsAdded ? 0 : (steps.at(-2)?.response.messages.length ?? 0);
+    const reply = steps.at(-1)?.response.messages.slice(earlier) ?? [];
+    return [...this.prompt, ...reply.flatMap(withoutBlankText), ...unread];
+  };
+
+  /** Whether a message has come since the latest prompt was made. If so, `next` will give it. */
+  async hasNews(): Promise<boolean> {
+    if (this.mayAdd) this.news.push(...(await this.inbox.take()));
+    return this.news.length > 0;
+  }
+
+  private async take(): Promise<ModelMessage[]> {
+    const messages = [...this.news.splice(0), ...(await this.inbox.take())];
+    return Promise.all(messages.map(toModelMessage));
+  }
 }
 
 /**

@@ -5,12 +5,13 @@ import { deferred } from '../lib/deferred.js';
 import { mapValues } from '../protocol/map-values.js';
 import { runLoop, type LoopSettings, type SdkOptions } from './agent-loop.js';
 import { durableCallbacks } from './callbacks.js';
+import { Inbox } from './inbox.js';
 import { messagesFor, type MemoryOptions } from './messages.js';
 import { agentModel } from './model/agent-model.js';
 import type { DurableModelOptions } from './model/durable-model.js';
 import { ModelCalls } from './model/model-calls.js';
 import { inScope, loopSuffix } from './names.js';
-import { durableSteering } from './steering.js';
+import { LoopSteering } from './steering.js';
 import { splitTimeout } from './timeouts.js';
 import { agentTool, type Subagent } from './tools/agent-tool.js';
 import { ApprovalRules, type ToolApprovalOption } from './tools/approvals.js';
@@ -84,7 +85,7 @@ export async function streamAgent(
   try {
     const abortSignal = AbortSignal.any(signals);
     const { publish = true, steer = !hooksOf(run).isNested, ...given } = options;
-    const steering = steer ? durableSteering(run, { name: options.name }) : undefined;
+    const steering = steer ? new LoopSteering(new Inbox(run, options.name)) : undefined;
     const settings = { name: inScope(run, `reply${loop}`), publish, steering };
     const prepared = await toSdkOptions(run, { ...given, abortSignal }, loop, settings, reject);
     return await Promise.race([rejected.promise, runLoop(run, prepared, settings)]);
@@ -127,7 +128,7 @@ async function toSdkOptions(
   const tools = mapValues(all, wrap);
   const transforms = [options.experimental_transform ?? []].flat();
   const durable = (model: LanguageModel): LanguageModel =>
-    agentModel(model, run, calls, { transforms, tools, publish });
+    agentModel(model, run, calls, { transforms, tools, publish }, steering);
   const { prepareStep, prompt, messages, instructions = options.system } = options;
   return {
     ...options,

@@ -23,12 +23,16 @@ export function agentModel(
   run: SkillRun,
   calls: ModelCalls,
   display: Display,
+  steering: { hasNews(): Promise<boolean> } | undefined,
 ): Model {
   return wrapModel(model, {
     generate: async (inner, params) => (await calls.generate(inner, params)).value,
     async stream(inner, params) {
       const isShown = display.publish && params.responseFormat?.type !== 'json';
+      // The SDK takes an empty reply for an error where the model must call a tool.
+      const mayBeEmpty = !['required', 'tool'].includes(params.toolChoice?.type ?? 'auto');
       const replies = calls.stream(inner, params, {
+        isOutdated: async () => mayBeEmpty && Boolean(await steering?.hasNews()),
         watch: (parts, name) =>
           hooksOf(run).stream(
             { key: `reply:${name}`, name: 'reply' },

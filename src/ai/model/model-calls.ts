@@ -11,7 +11,7 @@ import { addUsage, continued, outcomeOf, type Outcome } from './paused-turn.js';
 import { hideSummary, restoreSummaries, summaryHider } from './private-parts.js';
 import { readReply, type SilenceLimits } from './read-reply.js';
 import { BrokenReplyError, NO_FINISH, withRetries, type RetryPolicy } from './retries.js';
-import { collect, fromStored, isToolCall, toDate, toStored } from './stored-reply.js';
+import { collect, fromStored, isToolCall, noUsage, toDate, toStored } from './stored-reply.js';
 import type { CallParams, Content, Generated, Model, StreamPart, Usage } from './types.js';
 
 /** How often a provider may pause one turn. */
@@ -33,7 +33,7 @@ interface Piece<T> extends Reply<T> {
   usage: Usage;
 }
 
-interface Request<T> extends Pick<RetryPolicy, 'minWaitMs'> {
+interface Request<T> extends Pick<RetryPolicy, 'minWaitMs' | 'afterWait'> {
   send(params: CallParams, context: StepContext, step: string): Promise<T>;
   outcomeOf(stored: T): Outcome;
 }
@@ -41,6 +41,11 @@ interface Request<T> extends Pick<RetryPolicy, 'minWaitMs'> {
 /** Is given each try's parts as they come, and must read them to their end. */
 export interface Watcher extends Pick<RetryPolicy, 'minWaitMs'> {
   watch(parts: AsyncIterable<StreamPart>, callName: string): Promise<unknown>;
+  /**
+   * Is asked when a failed call has waited to be tried again. If its prompt is out of date by then,
+   * the provider is not called and the reply is empty, so that the loop ends and can make a new one.
+   */
+  isOutdated?(): Promise<boolean>;
 }
 
 export interface ModelCallsOptions extends FileOptions {
@@ -98,13 +103,20 @@ export class ModelCalls {
     watcher: Watcher,
   ): AsyncGenerator<Reply<StreamPart[]>> {
     const { timeout = {} } = this.options;
+    let hasBegun = false;
+    let isOutdated = false;
     const pieces = this.turn(model, params, {
       outcomeOf,
       minWaitMs: watcher.minWaitMs,
+      async afterWait() {
+        isOutdated = !hasBegun && Boolean(await watcher.isOutdated?.());
+      },
       send: async (prepared, context, step) => {
-        const reply = readReply(model, prepared, context.signal, timeout, (usage) =>
-          record(context, model, usage),
-        );
+        const reply = isOutdated
+          ? emptyReply()
+          : readReply(model, prepared, context.signal, timeout, (usage) =>
+              record(context, model, usage),
+            );
         const parts: StreamPart[] = [];
         const hide = summaryHider();
         async function* collected(): AsyncGenerator<StreamPart> {
@@ -118,6 +130,7 @@ export class ModelCalls {
       },
     });
     for await (const { value, isLast, usage, ...place } of pieces) {
+      hasBegun = true;
       const parts = fromStored(value).map(summaryHider());
       const ended = parts.flatMap((part): StreamPart[] => {
         if (part.type !== 'finish') return [part];
@@ -170,7 +183,8 @@ export class ModelCalls {
     turn: { hasText: boolean; mayPause: boolean },
   ): Promise<{ value: T; isReplayed: boolean }> {
     const { maxRetries } = this.options;
-    const policy = { maxRetries, abortSignal: params.abortSignal, minWaitMs: request.minWaitMs };
+    const { minWaitMs, afterWait } = request;
+    const policy = { maxRetries, abortSignal: params.abortSignal, minWaitMs, afterWait };
     let isReplayed = true;
     const value = await withRetries(this.run, name, policy, async (context) => {
       isReplayed = false;
@@ -184,6 +198,10 @@ export class ModelCalls {
     });
     return { value, isReplayed };
   }
+}
+
+function emptyReply(): StreamPart[] {
+  return [{ type: 'finish', finishReason: { unified: 'stop', raw: undefined }, usage: noUsage() }];
 }
 
 function says({ content }: Outcome): boolean {

@@ -31,6 +31,8 @@ export interface RetryPolicy {
   abortSignal: AbortSignal | undefined;
   /** The least that the next wait must last. */
   minWaitMs?: () => number;
+  /** Is awaited before each further try, on a replay too. */
+  afterWait?: () => Promise<void>;
 }
 
 interface ProviderError {
@@ -43,7 +45,7 @@ interface ProviderError {
 export async function withRetries<T>(
   run: SkillRun,
   name: string,
-  { maxRetries, abortSignal, minWaitMs }: RetryPolicy,
+  { maxRetries, abortSignal, minWaitMs, afterWait }: RetryPolicy,
   call: (context: StepContext) => Promise<T>,
 ): Promise<T> {
   for (let tries = 1; ; tries++) {
@@ -73,6 +75,7 @@ export async function withRetries<T>(
     }
     const waitMs = askedMs ?? backoffDelay(BACKOFF, tries - 1);
     await run.sleep(`${step}:wait`, Math.ceil(Math.max(waitMs, minWaitMs?.() ?? 0)));
+    await afterWait?.();
   }
 }
 

@@ -86,6 +86,26 @@ export function steeringTests(lab) {
     },
   );
 
+  it.each([
+    ['was refused', { status: 529 }],
+    ['broke off', { text: 'Half a' }],
+  ])('reaches the next try of a call that %s', async (_, failure) => {
+    const trial = steered(
+      [look('sky'), { ...failure, meanwhile: ['One'] }, look('sea'), say('Done.')],
+      {
+        tool: { needsApproval: ({ at }) => at === 'sea' },
+      },
+    );
+    const task = await lab.assistant.answer(await trial.send(), 'yes');
+    const before = ['user: Hi', 'assistant: tool_use', 'user: tool_result'];
+    expect(trial.requests.slice(1).map(linesOf)).toEqual([
+      before,
+      [...before, 'user: One'],
+      [...before, 'user: One', ...before.slice(1)],
+    ]);
+    expect([outputsOf(task).join(''), trial.looks]).toEqual(['Done.', ['sky', 'sea']]);
+  });
+
   it.each(['OpenAI chat', 'OpenAI responses', 'Google'])('reaches %s', async (provider) => {
     const reason = DIALECTS[provider].stop;
     const replies = [

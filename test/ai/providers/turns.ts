@@ -50,9 +50,8 @@ export function turnTests(lab) {
         },
       );
       const task = await lab.assistant.answer(await trial.send(), 'yes');
-      expect(outputsOf(task).join('')).toBe(
-        loop === 'generateText' ? 'Done.' : 'Let me search. Done.',
-      );
+      const texts = outputsOf(task).filter((output) => typeof output === 'string');
+      expect(texts.join('')).toBe(loop === 'generateText' ? 'Done.' : 'Let me search. Done.');
       const [, refused, continued, last, ...more] = trial.requests;
       expect([saidIn(refused), saidIn(continued), continued.container]).toEqual([
         said,
