@@ -2,21 +2,39 @@ import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
-import { TaskFailedError } from 'nest-a2a';
+import { A2AAgent, OnTaskEvent, Run, Skill, TaskFailedError } from 'nest-a2a';
 import { RemoteAgent } from 'nest-a2a/client';
 import pg from 'pg';
+import { z } from 'zod';
 import { deferred } from '../../src/lib/deferred.js';
 import { Housekeeping } from '../../src/scheduler/housekeeping.js';
 import { LogCache } from '../../src/store/task/log-cache.js';
 import { useRig } from '../runs/support/rig.js';
-import { fail, script, scriptFor, startScripts } from '../runs/support/scripts.js';
+import { fail, play, script, scriptFor, startScripts } from '../runs/support/scripts.js';
 import { databaseUrl, describeOnPostgres } from '../support/database.js';
 import { tokenFor } from '../support/tokens.js';
 import { until } from '../support/until.js';
 import { idsOf, startReceiver, withWebhook } from './support/admin.js';
 
 const DAY = 24 * 3600_000;
-const rig = useRig({ retention: { maxAgeMs: DAY } });
+
+@A2AAgent({ id: 'claims', name: 'Claims', description: 'Runs what a test gives it.' })
+class ClaimsAgent {
+  private readonly told = new Set();
+
+  @Skill({ description: 'Runs it, and takes messages.', messages: true }) claim(@Run() run) {
+    return play(run);
+  }
+
+  /** Its first try fails, so that an error is stored. */
+  @OnTaskEvent({ agent: 'claims', states: ['TASK_STATE_COMPLETED'] }) onEnd({ taskId, labels }) {
+    if (this.told.has(taskId)) return;
+    this.told.add(taskId);
+    throw new Error(labels.person.replace('label', 'listener'));
+  }
+}
+
+const rig = useRig({ retention: { maxAgeMs: DAY } }, { providers: [ClaimsAgent] });
 let receiver;
 beforeAll(async () => void (receiver = await startReceiver()));
 afterAll(() => receiver.close());
@@ -49,7 +67,8 @@ async function threeLevels(person, last, top: any = delegates(delegates(last))) 
 
 describeOnPostgres("a person's data", () => {
   const KINDS = `caller claim context metadata message file label step error progress artifact prompt
-    payload answer credential signal topic unread transaction approval reason child grandchild hook`;
+    payload answer credential signal topic unread transaction approval reason data child grandchild hook
+    steering listener`;
 
   async function dump() {
     const flags = ['--data-only', `--schema=${rig.options.schema}`, databaseUrl];
@@ -66,6 +85,7 @@ describeOnPostgres("a person's data", () => {
         approvers: { ids: ['maria'] },
         prompt: m('prompt'),
         payload: m('payload'),
+        schema: z.object({ note: z.string() }),
       });
     const skill = async (run) => {
       await run.label({ person: m('label') });
@@ -77,11 +97,12 @@ describeOnPostgres("a person's data", () => {
       await run.suspend(m('prompt'), { prompt: m('prompt'), payload: m('payload') });
       await run.requireAuth('key', { prompt: 'Key?' });
       await run.waitForSignal(m('topic'));
+      await run.nextMessage('more');
       const grandchild = async (below) => (await approve(below), m('grandchild'));
       return delegates(async (child) => (await delegates(grandchild)(child), m('child')))(run);
     };
     const token = await tokenFor(m('caller'), [], { tid, name: m('claim') });
-    const wire = rig.agent('script', { token });
+    const wire = rig.agent('claims', { token });
     const task = await wire.send(
       [{ text: script(skill, m('message')) }, { url: `https://files.example/${m('file')}` }],
       {
@@ -95,6 +116,8 @@ describeOnPostgres("a person's data", () => {
     await wire.answer(task, m('credential'), { configuration: { returnImmediately: true } });
     await rig.tasks.signal(task.id, 'other', m('unread'));
     await rig.admin.post(`tasks/${task.id}/signal`, { topic: m('topic'), data: m('signal') });
+    await until(async () => (await rig.detail(task)).waits.some(({ name }) => name === 'more'));
+    await wire.start(m('steering'), { taskId: task.id });
     const child = await childOf(task);
     const grandchild = await childOf(child);
     const { id } = await until(
@@ -107,15 +130,37 @@ describeOnPostgres("a person's data", () => {
         name: 'Maria',
       },
     };
-    await rig.tasks.vote(id, { approved: true, reason: m('reason'), by });
+    await rig.tasks.vote(id, {
+      approved: true,
+      reason: m('reason'),
+      data: { note: m('data') },
+      by,
+    });
     await rig.ends(task, 'COMPLETED');
     await rig.tasks.export(task.id);
     await until(
       async () =>
         (await rig.admin.get(`deliveries?taskId=${task.id}&state=pending`)).items.length === 0,
     );
-    return { task, child, grandchild };
+    return { person, task, grandchild };
   }
+
+  let other, claims;
+  beforeAll(async () => {
+    const tenants = ['globex', 'acme', 'acme', 'acme', 'acme'];
+    [other, ...claims] = await Promise.all(tenants.map((tid) => claimOf(randomUUID(), tid)));
+  });
+
+  test('is only in tables that a deleted task takes its rows from, and in the audit', async () => {
+    const tables = await rig.sql(
+      `SELECT relname AS name FROM pg_class c JOIN pg_attribute ON attrelid = c.oid AND attname = 'task_id'
+       WHERE relnamespace = '$schema'::regnamespace AND relkind = 'r' AND NOT EXISTS (
+         SELECT FROM pg_constraint WHERE conrelid = c.oid AND confrelid = '$schema.task'::regclass AND confdeltype = 'c')
+       ORDER BY 1`,
+    );
+    // A trigger deletes the events, which spares each write the check of a foreign key.
+    expect(tables.map(({ name }) => name)).toEqual(['audit', 'event']);
+  });
 
   test.each([
     ['a purge by label', (person) => purge(`${person}-label`)],
@@ -126,11 +171,7 @@ describeOnPostgres("a person's data", () => {
     ['a delete', (_person, task) => remove(task)],
     ['retention', (_person, task) => expire(task)],
   ])("is nowhere in a dump after %s, and another tenant's is whole", async (how, erase: any) => {
-    const [person, other] = [randomUUID(), randomUUID()];
-    const [{ task, grandchild }] = await Promise.all([
-      claimOf(person, 'acme'),
-      claimOf(other, 'globex'),
-    ]);
+    const { person, task, grandchild } = claims.pop();
     // A credential is encrypted, and is erased when its task ends.
     const readable = new Set(KINDS.split(/\s+/).filter((kind) => kind !== 'credential'));
     const votes = async () =>
@@ -140,7 +181,7 @@ describeOnPostgres("a person's data", () => {
     await erase(person, task);
     const text = await dump();
     expect(kindsIn(text, person)).toEqual(new Set());
-    expect(kindsIn(text, other)).toEqual(readable);
+    expect(kindsIn(text, other.person)).toEqual(readable);
     const [vote] = await votes();
     expect(vote).toMatchObject({ actor: 'maria', details: { approved: true, tenant: 'acme' } });
     expect(JSON.stringify(vote)).not.toContain(person);
@@ -327,7 +368,7 @@ describe('a tree stays, with the reason, while', () => {
   test('a remote task is yet to be canceled, and then no job of it is left', async () => {
     let isAway = true;
     const remote = new RemoteAgent({
-      url: rig.url,
+      url: `${rig.url}/a2a/script`,
       headers: { Authorization: `Bearer ${rig.caller.options.token}` },
       retries: 0,
       fetch: async (url, init) =>

@@ -44,7 +44,7 @@ test("a parent has its own tokens and its tree's, in code and for operators, and
 test('a parent that only delegates has usage, and a task that used none has none', async () => {
   const child = script((run) => uses(run, 'small', 5));
   const [parent, idle] = await Promise.all([
-    rig.send(async (run) => void (await run.delegate('c', 'script', child))),
+    rig.send((run) => run.delegate('c', 'script', child)),
     rig.send(() => 1),
   ]);
   const { usage } = await rig.tasks.get(parent.id);

@@ -109,6 +109,20 @@ describeWithChromium("the console's repairs", () => {
     expect(await page.getByRole('button', { name: 'Retry' }).count()).toBe(0);
   });
 
+  test("shows a parent's tokens with its child's, and deletes both", async () => {
+    const child = script((run) =>
+      run.step('ask', ({ recordUsage }) => recordUsage({ inputTokens: 1200, outputTokens: 34 })),
+    );
+    const task = await rig.send((run) => run.delegate('c', 'script', child));
+    await open(`#/tasks/${task.id}`);
+    await region('Tokens').getByText('With its children').waitFor();
+    expect(await region('Tokens').innerText()).toMatch(/With its children\s+1,200 in, 34 out/);
+    await press('Delete');
+    await press('Yes, delete it');
+    await page.getByRole('cell', { name: 'Deleted' }).waitFor();
+    expect([await rig.row(task), await rig.childrenOf(task)]).toEqual([undefined, []]);
+  });
+
   test("shows a blocked task's real error, exports it, and retries it from a step", async () => {
     let address = 'nowhere';
     const payouts = rig.agent('payouts', { token: await tokenFor('ann') });

@@ -14,7 +14,7 @@ const minutesOff = (time) => Math.abs(new Date(time).getTime() - realNow()) / 60
 afterEach(() => void jest.restoreAllMocks());
 
 describeOnPostgres('a replica whose clock is an hour off', () => {
-  const options = { auth: 'none', admin: undefined, retention: { maxAgeMs: HOUR / 2 } };
+  const options = { retention: { maxAgeMs: HOUR / 2 } };
 
   test.each([HOUR, -HOUR])(
     "by %d ms stores the database's times, also after a jump, and retention waits",

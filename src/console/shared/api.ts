@@ -58,12 +58,17 @@ export class Api {
     return this.request(path, { method: 'POST', body: JSON.stringify(body) }, headers);
   }
 
+  delete(path: string): Promise<void> {
+    return this.request(path, { method: 'DELETE' });
+  }
+
   private async request<T>(path: string, init: RequestInit, more = {}): Promise<T> {
     const headers = { Authorization: `Bearer ${this.token}`, ...more };
     let response: Response;
     try {
       // Past the cache, whose lock would make equal requests of several tabs wait for each other.
       response = await fetch(API_URL + path, { ...init, headers, cache: 'no-store' });
+      if (response.status === 204) return undefined as T;
       if (response.ok) return (await response.json()) as T;
     } catch {
       const hasStalled = init.signal?.aborted;

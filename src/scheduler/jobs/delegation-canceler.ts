@@ -4,9 +4,9 @@ import { openDelegations } from '../../log/delegations.js';
 import { Hints } from '../../store/connection/hints.js';
 import { JobQueue } from '../../store/jobs/job-queue.js';
 import { JobWorker, type JobOutcome } from '../../store/jobs/job-worker.js';
-import { RemoteJobs } from '../../store/jobs/remote-jobs.js';
+import { GIVE_UP_MS, RemoteJobs } from '../../store/jobs/remote-jobs.js';
 import { TaskRepository } from '../../store/task/task.repository.js';
-import { GIVE_UP_MS, RemoteTasks } from './remote-tasks.js';
+import { RemoteTasks } from './remote-tasks.js';
 
 /** Cancels the remote tasks that a task had open when it ended. */
 @Injectable()

@@ -13,11 +13,11 @@ import { Hints } from '../../store/connection/hints.js';
 import { InboxRepository } from '../../store/inbox.repository.js';
 import { JobQueue } from '../../store/jobs/job-queue.js';
 import { JobWorker, type JobOutcome } from '../../store/jobs/job-worker.js';
-import { RemoteJobs } from '../../store/jobs/remote-jobs.js';
+import { GIVE_UP_MS, RemoteJobs } from '../../store/jobs/remote-jobs.js';
 import { TaskRepository } from '../../store/task/task.repository.js';
 import { TaskChanges } from '../changes/task-changes.js';
 import type { DelegationJob, FollowJob } from './delegation-job.js';
-import { GIVE_UP_MS, RemoteTasks } from './remote-tasks.js';
+import { RemoteTasks } from './remote-tasks.js';
 
 const READ_TIMEOUT_MS = 30_000;
 const MIN_POLL_MS = 250;

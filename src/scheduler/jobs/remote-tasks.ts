@@ -15,9 +15,6 @@ import { ReplicaHost } from '../runs/replica-host.js';
 const CANCEL_MS = 8000;
 const FIND_MS = 3000;
 
-/** A cancel that cannot be passed on is given up after this long. */
-export const GIVE_UP_MS = 24 * 3600_000;
-
 const logger = new Logger('A2ARun');
 
 /** Reaches the remote tasks that a task has delegated to, from outside its run. */

@@ -3,6 +3,9 @@ import { timeOrderedId } from '../../lib/ids.js';
 import { Database, type Transaction } from '../connection/database.js';
 import { JobQueue } from './job-queue.js';
 
+/** A cancel that cannot be passed on is given up after this long. */
+export const GIVE_UP_MS = 24 * 3600_000;
+
 /** With no `type` it cancels all that the task had open when it ended. */
 export interface RemoteJob {
   taskId: string;
@@ -41,13 +44,15 @@ export class RemoteJobs {
     ]);
   }
 
-  /** Deletes the jobs that still poll for these tasks, which could otherwise wait minutes for their turn. */
+  /** Deletes what is left for these tasks: polls that wait for their turn, and cancels past their time. */
   async drop(tx: Transaction, taskIds: string[]): Promise<void> {
     const rows = await tx.query<{ id: string }>(
       `SELECT id FROM ${this.table} WHERE task_id = ANY($1)`,
       [taskIds],
     );
     const ids = rows.map(({ id }) => id);
-    if (ids.length > 0) await this.jobs.delete(tx, 'delegation_work', ids);
+    if (ids.length === 0) return;
+    await this.jobs.delete(tx, 'delegation_work', ids);
+    await this.jobs.delete(tx, 'remote_cancels', ids);
   }
 }

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { KeptReason } from '../../api/erasure.js';
 import { OPEN_STATES, TERMINAL_STATES } from '../../protocol/task-state.js';
 import { Database, type Sql, type Transaction } from '../connection/database.js';
+import { GIVE_UP_MS } from '../jobs/remote-jobs.js';
 import { LogCache } from './log-cache.js';
 import { batchesOf } from './task-batches.js';
 import { MAY_BE_RETRIED } from './task-filter.js';
@@ -89,7 +90,7 @@ export class TaskTrees {
          UNION ALL
          SELECT top, id, 4, 'OWES_CANCEL', j.is_fresh FROM tree, LATERAL (
            SELECT queued_at > ${JUST_NOW} AS is_fresh FROM ${s}.remote_job
-           WHERE task_id = tree.id AND is_cancel OFFSET 0) j
+           WHERE task_id = tree.id AND is_cancel AND queued_at > now() - interval '${GIVE_UP_MS} ms' OFFSET 0) j
        )
        SELECT a.id, a.root AS "rootId", sums.size, sums.events, CASE
          WHEN o.rank = 1 OR o.reason IS NOT NULL AND NOT needed

@@ -11,12 +11,13 @@ interface Props {
   /** Posts to `tasks/:id/<route>`. */
   act: (route: string, body?: object) => void;
   onExport: () => void;
+  onDelete: () => void;
   /** The task changed while a dialog was open, and no longer allows its action. */
   onOvertaken: () => void;
 }
 
 /** What an operator can do to the task in its present state. */
-export function TaskActions({ task, act, onExport, onOvertaken }: Props): JSX.Element {
+export function TaskActions({ task, act, onExport, onDelete, onOvertaken }: Props): JSX.Element {
   const isRetryable = (task.blocked || task.state === 'TASK_STATE_FAILED') && !task.whyNotRetried;
   return (
     <div class="row end actions">
@@ -66,11 +67,25 @@ export function TaskActions({ task, act, onExport, onOvertaken }: Props): JSX.El
       <button type="button" onClick={onExport}>
         Export
       </button>
+      {hasEnded(task.state) && (
+        <ConfirmButton
+          label="Delete"
+          look="plain"
+          question={`Delete this task${task.childCount > 0 ? ' and all its children' : ''} for good?`}
+          yes="Yes, delete it"
+          no="Keep it"
+          onConfirm={onDelete}
+          onOvertaken={onOvertaken}
+        >
+          <p>Only the audit's record of who did what stays.</p>
+          {task.undo === 'failed' && <p>Its failed undos are written off, and will never run.</p>}
+        </ConfirmButton>
+      )}
     </div>
   );
 }
 
-function RetryFrom({ task, act, onOvertaken }: Omit<Props, 'onExport'>): JSX.Element {
+function RetryFrom({ task, act, onOvertaken }: Omit<Props, 'onExport' | 'onDelete'>): JSX.Element {
   const [from, setFrom] = useState('');
   return (
     <ConfirmButton

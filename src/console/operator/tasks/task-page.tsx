@@ -4,6 +4,7 @@ import type { TaskDetail } from '../../../admin/replies.js';
 import type { Api } from '../../shared/api.js';
 import { Heading } from '../../shared/frame.js';
 import { ActionStatus, Badge, FocusedNotice, Notice, ReadStatus } from '../../shared/notices.js';
+import { hrefOf } from '../../shared/route.js';
 import { useAction } from '../../shared/use-action.js';
 import { usePolled } from '../../shared/use-polled.js';
 import { TaskApprovals } from '../approvals/task-approvals.js';
@@ -72,6 +73,8 @@ export function TaskPage({ id }: { id: string }): JSX.Element {
     setOvertaken(false);
     void action.run(request).then(followed.refresh);
   };
+  // The audit is all that is left of the task.
+  const showDeletion = (): void => location.replace(hrefOf('audit', { taskId: id }));
 
   return (
     <>
@@ -86,6 +89,7 @@ export function TaskPage({ id }: { id: string }): JSX.Element {
             task={task}
             act={(route, body) => run(() => api.post(`/tasks/${id}/${route}`, body))}
             onExport={() => run(() => downloadRecord(api, id))}
+            onDelete={() => run(() => api.delete(`/tasks/${id}`).then(showDeletion))}
             onOvertaken={() => setOvertaken(true)}
           />
         )}
