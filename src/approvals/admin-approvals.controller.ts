@@ -9,7 +9,7 @@ import { callerOf, type HttpRequest, type HttpResponse } from '../lib/http-reque
 import { ApprovalVotes } from '../tasks/approval-votes.js';
 import { ApprovalViews } from './approval-views.js';
 import { readVote } from './read-vote.js';
-import { AdminApprovalsQuery } from './requests.dto.js';
+import { AdminApprovalsQuery } from '../admin/requests/approval-requests.dto.js';
 
 /** Everyone's approvals, for operators. */
 @UseGuards(CallerGuard, AdminGuard)

@@ -21,8 +21,17 @@ import {
   type StoredApproval,
 } from '../store/approval.repository.js';
 import { ApprovalVotes } from '../tasks/approval-votes.js';
-import type { ApprovalView, Approver, OperatorApprovalView, VoteView } from './replies.js';
-import type { AdminApprovalsQuery, ApprovalsQuery, OwnApprovalsQuery } from './requests.dto.js';
+import type {
+  ApprovalView,
+  Approver,
+  OperatorApprovalView,
+  VoteView,
+} from '../admin/approval-replies.js';
+import type {
+  AdminApprovalsQuery,
+  ApprovalsQuery,
+  OwnApprovalsQuery,
+} from '../admin/requests/approval-requests.dto.js';
 
 const BATCH = 501;
 

@@ -8,7 +8,7 @@ import { callerOf, type HttpRequest, type HttpResponse } from '../lib/http-reque
 import { ApprovalVotes } from '../tasks/approval-votes.js';
 import { ApprovalViews } from './approval-views.js';
 import { readVote } from './read-vote.js';
-import { OwnApprovalsQuery } from './requests.dto.js';
+import { OwnApprovalsQuery } from '../admin/requests/approval-requests.dto.js';
 
 /** The approvers' routes. Any caller may use them, and finds only what they may vote on. */
 @UseGuards(CallerGuard)

@@ -3,7 +3,7 @@ import type { BodyReader } from '../http/body-reader.js';
 import { callerOf, type HttpRequest } from '../lib/http-request.js';
 import { isJsonObject } from '../protocol/json.js';
 import type { Ballot } from '../tasks/approval-votes.js';
-import { VoteDto } from './requests.dto.js';
+import { VoteDto } from '../admin/requests/approval-requests.dto.js';
 
 /** The vote in a request's body, which is always its caller's. */
 export async function readVote(bodies: BodyReader, request: HttpRequest): Promise<Ballot> {

@@ -9,6 +9,8 @@ import { Kysely, PostgresDialect } from 'kysely';
 import { AgentTester } from 'nest-a2a/testing';
 import pg from 'pg';
 import { Database } from '../../src/store/connection/database.js';
+import { connect } from '../mcp/support/clients.js';
+import { startApp } from '../support/app.js';
 import { built } from '../support/build.js';
 import { databaseUrl, describeOnPostgres, freshStore } from '../support/database.js';
 import { freePort } from '../support/postgres.js';
@@ -48,6 +50,16 @@ test.each(guides)('%s opens with an example that is compiled', (page) => {
 test("the README's model agent is the guide's, which the model tests run", () => {
   const [agent] = /^```ts\n.*?^```/ms.exec(readFileSync(MODEL_GUIDE, 'utf8'));
   expect(readFileSync('README.md', 'utf8')).toContain(agent);
+});
+
+test("the MCP guide's tool asks in a form, and then submits", async () => {
+  const { ExpensesModule } = await import(compiled('expenses.module.js'));
+  const host = await startApp({ imports: [ExpensesModule] });
+  const onForm = () => ({ action: 'accept', content: { approved: true } });
+  const { call, client } = await connect(`${host.url}/mcp`, '', { modern: true, onForm });
+  const result = await call('expenses_submit', { purpose: 'Train to Oslo', amount: 80 });
+  await Promise.all([client.close(), host.close()]);
+  expect(result.structuredContent).toEqual({ submitted: true, amount: 80 });
 });
 
 // The guides' own tests.

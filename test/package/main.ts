@@ -95,6 +95,19 @@ async function tryOut(
   run(app, 'npm', 'install', consumer.grpc, '--no-audit', '--no-fund', '--loglevel=error');
   node('dist/test/package/consumer/with-grpc.js', JSON.stringify({ url }), name);
 
+  if (existsSync(join(app, 'node_modules/@modelcontextprotocol')))
+    throw new Error('The MCP SDK was installed unasked.');
+  run(
+    app,
+    'npm',
+    'install',
+    '@modelcontextprotocol/server@2.6',
+    '--no-audit',
+    '--no-fund',
+    '--loglevel=error',
+  );
+  node('dist/test/package/consumer/with-mcp.js', JSON.stringify({ url }), name);
+
   await tryBundled(consumer, app, url, name);
 
   if (existsSync(join(app, 'node_modules/ai'))) throw new Error('"ai" was installed unasked.');

@@ -1,5 +1,9 @@
 import type { DtoClass } from '../../agents/dto.js';
-import { AdminApprovalsQuery, OwnApprovalsQuery, VoteDto } from '../../approvals/requests.dto.js';
+import {
+  AdminApprovalsQuery,
+  OwnApprovalsQuery,
+  VoteDto,
+} from '../requests/approval-requests.dto.js';
 import type { JsonObject } from '../../protocol/model.js';
 import * as dto from '../requests/requests.dto.js';
 import { page, ref } from './reply-types.js';

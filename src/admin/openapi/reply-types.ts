@@ -1,7 +1,7 @@
 import type { PurgeResult } from '../../api/erasure.js';
 import type { CheckResult, TaskRecord } from '../../api/repair.js';
 import type { TokenUsage } from '../../api/run-options.js';
-import type { ApprovalView, Approver, OperatorApprovalView } from '../../approvals/replies.js';
+import type { ApprovalView, Approver, OperatorApprovalView } from '../approval-replies.js';
 import type { StoredError } from '../../log/entries.js';
 import type { Undo } from '../../log/replay.js';
 import type { JsonObject } from '../../protocol/model.js';

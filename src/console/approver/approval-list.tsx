@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { ApprovalView } from '../../approvals/replies.js';
+import type { ApprovalView } from '../../admin/approval-replies.js';
 import { AskedBy, Standing } from '../shared/approval-summary.js';
 import { Heading } from '../shared/frame.js';
 import { Empty } from '../shared/notices.js';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { ApprovalState, ApprovalView, VoteBody } from '../../approvals/replies.js';
+import type { ApprovalState, ApprovalView, VoteBody } from '../../admin/approval-replies.js';
 import { DecisionButtons } from '../forms/decision.js';
 import { TextBox } from '../forms/text-box.js';
 import { useVoteData } from '../forms/vote-data.js';

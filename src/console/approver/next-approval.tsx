@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { Page } from '../../admin/replies.js';
-import type { ApprovalView } from '../../approvals/replies.js';
+import type { ApprovalView } from '../../admin/approval-replies.js';
 import type { Api } from '../shared/api.js';
 import { hrefOf } from '../shared/route.js';
 import { usePolled } from '../shared/use-polled.js';

@@ -1,4 +1,4 @@
-import type { Approver } from '../../approvals/replies.js';
+import type { Approver } from '../../admin/approval-replies.js';
 import { usePolled } from '../shared/use-polled.js';
 import { useSession } from '../sign-in/session.js';
 

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { ApprovalView, VoteBody } from '../../approvals/replies.js';
+import type { ApprovalView, VoteBody } from '../../admin/approval-replies.js';
 import { Changes } from '../shared/approval-data.js';
 import { isolated } from '../shared/direction.js';
 import { useKept } from '../shared/kept.js';

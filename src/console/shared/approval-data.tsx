@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { ApprovalView } from '../../approvals/replies.js';
+import type { ApprovalView } from '../../admin/approval-replies.js';
 import { changesOf, type Change } from '../forms/changes.js';
 import { Payload, Value } from './payload.js';
 import { Folded } from './values.js';

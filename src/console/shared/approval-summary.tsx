@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { ApprovalState, ApprovalView } from '../../approvals/replies.js';
+import type { ApprovalState, ApprovalView } from '../../admin/approval-replies.js';
 import { Badge, type Tone } from './notices.js';
 import { RelativeTime } from './time.js';
 

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { VoteView } from '../../approvals/replies.js';
+import type { VoteView } from '../../admin/approval-replies.js';
 import { isolated } from './direction.js';
 import { RelativeTime } from './time.js';
 

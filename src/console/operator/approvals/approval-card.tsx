@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { OperatorApprovalView } from '../../../approvals/replies.js';
+import type { OperatorApprovalView } from '../../../admin/approval-replies.js';
 import { TextBox } from '../../forms/text-box.js';
 import { useVoteData } from '../../forms/vote-data.js';
 import { VotesSoFar } from '../../shared/approval-data.js';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { OperatorApprovalView } from '../../../approvals/replies.js';
+import type { OperatorApprovalView } from '../../../admin/approval-replies.js';
 import { AgreedData } from '../../shared/approval-data.js';
 import { Payload } from '../../shared/payload.js';
 import { usePolled } from '../../shared/use-polled.js';

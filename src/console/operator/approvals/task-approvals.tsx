@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { EventView, Page } from '../../../admin/replies.js';
-import type { OperatorApprovalView } from '../../../approvals/replies.js';
+import type { OperatorApprovalView } from '../../../admin/approval-replies.js';
 import { usePolled } from '../../shared/use-polled.js';
 import { useOperator } from '../parts/use-operator.js';
 import { ApprovalCard } from './approval-card.js';

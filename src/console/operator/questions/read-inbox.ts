@@ -1,5 +1,5 @@
 import type { Page, TaskSummary } from '../../../admin/replies.js';
-import type { OperatorApprovalView } from '../../../approvals/replies.js';
+import type { OperatorApprovalView } from '../../../admin/approval-replies.js';
 import type { Api } from '../../shared/api.js';
 import { PAUSED } from '../parts/states.js';
 import { cardKeyOf } from './card-key.js';

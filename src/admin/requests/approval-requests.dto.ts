@@ -1,5 +1,5 @@
 import { Allow, IsBoolean, IsInt, IsOptional, IsString, IsUUID, Max, Min } from 'class-validator';
-import { asFlag, asWholeNumber, asWord, Spelled } from '../admin/requests/spellings.js';
+import { asFlag, asWholeNumber, asWord, Spelled } from './spellings.js';
 
 export class ApprovalsQuery {
   @IsOptional() @Spelled(asWholeNumber) @IsInt() @Min(1) @Max(500) limit?: number;

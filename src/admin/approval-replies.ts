@@ -1,4 +1,4 @@
-import type { Person } from '../admin/replies.js';
+import type { Person } from './replies.js';
 import type { ApprovalState } from '../api/approvals.js';
 import type { JsonObject } from '../protocol/model.js';
 
