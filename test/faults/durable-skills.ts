@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Run, Skill, TaskFailedError } from 'nest-a2a';
+import pg from 'pg';
 import { z } from 'zod';
 import { note, settings } from '../replicas/support/settings.js';
 import { BasicSkills, description, markedStep } from './agents.js';
@@ -8,15 +9,40 @@ import { CHILDREN, CONCURRENCY, MOST, RATE, ROUNDS, SIGNALS, VOTERS } from './wo
 
 const { schema } = settings.options;
 
+/** An ORM with a pool of its own. Only its own time-out can notice a silent connection there. */
+const pool = new pg.Pool({
+  connectionString: settings.options.database.url,
+  max: 4,
+  query_timeout: 10_000,
+  connectionTimeoutMillis: 10_000,
+});
+pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
+
+const via = {
+  query: (client, text, values) => client.query(text, values),
+  async transaction(work) {
+    const client = await pool.connect();
+    try {
+      await client.query('BEGIN');
+      await work(client);
+      await client.query('COMMIT');
+      client.release();
+    } catch (error) {
+      client.release(true);
+      throw error;
+    }
+  },
+};
+
 /** Moves money between two accounts, which it locks in order, and enters that in the ledger. */
-async function move(manager, run, name, amount) {
+async function move(db, run, name, amount) {
   const mark = randomUUID();
   const [low, high] = run.data.accounts;
   for (const [account, change] of [
     [low, -amount],
     [high, amount],
   ]) {
-    await manager.query(
+    await db.query(
       `WITH entered AS (INSERT INTO ${schema}.ledger VALUES ($1, $2, $3, $4, $5))
        UPDATE ${schema}.account SET balance = balance + $5 WHERE id = $4`,
       [run.taskId, name, mark, account, change],
@@ -119,8 +145,15 @@ export class DurableSkills extends BasicSkills {
   @Skill({ description })
   async pays(@Run() run) {
     const { ms: amount, fails } = run.data;
-    const booking = await run.transaction('book', (manager) => move(manager, run, 'book', amount), {
-      undo: (manager) => move(manager, run, 'reverse', -amount),
+    // A third each go through the manager, the client and an adapter.
+    const way = amount % 3;
+    const book =
+      (name, change) =>
+      (tx, { client }) =>
+        move(way === 1 ? client : tx, run, name, change);
+    const booking = await run.transaction('book', book('book', amount), {
+      undo: book('reverse', -amount),
+      ...(way === 2 && { via }),
     });
     const held = await hold(run, 'hold');
     await run.sleep('due', run.data.otherMs);
