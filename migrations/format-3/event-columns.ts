@@ -3,8 +3,8 @@ import { PLANNED_ONCE } from './fragments.js';
 // What Postgres must know of an event is in its columns. It never looks inside `body`, which may be
 // encrypted, and which its JSON functions would refuse for a \u0000 or a lone surrogate.
 //
-//   head  Of an `artifact`: the entry is a streamed chunk in the clear. `head` is that entry with no
-//         text, and `body` is its text alone, escaped as in JSON.
+//   head  Of an `artifact`: the entry is a streamed chunk. `head` is that entry with no text, and
+//         `body` is its text alone, escaped as in JSON and perhaps encrypted.
 //         Of any other kind: the entry without its message, for a reader that will not show that.
 //   lean  The entry without the bytes of its files, if those are most of it.
 //   tag   What the entry is looked up by.

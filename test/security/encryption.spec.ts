@@ -4,6 +4,8 @@ import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { A2AAgent, OnTaskEvent, Run, Skill } from 'nest-a2a';
 import { RemoteAgent } from 'nest-a2a/client';
 import { z } from 'zod';
+import { snapshotOf } from '../../src/log/snapshot.js';
+import { TaskRepository } from '../../src/store/task/task.repository.js';
 import { fail, play, script, ScriptAgent, startScripts } from '../runs/support/scripts.js';
 import { startApp } from '../support/app.js';
 import { databaseUrl, describeOnPostgres } from '../support/database.js';
@@ -241,6 +243,21 @@ describeOnPostgres('with encryptContent', () => {
       ),
     });
     expect(await read(sealed)).toEqual(await read(clear));
+  });
+
+  test('a streamed reply is read as one entry, whatever its chunks have in them', async () => {
+    const texts = Array.from(
+      { length: 2500 },
+      (_, n) => ['~', '"\\\n', '\0', '\ud83d', '\ude00', '~abcdefgh.x'][n % 6],
+    );
+    for (const host of [clear, sealed]) {
+      const { id } = await host.send(async function* () {
+        yield* texts;
+      });
+      const { log } = await host.app.get(TaskRepository).reader.find('all', id, 'whole');
+      expect(outputsOf(snapshotOf({ id, contextId: '', log }))).toEqual([texts.join('')]);
+      expect(log.length).toBeLessThan(8);
+    }
   });
 
   test('a signal that was passed over is known again, and is corrected by other data', async () => {

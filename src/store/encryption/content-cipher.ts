@@ -7,6 +7,7 @@ import { DataKey, keyIdIn, keyIdOf, SEALED_MARK } from './data-key.js';
 /** What a stored value is. These names are part of the stored format. */
 export type ContentKind =
   | 'entry'
+  | 'chunk'
   | 'post'
   | 'receipt'
   | 'approval'

@@ -26,8 +26,17 @@ export interface EventRow {
 /** What `read_log` puts between two entries. */
 const BETWEEN = ',\n';
 
+/** How `read_log` and `entry_json` begin a line of chunks. */
+const CHUNKS_START = '{"head":';
+
+/** Whether a line is ciphertext, or chunks are. Users' text may match too, which costs only time. */
+const mayBeSealed = (stored: string): boolean =>
+  stored.startsWith(SEALED_MARK) ||
+  stored.includes(`\n${SEALED_MARK}`) ||
+  stored.includes(`"text":"${SEALED_MARK}`);
+
 /** Decrypting a long streamed reply in one go would hold up every other task of the replica. */
-const ENTRIES_PER_TURN = 1000;
+const VALUES_PER_TURN = 1000;
 
 /** Turns a log's entries into rows, and what the database gives back into entries. */
 @Injectable()
@@ -35,27 +44,46 @@ export class EntryCodec {
   constructor(private readonly cipher: ContentCipher) {}
 
   rowOf(taskId: string, encoded: Encoded): EventRow {
-    const { entry, body } = encoded;
-    const [head, lean, tag] = [headOf(encoded), leanOf(encoded), tagOf(entry)];
     const { cipher } = this;
-    if (!cipher.encrypts(taskId) || !hasContent(entry))
-      return asChunk(entry) ?? { body, head, lean, tag };
+    const { entry, body } = encoded;
+    const isSealed = cipher.encrypts(taskId) && hasContent(entry);
+    const keyId = isSealed ? cipher.keys[0]?.id : undefined;
+    const chunk = asChunk(entry);
+    if (chunk) {
+      if (isSealed) chunk.head.isSealed = true;
+      const text = isSealed ? cipher.seal('chunk', taskId, chunk.text) : chunk.text;
+      return { body: text, head: JSON.stringify(chunk.head), keyId };
+    }
+    const [head, lean, tag] = [headOf(encoded), leanOf(encoded), tagOf(entry)];
+    if (!isSealed) return { body, head, lean, tag };
     return {
       body: cipher.seal('entry', taskId, body),
       head: head && cipher.seal('entry', taskId, head),
       lean: lean && cipher.seal('entry', taskId, lean),
       tag: tag && cipher.hash(taskId, tag),
-      keyId: cipher.keys[0]?.id,
+      keyId,
     };
   }
 
   /** What `read_log` gave, as JSON values between commas. Throws a `DecryptionError`. */
   async open(taskId: string, stored: string): Promise<string> {
-    if (stored[0] !== SEALED_MARK && !stored.includes(`\n${SEALED_MARK}`)) return stored;
+    if (!mayBeSealed(stored)) return stored;
+    let count = 0;
+    const isTurnOver = (): boolean => ++count % VALUES_PER_TURN === 0;
     const entries: string[] = [];
     for (const line of stored.split(BETWEEN)) {
-      if (entries.push(this.cipher.open('entry', taskId, line)) % ENTRIES_PER_TURN === 0)
-        await nextTurn();
+      const chunks = line.startsWith(CHUNKS_START) ? (JSON.parse(line) as StoredChunks) : undefined;
+      if (!chunks?.head.isSealed) {
+        entries.push(this.cipher.open('entry', taskId, line));
+        if (isTurnOver()) await nextTurn();
+        continue;
+      }
+      const texts: string[] = [];
+      for (const sealed of chunks.text.slice(1).split(SEALED_MARK)) {
+        texts.push(this.openChunk(taskId, SEALED_MARK + sealed));
+        if (isTurnOver()) await nextTurn();
+      }
+      entries.push(JSON.stringify(opened(chunks, texts)));
     }
     return entries.join();
   }
@@ -74,7 +102,13 @@ export class EntryCodec {
 
   /** One entry, as `entry_json` gives it. The body of any entry but an artifact is that too. */
   entryOf(taskId: string, stored: string): LogEntry {
-    return asEntry(JSON.parse(this.cipher.open('entry', taskId, stored)) as Parsed);
+    const parsed = JSON.parse(this.cipher.open('entry', taskId, stored)) as Parsed;
+    if (parsed.kind !== undefined || !parsed.head.isSealed) return asEntry(parsed);
+    return asEntry(opened(parsed, [this.openChunk(taskId, parsed.text)]));
+  }
+
+  private openChunk(taskId: string, sealed: string): string {
+    return JSON.parse(`"${this.cipher.open('chunk', taskId, sealed)}"`) as string;
   }
 }
 
@@ -83,6 +117,15 @@ type Parsed = LogEntry | StoredChunks;
 /** The entries in what `open` gave. */
 export function parseEntries(json: string): LogEntry[] {
   return (JSON.parse(`[${json}]`) as Parsed[]).map(asEntry);
+}
+
+/** Sealed chunks as they would have come in the clear. */
+function opened(
+  { head: { isSealed: _isSealed, ...head } }: StoredChunks,
+  texts: string[],
+): StoredChunks {
+  const mergedBytes = (texts.length - 1) * Buffer.byteLength(JSON.stringify(head));
+  return { head, text: texts.join(''), mergedBytes };
 }
 
 function asEntry(parsed: Parsed): LogEntry {

@@ -10,22 +10,26 @@ const LARGE_CHARS = 4096;
 /** The blocks whose entries have only the module's own words. */
 const OWN_BLOCKS = new Set<string>(['SKILL_REMOVED', 'PARENT_FAILED', 'DECRYPTION_FAILED']);
 
-/** Streamed chunks as the database gives them: the entry that they share, and their text. */
+/** What the chunks of one stream share: their entry with no text, which has only names and ids. */
+export type ChunkHead = ArtifactEntry & { isSealed?: true };
+
+/** Streamed chunks as the database gives them. If they are sealed, `text` is one ciphertext after another. */
 export interface StoredChunks {
   kind?: undefined;
-  head: ArtifactEntry;
+  head: ChunkHead;
   text: string;
   mergedBytes?: number;
 }
 
-/** The entry as a chunk that the database can merge with its neighbours, if it is one. */
-export function asChunk(entry: LogEntry): { head: string; body: string } | undefined {
+/** The entry as a chunk that the database can merge with its neighbours, if it is one. Its text is escaped. */
+export function asChunk(entry: LogEntry): { head: ChunkHead; text: string } | undefined {
   if (entry.kind !== 'artifact' || !entry.append || entry.lastChunk) return undefined;
-  const { parts } = entry.artifact;
+  const { artifactId, parts } = entry.artifact;
   const [part] = parts;
-  if (parts.length > 1 || !part?.text || Object.keys(part).length > 1) return undefined;
-  const head = { ...entry, artifact: { ...entry.artifact, parts: [{ text: '' }] } };
-  return { head: JSON.stringify(head), body: JSON.stringify(part.text).slice(1, -1) };
+  if (parts.length > 1 || !part?.text) return undefined;
+  if (Object.keys(part).length > 1 || Object.keys(entry.artifact).length > 2) return undefined;
+  const head = { ...entry, artifact: { artifactId, parts: [{ text: '' }] } };
+  return { head, text: JSON.stringify(part.text).slice(1, -1) };
 }
 
 export function fromChunks({ head, text, mergedBytes }: StoredChunks): ArtifactEntry {
