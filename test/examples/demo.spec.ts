@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { post } from '../mcp/support/clients.js';
 import { until } from '../support/until.js';
 import { outputsOf, questionOf, stateOf, statusText } from '../support/wire.js';
 import { startDemo } from './support/demo.js';
@@ -39,6 +40,14 @@ describe('the demo on its embedded database', () => {
       expect.stringContaining('text/html'),
     ]);
     expect((await demo.admin('tasks')).status).toBe(200);
+  });
+
+  it("prints an editor's settings, with which its skills are tools", async () => {
+    const { mcpServers } = JSON.parse(/^\{"mcpServers".*/m.exec(demo.welcome)[0]);
+    const { url, headers } = mcpServers['nest-a2a-demo'];
+    const params = { name: 'booking_book', arguments: { to: 'Oslo' } };
+    const { result } = await (await post(url, '', 'tools/call', params, { headers })).json();
+    expect(result.structuredContent.question.payload.to).toBe('Oslo');
   });
 
   it.each([
