@@ -115,7 +115,7 @@ export interface PushOptions {
   allowHosts?: string[];
   /** For one try. Default 10,000. */
   timeoutMs?: number;
-  /** How long a delivery is retried before it is dead. Default one day. */
+  /** How long a webhook, or an event for a listener, is retried before it is dead. Default one day. */
   retryForMs?: number;
 }
 
