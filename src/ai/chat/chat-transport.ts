@@ -46,7 +46,7 @@ export class A2AChatTransport<
 > implements ChatTransport<Message> {
   /** Tells `useChat` that a resumed reply comes from its start. */
   readonly resumeStreamIsReplay: boolean = true;
-  private clients: [usual: A2AClient, patient: A2AClient] | undefined;
+  private client: A2AClient | undefined;
 
   constructor(private readonly options: A2AChatTransportOptions) {}
 
@@ -129,32 +129,27 @@ export class A2AChatTransport<
     { chatId, headers }: ChatRequestOptions & { chatId: string },
     messages?: UIMessage[],
   ): RequestContext {
-    const [client, patient] = headers
-      ? this.makeClients(headers)
-      : (this.clients ??= this.makeClients());
+    const { reconnects = RECONNECTS, maxBackoffMs } = this.options;
+    const client = headers ? this.makeClient(headers) : (this.client ??= this.makeClient());
     const session = ChatSession.of(this, chatId, messages);
-    return { client, session, stops: new Stops(chatId, client, patient) };
+    return { client, session, stops: new Stops(chatId, client, { reconnects, maxBackoffMs }) };
   }
 
   /** Made at the first request, since a page that is rendered on a server has no `location`. */
-  private makeClients(extra?: ChatRequestOptions['headers']): [A2AClient, A2AClient] {
+  private makeClient(extra?: ChatRequestOptions['headers']): A2AClient {
     const { cancelOnStop: _, url, headers, extensions = [], ...given } = this.options;
     const withExtra = async (): Promise<Record<string, string | undefined>> => {
       const own = Object.entries((typeof headers === 'function' ? await headers() : headers) ?? {});
       const added = new Headers(extra);
       return Object.fromEntries([...own.filter(([name]) => !added.has(name)), ...added]);
     };
-    const { reconnects = RECONNECTS, retries = RETRIES } = given;
-    const options: A2AClientOptions = {
+    return new A2AClient({
       ...given,
-      reconnects,
+      reconnects: given.reconnects ?? RECONNECTS,
+      retries: given.retries ?? RETRIES,
       url: url && globalThis.location ? new URL(url, location.href) : url,
       headers: extra ? withExtra : headers,
       extensions: [...extensions, A2A_EXTENSIONS.transcript],
-    };
-    return [
-      new A2AClient({ ...options, retries }),
-      new A2AClient({ ...options, retries: reconnects }),
-    ];
+    });
   }
 }

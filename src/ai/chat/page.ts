@@ -53,9 +53,14 @@ export class Page {
   amend(replyId: string): Amendment {
     const before = { ...(this.messages.find(({ id }) => id === replyId) as UIMessage) };
     const chunks: UIMessageChunk[] = [];
-    return {
-      sink: (chunk) => void chunks.push(chunk),
-      flush: async () => this.overwrite(await withChunks(before, [...chunks])),
+    let flushed = 0;
+    let last = Promise.resolve();
+    const write = async (): Promise<void> => {
+      // A later request may have changed the reply since, so it is not written again without news.
+      if (chunks.length === flushed) return;
+      flushed = chunks.length;
+      this.overwrite(await withChunks(before, chunks.slice()));
     };
+    return { sink: (chunk) => void chunks.push(chunk), flush: () => (last = last.then(write)) };
   }
 }

@@ -1,4 +1,5 @@
 import type { A2AClient } from '../../client/a2a-client.js';
+import type { A2AClientOptions } from '../../client/options.js';
 import { hasReason, isDrop, isUnsupported } from '../../client/transport/retry.js';
 import { extensionMetadata } from '../../protocol/chat-note.js';
 import { parseJson } from '../../protocol/json.js';
@@ -6,6 +7,9 @@ import type { CancelTaskRequest } from '../../protocol/operations.js';
 import { TabNotes } from './tab-storage.js';
 import type { TaskFollower } from './task-follower.js';
 import { markRead } from './unread.js';
+
+/** Between two rounds of the client's own retries. */
+const PAUSE_MS = 1000;
 
 /** For each chat, the cancels that the agent has yet to take. */
 const owed = new TabNotes('nest-a2a:stops:');
@@ -15,15 +19,14 @@ export const stoppedTasks = new Map<string, string>();
 
 /**
  * Cancels the tasks of a chat that the user stops. `useChat` no longer listens by then, so nobody
- * could be told of a failure. A cancel is therefore owed until the agent has it: it is tried for
- * as long as a stream would be, and again before whatever the page asks next, after a reload too.
+ * could be told of a failure. A cancel is therefore owed until the agent has it: it is tried as
+ * often as a stream would be, and again before whatever the page asks next, after a reload too.
  */
 export class Stops {
-  /** The `patient` client tries for longer. */
   constructor(
     private readonly chatId: string,
     private readonly client: A2AClient,
-    private readonly patient: A2AClient,
+    private readonly patience: Pick<A2AClientOptions, 'reconnects' | 'maxBackoffMs'>,
   ) {}
 
   /** Leaves a task, and cancels it with word of how much of its text the page has. */
@@ -39,9 +42,10 @@ export class Stops {
   }
 
   cancel(request: CancelTaskRequest): void {
+    if (this.isOwed(request)) return;
     markRead(request.id);
     this.write([...this.read(), request]);
-    this.attempt(this.patient, request).catch((error: unknown) => {
+    this.insist(request).catch((error: unknown) => {
       console.error(
         `The task ${request.id} could not be canceled, and may still be running.`,
         error,
@@ -52,7 +56,7 @@ export class Stops {
   /** Throws if a cancel that is owed still cannot be delivered. */
   async deliver(): Promise<void> {
     for (const request of this.read()) {
-      await this.attempt(this.client, request).catch((cause: unknown) => {
+      await this.attempt(request).catch((cause: unknown) => {
         // One that the agent refuses is reported once, and holds up nothing after that.
         if (!isDrop(cause)) this.forget(request);
         const message = `The reply that was stopped may still be running: ${(cause as Error).message}`;
@@ -61,9 +65,25 @@ export class Stops {
     }
   }
 
-  private async attempt(client: A2AClient, request: CancelTaskRequest): Promise<void> {
-    await cancelIfOpen(client, request);
+  private async insist(request: CancelTaskRequest): Promise<void> {
+    const { reconnects = 0, maxBackoffMs = PAUSE_MS } = this.patience;
+    for (let failures = 0; this.isOwed(request); failures++) {
+      try {
+        await this.attempt(request);
+      } catch (error) {
+        if (failures >= reconnects || !isDrop(error)) throw error;
+        await new Promise((resolve) => setTimeout(resolve, Math.min(PAUSE_MS, maxBackoffMs)));
+      }
+    }
+  }
+
+  private async attempt(request: CancelTaskRequest): Promise<void> {
+    await cancelIfOpen(this.client, request);
     this.forget(request);
+  }
+
+  private isOwed({ id }: CancelTaskRequest): boolean {
+    return this.read().some((request) => request.id === id);
   }
 
   private forget({ id }: CancelTaskRequest): void {

@@ -18,6 +18,7 @@ export function callersOf(port) {
   const admin = (method, path, body?) => request('operator', method, `a2a-admin/${path}`, body);
 
   return {
+    origin: `http://127.0.0.1:${port}`,
     wireOf,
     request,
     admin,

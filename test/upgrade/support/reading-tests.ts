@@ -1,4 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
+import { A2AChatTransport } from 'nest-a2a/ai/chat';
+import { linesOf } from '../../ai/chat/world.js';
 import { readFixture } from './fixture.js';
 import { Upgraded } from './upgraded.js';
 
@@ -34,6 +36,22 @@ export function testReading(release, serve) {
         const { tasks, totalSize } = await wire.call('ListTasks', { pageSize: 100 });
         expect(new Set(tasks.map(({ id }) => id))).toEqual(new Set(ids));
         expect(totalSize).toBe(ids.length);
+      }
+    });
+
+    test('loads each conversation into a chat, with every task and its questions', async () => {
+      for (const [name, { from, v1 }] of Object.entries<any>(app.seen.tasks)) {
+        const { agent = 'shop', token = 'ada' } = from ?? {};
+        const transport = new A2AChatTransport({
+          url: `${app.callers.origin}/.well-known/${agent}/agent-card.json`,
+          headers: { Authorization: `Bearer ${token}` },
+        });
+        const messages = await transport.loadMessages(v1.contextId);
+        const text = linesOf(messages).join();
+        const asked = v1.history.filter(({ role }) => role === 'ROLE_AGENT');
+        expect(messages.map(({ id }) => id)).toContain(v1.history[0].messageId);
+        expect([name, text.split('[tool-').length - 1]).toEqual([name, asked.length]);
+        for (const { parts } of v1.artifacts ?? []) expect(text).toContain(parts[0].text ?? '[');
       }
     });
 

@@ -66,6 +66,7 @@ export class Sending extends ChatRequest {
       follower = await session.sends.run(() => this.deliver(settlement));
       await follower.done;
     } catch (error) {
+      if (!follower) settlement.giveUp();
       // Where only the connection was lost, the task goes on, and so may its reply.
       if (!follower && !this.signal.aborted) emit(stateChunk('failed', (error as Error).message));
       throw error;
@@ -108,7 +109,7 @@ export class Sending extends ChatRequest {
     const follower =
       (await settlement.settle(words, this.emit)) ??
       (await session.writes.run(() => this.send(note)));
-    if (follower.taskId) unsent.delete(message.id);
+    this.markSent(follower);
     return follower;
   }
 
@@ -161,14 +162,14 @@ export class Sending extends ChatRequest {
     // It is not left with the request, since only the agent's answer tells which task to cancel.
     const follower = new TaskFollower(client, session);
     await follower.open({ message, metadata: this.given.body });
+    const busy = session.followerOf(follower.taskId);
     if (this.signal.aborted) {
-      if (follower.taskId) unsent.delete(this.turn.messageId);
-      if (this.cancels) stops.stop(follower, this.turn.replyId);
+      this.markSent(follower);
+      if (this.cancels) stops.stop(busy ?? follower, this.turn.replyId);
       follower.leave();
       this.signal.throwIfAborted();
     }
 
-    const busy = session.followerOf(follower.taskId);
     if (busy) {
       follower.leave();
       busy.steer(message, this.emit);
@@ -177,6 +178,12 @@ export class Sending extends ChatRequest {
       follower.start();
     }
     return this.own(busy ?? follower);
+  }
+
+  private markSent({ taskId }: TaskFollower): void {
+    const { message, messageId } = this.given;
+    // The user may have edited the message meanwhile, and that version is still unsent.
+    if (taskId && unsent.get(message.id)?.messageId === messageId) unsent.delete(message.id);
   }
 
   private contentWith(note: ChatNote): Content {

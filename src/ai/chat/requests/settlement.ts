@@ -21,38 +21,47 @@ const PATIENCE_MS = 10_000;
  * sent. A question in words that comes just before the message takes it as its answer.
  */
 export class Settlement {
-  private readonly waiting: OpenQuestion[];
-  private readonly lastReplyId: string | undefined;
-  private readonly amendments: Amendment[] = [];
+  /** By the id of their reply. */
+  private readonly amendments = new Map<string, Amendment>();
 
   /** Takes the buttons of the approvals away at once. `isOpen` says which questions to settle. */
   constructor(
     private readonly page: Page,
     private readonly answers: Answers,
-    isOpen: (question: OpenQuestion) => boolean,
+    private readonly isOpen: (question: OpenQuestion) => boolean,
   ) {
-    this.lastReplyId = page.messages.at(-2)?.id;
-    this.waiting = openQuestionsIn(page.messages).filter(isOpen);
-    for (const { replyId, ref, answer } of this.waiting) {
+    for (const { replyId, ref, answer } of this.questions()) {
       if (!answer && ref.wants === 'approval' && !ref.isSecret) page.answer(replyId, ref, DECLINED);
     }
   }
 
   /** Gives the follower of the task that took the message as an answer, if one did. */
   async settle(message: Content | undefined, sink: Sink): Promise<TaskFollower | undefined> {
+    const { messages } = this.page;
+    const lastReply = messages[messages.findLastIndex(({ role }) => role === 'user') - 1];
     let follower: TaskFollower | undefined;
-    for (let question; (question = this.waiting.shift());) {
-      const words = question.replyId === this.lastReplyId ? message : undefined;
-      follower ??= await this.settleTask(question, words, sink);
+    // They are read anew, since a message that was sent just before this one has settled them.
+    for (const question of this.questions()) {
+      const words = question.replyId === lastReply?.id ? message : undefined;
+      follower = await this.settleTask(question, words, sink);
     }
     return follower;
   }
 
-  /** Puts on the page what has become of the questions. Those not reached get their buttons back. */
+  /** After a failure, gives the questions that were not reached their buttons back. */
+  giveUp(): void {
+    for (const question of this.questions()) {
+      if (!this.amendments.has(question.replyId)) this.amend(question).sink(requestChunk(question));
+    }
+  }
+
+  /** Puts on the page what has become of the questions since it was last told. */
   async show(): Promise<void> {
-    for (const question of this.waiting.splice(0))
-      this.amend(question).sink(requestChunk(question));
-    for (const amendment of this.amendments) await amendment.flush();
+    for (const amendment of this.amendments.values()) await amendment.flush();
+  }
+
+  private questions(): OpenQuestion[] {
+    return openQuestionsIn(this.page.messages).filter(this.isOpen);
   }
 
   /** A task may go on to another question, as when a model has called two tools. */
@@ -89,7 +98,7 @@ export class Settlement {
 
   private amend({ replyId }: OpenQuestion): Amendment {
     const amendment = this.page.amend(replyId);
-    this.amendments.push(amendment);
+    this.amendments.set(replyId, amendment);
     return amendment;
   }
 }
