@@ -1,6 +1,7 @@
 import { Module, type DynamicModule } from '@nestjs/common';
 import { A2AModule } from 'nest-a2a';
 import { AssistantAgent } from './assistant/assistant.agent.js';
+import { ChatController } from './assistant/chat.controller.js';
 import { modelProvider } from './assistant/model.js';
 import { BookingAgent } from './booking/booking.agent.js';
 import { FlightsService } from './booking/flights.service.js';
@@ -41,7 +42,7 @@ function remote(agent: string): DynamicModule {
     remote('weather'),
     remote('booking'),
   ],
-  controllers: [BankController, LettersController],
+  controllers: [BankController, ChatController, LettersController],
   providers: [
     WeatherAgent,
     BookingAgent,

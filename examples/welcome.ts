@@ -5,13 +5,16 @@ const HEADERS = `-H "Authorization: Bearer $A2A_TOKEN" -H 'A2A-Version: 1.0'`;
 
 /** What to try first. */
 export async function welcome(): Promise<string> {
+  const token = await tokenFor('traveller');
   const adminToken = await tokenFor('operator', ADMIN_SCOPE);
   return `
 The demo is running at ${origin}
 
+Chat with the assistant: ${origin}${prefix}/chat#token=${token}
+
 In another terminal, take a token and read the default agent's card:
 
-  export A2A_TOKEN=${await tokenFor('traveller')}
+  export A2A_TOKEN=${token}
   curl -s ${origin}/.well-known/agent-card.json -H 'A2A-Version: 1.0'
 
 Stream a forecast:

@@ -17,14 +17,19 @@ const email = tool({
   },
 });
 
-@A2AAgent({ id: 'assistant', name: 'Assistant', description: 'Plans trips with a model.' })
+@A2AAgent({
+  id: 'assistant',
+  name: 'Assistant',
+  description: 'Plans trips with a model.',
+  whenBusy: 'steer',
+})
 export class AssistantAgent {
   constructor(
     @Inject(MODEL) private readonly model: LanguageModel,
     @InjectRemoteAgent('booking') private readonly booking: RemoteAgent,
   ) {}
 
-  @Skill({ description: 'Talks a trip over, books it, and mails the plan.' })
+  @Skill({ description: 'Talks a trip over, books it, and mails the plan.', messages: true })
   chat(@Run() run: SkillRun): Promise<void> {
     return streamAgent(run, {
       model: this.model,
