@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { resolve } from 'node:path';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import { tool } from 'ai';
@@ -11,6 +12,7 @@ import { calls, CUT, refuses, startProvider } from '../ai/support/provider.js';
 import { gate } from '../client/support/helpers.js';
 import { startProxy } from '../client/support/proxy.js';
 import { startApp } from '../support/app.js';
+import { built } from '../support/build.js';
 import { describeWithChromium, launchChromium } from '../support/chromium.js';
 import { until } from '../support/until.js';
 import { questionOf, stateOf, statusText } from '../support/wire.js';
@@ -28,9 +30,14 @@ const mail = tool({
 const modelSkill = (run) => streamAgent(run, { model, tools: { mail } });
 
 function agentThat(whenBusy) {
-  @A2AAgent({ id: whenBusy, name: whenBusy, description: 'Chats.', whenBusy })
+  @A2AAgent({
+    id: whenBusy === 'steer' ? 'support' : whenBusy,
+    name: whenBusy,
+    description: 'Chats.',
+    whenBusy,
+  })
   class Agent {
-    @Skill({ description: 'Chats.' })
+    @Skill({ description: 'Chats.', messages: whenBusy === 'steer' })
     chat(@Run() run) {
       return skill(run);
     }
@@ -38,9 +45,36 @@ function agentThat(whenBusy) {
   return Agent;
 }
 
-async function bundle(alias) {
+/** The two files of the guide's page, and a button that takes it off the screen and puts it back. */
+function guidePage() {
+  const folder = built('chat-guide');
+  mkdirSync(folder, { recursive: true });
+  const guide = readFileSync('docs/guides/chat.md', 'utf8');
+  for (const [, code, file] of guide.matchAll(/^```tsx?\n(\/\/ (\S+)\n.*?)^```/gms)) {
+    writeFileSync(join(folder, file), code);
+  }
+  const main = `
+    import { StrictMode, Suspense, useState } from 'react';
+    import { createRoot } from 'react-dom/client';
+    import { SupportChat } from './support-chat.tsx';
+    sessionStorage.setItem('token', 'ann');
+    function App() {
+      const [isShown, show] = useState(true);
+      const id = new URLSearchParams(location.search).get('chat');
+      return <Suspense>
+        <button onClick={() => show(!isShown)}>Switch</button>{isShown && <SupportChat id={id} />}
+      </Suspense>;
+    }
+    createRoot(document.querySelector('div')).render(<StrictMode><App /></StrictMode>);`;
+  writeFileSync(join(folder, 'main.jsx'), main);
+  return join(folder, 'main.jsx');
+}
+
+async function bundle(alias, entry = 'test/browser/chat-page.js') {
   const { outputFiles } = await build({
-    entryPoints: ['test/browser/chat-page.js'],
+    entryPoints: [entry],
+    jsx: 'automatic',
+    tsconfigRaw: {},
     bundle: true,
     platform: 'browser',
     alias: { ...alias, 'nest-a2a/ai/chat': resolve('src/ai/chat/index.ts') },
@@ -54,7 +88,7 @@ describeWithChromium('useChat with A2AChatTransport', () => {
 
   const serve = (options) =>
     startApp({
-      providers: ['parallel', 'queue', 'reject'].map(agentThat),
+      providers: ['parallel', 'queue', 'reject', 'steer'].map(agentThat),
       options,
       configure(app) {
         const html = '<!doctype html><div></div><script src="/page.js"></script>';
@@ -228,6 +262,56 @@ describeWithChromium('useChat with A2AChatTransport', () => {
       await until(() => provider.requests[0].isClosed);
       await sees(['Hi', 'Hello, ']);
     });
+
+    it("lets a reply go on while the guide's page is unmounted, and steers it there", async () => {
+      const usual = script;
+      script = await bundle(alias, guidePage());
+      const shows = (lines) =>
+        until(
+          async () => (await page.locator('article').allTextContents()).join() === lines.join(),
+          20_000,
+        );
+      const rest = gate();
+      provider.script(
+        ['Hello, ', rest.opened, 'Ann.'],
+        [calls('mail', { to: 'bo' })],
+        ['Left.'],
+        ['Fine.'],
+      );
+      try {
+        await open();
+        await say('Hi');
+        await shows(['Hi', 'Hello, …']);
+        await page.click('text=Switch');
+        await page.waitForSelector('main', { state: 'detached' });
+        await page.click('text=Switch');
+        await say('Mail Bo');
+        await until(async () => (await tasks('support'))[0].metadata?.messages);
+        rest.open();
+        const prompt = 'Run "mail" with {"to":"bo"}?';
+        await shows(['Hi', 'Hello, Ann.', 'Mail Bo', `${prompt} YesNo`]);
+        expect(provider.requests[1].messages.at(-1).content).toBe('Mail Bo');
+
+        await say('Or not');
+        const lines = [
+          'Hi',
+          'Hello, Ann.',
+          'Mail Bo',
+          `${prompt} (output-denied)Left.`,
+          'Or not',
+          'Fine.',
+        ];
+        await shows(lines);
+        await page.reload();
+        await shows(lines);
+        expect([(await tasks('support')).map(stateOf), mailed]).toEqual([
+          ['COMPLETED', 'COMPLETED'],
+          [],
+        ]);
+      } finally {
+        script = usual;
+      }
+    });
   });
 
   describe('in other cases', () => {
@@ -251,6 +335,21 @@ describeWithChromium('useChat with A2AChatTransport', () => {
       sending.open();
       await until(async () => (await tasks()).length === 1);
       await untilTaskIs('CANCELED');
+    });
+
+    it('delivers a stop that the agent had not got when the page was reloaded', async () => {
+      provider.script(['Hello, ', gate().opened]);
+      await open('agent=parallel&load');
+      await say('Hi');
+      await sees(['Hi', 'Hello, '], 'streaming');
+      await page.route('**/a2a/**', (route) => route.abort());
+      await page.click('text=Stop');
+      await page.goto(`${site.url}/page.js`);
+      await page.unrouteAll();
+      expect((await tasks()).map(stateOf)).toEqual(['WORKING']);
+      await open('agent=parallel&load');
+      await sees(['Hi', 'Hello, ']);
+      expect((await tasks()).map(stateOf)).toEqual(['CANCELED']);
     });
 
     it('says so when someone else has answered, and shows what came of that', async () => {
