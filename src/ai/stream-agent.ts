@@ -12,7 +12,7 @@ import type { DurableModelOptions } from './model/durable-model.js';
 import { ModelCalls } from './model/model-calls.js';
 import { inScope, loopSuffix } from './names.js';
 import { LoopSteering } from './steering.js';
-import { splitTimeout } from './timeouts.js';
+import { splitTimeout, type AgentTimeout } from './timeouts.js';
 import { agentTool, type Subagent } from './tools/agent-tool.js';
 import { ApprovalRules, type ToolApprovalOption } from './tools/approvals.js';
 import { toolWrapper, type DurableToolsOptions } from './tools/durable-tools.js';
@@ -20,12 +20,14 @@ import { toolWrapper, type DurableToolsOptions } from './tools/durable-tools.js'
 /** The options of `streamText`, and these. With `prompt` or `messages`, the model gets no memory. */
 export type StreamAgentOptions<Tools extends ToolSet = ToolSet, Result = undefined> = Omit<
   Parameters<typeof streamText<Tools>>[0],
-  'tools' | 'output' | 'instructions'
+  'tools' | 'output' | 'instructions' | 'timeout'
 > &
   DurableToolsOptions &
   Pick<DurableModelOptions, 'allowUrl'> & {
     instructions?: string | SystemModelMessage | SystemModelMessage[];
     tools?: Tools;
+    /** A number is `totalMs`. */
+    timeout?: number | AgentTimeout;
     /** Agents that the model may ask, by the name of their tool. Each remembers what it was asked. */
     agents?: Record<string, Subagent>;
     /** With `false` the model gets only the task's own message, and its `agents` remember nothing. */
@@ -34,7 +36,7 @@ export type StreamAgentOptions<Tools extends ToolSet = ToolSet, Result = undefin
     publish?: boolean;
     /**
      * With `false` the model is not given the messages that come while the task works, which stay
-     * unread. That is the default inside another model's tool.
+     * unread. That is the default inside a model's tool, and with both `prompt` and `publish: false`.
      */
     steer?: boolean;
     /** Such as `Output.object({ schema })`. */
@@ -84,7 +86,7 @@ export async function streamAgent(
   const loop = loopSuffix(run, 'agent', options.name);
   try {
     const abortSignal = AbortSignal.any(signals);
-    const { publish = true, steer = !hooksOf(run).isNested, ...given } = options;
+    const { publish = true, steer = !isSideJob(run, options), ...given } = options;
     const steering = steer ? new LoopSteering(new Inbox(run, options.name)) : undefined;
     const settings = { name: inScope(run, `reply${loop}`), publish, steering };
     const prepared = await toSdkOptions(run, { ...given, abortSignal }, loop, settings, reject);
@@ -93,6 +95,14 @@ export async function streamAgent(
     aborter.abort(error);
     throw error;
   }
+}
+
+/** Such a loop would swallow a message that is meant for the agent which the caller talks to. */
+function isSideJob(
+  run: SkillRun,
+  { prompt, publish }: StreamAgentOptions<ToolSet, unknown>,
+): boolean {
+  return hooksOf(run).isNested || (prompt !== undefined && publish === false);
 }
 
 async function toSdkOptions(

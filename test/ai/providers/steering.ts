@@ -167,7 +167,12 @@ export function steeringTests(lab) {
 
   it("is left to the outer loop by one inside a tool, and is not lost to a loop's successor", async () => {
     const loop = async (run, { model }) => {
-      const ask = () => ours.streamAgent(run, { model, prompt: 'Inner', publish: false });
+      const ask = () =>
+        ours.streamAgent(run, {
+          model,
+          messages: [{ role: 'user', content: 'Inner' }],
+          publish: false,
+        });
       const tools = { look: ai.tool({ inputSchema: z.object({}), execute: ask }) };
       await ours.streamAgent(run, { model, tools, publish: false });
       return ours.streamAgent(run, { model });
@@ -182,17 +187,20 @@ export function steeringTests(lab) {
     ]);
   });
 
-  it('stays unread with steer: false', async () => {
-    const trial = steered([{ ...say('Rome.'), meanwhile: ['Oslo'] }, say('Oslo.')], {
-      options: { steer: false },
-    });
-    const text = { text: 'Oslo' };
-    const task = await trial.send();
-    expect([outputsOf(task), task.metadata.messages]).toMatchObject([
-      ['Rome.'],
-      [{ state: 'forwarded', message: { parts: [text] } }],
-    ]);
-  });
+  it.each([{ steer: false }, { prompt: 'A title', publish: false }])(
+    'stays unread with %j',
+    async (options) => {
+      const trial = steered([{ ...say('Rome.'), meanwhile: ['Oslo'] }, say('Oslo.')], {
+        options,
+      });
+      const text = { text: 'Oslo' };
+      const task = await trial.send();
+      expect([outputsOf(task), task.metadata.messages]).toMatchObject([
+        ['Rome.'],
+        [{ state: 'forwarded', message: { parts: [text] } }],
+      ]);
+    },
+  );
 
   it('is answered only to the skill with publish: false, also after a pause', async () => {
     const loop = async (run, options) => ({ text: await ours.streamAgent(run, options) });
