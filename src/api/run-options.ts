@@ -108,11 +108,11 @@ export type LoopResult<State, Done> =
  * from the results that have `done` alone, where it would add `undefined` for those with `next`.
  */
 export type LoopRound<State, Done> = (
-  state: Stored<State>,
+  state: NoInfer<Stored<State>>,
 ) =>
-  | LoopResult<State | Stored<State>, NoInfer<Done>>
+  | LoopResult<NoInfer<State | Stored<State>>, NoInfer<Done>>
   | { done: Done; inferred: never }
-  | PromiseLike<LoopResult<State | Stored<State>, NoInfer<Done>> | { done: Done; inferred: never }>;
+  | PromiseLike<LoopResult<NoInfer<State | Stored<State>>, NoInfer<Done>> | { done: Done; inferred: never }>;
 
 /** The branch of a race that settled first, and its value. */
 export type RaceResult<Branches extends Record<string, () => unknown>> = {

@@ -197,7 +197,7 @@ export interface SkillRun {
   loop<State, Done>(
     name: string,
     state: State,
-    round: LoopRound<NoInfer<State>, Done>,
+    round: LoopRound<State, Done>,
   ): Promise<Stored<Done>>;
 
   /**

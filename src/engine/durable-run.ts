@@ -188,7 +188,7 @@ export class DurableRun extends BaseRun implements SkillRun {
   loop<State, Done>(
     name: string,
     state: State,
-    round: LoopRound<NoInfer<State>, Done>,
+    round: LoopRound<State, Done>,
   ): Promise<Stored<Done>> {
     const body = round as (state: unknown) => unknown;
     return this.#call((run) => loop(run, this.#last, fullName(run, name), state, body));

@@ -75,6 +75,11 @@ export async function loops(run: SkillRun): Promise<void> {
   const order = await run.loop('f', 0, round);
   same<typeof order, { at: string }>();
 
+  const list = await run.loop('list', ['a'], async (known) =>
+    known.length > 2 ? { done: known } : { next: [...known, 'b'] },
+  );
+  list.map((item) => item.trim());
+
   await run.loop('for ever', 0, async (n) => ({ next: n + 1 }));
   // @ts-expect-error -- the next state is of another type
   await run.loop('g', 0, async () => ({ next: 'one' }));
