@@ -1,5 +1,6 @@
 import { Module, type DynamicModule } from '@nestjs/common';
 import { A2AModule } from 'nest-a2a';
+import { A2AMcpModule } from 'nest-a2a/mcp';
 import { AssistantAgent } from './assistant/assistant.agent.js';
 import { ChatController } from './assistant/chat.controller.js';
 import { modelProvider } from './assistant/model.js';
@@ -39,6 +40,7 @@ function remote(agent: string): DynamicModule {
       admin: { scope: ADMIN_SCOPE },
       approvals: true,
     }),
+    A2AMcpModule.forRoot(),
     remote('weather'),
     remote('booking'),
   ],

@@ -7,6 +7,12 @@ const HEADERS = `-H "Authorization: Bearer $A2A_TOKEN" -H 'A2A-Version: 1.0'`;
 export async function welcome(): Promise<string> {
   const token = await tokenFor('traveller');
   const adminToken = await tokenFor('operator', ADMIN_SCOPE);
+  const token = await tokenFor('traveller');
+  const mcpServer = {
+    type: 'http',
+    url: `${origin}${prefix}/mcp`,
+    headers: { Authorization: `Bearer ${token}` },
+  };
   return `
 The demo is running at ${origin}
 
@@ -53,6 +59,10 @@ Second manager's token: ${await tokenFor('manager-2', MANAGER_SCOPE)}
 
 To chat with the supervisor, type "Plan a trip to Rome" into:
 node dist/src/cli/main.js chat ${origin}${prefix}/.well-known/travel/agent-card.json
+
+MCP: ${origin}${prefix}/mcp
+To use the agents as an editor's tools, put this in its MCP settings:
+${JSON.stringify({ mcpServers: { 'nest-a2a-demo': mcpServer } })}
 
 Console: ${origin}${prefix}/a2a-admin/console
 Admin token: ${adminToken}
