@@ -7,7 +7,6 @@ const HEADERS = `-H "Authorization: Bearer $A2A_TOKEN" -H 'A2A-Version: 1.0'`;
 export async function welcome(): Promise<string> {
   const token = await tokenFor('traveller');
   const adminToken = await tokenFor('operator', ADMIN_SCOPE);
-  const token = await tokenFor('traveller');
   const mcpServer = {
     type: 'http',
     url: `${origin}${prefix}/mcp`,

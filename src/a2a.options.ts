@@ -37,6 +37,8 @@ export interface A2AModuleAsyncOptions extends A2AStaticOptions, Pick<ModuleMeta
   useExisting?: Type<A2AOptionsFactory>;
 }
 
+type Option<Name extends keyof A2AOptions> = NonNullable<A2AOptions[Name]>;
+
 const MiB = 1024 * 1024;
 const DAY_MS = 24 * 3600_000;
 
@@ -130,7 +132,7 @@ const errorClasses = is.all(is.listOf(errorClass), (classes, path) => {
   );
 });
 
-const OPTIONS = is.shape(
+const OPTIONS = is.shape<A2AOptions>(
   { database, auth: authRule },
   {
     securitySchemes: securitySchemesRule,
@@ -160,7 +162,7 @@ const OPTIONS = is.shape(
     tenantClaims: is.listOf(is.text),
     encryptionKey,
     encryptContent: is.flag,
-    signing: is.shape(
+    signing: is.shape<Option<'signing'>>(
       {},
       {
         keys: is.listOf(is.anything),
@@ -168,7 +170,7 @@ const OPTIONS = is.shape(
         lossySignatures: is.flag,
       },
     ),
-    trust: is.shape(
+    trust: is.shape<Option<'trust'>>(
       {},
       {
         algorithms: is.anything,
@@ -179,7 +181,7 @@ const OPTIONS = is.shape(
         fetch: is.func,
       },
     ),
-    push: is.shape(
+    push: is.shape<Option<'push'>>(
       {},
       {
         allowHosts: is.listOf(allowedHost),
@@ -187,16 +189,16 @@ const OPTIONS = is.shape(
         retryForMs: is.integer(0, 365 * DAY_MS),
       },
     ),
-    admin: is.shape({ scope }, { readScope: scope }),
+    admin: is.shape<Option<'admin'>>({ scope }, { readScope: scope }),
     approvals: is.rule(
       'true, false or { routes: false }',
       (value) => typeof value === 'boolean' || JSON.stringify(value) === '{"routes":false}',
     ),
-    signIn: is.shape(
+    signIn: is.shape<Option<'signIn'>>(
       { issuer: issuerUrl, clientId: is.text },
       { scope: is.text, params: signInParamsRule },
     ),
-    runs: is.shape(
+    runs: is.shape<Option<'runs'>>(
       {},
       {
         concurrency: is.integer(0),
@@ -210,7 +212,7 @@ const OPTIONS = is.shape(
     ),
     aroundRun: is.func,
     errors: errorClasses,
-    retention: is.shape({ maxAgeMs: is.integer(0, 36_500 * DAY_MS) }),
+    retention: is.shape<Option<'retention'>>({ maxAgeMs: is.integer(0, 36_500 * DAY_MS) }),
     limits: is.shape(
       {},
       {

@@ -3,8 +3,10 @@ import { Issuers } from '../lib/issuers.js';
 import * as is from '../lib/option-rules.js';
 import type { A2AOptions } from '../api/options.js';
 import { isJsonObject } from '../protocol/json.js';
+import type { A2AAgentOptions } from './agent.decorator.js';
 import { APPROVAL_RULES, NO_WAY_TO_VOTE, unknownIssuer } from './approval-rules.js';
 import type { AgentDefinition, SkillDefinition } from './definitions.js';
+import type { ApprovalOptions, SkillOptions } from './skill.decorator.js';
 
 /** The longest that `setTimeout` can wait. */
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
@@ -29,7 +31,7 @@ const extension = is.shape(
   { description: anyText, required: is.flag, params: is.rule('an object', isJsonObject) },
 );
 
-const AGENT = is.shape(
+const AGENT = is.shape<A2AAgentOptions>(
   { id, name: is.text, description: is.text },
   {
     version: is.text,
@@ -50,7 +52,7 @@ const AGENT = is.shape(
   },
 );
 
-const approval = is.shape(
+const approval = is.shape<ApprovalOptions>(
   {},
   {
     prompt: is.text,
@@ -67,7 +69,7 @@ const per = is.rule(
   (value) => value === 'tenant' || value === 'caller' || typeof value === 'function',
 );
 
-const SKILL = is.shape(
+const SKILL = is.shape<SkillOptions & { id: string }>(
   { id, description: is.text },
   {
     name: anyText,

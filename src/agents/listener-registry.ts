@@ -20,7 +20,7 @@ const word = is.rule(
   (value) => typeof value === 'string' && /^[\p{L}\d_$][\p{L}\d_$.-]{0,199}$/u.test(value),
 );
 
-const OPTIONS = is.shape(
+const OPTIONS = is.shape<TaskEventOptions>(
   {},
   {
     agent: word,

@@ -102,7 +102,7 @@ export type AuthOptions =
 /** How this app's cards are signed. */
 export interface SigningOptions {
   /** Every key signs; list the old and the new one while rotating. */
-  keys: SigningKey[];
+  keys?: SigningKey[];
   /** With `'optional'`, no keys means unsigned cards. Default `'required'`. */
   policy?: 'required' | 'optional';
   /** Also sign the partial forms that `@a2a-js/sdk` verifies. Default true. */

@@ -21,7 +21,7 @@ const aliasesNameIssuers: is.Rule = (value, path) => {
 };
 
 const jwt = is.all(
-  is.shape(
+  is.shape<JwtOptions>(
     { issuer: is.oneOrMore(is.text), audience: is.oneOrMore(is.text) },
     {
       jwksUri: is.rule(
@@ -54,7 +54,7 @@ const listedKey = is.shape(
 );
 
 const apiKey = is.all(
-  is.shape(
+  is.shape<ApiKeyOptions>(
     {},
     {
       header: is.rule(

@@ -1,3 +1,4 @@
+import type { GrpcOptions } from '../api/options.js';
 import * as is from '../lib/option-rules.js';
 
 const HOST_AND_PORT = /^(\[[\da-f:.]+\]|[\w.-]+):(\d{1,5})$/i;
@@ -6,7 +7,7 @@ const isAddress = (value: unknown): boolean =>
   typeof value === 'string' && Number(HOST_AND_PORT.exec(value.trim())?.[2]) < 2 ** 16;
 
 /** Checks the `grpc` option. */
-export const grpcRule: is.Rule = is.shape(
+export const grpcRule: is.Rule = is.shape<GrpcOptions>(
   { address: is.rule("a host and a port, such as '0.0.0.0:50051'", isAddress) },
   {
     publicUrl: is.rule(

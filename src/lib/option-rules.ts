@@ -4,6 +4,9 @@ import { isJsonObject } from '../protocol/json.js';
 export type Rule = (value: unknown, path: string) => string | undefined;
 
 type Rules = Record<string, Rule>;
+type RequiredKeys<T> = string extends keyof T
+  ? string
+  : { [K in keyof T]-?: object extends Pick<T, K> ? never : K }[keyof T];
 
 export function rule(expected: string, test: (value: unknown) => boolean): Rule {
   return (value, path) =>
@@ -48,9 +51,16 @@ export function oneOrMore(item: Rule): Rule {
     (Array.isArray(value) && value.length > 0 ? listOf(item) : item)(value, path);
 }
 
-/** An object with no other keys than these, so that a misspelled option is not passed over. */
-export function shape(required: Rules, optional: Rules = {}): Rule {
-  const rules = { ...required, ...optional };
+/**
+ * An object with no other keys than these, so that a misspelled option is not passed over. The
+ * options' type is the one source of their names: given as `T`, it makes a missing or a stray rule
+ * a compile error.
+ */
+export function shape<T = Rules>(
+  required: NoInfer<Record<RequiredKeys<T>, Rule>>,
+  optional?: NoInfer<Record<Exclude<keyof T, RequiredKeys<T>>, Rule>>,
+): Rule {
+  const rules: Rules = { ...required, ...optional };
   return all(rule('an object', isJsonObject), (given, path) => {
     const object = given as Record<string, unknown>;
     const at = (name: string): string => (path ? `${path}.${name}` : name);

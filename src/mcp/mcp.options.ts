@@ -29,7 +29,7 @@ const url = is.rule(
   (value) => typeof value === 'string' && isHttpUrl(value),
 );
 
-const OPTIONS = is.shape(
+const OPTIONS = is.shape<A2AMcpOptions>(
   {},
   {
     agents: is.all(
