@@ -1,6 +1,19 @@
-// What it takes to delete a task and leave nothing of it.
+import { PLANNED_ONCE } from './fragments.js';
 
-export const erasure = (s: string): string[] => [...remoteJobs(s), ...audit(s)];
+// What it takes to delete a task's tree and leave nothing of it, and to add up its tokens.
+
+export const erasure = (s: string): string[] => [...remoteJobs(s), ...audit(s), usageBelow(s)];
+
+/** The `used` entries of the tasks below one, at any depth. */
+const usageBelow = (s: string): string => `CREATE FUNCTION ${s}.usage_below(of_task uuid)
+RETURNS TABLE (id uuid, body text) STABLE ${PLANNED_ONCE} AS $$
+BEGIN
+  RETURN QUERY WITH RECURSIVE below AS (
+    SELECT t.id FROM ${s}.task t WHERE t.parent_id = of_task UNION ALL
+    SELECT child.id FROM below b, LATERAL (SELECT t.id FROM ${s}.task t WHERE t.parent_id = b.id OFFSET 0) child
+  ) SELECT b.id, used.body FROM below b,
+    LATERAL (SELECT e.body FROM ${s}.event e WHERE e.task_id = b.id AND e.kind = 'used' OFFSET 0) used;
+END $$`;
 
 /** One row for each job about a task's remote delegations, under the job's id. A new schema has no jobs yet. */
 const remoteJobs = (s: string): string[] => [

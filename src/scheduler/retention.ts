@@ -27,7 +27,7 @@ export class Retention {
     this.position = roots.length === ROOTS_AT_ONCE ? roots.at(-1) : undefined;
     if (roots.length === 0) return false;
     const ids = roots.map(({ id }) => id);
-    const surveys = await this.tasks.trees.survey(this.database, ids);
+    const surveys = await this.tasks.trees.survey(ids);
     await this.cancelBlocked(roots, surveys, maxAgeMs);
 
     const [batch, ...rest] = inTransactions(surveys.filter(({ obstacle }) => !obstacle));

@@ -51,13 +51,13 @@ export class TaskEraser {
     return this.database.transaction(async (tx) => {
       const roots = await trees.tryLock(tx, [...new Set(surveys.map(({ rootId }) => rootId))]);
       const asked = surveys.flatMap(({ id, rootId }) => (roots.has(rootId) ? id : []));
-      const below = [...(await trees.members(tx, asked)).values()].flat();
+      const below = [...(await trees.members(asked, tx)).values()].flat();
       const locked = await trees.tryLock(tx, [...new Set(below.map(({ id }) => id))]);
 
       // Only what is read from here on is sure to hold until the commit.
       const ids = surveys.map(({ id }) => id);
-      const now = await trees.survey(tx, ids, options.cause === 'delete');
-      const members = await trees.members(tx, asked);
+      const now = await trees.survey(ids, options.cause === 'delete', tx);
+      const members = await trees.members(asked, tx);
       const kept = new Map<string, Obstacle>();
       for (const { id, rootId, obstacle } of now) {
         const isLocked = members.get(id)?.every((task) => locked.has(task.id));

@@ -55,10 +55,10 @@ export class TaskTrees {
    * failed answers only for what is below it, once its root has ended. Otherwise two such tasks of
    * one tree would keep each other for ever.
    */
-  survey(sql: Sql, ids: string[], writeOff = false): Promise<TreeSurvey[]> {
+  survey(ids: string[], writeOff = false, tx?: Transaction): Promise<TreeSurvey[]> {
     const { s } = this;
     // Each `OFFSET 0` keeps the planner to an index, where it might read a whole table for each level.
-    return sql.query(
+    return this.walk(
       `WITH RECURSIVE above AS (
          SELECT t.id, place, $2 AND t.undo = 'failed' AS is_written_off, 0 AS height, t.id AS root, t.parent_id
          FROM unnest($1::uuid[]) WITH ORDINALITY given(id, place),
@@ -101,12 +101,13 @@ export class TaskTrees {
        LEFT JOIN (SELECT DISTINCT ON (top) * FROM obstacles ORDER BY top, is_fresh, rank, id) o USING (top)
        ORDER BY a.place`,
       [ids, writeOff],
+      tx,
     );
   }
 
   /** By each of these tasks' ids: the task, and all below it. */
-  async members(sql: Sql, ids: string[]): Promise<Map<string, TaskRow[]>> {
-    const rows = await sql.query<TaskRow & { top: string }>(
+  async members(ids: string[], tx?: Transaction): Promise<Map<string, TaskRow[]>> {
+    const rows = await this.walk<TaskRow & { top: string }>(
       `WITH RECURSIVE tree AS (
          SELECT given.id AS top, t.* FROM unnest($1::uuid[]) given(id),
            LATERAL (SELECT ${TASK_COLUMNS} FROM ${this.s}.task t WHERE t.id = given.id OFFSET 0) t
@@ -115,6 +116,7 @@ export class TaskTrees {
            LATERAL (SELECT ${TASK_COLUMNS} FROM ${this.s}.task t WHERE t.parent_id = tree.id OFFSET 0) c
        ) SELECT * FROM tree`,
       [ids],
+      tx,
     );
     const members = new Map<string, TaskRow[]>(ids.map((id) => [id, []]));
     for (const row of rows) members.get(row.top)?.push(row);
@@ -177,5 +179,12 @@ export class TaskTrees {
       [ids, maxAgeMs],
     );
     return rows.map(({ id }) => id);
+  }
+
+  /** The planner expects vast trees, and would spend seconds compiling a statement that takes a moment. */
+  private async walk<Row>(text: string, values: unknown[], tx?: Transaction): Promise<Row[]> {
+    if (!tx) return this.database.transaction((own) => this.walk<Row>(text, values, own));
+    await tx.query('SET LOCAL jit = off');
+    return tx.query<Row>(text, values);
   }
 }

@@ -13,14 +13,8 @@ export class TreeUsage {
   ) {}
 
   async below(id: string): Promise<UsageBelow> {
-    const s = this.database.schema;
-    // `OFFSET 0` keeps the planner to the indexes, whatever it guesses of the tree's size.
     const rows = await this.database.query<{ id: string; body: string }>(
-      `WITH RECURSIVE below AS (
-         SELECT id FROM ${s}.task WHERE parent_id = $1 UNION ALL
-         SELECT child.id FROM below, LATERAL (SELECT id FROM ${s}.task WHERE parent_id = below.id OFFSET 0) child
-       ) SELECT id, body FROM below,
-         LATERAL (SELECT body FROM ${s}.event WHERE task_id = below.id AND kind = 'used' OFFSET 0) used`,
+      `SELECT * FROM ${this.database.schema}.usage_below($1)`,
       [id],
     );
     const usage: UsageBelow = { used: [] };

@@ -14,7 +14,6 @@ import {
   type EraseOptions,
 } from '../../scheduler/changes/task-eraser.js';
 import { AuditRepository, deletionOf } from '../../store/audit.repository.js';
-import { Database } from '../../store/connection/database.js';
 import type { TaskFilter } from '../../store/task/task-filter.js';
 import type { Obstacle, TreeSurvey } from '../../store/task/task-trees.js';
 import { TaskRepository } from '../../store/task/task.repository.js';
@@ -45,7 +44,6 @@ interface Purge {
 @Injectable()
 export class TaskPurge {
   constructor(
-    private readonly database: Database,
     private readonly tasks: TaskRepository,
     private readonly eraser: TaskEraser,
     private readonly names: FilterNames,
@@ -125,7 +123,7 @@ export class TaskPurge {
   private async take(purge: Purge, ids: string[]): Promise<void> {
     for (let left = ids.filter((id) => !purge.erased.has(id)); left.length > 0;) {
       const writeOff = purge.options.cause === 'delete';
-      const surveys = await this.tasks.trees.survey(this.database, left, writeOff);
+      const surveys = await this.tasks.trees.survey(left, writeOff);
       for (const id of left) purge.kept.delete(id);
       for (const { id, obstacle } of surveys) if (obstacle) purge.kept.set(id, obstacle);
       const free = surveys.filter(({ obstacle }) => !obstacle);
@@ -146,7 +144,7 @@ export class TaskPurge {
 
   private async pretend(surveys: TreeSurvey[]): Promise<Erased> {
     const ids = surveys.map(({ id }) => id);
-    const members = await this.tasks.trees.members(this.database, ids);
+    const members = await this.tasks.trees.members(ids);
     return { ids: [...members.values()].flat().map(({ id }) => id), kept: new Map() };
   }
 }
