@@ -1,5 +1,6 @@
 import { A2A_EXTENSIONS } from '../protocol/extensions.js';
 import type { Message, Task } from '../protocol/model.js';
+import { textOf } from '../protocol/parts.js';
 import type { OutputEntry, TranscriptEntry } from '../protocol/transcript.js';
 import { openingOf, statusOf, type LogEntry, type LoggedMessage } from './entries.js';
 import { messagesIn } from './messages.js';
@@ -30,7 +31,8 @@ export function transcriptOf(log: readonly LogEntry[]): TranscriptEntry[] {
       }
     }
   });
-  return last?.kind === 'ended' && last.shown ? asShown(entries, last.shown) : entries;
+  const joined = joinChunks(entries);
+  return last?.kind === 'ended' && last.shown ? asShown(joined, last.shown) : joined;
 }
 
 /** A task for a caller that asked for the transcript extension, which takes the place of `history`. */
@@ -42,6 +44,27 @@ export function withTranscript(
   const waiting = unread.filter(({ postedAs }) => !logged.has(postedAs));
   const entries = [...transcriptOf(log), ...waiting.map(({ message }) => ({ message }))];
   return { ...task, metadata: { ...task.metadata, [A2A_EXTENSIONS.transcript]: { entries } } };
+}
+
+/** A streamed text has an entry for each of its chunks, where the database has not merged them. */
+function joinChunks(entries: TranscriptEntry[]): TranscriptEntry[] {
+  const joined: TranscriptEntry[] = [];
+  for (const entry of entries) {
+    const last = joined.at(-1);
+    if (last && 'artifact' in last && 'artifact' in entry && continues(last, entry)) {
+      const parts = [{ text: textOf(last.artifact.parts) + textOf(entry.artifact.parts) }];
+      const artifact = { ...last.artifact, parts };
+      joined[joined.length - 1] = { ...last, artifact, lastChunk: entry.lastChunk };
+    } else joined.push(entry);
+  }
+  return joined;
+}
+
+function continues(last: OutputEntry, next: OutputEntry): boolean {
+  const isPlainText = ({ artifact: { parts, metadata } }: OutputEntry): boolean =>
+    !metadata && parts.length === 1 && Object.keys(parts[0] ?? {}).join() === 'text';
+  const isSame = last.artifact.artifactId === next.artifact.artifactId;
+  return isSame && next.append === true && isPlainText(last) && isPlainText(next);
 }
 
 /**

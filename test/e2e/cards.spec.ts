@@ -93,6 +93,7 @@ describe('an app with several agents', () => {
           { ...own('input-schemas'), params: expect.any(Object) },
           own('replay'),
           own('credentials'),
+          own('transcript'),
         ],
       },
       defaultInputModes: ['text/plain'],

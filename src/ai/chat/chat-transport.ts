@@ -5,17 +5,17 @@ import type { A2AClientOptions } from '../../client/options.js';
 import { A2A_EXTENSIONS } from '../../protocol/extensions.js';
 import type { JsonObject } from '../../protocol/model.js';
 import { ChatSession } from './chat-session.js';
-import { messagesOf } from './history.js';
+import { loadHistory } from './history.js';
 import { Page } from './page.js';
-import type { Sink } from './replies.js';
+import { hasUnsentAnswer } from './questions.js';
+import { hasFailed, type Sink } from './replies.js';
 import { Answering } from './requests/answering.js';
 import type { ChatRequest, RequestContext } from './requests/chat-request.js';
 import { streamOf } from './requests/request-stream.js';
 import { Resumption } from './requests/resumption.js';
 import { Sending, unsent } from './requests/sending.js';
 import { Stops } from './stops.js';
-import { allTasks, isUnderWay, tasksToResume } from './task-list.js';
-import { markUnread } from './unread.js';
+import { allTasks, tasksToResume } from './task-list.js';
 
 /** With the client's back-off, about four minutes: enough for a server to restart. */
 const RECONNECTS = 60;
@@ -61,7 +61,8 @@ export class A2AChatTransport<
     const body = request.body as JsonObject | undefined;
     const [before, last] = [messages.at(-2), messages.at(-1)];
     // After a failure, `sendMessage()` with no argument tries the same message again.
-    const failed = last?.id === messageId && before && unsent.get(before.id);
+    const isRetry = last && hasFailed(last) && !hasUnsentAnswer({ messages });
+    const failed = isRetry && before && unsent.get(before.id);
 
     return this.streamOf(abortSignal, (emit) => {
       if (last?.role === 'user') {
@@ -87,9 +88,11 @@ export class A2AChatTransport<
     const { client, stops } = this.contextOf(request);
     await stops.deliver();
     const tasks = await allTasks(client, { contextId: chatId, historyLength: 0 }, abortSignal);
-    const ids = tasksToResume(tasks);
-    if (ids.length === 0 || abortSignal?.aborted) return null;
-    return this.streamOf(abortSignal, (emit) => new Resumption(this.contextOf(request), ids, emit));
+    if (tasksToResume(tasks).length === 0 || abortSignal?.aborted) return null;
+    return this.streamOf(
+      abortSignal,
+      (emit) => new Resumption(this.contextOf(request), tasks, emit),
+    );
   }
 
   /**
@@ -99,9 +102,7 @@ export class A2AChatTransport<
   async loadMessages(chatId: string): Promise<Message[]> {
     const { client, stops } = this.contextOf({ chatId });
     await stops.deliver();
-    const tasks = await allTasks(client, { contextId: chatId, includeArtifacts: true });
-    for (const task of tasks) if (isUnderWay(task)) markUnread(task.id);
-    return (await messagesOf(tasks)) as Message[];
+    return (await loadHistory(client, chatId)) as Message[];
   }
 
   private streamOf(

@@ -6,7 +6,8 @@ import { receiptsOf } from '../../protocol/receipts.js';
 import { messageOf } from '../../protocol/transcript.js';
 import { toUIMessage } from './parts.js';
 import { emptyReply, replyIdOf, withChunks } from './replies.js';
-import { oldestFirst, pagesOf } from './task-list.js';
+import { allTasks, isUnderWay, oldestFirst, pagesOf } from './task-list.js';
+import { markRead, markUnread } from './unread.js';
 import { entriesOf } from './writing/entries.js';
 import { TaskWriter } from './writing/task-writer.js';
 
@@ -20,9 +21,26 @@ interface Turn extends Keyed {
 }
 
 /** What a page shows of these tasks, which come oldest first. */
-export async function messagesOf(tasks: Task[]): Promise<UIMessage[]> {
+export function messagesOf(tasks: Task[]): Promise<UIMessage[]> {
+  return toMessages(turnsOf(tasks));
+}
+
+/** All of a chat's messages. It notes which tasks a resume must then pick up, even if they end first. */
+export async function loadHistory(client: A2AClient, contextId: string): Promise<UIMessage[]> {
+  const tasks = await allTasks(client, { contextId, includeArtifacts: true });
+  const turns = turnsOf(tasks);
+  const standing = new Set(turns.map(({ taskId }) => taskId));
+  for (const task of tasks) {
+    if (isUnderWay(task)) markUnread(task.id);
+    // Another tab may have replaced a reply that this one was in the middle of.
+    else if (!standing.has(task.id)) markRead(task.id);
+  }
+  return toMessages(turns);
+}
+
+async function toMessages(turns: Turn[]): Promise<UIMessage[]> {
   const messages: UIMessage[] = [];
-  for (const { key, message, chunks } of turnsOf(tasks)) {
+  for (const { key, message, chunks } of turns) {
     if (message) messages.push(toUIMessage(message));
     messages.push(await withChunks(emptyReply(replyIdOf(key)), chunks));
   }

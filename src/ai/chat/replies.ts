@@ -26,6 +26,10 @@ export function stateChunk(state: A2AChatMetadata['a2a']['state'], error?: strin
   return { type: 'message-metadata', messageMetadata };
 }
 
+export function hasFailed({ metadata }: UIMessage): boolean {
+  return (metadata as Partial<A2AChatMetadata> | undefined)?.a2a?.state === 'failed';
+}
+
 export function emptyReply(id: string): UIMessage {
   const metadata: A2AChatMetadata = { a2a: { state: 'unfinished' } };
   return { id, role: 'assistant', parts: [], metadata };

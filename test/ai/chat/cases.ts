@@ -1,5 +1,6 @@
 import { beforeEach, describe, expect, it } from '@jest/globals';
 import { z } from 'zod';
+import { markUnread } from '../../../src/ai/chat/unread.js';
 import { sourcesArtifact } from '../../../src/protocol/sources.js';
 import { gate } from '../../client/support/helpers.js';
 import { until } from '../../support/until.js';
@@ -65,6 +66,31 @@ export function describeCases(world, { version, chat }) {
       expect(callsIn(other.messages, 'output-error')[0].errorText).toMatch(/task has ended/);
       expect(linesOf(await other.load())).toEqual([...DECLINED, 'No, wait', '<3>']);
       expect(world.paid).toEqual([]);
+    });
+
+    it('shows that it was paid, if another tab has approved it meanwhile', async () => {
+      const page = await askedFor50();
+      const other = await world.open('parallel', { id: page.id });
+      await other.resumed;
+      await press(other, true);
+      const paid = ['pay 50', '<1>[tool-pay 50 output-available]<2>'];
+      await sees(other, paid);
+      say(page, 'No, wait');
+      await seesAfterReload(page, [...paid, 'No, wait', '<3>']);
+    });
+
+    it('leaves it open if only others may answer it', async () => {
+      const schema = z.object({ approved: z.boolean() });
+      const question = { prompt: 'Sure?', schema, approverScopes: ['manager'] };
+      world.skill = (run) => (run.text === 'Pay' ? run.suspend('sure', question) : 'Fine.');
+      const page = await world.open('parallel');
+      for (const text of ['Pay', 'Hello']) await page.sendMessage({ text });
+      await seesAfterReload(page, [
+        'Pay',
+        '[tool-question approval-requested] (waiting)',
+        'Hello',
+        'Fine.',
+      ]);
     });
 
     it('cancels a task that will not take no for an answer', async () => {
@@ -318,6 +344,19 @@ export function describeCases(world, { version, chat }) {
       await sees(reloaded, ['hold', '<1>']);
     });
 
+    it('does not bring back a reply that another tab replaced while this one was away', async () => {
+      const page = await holding();
+      page.close();
+      const other = await world.open('parallel', { id: page.id });
+      await until(() => other.status === 'streaming');
+      await other.sendMessage({ text: 'Other', messageId: other.messages[0].id });
+      // The tabs of one process share their marks, and those of a browser do not.
+      markUnread((await world.tasksOf(page))[0].id);
+      const reloaded = await world.open('parallel', { id: page.id });
+      await reloaded.resumed;
+      await sees(reloaded, ['Other', '<2>']);
+    });
+
     it('shows nothing of another caller, who can replace nothing either', async () => {
       const ann = await world.open('parallel');
       await ann.sendMessage({ text: 'Mine' });
@@ -356,6 +395,21 @@ export function describeCases(world, { version, chat }) {
       stored.open();
       await seesAfterReload(page, lines);
       expect(await statesOf(page)).toEqual(['CANCELED', 'CANCELED']);
+    });
+
+    it('reaches a task that a reloaded page has yet to pick up', async () => {
+      const page = await holding();
+      page.close();
+      const slow = (url, init) =>
+        init.body?.includes('SubscribeToTask')
+          ? new Promise((_, fail) =>
+              init.signal.addEventListener('abort', () => fail(init.signal.reason)),
+            )
+          : fetch(url, init);
+      const reloaded = await world.open('parallel', { id: page.id, fetch: slow });
+      await until(() => reloaded.status === 'submitted');
+      await reloaded.stop();
+      await until(async () => (await statesOf(page))[0] === 'CANCELED');
     });
 
     it('and a yes are delivered once a server that restarts is back', async () => {

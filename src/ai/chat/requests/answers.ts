@@ -2,9 +2,10 @@ import { hasReason } from '../../../client/transport/retry.js';
 import type { JsonObject, Message } from '../../../protocol/model.js';
 import type { ChatRequest } from './chat-request.js';
 import type { Page } from '../page.js';
-import { answerIdOf, partsOfAnswer, requestChunk } from '../questions.js';
+import { answerIdOf, openQuestionsIn, partsOfAnswer, requestChunk } from '../questions.js';
 import type { Answer, ShownQuestion } from '../questions.js';
 import type { Sink } from '../replies.js';
+import { stoppedTasks } from '../stops.js';
 import type { TaskFollower } from '../task-follower.js';
 
 export type Content = Pick<Message, 'messageId' | 'parts' | 'metadata'>;
@@ -17,13 +18,21 @@ export class Answers {
     private readonly body: JsonObject | undefined,
   ) {}
 
-  /** Sends the answer of a question's buttons. If that fails, the buttons come back. */
-  async press(question: ShownQuestion, answer: Answer, sink: Sink): Promise<TaskFollower> {
+  /**
+   * Sends the answer of a question's buttons. If that fails, the buttons come back. An `isImplied`
+   * answer is not the user's own, so if it comes too late they are only shown the one that counted.
+   */
+  async press(
+    question: ShownQuestion,
+    answer: Answer,
+    sink: Sink,
+    isImplied = false,
+  ): Promise<TaskFollower> {
     const { ref } = question;
     const parts = partsOfAnswer(ref, answer);
     try {
       const content = parts && { messageId: answerIdOf(ref), parts };
-      return (await this.deliver(question, content, sink)).follower;
+      return (await this.deliver(question, content, sink, { isImplied })).follower;
     } catch (error) {
       sink(requestChunk(question));
       throw error;
@@ -38,7 +47,7 @@ export class Answers {
     question: ShownQuestion,
     content: Content | undefined,
     sink: Sink,
-    next?: Sink,
+    { next, isImplied }: { next?: Sink; isImplied?: boolean } = {},
   ): Promise<{ follower: TaskFollower; isTaken: boolean }> {
     const { taskId, suspensionId } = question.ref;
     const { client, session, stops } = this.request.context;
@@ -61,12 +70,16 @@ export class Answers {
       await client.cancelTask({ id: taskId }, { abortSignal: signal });
     } catch (error) {
       // The answer may have arrived, and set the task going.
-      if (this.request.cancels) stops.cancel({ id: taskId });
+      if (this.request.cancels) {
+        const asking = openQuestionsIn(this.page.messages).find(({ ref }) => ref.taskId === taskId);
+        if (asking) stoppedTasks.set(asking.replyId, taskId);
+        stops.cancel({ id: taskId });
+      }
       if (!hasReason(error, 'UNSUPPORTED_OPERATION', 'TASK_NOT_CANCELABLE')) throw error;
       refusal = error.message;
     }
     await follower.open({ id: taskId });
-    start(refusal);
+    start(isImplied ? undefined : refusal);
     return { follower, isTaken: refusal === undefined };
   }
 }

@@ -1,4 +1,6 @@
 import type { UIMessageChunk } from 'ai';
+import type { Task } from '../../../protocol/model.js';
+import { isUnderWay, tasksToResume } from '../task-list.js';
 import { ChatRequest, type RequestContext } from './chat-request.js';
 import type { Sink } from '../replies.js';
 
@@ -9,11 +11,12 @@ import type { Sink } from '../replies.js';
  */
 export class Resumption extends ChatRequest {
   private readonly replies = new Map<string, UIMessageChunk[]>();
+  private readonly reached = new Set<string>();
   private current: string | undefined;
 
   constructor(
     context: RequestContext,
-    private readonly taskIds: string[],
+    private readonly tasks: Task[],
     private readonly emit: Sink,
   ) {
     super(context);
@@ -22,13 +25,14 @@ export class Resumption extends ChatRequest {
   async perform(): Promise<void> {
     const following: Promise<void>[] = [];
     try {
-      for (const id of this.taskIds) {
+      for (const id of tasksToResume(this.tasks)) {
         const follower = this.follower((replyId) => (chunk) => this.write(replyId, chunk));
         // A message that is sent meanwhile must know where the page stands.
         await this.context.session.writes.run(async () => {
           await follower.open({ id });
           this.signal.throwIfAborted();
           follower.start();
+          this.reached.add(id);
         });
         following.push(follower.done);
       }
@@ -36,6 +40,14 @@ export class Resumption extends ChatRequest {
     } finally {
       this.leave(false);
     }
+  }
+
+  /** A stop also means the tasks that it has yet to reach. */
+  override leave(cancel: boolean): void {
+    const unreached = this.tasks.filter((task) => isUnderWay(task) && !this.reached.has(task.id));
+    const cancels = cancel && !this.signal.aborted;
+    super.leave(cancel);
+    if (cancels) for (const { id } of unreached) this.context.stops.cancel({ id });
   }
 
   private write(replyId: string, chunk: UIMessageChunk): void {

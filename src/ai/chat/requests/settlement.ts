@@ -1,4 +1,4 @@
-import { startTimer } from '../../../client/transport/retry.js';
+import { hasReason, startTimer, statusOf } from '../../../client/transport/retry.js';
 import type { Amendment, Page } from '../page.js';
 import { openQuestionsIn, requestChunk, takesWords } from '../questions.js';
 import type { Answer, OpenQuestion, ShownQuestion } from '../questions.js';
@@ -43,7 +43,12 @@ export class Settlement {
     // They are read anew, since a message that was sent just before this one has settled them.
     for (const question of this.questions()) {
       const words = question.replyId === lastReply?.id ? message : undefined;
-      follower = await this.settleTask(question, words, sink);
+      follower = await this.settleTask(question, words, sink).catch((error: unknown) => {
+        // A question that is gone, or that only others may answer, must not block the chat.
+        if (statusOf(error) !== 403 && !hasReason(error, 'TASK_NOT_FOUND')) throw error;
+        return undefined;
+      });
+      await this.show();
     }
     return follower;
   }
@@ -73,25 +78,29 @@ export class Settlement {
     const { answers } = this;
     const amendment = this.amend(first);
     const { sink } = amendment;
+    const given = first.answer?.reason === DECLINED.reason ? undefined : first.answer;
+    // The stored task says what became of the question, and the page's own guess is dropped.
+    if (first.answer && !given) sink(requestChunk(first));
     let question: ShownQuestion | undefined = first;
     for (let count = 0; question; count++) {
-      const answer = count === 0 ? first.answer : undefined;
       let follower: TaskFollower;
-      if (answer) follower = await answers.press(question, answer, sink);
+      if (given && count === 0) follower = await answers.press(question, given, sink);
       else if (question.ref.isSecret) break;
       else if (takesWords(question.ref)) {
         if (!words) break;
-        const delivery = await answers.deliver(question, words, sink, next);
+        const delivery = await answers.deliver(question, words, sink, { next, isImplied: true });
         await amendment.flush();
         if (delivery.isTaken) return delivery.follower;
         follower = delivery.follower;
-      } else if (count < MAX_DECLINES) follower = await answers.press(question, DECLINED, sink);
+      } else if (count < MAX_DECLINES)
+        follower = await answers.press(question, DECLINED, sink, true);
       else ({ follower } = await answers.deliver(question, undefined, sink));
 
       const shown = follower.done.then(() => amendment.flush());
       await within(PATIENCE_MS, shown);
       await amendment.flush();
-      question = follower.writer.question;
+      const asked: ShownQuestion | undefined = follower.writer.question;
+      question = asked?.ref.toolCallId === question.ref.toolCallId ? undefined : asked;
     }
     return undefined;
   }
