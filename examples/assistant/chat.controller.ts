@@ -23,7 +23,8 @@ export class ChatController {
 /** A real app has a build of its own for this. The demo runs `useChat` on Preact, as its console does. */
 async function bundlePage(): Promise<string> {
   const { outputFiles } = await build({
-    entryPoints: [fileURLToPath(new URL('page/main.js', import.meta.url))],
+    absWorkingDir: fileURLToPath(new URL('page', import.meta.url)),
+    entryPoints: ['main.js'],
     alias: { react: 'preact/compat' },
     bundle: true,
     minify: true,

@@ -409,7 +409,8 @@ export function describeCases(world, { version, chat }) {
       const reloaded = await world.open('parallel', { id: page.id, fetch: slow });
       await until(() => reloaded.status === 'submitted');
       await reloaded.stop();
-      await until(async () => (await statesOf(page))[0] === 'CANCELED');
+      expect(linesOf(await reloaded.load())).toEqual(['hold', '<1 (unfinished)']);
+      expect(await statesOf(page)).toEqual(['CANCELED']);
     });
 
     it('and a yes are delivered once a server that restarts is back', async () => {
