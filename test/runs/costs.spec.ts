@@ -116,7 +116,7 @@ describeOnPostgres('on a replica that runs nothing', () => {
 
     test('counts the entries in them against its memory, and leaves other readers the whole log', async () => {
       const task = await looping(acme, 3, [step('after', 'x'.repeat(5000) as any)]);
-      expect(await claim(5000)).toEqual({ claimed: [], stoppedBy: 'memory' });
+      expect(await claim(5000)).toEqual({ claimed: [], undecrypted: [], stoppedBy: 'memory' });
       await write(app, task, { replaySpans: [[0, 1], [6]], next: { to: 'queue' } });
       expect((await claim(5000)).claimed[0].task.log).toHaveLength(2);
       expect(await app.events(task)).toHaveLength(7);
@@ -142,6 +142,33 @@ describeOnPostgres('on a replica that runs nothing', () => {
         return app.app.get(InboxRepository).untaken(task.id, []);
       });
       expect(result).toMatchObject([{ body: 1, isPassed: false }]);
+      costs.push(blocks);
+    }
+    expect(costs[1]).toBeLessThan(costs[0] * 2);
+  });
+
+  test('the keys in use cost the same to find however much they encrypt', async () => {
+    const costs = [];
+    const task = await asleep(acme);
+    for (const count of [10, 5000]) {
+      await app.sql(
+        `WITH posts AS (
+           INSERT INTO $schema.inbox (task_id, is_taken, at, state, topic, body)
+           SELECT $1, true, now(), 'told', 'signal:go', '~forPost' || n % 2 || '.' || repeat('x', 100)
+           FROM generate_series(1, $2::int) n)
+         INSERT INTO $schema.task (id, updated_at, seq, state, agent, skill, caller, owner, context_id, key_ids)
+         SELECT gen_random_uuid(), now(), 1, 'TASK_STATE_COMPLETED', 'a', 's', 'c', 'o', n, ARRAY['forTask' || n % 2]
+         FROM generate_series(1, $2::int) n`,
+        [task.id, count],
+      );
+      const { blocks, result } = await blocksRead(app, /keys_in_use/, () => app.admin.get('stats'));
+      const missing = result.encryption.keys.filter(({ position }) => position === null);
+      expect(missing.map(({ id }) => id).sort()).toEqual([
+        'forPost0',
+        'forPost1',
+        'forTask0',
+        'forTask1',
+      ]);
       costs.push(blocks);
     }
     expect(costs[1]).toBeLessThan(costs[0] * 2);
