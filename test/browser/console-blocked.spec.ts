@@ -34,5 +34,20 @@ describeOnPostgres('a blocked task', () => {
       const { items } = await admin.get(`audit?taskId=${task.id}`);
       expect(items).toMatchObject([{ action: 'task.retry', details: { accept: true } }]);
     });
+
+    test('that needs a missing key is found from the overview, which names the key', async () => {
+      const task = await ann.send('Paris', { skill: 'book' });
+      const options = { ...store, encryptionKey: 'another'.repeat(5), encryptContent: true };
+      const writer = await startApp({ options: { ...options, runs: { concurrency: 0 } } });
+      await block(writer, task, 'DIVERGED', 'Sealed.').finally(writer.close);
+      const { keys } = (await admin.get('stats')).encryption;
+
+      await open('#/');
+      const card = page.getByRole('region', { name: 'Encryption keys' });
+      await card.getByText('Missing').waitFor();
+      await card.getByText(keys.at(-1).id).waitFor();
+      await card.getByRole('link', { name: 'Its newest task' }).click();
+      await see('The task cannot be decrypted');
+    });
   });
 });
