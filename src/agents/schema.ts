@@ -5,6 +5,7 @@ import { parseJson } from '../protocol/json.js';
 import type { JsonObject, Part } from '../protocol/model.js';
 import { dataOf, textOf } from '../protocol/parts.js';
 import { checkDto, dtoJsonSchema, isDto, type DtoClass } from './dto.js';
+import { withFieldsInPlace } from './schema-refs.js';
 import { describeDate, withDates } from './zod-dates.js';
 
 export type Checked = { value: unknown } | { problem: string };
@@ -81,7 +82,7 @@ function standardJsonSchema(schema: StandardSchemaV1): JsonObject {
   const { jsonSchema } = schema['~standard'] as Partial<StandardJSONSchemaV1.Props>;
   try {
     const libraryOptions = { unrepresentable: 'any', override: describeDate };
-    return jsonSchema?.input({ target: 'draft-2020-12', libraryOptions }) ?? {};
+    return withFieldsInPlace(jsonSchema?.input({ target: 'draft-2020-12', libraryOptions }) ?? {});
   } catch {
     return {};
   }
