@@ -1,8 +1,9 @@
 import {
   Injectable,
+  ValidationPipe,
   type OnApplicationBootstrap,
+  type PipeTransform,
   type Type,
-  type ValidationPipe,
 } from '@nestjs/common';
 import {
   ContextIdFactory,
@@ -20,7 +21,8 @@ import {
   type ProviderWrapper,
 } from './adopt-enhancers.js';
 import type { Handler } from './definitions.js';
-import { RUN_PARAM, type SkillRequest } from './param.decorators.js';
+import { isDto } from './dto-fields.js';
+import { INPUT_PARAM, RUN_PARAM, type SkillRequest } from './param.decorators.js';
 import { watchedMethod, watchHandlers, watchRequest } from './watch-handlers.js';
 
 type Instance = Record<string, Method>;
@@ -105,9 +107,14 @@ export class HandlerFactory implements OnApplicationBootstrap {
     const container = { getModules: (): ModulesContainer => this.modules };
     const creator = ExternalContextCreator.fromContainer(container as never);
     const pipe = creator.getParamValue.bind(creator);
-    // Like `@Req()` in a controller, `@Run()` is not input, and so goes through no pipe.
-    creator.getParamValue = (value, metadata, pipes) =>
-      pipe(value, metadata, (metadata.data as unknown) === RUN_PARAM ? [] : pipes);
+    creator.getParamValue = (value, metadata, pipes) => {
+      const data: unknown = metadata.data;
+      // Like `@Req()` in a controller, `@Run()` is not input, and so goes through no pipe.
+      if (data === RUN_PARAM) return pipe(value, metadata, []);
+      if (data !== INPUT_PARAM) return pipe(value, metadata, pipes);
+      const left = isDto(metadata.metatype) ? pipes.filter((one) => !convertsAgain(one)) : pipes;
+      return pipe(value, { ...metadata, data: undefined }, left);
+    };
     // Nest 11 looks for the module by the agent's class, which need not be its token.
     creator.getContextModuleKey = () => host?.token ?? '';
     watchHandlers(creator);
@@ -123,6 +130,14 @@ async function resolve(
   const contextId = ContextIdFactory.create();
   moduleRef.registerRequestByContextId(request, contextId);
   return [await moduleRef.resolve<Instance>(provider.token, contextId), contextId];
+}
+
+/**
+ * Such a pipe has checked the JSON before the task was made. Given the DTO, it would apply each
+ * `@Transform` a second time.
+ */
+function convertsAgain(pipe: PipeTransform): boolean {
+  return pipe instanceof ValidationPipe && Reflect.get(pipe, 'validateCustomDecorators') === true;
 }
 
 function isShared(provider: ProviderWrapper): boolean {

@@ -8,6 +8,9 @@ export const INPUT_METADATA = 'nest-a2a:input';
 /** Tells the `@Run()` parameter from those that pipes apply to. */
 export const RUN_PARAM = Symbol('run');
 
+/** Tells the `@Input()` parameter from those of the app's own decorators. */
+export const INPUT_PARAM = Symbol('input');
+
 export interface InputMetadata {
   index: number;
   schema?: Schema;
@@ -53,7 +56,7 @@ export function Input(schema?: Schema): ParameterDecorator {
       target,
       method,
     );
-    inputParam()(target, method, index);
+    inputParam(INPUT_PARAM)(target, method, index);
   };
 }
 

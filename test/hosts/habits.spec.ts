@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { Injectable, UnprocessableEntityException, UsePipes, ValidationPipe } from '@nestjs/common';
 import { DocumentBuilder, SwaggerModule } from '@nestjs/swagger';
-import { Type } from 'class-transformer';
+import { Transform, Type } from 'class-transformer';
 import { IsInt, IsOptional, IsString, ValidateNested } from 'class-validator';
 import { A2AAgent, A2ATasksService, Input, Skill } from 'nest-a2a';
 import { startApp } from '../support/app.js';
@@ -21,6 +21,10 @@ class Claim {
   @IsOptional() @ValidateNested() @Type(() => Payee) payee?: Payee;
 }
 
+class Price {
+  @Transform(({ value }) => value * 100) @IsInt() cents: number;
+}
+
 @Injectable()
 class StrictPipe extends ValidationPipe {
   constructor() {
@@ -37,6 +41,11 @@ class ClaimsAgent {
     return claim;
   }
   @Skill({ description, extendedCardOnly: true }) hidden() {}
+  @Skill({ description, extendedCardOnly: true })
+  @UsePipes(new ValidationPipe({ ...STRICT, validateCustomDecorators: true }))
+  price(@Input() price: Price) {
+    return price;
+  }
 }
 
 @A2AAgent({ id: 'audits', name: 'Audits', description, default: true })
@@ -79,6 +88,12 @@ describe('a ValidationPipe on a skill', () => {
     const claim = { amount: 5, payee: { name: 'Acme' } };
     expect(outputsOf(await claims.send(claim, { skill: 'strict' }))).toEqual([claim]);
     expect(outputsOf(await claims.send({ ...claim, x: 1 }, { skill: 'lenient' }))).toEqual([claim]);
+  });
+
+  test('converts nothing twice with validateCustomDecorators, and still refuses', async () => {
+    const options = { skill: 'price' };
+    expect(outputsOf(await claims.send({ cents: 2 }, options))).toEqual([{ cents: 200 }]);
+    await expect(claims.send({ cents: 2, x: 1 }, options)).rejects.toThrow('x should not exist');
   });
 
   test("applies as a class on the agent, with its own error, and to the app's own sends", async () => {
