@@ -1,7 +1,9 @@
-import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, jest, test } from '@jest/globals';
 import { Expose, Type } from 'class-transformer';
 import { IsInt, IsOptional, IsString, Min, Validate, ValidatorConstraint } from 'class-validator';
 import { z } from 'zod';
+import { TaskWatcher } from '../../src/tasks/events/task-watcher.js';
+import { VoteData } from '../../src/tasks/vote-data.js';
 import { Admin } from '../admin/support/admin.js';
 import { useRig } from '../runs/support/rig.js';
 import { script } from '../runs/support/scripts.js';
@@ -271,6 +273,30 @@ describe("the task's own run judges", () => {
     expect((await joe.post(id, yes(80))).body.state).toBe('approved');
     expect(await rig.resultOf(task)).toEqual(euros(80));
     expect((await rig.kinds(task)).filter((kind) => kind === 'judged')).toHaveLength(3);
+  });
+
+  test('and a vote is a 503, and is not counted later, if that run does not come', async () => {
+    const { task, id } = await open((run) => run.step('review', () => ask(run)));
+    await rig.unloaded(task);
+    await rig.admin.post('agents/script/skills/plain/pause');
+    const timedOut = jest.spyOn(TaskWatcher.prototype, 'until').mockResolvedValueOnce(undefined);
+    const { status, body } = await maria.post(id, yes(80));
+    timedOut.mockRestore();
+    await rig.admin.post('agents/script/skills/plain/resume');
+    expect([status, body.message]).toEqual([503, expect.stringContaining('was not counted')]);
+    expect((await joe.post(id, yes(70))).body.state).toBe('approved');
+    const result = await rig.resultOf(task);
+    expect([namesOf(result), result.data]).toEqual([['joe'], euros(70)]);
+  });
+
+  test('and a vote is a 503 if its approval is open again once its data has found it closed', async () => {
+    const { id } = await open();
+    const closed = jest.spyOn(VoteData.prototype, 'judge').mockResolvedValueOnce(undefined);
+    const { status } = await maria.post(id, yes(101));
+    closed.mockRestore();
+    expect(status).toBe(503);
+    expect(await maria.get(id)).toMatchObject({ state: 'open', votes: [] });
+    expect((await maria.post(id, yes(80))).body.state).toBe('approved');
   });
 
   describeOnPostgres('for a replica that lacks the skill', () => {
