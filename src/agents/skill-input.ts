@@ -54,14 +54,22 @@ export function checkInputModes(
   skill: SkillDefinition,
   message: Message,
 ): void {
-  const modes = skill.options.inputModes ?? agent.defaultInputModes ?? agent.inputModes;
-  if (!modes?.length) return;
-  const index = message.parts.findIndex((part) => !modes.some((mode) => matches(mode, part)));
+  const modes = inputModesOf(agent, skill);
+  const index = message.parts.findIndex((part) => !fitsModes(modes, part));
   if (index < 0) return;
   throw new A2AError(
     'CONTENT_TYPE_NOT_SUPPORTED',
     `The media type of message.parts[${index}] is not supported. This skill takes ${modes.join(', ')}.`,
   );
+}
+
+/** It is empty if neither declared any. */
+export function inputModesOf(agent: A2AAgentOptions, { options }: SkillDefinition): string[] {
+  return options.inputModes ?? agent.defaultInputModes ?? agent.inputModes ?? [];
+}
+
+export function fitsModes(modes: string[], part: Part): boolean {
+  return modes.length === 0 || modes.some((mode) => matches(mode, part));
 }
 
 function matches(mode: string, part: Part): boolean {

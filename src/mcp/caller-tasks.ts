@@ -52,7 +52,8 @@ export class CallerTasks {
   /** Sends a message, and follows its task for a while. A direct reply has none. */
   async send(call: Call, message: Message, patience: Patience): Promise<Standing | Message> {
     const routed = await this.tasks.admit(call, { message });
-    return 'message' in routed ? routed.message : this.polls.wait(routed.task, patience);
+    if ('message' in routed) return routed.message;
+    return this.polls.wait(routed.task, patience, routed.answered);
   }
 
   async answer(
@@ -95,15 +96,18 @@ export class CallerTasks {
         return await this.answer(call, { taskId, question, value: value ?? '' }, 'form', patience);
       await this.tasks.cancel(call, { id: taskId });
     } catch (error) {
-      if (hasMovedOn(error)) return 'stale';
-      throw error;
+      if (!isRefusal(error)) throw error;
+      // If the question is still shown, the cause is another, such as a read-only replica.
+      const { question: shown } = standingOf(await this.polls.read(call, taskId));
+      if (shown && questionOf(shown).key === question.key) throw error;
+      return 'stale';
     }
     return standingOf(await this.polls.read(call, taskId));
   }
 }
 
-/** Whether the task refused an answer or a cancel because something else came first. */
-export function hasMovedOn(error: unknown): error is A2AError {
+/** Whether an answer or a cancel was refused, most often because something else came first. */
+export function isRefusal(error: unknown): error is A2AError {
   return (
     error instanceof A2AError &&
     ['UNSUPPORTED_OPERATION', 'TASK_NOT_CANCELABLE'].includes(error.reason)

@@ -39,4 +39,12 @@ test('only a schema that needs nothing beside "approved" has a no', () => {
   expect(refusalIn(json(z.object({ approved })))).toEqual({ approved: false });
   expect(refusalIn(json(z.object({ approved, amount: z.number() })))).toBeUndefined();
   expect(refusalIn({})).toBeUndefined();
+  for (const other of [z.literal(true), z.coerce.number()])
+    expect(refusalIn(json(z.object({ approved: other })))).toBeUndefined();
+});
+
+test("a remote agent's malformed schema gives a form or none, and no error", () => {
+  const schema = { type: 'object', required: true, properties: { a: { type: 'string' } } };
+  expect([formOf(schema).schema.required, refusalIn(schema)]).toEqual([[], undefined]);
+  for (const anyOf of [[null], 'text']) expect(formOf({ anyOf })).toBeUndefined();
 });

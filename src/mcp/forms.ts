@@ -30,7 +30,7 @@ export function formOf(schema: JsonObject): Form | undefined {
   const takesOthers = isJsonObject(schema.additionalProperties) && fields.length === 0;
   if (takesOthers || entries.some(([, field]) => !field)) return undefined;
   if (fields.length === 0 && !schema.properties) return undefined;
-  const required = (schema.required ?? []) as string[];
+  const required = requiredIn(schema);
   // A form has no null, so a field that may be null is optional there, and null if it is left out.
   const nullable = required.filter((name) =>
     fields.some(([one, field]) => one === name && allowsNull(field)),
@@ -49,10 +49,19 @@ export function formOf(schema: JsonObject): Form | undefined {
 }
 
 /** The answer that means no, if the schema has one. */
-export function refusalIn({ properties, required = [] }: JsonObject): JsonObject | undefined {
-  const hasApproved = isJsonObject(properties) && 'approved' in properties;
-  const needsNoMore = (required as string[]).every((name) => name === 'approved');
-  return hasApproved && needsNoMore ? { approved: false } : undefined;
+export function refusalIn(schema: JsonObject): JsonObject | undefined {
+  const { approved } = Object(schema.properties) as JsonObject;
+  const mayBeFalse =
+    isJsonObject(approved) &&
+    kindOf(approved)?.type === 'boolean' &&
+    valuesOf(approved).some((value) => value === undefined || value === false);
+  const needsNoMore = requiredIn(schema).every((name) => name === 'approved');
+  return mayBeFalse && needsNoMore ? { approved: false } : undefined;
+}
+
+/** A remote agent's schema may be any JSON. */
+function requiredIn({ required }: JsonObject): string[] {
+  return Array.isArray(required) ? required.filter((name) => typeof name === 'string') : [];
 }
 
 function fieldOf(schema: unknown): JsonObject | undefined {
@@ -122,5 +131,5 @@ function allowsNull(schema: unknown): boolean {
 }
 
 function branchesOf({ anyOf, oneOf }: JsonObject): JsonObject[] {
-  return (anyOf ?? oneOf ?? []) as JsonObject[];
+  return [anyOf ?? oneOf ?? []].flat().map((branch) => (isJsonObject(branch) ? branch : {}));
 }

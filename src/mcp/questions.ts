@@ -1,6 +1,6 @@
 import type { InputRequests } from '@modelcontextprotocol/server';
 import { hasScopes } from '../api/caller.js';
-import type { SuspensionData } from '../protocol/extensions.js';
+import { isForApprovers, type SuspensionData } from '../protocol/extensions.js';
 import { isJsonObject } from '../protocol/json.js';
 import type { JsonObject } from '../protocol/model.js';
 import { dataOf, textOf } from '../protocol/parts.js';
@@ -28,7 +28,8 @@ export function questionOf({ status, suspension, showing }: ShownQuestion): Ques
   const { suspendPayload, resumeSchema: schema = {} } = (dataOf(parts) ?? {}) as SuspensionData;
   const isEmpty = isJsonObject(suspendPayload) && Object.keys(suspendPayload).length === 0;
   const scopes = suspension.approverScopes ?? [];
-  const isApproval = scopes.length > 0 || namesWhatToRun(suspendPayload, schema);
+  const isApproval =
+    scopes.length > 0 || isForApprovers(status) || namesWhatToRun(suspendPayload, schema);
   const plain = isApproval ? 'an approval' : 'an answer';
   return {
     id: suspension.id,

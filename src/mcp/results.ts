@@ -52,13 +52,15 @@ function finalResult({ status, artifacts = [] }: Task): CallToolResult {
 
 /** A client may show a model only the text or only the structured content, so each is enough. */
 function interimResult(
-  { task, question: entry }: Standing,
+  { task, question: entry, isBlocked }: Standing,
   modelMayApprove: boolean,
 ): CallToolResult {
   const { id: taskId, status } = task;
   const state = status.state;
   if (!entry) {
-    const when = approvalIdOf(status) ? 'later' : 'now';
+    // `task_status` does not wait for people, so a model that called it now would do so in a tight loop.
+    const waitsForPeople = isBlocked || approvalIdOf(status) !== undefined;
+    const when = waitsForPeople ? 'later' : 'now';
     const lines = [
       `The task ${taskId} has not finished.`,
       activityOf(task),
@@ -66,7 +68,11 @@ function interimResult(
     ];
     return {
       ...textResult(lines.filter(Boolean).join('\n')),
-      structuredContent: compact({ taskId, state, note: approvalIdOf(status) && activityOf(task) }),
+      structuredContent: compact({
+        taskId,
+        state,
+        note: waitsForPeople ? activityOf(task) : undefined,
+      }),
     };
   }
   const question = questionOf(entry);
@@ -80,11 +86,17 @@ function interimResult(
   const lines = [
     `The task ${taskId} has not finished. It asks: ${prompt}`,
     payload === undefined ? '' : `About: ${JSON.stringify(payload)}`,
-    note ?? `Call task_answer with the taskId "${taskId}", the questionId "${id}" and an answer that ${fitting}`,
+    note ??
+      `Call task_answer with the taskId "${taskId}", the questionId "${id}" and an answer that ${fitting}`,
     'task_cancel stops the task.',
   ];
   return {
     ...textResult(lines.filter(Boolean).join('\n')),
-    structuredContent: compact({ taskId, state, question: compact({ id, prompt, schema, payload }), note }),
+    structuredContent: compact({
+      taskId,
+      state,
+      question: compact({ id, prompt, schema, payload }),
+      note,
+    }),
   };
 }

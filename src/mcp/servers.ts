@@ -9,12 +9,12 @@ import {
 import { TasksExtension, type TaskStore } from '@modelcontextprotocol/server/ext/tasks';
 import { Injectable } from '@nestjs/common';
 import { keepsStatus, publicError } from '../http/errors.js';
-import type { A2AError } from '../protocol/errors.js';
+import { A2AError } from '../protocol/errors.js';
 import type { Operation } from '../protocol/methods.js';
 import type { Call } from '../tasks/call.js';
 import { standingOf, TaskPolls, type Standing } from '../tasks/task-polls.js';
 import { TaskService } from '../tasks/task.service.js';
-import { CallerTasks, hasMovedOn } from './caller-tasks.js';
+import { CallerTasks } from './caller-tasks.js';
 import { errorResult } from './content.js';
 import type { Exchange } from './exchange.js';
 import { McpSettings } from './mcp.options.js';
@@ -108,7 +108,7 @@ export class McpServers {
       cancel: (id) =>
         perform(id, 'CancelTask', async (call) => {
           await this.tasks.cancel(call, { id }).catch((error: unknown) => {
-            if (!hasMovedOn(error)) throw error;
+            if (!(error instanceof A2AError && error.reason === 'TASK_NOT_CANCELABLE')) throw error;
           });
           return true;
         }),

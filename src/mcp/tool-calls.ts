@@ -10,13 +10,14 @@ import { Injectable } from '@nestjs/common';
 import { A2AError } from '../protocol/errors.js';
 import type { JsonObject, TaskStatus } from '../protocol/model.js';
 import { textOf } from '../protocol/parts.js';
+import { refusalIn } from '../protocol/refusals.js';
 import { isSettled, isTerminal } from '../protocol/task-state.js';
 import { invalidParams } from '../protocol/validation/read-dto.js';
 import type { Call } from '../tasks/call.js';
 import { standingOf, TaskPolls, type Patience, type Standing } from '../tasks/task-polls.js';
 import { TaskService } from '../tasks/task.service.js';
 import { userMessage } from '../tasks/user-message.js';
-import { CallerTasks, hasMovedOn } from './caller-tasks.js';
+import { CallerTasks, isRefusal } from './caller-tasks.js';
 import { outputResult, textResult } from './content.js';
 import type { Exchange } from './exchange.js';
 import { McpSettings } from './mcp.options.js';
@@ -138,10 +139,13 @@ export class ToolCalls {
       try {
         const given = { taskId, question, value: args.answer };
         const after = await this.callerTasks.answer(call, given, 'model', this.patience(toolCall));
-        const isAskedAgain = after.question?.suspension.id === questionId;
+        // A subagent's question comes back under another id.
+        const isAskedAgain =
+          after.question?.suspension.id === questionId ||
+          refusalIn(after.question?.status.message) !== undefined;
         return isAskedAgain ? this.refused('', after) : this.present(after, exchange);
       } catch (error) {
-        if (!hasMovedOn(error)) throw error;
+        if (!isRefusal(error)) throw error;
         return this.refused(error.message, standingOf(await this.polls.read(call, taskId)));
       }
     });

@@ -2,6 +2,7 @@ import type { Tool } from '@modelcontextprotocol/server';
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { AgentRegistry } from '../agents/agent-registry.js';
 import type { AgentDefinition, SkillDefinition } from '../agents/definitions.js';
+import { inputModesOf } from '../agents/skill-input.js';
 import { hasScopes, type Caller } from '../api/caller.js';
 import { A2AError } from '../protocol/errors.js';
 import { Admission } from '../tasks/admission/admission.js';
@@ -83,7 +84,7 @@ export class ToolCatalog implements OnApplicationBootstrap {
           'Give it another "id", or leave its agent out of "agents".',
       );
     }
-    const input = toolInputOf(skill);
+    const input = toolInputOf(skill, inputModesOf(agent.options, skill));
     const title = `${agent.options.name}: ${skill.options.name || skill.id}`;
     const listing = { name, title, description: descriptionOf(skill), inputSchema: input.schema };
     this.tools.set(name, { skill, input, listing });

@@ -1,6 +1,7 @@
 import type { Tool } from '@modelcontextprotocol/server';
 import type { SkillDefinition } from '../agents/definitions.js';
 import { jsonSchemaOf } from '../agents/schema.js';
+import { fitsModes } from '../agents/skill-input.js';
 import type { JsonObject, Part } from '../protocol/model.js';
 import { invalidParams } from '../protocol/validation/read-dto.js';
 
@@ -22,11 +23,28 @@ const ANYTHING: ToolInput = {
   schema: { type: 'object', properties: MESSAGE },
   partsOf({ message = '', ...data }) {
     const text = { text: textArgument({ message }, 'message') };
-    return Object.keys(data).length > 0 ? [text, { data }] : [text];
+    if (Object.keys(data).length === 0) return [text];
+    return text.text ? [text, { data }] : [{ data }];
   },
 };
 
-export function toolInputOf({ input }: SkillDefinition): ToolInput {
+/** A client cannot choose a media type, so the arguments take one of the skill's input `modes`. */
+export function toolInputOf({ input }: SkillDefinition, modes: string[]): ToolInput {
+  const plain = plainInputOf(input);
+  const textTypes = ['text/plain', ...modes.filter((mode) => /^\s*text\//i.test(mode))];
+  const inMode = (part: Part): Part => {
+    if (fitsModes(modes, part)) return part;
+    // Only a schema reads text as JSON.
+    const text = part.text ?? (input === 'any' ? undefined : JSON.stringify(part.data));
+    const others: Part[] =
+      text === undefined ? [] : textTypes.map((mediaType) => ({ text, mediaType }));
+    if (input === 'any' && text === '') others.push({ data: {} });
+    return others.find((other) => fitsModes(modes, other)) ?? part;
+  };
+  return { schema: plain.schema, partsOf: (args) => plain.partsOf(args).map(inMode) };
+}
+
+function plainInputOf(input: SkillDefinition['input']): ToolInput {
   if (input === 'text') return TEXT;
   if (input === 'any') return ANYTHING;
   const schema = jsonSchemaOf(input);

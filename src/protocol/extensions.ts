@@ -31,6 +31,11 @@ export function approvalIdOf({ state, message }: TaskStatus): string | undefined
     .find((id) => typeof id === 'string');
 }
 
+/** Whether a question is marked as one for approvers, here or at a subagent that it comes from. */
+export function isForApprovers(status: TaskStatus | undefined): boolean {
+  return status?.message?.metadata?.forApprovers === true;
+}
+
 /** The data part of a paused task's status message. */
 export interface SuspensionData {
   suspendPayload?: unknown;

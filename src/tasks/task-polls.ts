@@ -2,14 +2,16 @@ import { Injectable } from '@nestjs/common';
 import type { Caller } from '../api/caller.js';
 import { A2AConfig } from '../lib/config.js';
 import { openingOf, statusOf, type LogEntry, type SuspendedEntry } from '../log/entries.js';
-import { shownQuestion } from '../log/questions.js';
+import { shownQuestion, whyUnused } from '../log/questions.js';
 import { snapshotOf } from '../log/snapshot.js';
 import { A2AError } from '../protocol/errors.js';
 import type { Task, TaskStatus } from '../protocol/model.js';
 import { keysOf, type StoredTask } from '../store/task/task-row.js';
 import { TaskRepository } from '../store/task/task.repository.js';
+import { blockOf } from './blocked.js';
 import { found, type Call } from './call.js';
 import { TaskWatcher } from './events/task-watcher.js';
+import { hadNoEffect } from './task-answers.js';
 
 /** How a task stands, for a client that polls it. */
 export interface Standing {
@@ -18,6 +20,7 @@ export interface Standing {
   skill: string;
   createdAt: string;
   question?: ShownQuestion;
+  isBlocked: boolean;
 }
 
 export interface ShownQuestion extends SuspendedEntry {
@@ -52,11 +55,20 @@ export class TaskPolls {
     return found(await this.tasks.reader.find(owner, id, 'visible'));
   }
 
-  /** The task once it has paused, blocked or ended, or as it is when the patience runs out. */
-  async wait(stored: StoredTask, { ms, onStatus, onHangUp }: Patience): Promise<Standing> {
+  /**
+   * The task once it has paused, blocked or ended, or as it is when the patience runs out. Throws if
+   * the answer just given to the question `answered` has no effect.
+   */
+  async wait(
+    stored: StoredTask,
+    { ms, onStatus, onHangUp }: Patience,
+    answered?: string,
+  ): Promise<Standing> {
     const statuses: LogEntry[] = [];
     let timer: NodeJS.Timeout | undefined;
     const inspect = (entry: LogEntry): void => {
+      const reason = answered === undefined ? undefined : whyUnused(entry, answered);
+      if (reason) throw hadNoEffect(reason);
       const status = statusOf(entry);
       if (!status) return;
       statuses.push(entry);
@@ -72,12 +84,7 @@ export class TaskPolls {
           onHangUp(giveUp);
         },
       });
-      return {
-        task,
-        skill: stored.skill,
-        createdAt: createdAt(stored),
-        question: questionIn([...stored.log, ...statuses]),
-      };
+      return standingAt({ ...stored, log: [...stored.log, ...statuses] }, task);
     } catch (error) {
       // An error would hide the task's id, and a client that tried again would make a second task.
       if (error instanceof A2AError && error.reason === 'UNAVAILABLE') return standingOf(stored);
@@ -107,12 +114,16 @@ export class TaskPolls {
 }
 
 export function standingOf(stored: StoredTask): Standing {
-  const task = snapshotOf(stored, 0);
+  return standingAt(stored, snapshotOf(stored, 0));
+}
+
+function standingAt(stored: StoredTask, task: Task): Standing {
   return {
     task,
     skill: stored.skill,
     createdAt: createdAt(stored),
     question: questionIn(stored.log),
+    isBlocked: blockOf(stored.log) !== undefined,
   };
 }
 

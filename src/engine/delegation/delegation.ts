@@ -2,6 +2,7 @@ import type { DelegateOptions } from '../../api/run-options.js';
 import type { RemoteResult } from '../../client/remote/types.js';
 import type { LogEntry } from '../../log/entries.js';
 import { statusSaying } from '../../log/status.js';
+import { isForApprovers } from '../../protocol/extensions.js';
 import { refusalIn } from '../../protocol/refusals.js';
 import { race } from '../calls/race.js';
 import type { Driver } from '../driver.js';
@@ -77,6 +78,7 @@ export class Delegation {
       prompt: turn.prompt ?? '',
       payload: turn.suspendPayload,
       resumeSchema: turn.resumeSchema ?? {},
+      isForApproversBelow: isForApprovers(turn.task?.status),
       refusedBelow: refusalIn(turn.task?.status.message),
       approverScopes: scopes.length > 0 ? [...new Set(scopes)] : undefined,
       expiresInMs: this.options.expiresInMs,

@@ -27,6 +27,8 @@ export interface QuestionOptions extends SuspendOptions {
   resumeSchema?: JsonObject;
   /** Why that agent refused the last answer. Its prompt already says so. */
   refusedBelow?: string;
+  /** That agent has `approverScopes` for it, which a remote one does not name. */
+  isForApproversBelow?: boolean;
 }
 
 export interface Reply extends Said {
@@ -78,6 +80,8 @@ export function question(run: Driver, options: QuestionOptions): Wait<Reply> {
       const status = statusSaying(run.task, state, { text }, { data });
       const reason = suspension.refusal ?? options.refusedBelow;
       if (status.message && reason !== undefined) status.message.metadata = refusalMetadata(reason);
+      if (status.message && (suspension.approverScopes?.length || options.isForApproversBelow))
+        status.message.metadata = { ...status.message.metadata, forApprovers: true };
       return { kind: 'suspended', status, suspension };
     },
     receive([first]) {
