@@ -54,7 +54,10 @@ export abstract class DeliveryWorker extends JobWorker<DeliveryJob> {
       delivered = await this.deliver(delivery, stopping);
     } catch (error) {
       // That is no try, so the delivery is not given up however long its key is missing.
-      if (error instanceof DecryptionError) throw error;
+      if (error instanceof DecryptionError) {
+        await this.deliveries.recordUndecrypted(delivery, error);
+        throw error;
+      }
       if (stopping.aborted || isUnavailable(error)) return 'retry';
       const { message, code } = error as NodeJS.ErrnoException;
       if (!(await this.record(delivery, message || code || 'The request failed.'))) return 'done';
@@ -67,8 +70,7 @@ export abstract class DeliveryWorker extends JobWorker<DeliveryJob> {
       // The dropped delivery's own job will find nothing, so this one goes on to the next in line.
       return this.handle(job, stopping);
     }
-    await this.record(delivery);
-    return 'done';
+    return (await this.record(delivery)) ? 'retry' : 'done';
   }
 
   /** Resolves to whether the delivery is still owed. */

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from '@jest/globals';
 import { A2AAgent, Run, Skill } from 'nest-a2a';
 import pg from 'pg';
+import { listener } from '../events/support/claims.js';
 import {
   fail,
   play,
@@ -284,6 +285,32 @@ describeOnPostgres('encryptContent, as replicas and keys change', () => {
     await until(async () => (await host.row(undoing)).undo === 'done');
     expect(statusText(await host.caller.answer(asking, 'one'))).toBe('Second?');
     await until(() => hooks.requestsTo('/later').length > before);
+  });
+
+  test('a delivery whose key is lost is shown as failing, and does not keep its task for ever', async () => {
+    const providers = [listener('Books', {})];
+    const options = { ...store, encryptContent: true };
+    const before = await startScripts({ providers, options: { ...options, encryptionKey: OLD } });
+    running.add(before);
+    const configuration = { taskPushNotificationConfig: { url: `${hooks.url}/lost` } };
+    const task = await before.start((run) => run.waitForSignal('never'), { configuration });
+    await before.unloaded(task);
+    await stopAll();
+    const host = await startScripts({ providers, options: { ...options, encryptionKey: NEW } });
+    running.add(host);
+    await host.admin.post('tasks/cancel', { agent: 'script' });
+    const failing = async () => (await host.admin.get('deliveries?state=failing')).items;
+    await until(async () => (await failing()).length === 2);
+    expect(await failing()).toMatchObject(
+      Array(2).fill({ state: 'pending', attempts: 0, lastError: expect.stringMatching(MISSING) }),
+    );
+
+    const purge = () => host.tasks.purge({ agent: 'script' });
+    const queued = `UPDATE $schema.webhook_delivery SET queued_at = now() - $1::interval`;
+    await host.sql(queued, ['23 hours']);
+    expect((await purge()).kept).toMatchObject([{ reason: 'OWES_DELIVERY' }]);
+    await host.sql(queued, ['25 hours']);
+    expect(await purge()).toMatchObject({ taskIds: [task.id], kept: [] });
   });
 
   test('an embedded database can have it too', async () => {

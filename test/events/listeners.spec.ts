@@ -27,7 +27,7 @@ beforeAll(async () => {
       ),
       listener('Moody', { id: 'moody' }, (event, context) => {
         moody.push(event);
-        return moods.get(event.caller.id)?.(context);
+        return moods.get(event.caller.id)?.(context, event);
       }),
       listener('Hasty', { skill: 'reject', timeoutMs: 50 }, (event, context) =>
         moods.get(`${event.caller.id} hasty`)?.(context),
@@ -218,6 +218,33 @@ describe('a listener that fails', () => {
     expect(statesOf(moody, task)).toHaveLength(before + 1);
   });
 
+  test.each(['has been delivered', 'is in its call'])(
+    "ends on a task's latest event, which %s when a dead one is sent again",
+    async (when) => {
+      let release;
+      const isInCall = when === 'is in its call';
+      moods.set('lou', (_, { state }) => {
+        if (state === 'TASK_STATE_INPUT_REQUIRED') throw new Error('No.');
+        return isInCall && new Promise((resolve) => (release = resolve));
+      });
+      const lou = await desk.caller('lou', 'claims');
+      const task = await lou.send('x', { skill: 'ask' });
+      const { id } = await failingOf(task);
+      await desk.sql(`UPDATE $schema.webhook_delivery SET queued_at = '2000-01-01' WHERE id = $1`, [
+        id,
+      ]);
+      await until(async () => (await failingOf(task)).state === 'dead');
+      await lou.call('CancelTask', { id: task.id });
+      await (isInCall ? until(() => release) : heard(task, 2));
+
+      moods.delete('lou');
+      await admin.post('deliveries/retry', { listener: 'moody', taskId: task.id });
+      release?.();
+      await heard(task, 2);
+      expect(statesOf(moody, task).slice(-3)).toEqual(['CANCELED', 'INPUT_REQUIRED', 'CANCELED']);
+    },
+  );
+
   test('by hanging holds up no other task, of its tenant or of another', async () => {
     const releases = [];
     moods.set('max', () => new Promise((resolve) => releases.push(resolve)));
@@ -240,6 +267,17 @@ describe('a listener that fails', () => {
       [{ attempts: 2, lastError: 'TimeoutError: It did not return within 50 ms (timeoutMs).' }],
     );
   });
+});
+
+test('a listener can purge the task that it is told of, once the others have been told', async () => {
+  const results = [];
+  moods.set('pia', async (_, event) => {
+    await until(() => statesOf(all, { id: event.taskId }).length > 0);
+    results.push(await tasks.purge({ caller: 'pia' }));
+  });
+  const task = await (await desk.caller('pia', 'claims')).start('x');
+  await until(() => results.length > 0);
+  expect(results).toMatchObject([{ taskIds: [task.id], kept: [] }]);
 });
 
 test('a listener that a replica has cannot be forgotten, and an unknown one is not found', async () => {

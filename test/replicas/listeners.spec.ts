@@ -101,7 +101,7 @@ describeOnPostgres('replicas with different listeners', () => {
     expect(await deliveriesOf(await ann.send('x', { skill: 'ask' }))).toEqual([]);
   });
 
-  test('stop owing a removed listener when an operator forgets it, or after a day', async () => {
+  test('keep the events of a listener that is gone, as dead after a day, until it is forgotten', async () => {
     await (await start([books({}, 'Forgotten'), books({}, 'Left')])).close();
     const task = await ann.send('x');
     expect((await gateway.admin.post('listeners/Forgotten.on/forget')).body).toEqual({
@@ -121,7 +121,14 @@ describeOnPostgres('replicas with different listeners', () => {
       { id: 'Left.on', replicas: 0, pending: 0, dead: 1 },
     ]);
     expect(await gateway.sql('SELECT FROM $schema.job')).toEqual([]);
-    expect(await deliveriesOf(await ann.send('x'))).toEqual([]);
+
+    const later = await ann.send('x');
+    await sweep();
+    expect(await deliveriesOf(later)).toMatchObject([{ listener: 'Left.on', state: 'dead' }]);
+    await start([books({}, 'Left')]);
+    await gateway.admin.post('deliveries/retry', { listener: 'Left.on' });
+    await until(() => events.length === 2);
+    expect(new Set(events.map(({ taskId }) => taskId))).toEqual(new Set([task.id, later.id]));
   });
 
   test('let a call finish at shutdown, and hand over one that outlasts the grace period', async () => {

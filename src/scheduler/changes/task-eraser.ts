@@ -6,10 +6,10 @@ import { Hints } from '../../store/connection/hints.js';
 import { RemoteJobs } from '../../store/jobs/remote-jobs.js';
 import { BATCH_EVENTS } from '../../store/task/task-batches.js';
 import type { TaskRow } from '../../store/task/task-row.js';
-import type { Obstacle, TreeSurvey } from '../../store/task/task-trees.js';
+import type { Obstacle, TreeSurvey, Waivers } from '../../store/task/task-trees.js';
 import { TaskRepository } from '../../store/task/task.repository.js';
 
-export interface EraseOptions {
+export interface EraseOptions extends Waivers {
   /** What asked for it, for the metric. */
   cause: 'delete' | 'purge' | 'retention';
   /** Commits with the deletion of these tasks. */
@@ -56,7 +56,7 @@ export class TaskEraser {
 
       // Only what is read from here on is sure to hold until the commit.
       const ids = surveys.map(({ id }) => id);
-      const now = await trees.survey(ids, options.cause === 'delete', tx);
+      const now = await trees.survey(ids, options, tx);
       const members = await trees.members(asked, tx);
       const kept = new Map<string, Obstacle>();
       for (const { id, rootId, obstacle } of now) {

@@ -15,6 +15,7 @@ import type { TaskRepository } from '../../store/task/task.repository.js';
 import type { DeliveryRepository, OwedDelivery } from '../../store/webhooks/delivery.repository.js';
 import { queueOf } from '../../store/webhooks/listener.repository.js';
 import type { RunContext } from '../runs/run-context.js';
+import { eventInCall } from './event-in-call.js';
 
 /** A fetch from an ordered queue reads all that wait in it, so a long backlog needs large ones. */
 const BATCH_SIZE = 256;
@@ -105,7 +106,9 @@ export class ListenerWorker extends DeliveryWorker {
       attributes: { 'a2a.task.id': taskId, 'a2a.delivery.id': id, 'a2a.listener': listener.id },
     };
     const inContext = (): Promise<void> =>
-      host.context.enter({ taskId, agent, skill, caller }, () => listener.call(event, { signal }));
+      host.context.enter({ taskId, agent, skill, caller }, () =>
+        eventInCall.run(id, () => listener.call(event, { signal })),
+      );
     try {
       await inCleanContext(() =>
         inSpan('a2a.listener', span, () => abortable(inContext(), signal)),

@@ -13,7 +13,7 @@ import { ListenerWorker, type ListenerHost } from './listener-worker.js';
 
 const SWEEP_MS = 30_000;
 
-/** Tells the other replicas of this one's listeners, calls them, and retires those that no replica has. */
+/** Tells the other replicas of this one's listeners, calls them, and gives up on those that no replica has. */
 @Injectable()
 export class Listeners {
   private readonly logger = new Logger('A2AListeners');
@@ -76,7 +76,9 @@ export class Listeners {
     await this.register();
     await this.rows.sweep();
     for (const id of await this.rows.giveUpOrphans()) {
-      this.logger.warn(`No replica has the listener "${id}" any longer, so its events are dead.`);
+      this.logger.warn(
+        `No replica has had the listener "${id}" for a day, so its events are dead until they are resent. If it was removed, forget it in the console.`,
+      );
     }
   }
 }

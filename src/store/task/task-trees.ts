@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { KeptReason } from '../../api/erasure.js';
+import { A2AConfig } from '../../lib/config.js';
 import { OPEN_STATES, TERMINAL_STATES } from '../../protocol/task-state.js';
 import { Database, type Sql, type Transaction } from '../connection/database.js';
 import { GIVE_UP_MS } from '../jobs/remote-jobs.js';
@@ -26,6 +27,17 @@ export interface Obstacle {
   isFresh?: boolean;
 }
 
+/** What does not keep a task from being deleted, though it is owed. */
+export interface Waivers {
+  /**
+   * A task whose own undo has failed answers only for what is below it, once its root has ended.
+   * Otherwise two such tasks of one tree would keep each other for ever.
+   */
+  writeOff?: boolean;
+  /** The event whose listener asks for the deletion. */
+  eventId?: string;
+}
+
 /** A place in the walk through expired tasks. The time is text, which keeps its microseconds. */
 export interface ExpiredRoot {
   id: string;
@@ -46,16 +58,20 @@ export class TaskTrees {
   constructor(
     private readonly database: Database,
     private readonly cache: LogCache,
+    private readonly config: A2AConfig,
   ) {
     this.s = database.schema;
   }
 
   /**
-   * Those of the tasks that exist, in the order given. With `writeOff`, a task whose own undo has
-   * failed answers only for what is below it, once its root has ended. Otherwise two such tasks of
-   * one tree would keep each other for ever.
+   * Those of the tasks that exist, in the order given. A delivery that still lacked its key at the end
+   * of `push.retryForMs` stays pending, in case the key comes back, but no longer keeps its task.
    */
-  survey(ids: string[], writeOff = false, tx?: Transaction): Promise<TreeSurvey[]> {
+  survey(
+    ids: string[],
+    { writeOff = false, eventId }: Waivers = {},
+    tx?: Transaction,
+  ): Promise<TreeSurvey[]> {
     const { s } = this;
     // Each `OFFSET 0` keeps the planner to an index, where it might read a whole table for each level.
     return this.walk(
@@ -86,7 +102,8 @@ export class TaskTrees {
          UNION ALL
          SELECT top, id, 3, 'OWES_DELIVERY', d.is_fresh FROM tree, LATERAL (
            SELECT attempts = 0 AND queued_at > ${JUST_NOW} AS is_fresh FROM ${s}.webhook_delivery
-           WHERE task_id = tree.id AND state || '' = 'pending' OFFSET 0) d
+           WHERE task_id = tree.id AND state || '' = 'pending' AND id IS DISTINCT FROM $3::uuid
+             AND (attempted_at > queued_at + $4 * interval '1 ms') IS NOT TRUE OFFSET 0) d
          UNION ALL
          SELECT top, id, 4, 'OWES_CANCEL', j.is_fresh FROM tree, LATERAL (
            SELECT queued_at > ${JUST_NOW} AS is_fresh FROM ${s}.remote_job
@@ -100,7 +117,7 @@ export class TaskTrees {
        JOIN (SELECT top, count(*)::int AS size, sum(seq)::float8 AS events FROM tree GROUP BY top) sums USING (top)
        LEFT JOIN (SELECT DISTINCT ON (top) * FROM obstacles ORDER BY top, is_fresh, rank, id) o USING (top)
        ORDER BY a.place`,
-      [ids, writeOff],
+      [ids, writeOff, eventId ?? null, this.config.push.retryForMs],
       tx,
     );
   }

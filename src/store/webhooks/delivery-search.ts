@@ -121,10 +121,27 @@ export class DeliverySearch {
       found.map(({ id }) => id),
     ]);
     const withNoJob = found.filter(({ state }) => state !== 'pending');
-    await this.deliveries.schedule(tx, withNoJob);
+    await this.deliveries.schedule(tx, [...withNoJob, ...(await this.oweLater(tx, withNoJob))]);
     // A line's jobs go in order, so any of them that is backing off would hold this one up.
     for (const delivery of found) await this.deliveries.hurry(tx, delivery);
     return found;
+  }
+
+  /** Owes again the delivered events that followed these, so that no listener is left with an old state. */
+  private async oweLater(
+    tx: Transaction,
+    resent: AddressedDelivery[],
+  ): Promise<AddressedDelivery[]> {
+    const table = `${this.s}.webhook_delivery`;
+    const events = resent.flatMap(({ id, listener }) => (listener === null ? [] : id));
+    if (events.length === 0) return [];
+    const later = await tx.query<{ id: string }>(
+      `UPDATE ${table} d SET state = 'pending', queued_at = now() FROM ${table} resent
+       WHERE resent.id = ANY($1) AND d.task_id = resent.task_id AND d.listener = resent.listener
+         AND d.seq > resent.seq AND d.state = 'delivered' RETURNING d.id`,
+      [events],
+    );
+    return this.list({ ids: later.map(({ id }) => id) }, later.length, tx);
   }
 
   /** A key that is missing for one task must not hide the other tasks' deliveries. */

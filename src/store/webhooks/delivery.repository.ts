@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { JobInsert } from 'pg-boss';
 import { A2AConfig } from '../../lib/config.js';
+import type { DecryptionError } from '../../lib/decryption-error.js';
 import { derivedId, timeOrderedId } from '../../lib/ids.js';
 import { Database, type Transaction } from '../connection/database.js';
 import { ContentCipher } from '../encryption/content-cipher.js';
@@ -127,7 +128,10 @@ export class DeliveryRepository {
     return owed;
   }
 
-  /** Records a try. A failure stays `pending` until the delivery has been owed for too long. */
+  /**
+   * Records a try. A failure stays `pending` until the delivery has been owed for too long. So does
+   * an event during whose call an earlier one was resent, since its listener must hear of it last.
+   */
   async recordAttempt(
     { id, taskId }: Pick<DeliveryRow, 'id' | 'taskId'>,
     error: string | undefined,
@@ -135,9 +139,12 @@ export class DeliveryRepository {
     // A listener's error may be of any length, and may have a character that Postgres refuses.
     const text = error?.slice(0, MAX_ERROR_LENGTH).replaceAll('\0', '\uFFFD');
     const [row] = await this.database.query<{ state: DeliveryState }>(
-      `UPDATE ${this.s}.webhook_delivery SET
+      `UPDATE ${this.s}.webhook_delivery d SET
          attempts = attempts + 1, attempted_at = now(), last_error = coalesce($2::text, last_error),
-         state = CASE WHEN $2::text IS NULL THEN 'delivered'
+         state = CASE WHEN $2::text IS NULL AND listener IS NOT NULL AND EXISTS (
+             SELECT FROM (SELECT * FROM ${this.s}.webhook_delivery WHERE task_id = d.task_id OFFSET 0) earlier
+             WHERE earlier.listener = d.listener AND earlier.state = 'pending' AND earlier.seq < d.seq
+           ) THEN 'pending' WHEN $2::text IS NULL THEN 'delivered'
            WHEN queued_at < now() - $3 * interval '1 ms' THEN 'dead' ELSE 'pending' END
        WHERE id = $1 AND state = 'pending' RETURNING state`,
       [
@@ -147,6 +154,15 @@ export class DeliveryRepository {
       ],
     );
     return row?.state;
+  }
+
+  /** Shows operators why a line's deliveries wait. The message has no content, and counts as no try. */
+  async recordUndecrypted(line: Line, { message }: DecryptionError): Promise<void> {
+    await this.database.query(
+      `UPDATE ${this.s}.webhook_delivery SET attempted_at = now(), last_error = $4
+       WHERE task_id = $1 AND state || '' = 'pending' AND (config_id = $2 OR listener = $3)`,
+      [line.taskId, line.configId, line.listener, message],
+    );
   }
 
   /** For a delivery that its receiver no longer wants. */

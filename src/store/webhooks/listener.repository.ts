@@ -21,7 +21,7 @@ export interface ListenerRow {
   dead: number;
 }
 
-/** A listener that no replica has had for this long was removed, and is not just being restarted. */
+/** A listener that no replica has had for this long is not just being restarted, and holds up no deletion. */
 const PATIENCE = `interval '1 day'`;
 
 /** Each listener has a queue of its own, which only the replicas that have it work. */
@@ -90,7 +90,7 @@ export class ListenerRepository {
     return rows.length > 0;
   }
 
-  /** Also those that are retired, for as long as they have events that were given up. */
+  /** Also those that are gone, until they are forgotten. */
   list(): Promise<ListenerRow[]> {
     const { s } = this;
     return this.database.query(
@@ -106,19 +106,19 @@ export class ListenerRepository {
   }
 
   /**
-   * Notes which rows have lost their replica, and deletes those that no longer count: after a day, or
-   * once a running replica has taken their place. That is one that started later, or any after a
-   * minute, as when a deploy is called off. One for another agent may be another service's, and takes
-   * no one's place.
+   * Notes which rows have lost their replica, and deletes those whose place a running replica has
+   * taken. That is one that started later, or any after a minute, as when a deploy is called off. One
+   * for another agent may be another service's, and takes a place only after a day. The last rows of a
+   * listener stay until it is forgotten, since it may be down and not removed.
    */
   async sweep(): Promise<void> {
     const { s } = this;
     await this.database.query(
       `WITH gone AS (
-         DELETE FROM ${s}.listener l WHERE NOT ${isAlive(s, 'l')} AND (lost_at < now() - ${PATIENCE} OR EXISTS (
-           SELECT FROM ${s}.listener heir
-           WHERE heir.id = l.id AND (heir.agent = l.agent) IS NOT FALSE AND ${isAlive(s, 'heir')}
-             AND (heir.registered_at > l.registered_at OR l.lost_at < now() - interval '1 minute')))
+         DELETE FROM ${s}.listener l WHERE NOT ${isAlive(s, 'l')} AND EXISTS (
+           SELECT FROM ${s}.listener heir WHERE heir.id = l.id AND ${isAlive(s, 'heir')}
+             AND (l.lost_at < now() - ${PATIENCE} OR (heir.agent = l.agent) IS NOT FALSE
+               AND (heir.registered_at > l.registered_at OR l.lost_at < now() - interval '1 minute')))
          RETURNING id, replica
        )
        UPDATE ${s}.listener l SET lost_at = CASE WHEN lost_at IS NULL THEN now() END
@@ -126,11 +126,12 @@ export class ListenerRepository {
     );
   }
 
-  /** Gives up the events that are owed to listeners with no row left. Resolves to those listeners' ids. */
+  /** Gives up the events that are owed to listeners which have been gone for a day. Resolves to their ids. */
   async giveUpOrphans(): Promise<string[]> {
     const table = `${this.s}.webhook_delivery`;
     const isOrphan = `state = 'pending' AND listener IS NOT NULL
-      AND listener <> ALL(ARRAY(SELECT id FROM ${this.s}.listener))`;
+      AND listener <> ALL(ARRAY(
+        SELECT id FROM ${this.s}.listener l WHERE (lost_at < now() - ${PATIENCE}) IS NOT TRUE OR ${isAlive(this.s, 'l')}))`;
     const found = await this.database.query(`SELECT FROM ${table} WHERE ${isOrphan} LIMIT 1`);
     if (found.length === 0) return [];
     return this.alone(async (tx) => {

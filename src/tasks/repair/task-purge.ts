@@ -13,6 +13,7 @@ import {
   type Erased,
   type EraseOptions,
 } from '../../scheduler/changes/task-eraser.js';
+import { eventInCall } from '../../scheduler/listeners/event-in-call.js';
 import { AuditRepository, deletionOf } from '../../store/audit.repository.js';
 import type { TaskFilter } from '../../store/task/task-filter.js';
 import type { Obstacle, TreeSurvey } from '../../store/task/task-trees.js';
@@ -52,7 +53,7 @@ export class TaskPurge {
 
   /** An undo that has failed may be beyond repair, so this is also how an operator writes it off. */
   async one(by: Caller, id: string): Promise<void> {
-    const purge = this.begin(by, { cause: 'delete' }, {});
+    const purge = this.begin(by, { cause: 'delete', writeOff: true }, {});
     if (isUuid(id)) await this.take(purge, [id]);
     if (purge.erased.has(id)) return;
     const { message } = keptTaskOf(id, found(purge.kept.get(id)));
@@ -73,7 +74,12 @@ export class TaskPurge {
     await this.names.assertKnown(filter);
     const confirm: EraseOptions['confirm'] = async (tx, ids) =>
       (await this.tasks.batches.lock(tx, ids, filter)).map(({ id }) => id);
-    const purge = this.begin(by, { cause: 'purge', confirm }, options, fields);
+    const purge = this.begin(
+      by,
+      { cause: 'purge', confirm, eventId: eventInCall.getStore() },
+      options,
+      fields,
+    );
 
     const latest = await this.walk(purge, filter);
     // A task whose status changed meanwhile has moved to the part of the list that was read first.
@@ -122,8 +128,7 @@ export class TaskPurge {
   /** Erases those of the tasks that can go, and waits a little for those that are about to. */
   private async take(purge: Purge, ids: string[]): Promise<void> {
     for (let left = ids.filter((id) => !purge.erased.has(id)); left.length > 0;) {
-      const writeOff = purge.options.cause === 'delete';
-      const surveys = await this.tasks.trees.survey(left, writeOff);
+      const surveys = await this.tasks.trees.survey(left, purge.options);
       for (const id of left) purge.kept.delete(id);
       for (const { id, obstacle } of surveys) if (obstacle) purge.kept.set(id, obstacle);
       const free = surveys.filter(({ obstacle }) => !obstacle);
