@@ -6,6 +6,7 @@ import { abortable } from '../lib/abortable.js';
 import type { Packed } from '../lib/stored-value.js';
 import { unavailable } from '../lib/unavailable.js';
 import { Database, type Sql } from './connection/database.js';
+import { driverErrorIn, sqlStateOf } from './connection/errors.js';
 import type { StepTransaction, TransactionWork } from './connection/step-transaction.js';
 import { ContentCipher } from './encryption/content-cipher.js';
 import type { TaskRow } from './task/task-row.js';
@@ -16,6 +17,8 @@ interface Found {
   isHeld: boolean;
   isLocked: boolean;
   isClosed: boolean;
+  /** Whether the server takes writes on this connection, as a standby does not. */
+  takesWrites: boolean;
   /** A `Packed`, so that `undefined` is a result too, and NULL can mean "never". */
   result: string | null;
 }
@@ -27,6 +30,13 @@ const NOT_COMMITTED =
   'The adapter in "via" reported no error, but its transaction has not committed. ' +
   'Its "transaction" must commit when work(tx) resolves, and resolve only after that. ' +
   'A statement that the function did not await may also have failed at the last moment.';
+
+const READ_ONLY =
+  'The transaction was made read-only, so nothing was committed. run.transaction writes the record ' +
+  'that it ran: leave out READ ONLY, or only read in a run.step.';
+
+const TAKES_WRITES = `NOT pg_catalog.pg_is_in_recovery()
+  AND pg_catalog.current_setting('default_transaction_read_only') = 'off'`;
 
 const MAY_NOT_END =
   "A transaction of a replica that lost its task cannot be ended, since it is another role's. " +
@@ -64,8 +74,9 @@ export class ReceiptRepository {
     signal: AbortSignal,
     via?: TransactionAdapter<unknown>,
   ): Promise<Packed> {
+    const seen: Partial<Found> = {};
     const once = async (transaction: StepTransaction, sql: Sql): Promise<Packed> => {
-      const earlier = await transaction.asModule(() => this.begin(sql, task, key));
+      const earlier = await transaction.asModule(() => this.begin(sql, task, key, seen));
       if (earlier) return earlier;
       if (earlier === null) {
         // A run closed the key after a failure, and stopped before it had logged that.
@@ -86,6 +97,9 @@ export class ReceiptRepository {
     } catch (error) {
       // A canceled statement looks like a busy database, and as a 503 would be tried again.
       signal.throwIfAborted();
+      // In a fail-over this error passes. From a server that takes writes it would come on every try.
+      if (seen.takesWrites && sqlStateOf(driverErrorIn(error)) === '25006')
+        throw new Error(READ_ONLY);
       throw error;
     }
   }
@@ -114,16 +128,26 @@ export class ReceiptRepository {
     await this.endHolders(this.database, leases);
   }
 
-  /** Takes the key's lock, and gives what is under it: a receipt, nothing, or null if it is closed. */
-  private async begin(sql: Sql, task: Held, key: string): Promise<Packed | null | undefined> {
+  /**
+   * Takes the key's lock, and gives what is under it: a receipt, nothing, or null if it is closed.
+   * It notes in `seen` whether the server takes writes.
+   */
+  private async begin(
+    sql: Sql,
+    task: Held,
+    key: string,
+    seen: Partial<Found> = {},
+  ): Promise<Packed | null | undefined> {
     // With no parameters, as the first statement of an app's transaction must be.
     const [ofKey, ofTask, ofLease] = [literal(key), literal(task.id), literal(task.lease)];
     for (let hasWaited = false; ; hasWaited = true) {
       const [row] = await sql.query<Found>(
         `SELECT *, pg_try_advisory_xact_lock(${lockOf(ofKey)}) AS "isLocked",
-           pg_try_advisory_xact_lock_shared(${lockOf(ofLease)}) AS "isMarked"
+           pg_try_advisory_xact_lock_shared(${lockOf(ofLease)}) AS "isMarked",
+           ${TAKES_WRITES} AS "takesWrites"
          FROM ${this.s}.find_receipt(${ofTask}, ${ofLease}, ${ofKey})`,
       );
+      seen.takesWrites = row?.takesWrites;
       if (row?.result)
         return JSON.parse(this.cipher.open('receipt', task.id, row.result)) as Packed;
       if (!row?.isHeld) throw new LeaseLostError('The run has lost its task.');

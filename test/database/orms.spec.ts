@@ -75,6 +75,17 @@ describeOnPostgres('with any ORM', () => {
       { ...optionsOf(orm), ...options },
     );
 
+  test.each([
+    ['a query', (query) => query],
+    ['a list of queries', (query) => [query]],
+  ])('a function that returns %s with no execute() fails', async (_, wrap) => {
+    const outcome = outcomeOf(async (task, tx, context) => {
+      const { db } = await ledgerOf('Kysely', schema, tx, context);
+      return wrap(db.insertInto(table).values({ task, what: 'unsent' }));
+    }, {});
+    expect(await outcome).toEqual(failure(/never sent/));
+  });
+
   describe.each(ORMS)('run.transaction by %s', (orm) => {
     test('commits only the try that succeeds', async () => {
       let tries = 0;
@@ -94,6 +105,11 @@ describeOnPostgres('with any ORM', () => {
       let tries = 0;
       const work = ({ sql }) => ++tries === 1 && sql(text);
       expect([await attempt(orm, work, { retries: 0 }), tries]).toEqual([['Booked', 1], 2]);
+    });
+
+    test('fails if it is made read-only, which is no outage to wait out', async () => {
+      const work = ({ sql }) => sql('SET TRANSACTION READ ONLY');
+      expect(await attempt(orm, work)).toEqual(failure(/was made read-only/));
     });
 
     test('commits nothing if a COMMIT is sent inside it', async () => {

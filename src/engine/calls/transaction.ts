@@ -37,10 +37,8 @@ export function transaction(
       if (!committed) return;
       const undo = async (tx: unknown, client?: TransactionClient): Promise<Packed> => {
         const result = unpack(committed, host.errors);
-        await options.undo?.(
-          tx as never,
-          { ...context, result, ...(client && { client }) } as never,
-        );
+        const given = { ...context, result, ...(client && { client }) };
+        refuseUnsent(name, await options.undo?.(tx as never, given as never));
         return {};
       };
       await store.transact(context.undoKey, undo, context.signal, via);
@@ -52,12 +50,28 @@ export function transaction(
     isSealed: true,
     hasUndo: options.undo !== undefined,
     work(context) {
-      const packed = async (tx: unknown, client?: TransactionClient): Promise<Packed> =>
-        packResult(run, name, await work(tx as never, withClient(context, client) as never));
+      const packed = async (tx: unknown, client?: TransactionClient): Promise<Packed> => {
+        const result = await work(tx as never, withClient(context, client) as never);
+        refuseUnsent(name, result);
+        return packResult(run, name, result);
+      };
       return store.transact(key(), packed, context.signal, via);
     },
     recover: () => store.closeTransaction(key()),
   });
+}
+
+/** A query of Kysely's or TypeORM's is not sent by `await`, so the transaction would commit without it. */
+function refuseUnsent(name: string, result: unknown): void {
+  // An entity may have an `execute` of its own, so it takes a builder's other method too.
+  const isQuery = (value: unknown): boolean => {
+    const { execute, toOperationNode, getSql } = Object(value) as Record<string, unknown>;
+    return typeof execute === 'function' && typeof (toOperationNode ?? getSql) === 'function';
+  };
+  if (!(Array.isArray(result) ? result.some(isQuery) : isQuery(result))) return;
+  throw new TypeError(
+    `The transaction "${name}" returned a query that was never sent, so nothing was committed. Call its execute(), and await that.`,
+  );
 }
 
 /** A context for each transaction, since one try may begin several. The key is hashed only if it is read. */
