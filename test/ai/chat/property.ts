@@ -7,6 +7,7 @@ import { callsIn, comparable, linesOf, photo } from './world.js';
 /** For a longer search: `CHAT_SEED=7 CHAT_RUNS=200 npm run jest -- test/ai/chat`. */
 const SEED = Number(process.env.CHAT_SEED ?? 1);
 const RUNS = Number(process.env.CHAT_RUNS ?? 2);
+const MAX_POLLS = 500;
 
 const words = fc.constantFrom(
   ...['hello', 'hold', 'hold', 'hold', 'pay 50', 'pay 50', 'pay 50 twice', 'hold pay 50'],
@@ -172,15 +173,17 @@ class User {
       (await this.isAtRest()) &&
       ((await isSame()) || this.fetch !== inSmallPages) &&
       this.isAtRest();
-    const deadline = Date.now() + 20_000;
-    let hasSettled;
-    await until(async () => (hasSettled = await isSettled()) || Date.now() > deadline);
-    if (!hasSettled) await isSame();
+    // It counts polls, as a deadline could pass while the machine or the database stands still.
+    let [polls, hasSettled] = [0, false];
+    await until(async () => (hasSettled = await isSettled()) || ++polls > MAX_POLLS, Infinity);
+    if (!hasSettled && !(await this.isAtRest())) {
+      const tasks = JSON.stringify(await this.world.tasksOf(this.page));
+      throw new Error(
+        `Still ${this.page.status}: ${linesOf(this.page.messages).join(' | ')} ${tasks}`,
+      );
+    }
     expect(linesOf(shown)).toEqual(linesOf(wanted));
     expect(shown).toEqual(wanted);
-    if (hasSettled) return;
-    const tasks = JSON.stringify(await this.world.tasksOf(this.page));
-    throw new Error(`Still ${this.page.status}: ${linesOf(shown).join(' | ')} ${tasks}`);
   }
 
   private async check() {
