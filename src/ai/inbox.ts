@@ -4,16 +4,6 @@ import { patchName } from '../log/stored-calls.js';
 import type { Message } from '../protocol/model.js';
 import { inScope, loopSuffix } from './names.js';
 
-/** What the loops of a run, a step or a round have read. A replay enters or skips each as a whole. */
-const readIn = new WeakMap<object, Message[]>();
-
-/** The messages that earlier loops have taken, and that a loop which begins here would not see. */
-export function readByEarlierLoops(run: SkillRun): Message[] {
-  return hooksOf(run)
-    .units.toReversed()
-    .flatMap((unit) => readIn.get(unit) ?? []);
-}
-
 /**
  * One loop's reads of its task's messages, named `messages:1`, `messages:2` and so on. The names are
  * part of the stored format.
@@ -40,9 +30,6 @@ export class Inbox {
     // here, and a new one among the stored calls would block it.
     if (!this.hasBegun && isWanted(patchName(name))) this.hasBegun = await run.patched(name);
     if (!this.hasBegun || !isWanted(name)) return [];
-    const messages = await hooks.takeMessages(name);
-    const [unit = run] = hooks.units;
-    readIn.set(unit, [...(readIn.get(unit) ?? []), ...messages]);
-    return messages;
+    return hooks.takeMessages(name);
   }
 }

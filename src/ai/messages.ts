@@ -1,10 +1,10 @@
 import type { FilePart, ModelMessage, TextPart } from 'ai';
 import { TaskRejectedError } from '../api/skill-errors.js';
 import type { ConversationTurn, SkillRun } from '../api/skill-run.js';
+import { hooksOf } from '../engine/run-hooks.js';
 import type { Message, Part } from '../protocol/model.js';
 import { isBlank } from '../protocol/blank.js';
 import { readDataUrl } from './files/data-url.js';
-import { readByEarlierLoops } from './inbox.js';
 
 const EMPTY: Part = { text: '[This message is empty.]' };
 
@@ -21,7 +21,7 @@ export async function messagesFor(
   run: SkillRun,
   memory: MemoryOptions | false = {},
 ): Promise<ModelMessage[]> {
-  const own = [run.message, ...readByEarlierLoops(run)];
+  const own = [run.message, ...(await hooksOf(run).messagesGiven())];
   const earlier = memory ? remembered(await run.conversation(), memory) : [];
   return [...earlier, ...(await Promise.all(own.map(toModelMessage)))];
 }

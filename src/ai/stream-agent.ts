@@ -36,7 +36,8 @@ export type StreamAgentOptions<Tools extends ToolSet = ToolSet, Result = undefin
     publish?: boolean;
     /**
      * With `false` the model is not given the messages that come while the task works, which stay
-     * unread. That is the default inside a model's tool, and with both `prompt` and `publish: false`.
+     * unread. That is the default inside a model's tool, and where `publish: false` goes with a
+     * `prompt` or `messages`.
      */
     steer?: boolean;
     /** Such as `Output.object({ schema })`. */
@@ -100,9 +101,9 @@ export async function streamAgent(
 /** Such a loop would swallow a message that is meant for the agent which the caller talks to. */
 function isSideJob(
   run: SkillRun,
-  { prompt, publish }: StreamAgentOptions<ToolSet, unknown>,
+  { prompt, messages, publish }: StreamAgentOptions<ToolSet, unknown>,
 ): boolean {
-  return hooksOf(run).isNested || (prompt !== undefined && publish === false);
+  return hooksOf(run).isNested || ((prompt ?? messages) !== undefined && publish === false);
 }
 
 async function toSdkOptions(

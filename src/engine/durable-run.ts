@@ -50,6 +50,7 @@ export class DurableRun extends BaseRun implements SkillRun {
   readonly attempt: number;
   readonly #run: Driver;
   readonly #parts: RunParts;
+  #hooks: RunHooks | undefined;
   readonly #last: LastAnswer;
   /** The questions and approvals that are open. */
   readonly #questions: Set<CallPromise<unknown>>;
@@ -67,7 +68,7 @@ export class DurableRun extends BaseRun implements SkillRun {
   }
 
   get [RUN_HOOKS](): RunHooks {
-    return new RunHooks(this.#parts);
+    return (this.#hooks ??= new RunHooks(this.#parts));
   }
 
   get signal(): AbortSignal {

@@ -3,6 +3,7 @@ import type { AgentDefinition } from '../agents/definitions.js';
 import type { SkillRun, TextChunks } from '../api/skill-run.js';
 import { shownWith } from '../log/asks.js';
 import type { Message } from '../protocol/model.js';
+import { messagesGiven } from './calls/given-messages.js';
 import { fullName } from './calls/names.js';
 import type { Scope } from './machine/calls.js';
 import type { StreamTarget } from './output/text-streams.js';
@@ -15,6 +16,8 @@ export const RUN_HOOKS = Symbol('RUN_HOOKS');
 
 /** What `nest-a2a/ai` needs of a run beyond `SkillRun`, since it names steps for the skill. */
 export class RunHooks {
+  private latestGiven: Message[] = [];
+
   constructor(private readonly parts: RunParts) {}
 
   /** The name of the step or the round that the calling code is in, or `''`. */
@@ -23,7 +26,7 @@ export class RunHooks {
   }
 
   /** That step or round, and then those around it and the run. */
-  get units(): Scope[] {
+  private get units(): Scope[] {
     const units: Scope[] = [];
     let unit: Scope | undefined = this.parts.run.scope.unit;
     for (; unit; unit = unit.parent?.unit) units.push(unit);
@@ -74,11 +77,19 @@ export class RunHooks {
     return waitFor(run, takeMessages(run, name));
   }
 
-  /** All the messages that the loaded log shows as read. */
+  /** The messages that the skill has read so far, by whichever call. */
+  async messagesGiven(): Promise<Message[]> {
+    const messages = await messagesGiven(this.parts.run, this.takesMessages);
+    this.latestGiven = messages;
+    return messages;
+  }
+
+  /** All the messages that a prompt may have: those of the loaded log, and of rounds that it lacks. */
   get messagesRead(): Message[] {
-    return [...this.parts.run.log.calls.all()].flatMap(
+    const loaded = [...this.parts.run.log.calls.all()].flatMap(
       ({ outcome }) => outcome?.messages?.map(({ message }) => message) ?? [],
     );
+    return [...this.latestGiven, ...loaded];
   }
 
   get allowHosts(): readonly string[] {

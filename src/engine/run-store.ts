@@ -107,6 +107,8 @@ export interface RunStore {
   inbox(known: string[]): Promise<Post[]>;
   credential(suspensionId: string): Promise<Message | undefined>;
   conversation(): Promise<ConversationTurn[]>;
+  /** The task's own log without its steps and output, and with all the rounds of its loops. */
+  history(): Promise<LogEntry[]>;
   /** The remote agent's context in which earlier tasks of this one's have kept that conversation. */
   remoteContext(conversation: string): Promise<string | undefined>;
   /** Chooses the child's skill and checks its input, as for any message. It stores nothing. */

@@ -69,6 +69,8 @@ export class RunStores {
       credential: (suspensionId) =>
         held.patiently(() => this.credentials.find({ taskId, suspensionId })),
       conversation: () => held.patiently(() => this.conversations.before(held.row, moment)),
+      history: async () =>
+        (await held.patiently(() => this.tasks.reader.find('all', taskId, 'messages')))?.log ?? [],
       remoteContext: (conversation) =>
         held.patiently(() => this.conversations.remoteContext(held.row, moment, conversation)),
       draftChild: (request) => this.drafts.child(caller, request),

@@ -187,20 +187,65 @@ export function steeringTests(lab) {
     ]);
   });
 
-  it.each([{ steer: false }, { prompt: 'A title', publish: false }])(
-    'stays unread with %j',
-    async (options) => {
-      const trial = steered([{ ...say('Rome.'), meanwhile: ['Oslo'] }, say('Oslo.')], {
-        options,
+  it('reaches a later loop if nextMessage, a step or a round has read it, also after a pause', async () => {
+    const loop = async (run, { model }) => {
+      const hear = async (text) => {
+        await run.step(`send ${text}`, () => lab.assistant.start(text, { taskId: run.taskId }));
+        await run.nextMessage(text);
+      };
+      await hear('One');
+      await run.step('outer', () => hear('Two'));
+      await run.loop('rounds', ['Three', 'Four'], async ([text, ...next]) => {
+        await hear(text);
+        if (next.length > 0) return { next };
+        await run.suspend('pause', { prompt: 'Go on?' });
+        return { done: await ours.streamAgent(run, { model }) };
       });
-      const text = { text: 'Oslo' };
-      const task = await trial.send();
-      expect([outputsOf(task), task.metadata.messages]).toMatchObject([
-        ['Rome.'],
-        [{ state: 'forwarded', message: { parts: [text] } }],
-      ]);
-    },
-  );
+      await run.suspend('again', { prompt: 'Go on?' });
+      await ours.streamAgent(run, { model });
+    };
+    const trial = steered([say('In.'), say('Out.')], { loop });
+    let task = await trial.send();
+    for (let pauses = 0; pauses < 2; pauses++) task = await lab.assistant.answer(task, 'yes');
+    const said = ['Hi', 'One', 'Two', 'Three', 'Four'].map((text) => `user: ${text}`);
+    expect([stateOf(task), trial.requests.map(linesOf)]).toEqual(['COMPLETED', [said, said]]);
+  });
+
+  it('is given once to a loop whose step is tried again', async () => {
+    let failures = 1;
+    const loop = (run, { model }) => {
+      const work = async () => {
+        const tool = ai.tool({ inputSchema: z.object({}), execute: () => 'Blue' });
+        const prepareStep = ({ stepNumber }) => {
+          if (stepNumber === 1 && failures-- > 0) throw new Error('Down.');
+        };
+        await ours.streamAgent(run, { model, tools: { look: tool }, prepareStep });
+      };
+      return run.step('work', work, { retries: 1, backoffMs: 1 });
+    };
+    const trial = steered([{ ...look('sky'), meanwhile: ['One'] }, say('Done.')], { loop });
+    await trial.send();
+    expect(trial.requests.map(linesOf)).toEqual([
+      ['user: Hi'],
+      ['user: Hi', 'assistant: tool_use', 'user: tool_result', 'user: One'],
+    ]);
+  });
+
+  it.each([
+    { steer: false },
+    { prompt: 'A title', publish: false },
+    { messages: [{ role: 'user', content: 'A title' }], publish: false },
+  ])('stays unread with %j', async (options) => {
+    const trial = steered([{ ...say('Rome.'), meanwhile: ['Oslo'] }, say('Oslo.')], {
+      options,
+    });
+    const text = { text: 'Oslo' };
+    const task = await trial.send();
+    expect([outputsOf(task), task.metadata.messages]).toMatchObject([
+      ['Rome.'],
+      [{ state: 'forwarded', message: { parts: [text] } }],
+    ]);
+  });
 
   it('is answered only to the skill with publish: false, also after a pause', async () => {
     const loop = async (run, options) => ({ text: await ours.streamAgent(run, options) });

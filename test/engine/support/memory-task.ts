@@ -150,6 +150,7 @@ export class MemoryTask {
         call(() => structuredClone(this.posts.filter(({ id }) => !known.includes(id)))),
       credential: () => call(() => undefined),
       conversation: () => call(() => []),
+      history: () => call(() => []),
       remoteContext: () => call(() => undefined),
       draftChild: ({ agent, parent, parts }) =>
         call(() => ({

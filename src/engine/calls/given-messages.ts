@@ -1,0 +1,54 @@
+import { asStored } from '../../lib/as-stored.js';
+import type { LoggedMessage } from '../../log/entries.js';
+import { messagesReadIn } from '../../log/messages.js';
+import type { StoredCall } from '../../log/stored-calls.js';
+import type { Message } from '../../protocol/model.js';
+import type { Driver } from '../driver.js';
+
+/**
+ * The caller's messages that the skill has read up to this point, oldest first. A replay gets the
+ * same ones, though it enters no stored step or round, and its log already has the later reads.
+ */
+export async function messagesGiven(run: Driver, takesMessages: boolean): Promise<Message[]> {
+  const { log, state } = run;
+  const passed = [...log.calls.all()].filter(
+    ({ outcome }) => outcome && outcome.position <= state.cursor,
+  );
+  const loaded = passed
+    .filter((call) => call.outcome?.messages && !comesAgain(run, call))
+    .sort((a, b) => (a.outcome?.position ?? 0) - (b.outcome?.position ?? 0))
+    .flatMap(({ outcome }) => outcome?.messages ?? []);
+  const loops = passed.flatMap(({ kind, name }) => (kind === 'loop' ? name : []));
+  const all = takesMessages && loops.length > 0 ? await withRounds(run, loaded, loops) : loaded;
+  return all.map(({ message }) => asStored(message));
+}
+
+/** Whether an earlier try of a step made this read, and the present try has yet to come to it. */
+function comesAgain({ log, state }: Driver, { name, scope = [] }: StoredCall): boolean {
+  const isFinishedStep = (around: string): boolean => {
+    const call = log.calls.get(around);
+    return call?.kind === 'step' && call.outcome !== undefined && state.names.has(around);
+  };
+  return !state.names.has(name) && !scope.some(([around]) => isFinishedStep(around));
+}
+
+/** A run does not keep the finished rounds of these loops, so their reads come from the store. */
+function withRounds(
+  run: Driver,
+  loaded: LoggedMessage[],
+  loops: string[],
+): Promise<LoggedMessage[]> {
+  const given = new Set(loaded.map(({ postedAs }) => postedAs));
+  const isOfFinishedRound = (name: string): boolean =>
+    !run.log.calls.get(name) && loops.some((loop) => name.startsWith(`${loop}#`));
+  let messages: LoggedMessage[] = [];
+  const read = async (): Promise<'fits'> => {
+    messages = (await run.store.history()).flatMap((entry) => {
+      const isPast = entry.kind === 'resolved' && isOfFinishedRound(entry.name);
+      return messagesReadIn(entry).filter(({ postedAs }) => isPast || given.has(postedAs));
+    });
+    return 'fits';
+  };
+  const call = { is: 'note', kind: 'read', name: '@messages', position: 0, isRead: true } as const;
+  return run.ask({ ...call, scope: run.scope, read, valueFor: () => messages });
+}
