@@ -62,6 +62,14 @@ export function noteOf({ metadata }: Pick<Message, 'metadata'>): ChatNote | unde
   };
 }
 
+/** A message's metadata without its note's `at`, which moves on between two tries of one message. */
+export function withoutPlace({ metadata }: Pick<Message, 'metadata'>): JsonObject | undefined {
+  const note = metadata?.[A2A_EXTENSIONS.transcript];
+  if (!isJsonObject(note)) return metadata;
+  const { at: _at, ...rest } = note;
+  return { ...metadata, ...extensionMetadata(rest) };
+}
+
 /** From a cancel's metadata: the length that each unfinished artifact's text has on the page. */
 export function shownIn(metadata: JsonObject | undefined): Record<string, number> | undefined {
   const given = metadata?.[A2A_EXTENSIONS.transcript];

@@ -1,4 +1,5 @@
 import { derivedId } from '../lib/ids.js';
+import { withoutPlace } from '../protocol/chat-note.js';
 import { isJsonObject } from '../protocol/json.js';
 import type { Message } from '../protocol/model.js';
 import type { SendMessageRequest } from '../protocol/operations.js';
@@ -21,7 +22,7 @@ export function sendKeyOf(
   owner: Pick<Owner, 'agent' | 'owner'>,
   { message, metadata }: SendMessageRequest,
 ): string {
-  return dedupKeyOf(owner, message, [message.parts, message.metadata, metadata?.skillId]);
+  return dedupKeyOf(owner, message, [message.parts, withoutPlace(message), metadata?.skillId]);
 }
 
 /** The same for JSON that differs only in the order of its keys. */

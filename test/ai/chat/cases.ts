@@ -39,6 +39,24 @@ export function describeCases(world, { version, chat }) {
 
   beforeEach(() => world.reset());
 
+  it('makes one task of a message that is sent again after another reply has moved on', async () => {
+    let losesReplies = false;
+    const lossy = async (url, init) => {
+      const response = await fetch(url, init);
+      if (!losesReplies) return response;
+      await response.body?.cancel();
+      throw new TypeError('fetch failed');
+    };
+    const page = await holding('parallel', { fetch: lossy, retries: 0 });
+    losesReplies = true;
+    await page.sendMessage({ text: 'Hi' });
+    losesReplies = false;
+    world.release();
+    await until(() => linesOf(page.messages)[1] === '<1>');
+    await page.sendMessage();
+    expect(await statesOf(page)).toEqual(['COMPLETED', 'COMPLETED']);
+  });
+
   describe('a message that is typed while an approval waits', () => {
     const DECLINED = ['pay 50', '<1>[tool-pay 50 output-denied]<2>'];
 
@@ -91,6 +109,17 @@ export function describeCases(world, { version, chat }) {
         'Hello',
         'Fine.',
       ]);
+    });
+
+    it('is not taken for the credentials that a task asks for, though it answers by context', async () => {
+      world.skill = (run) =>
+        run.text === 'Sign in' ? run.requireAuth('key', { prompt: 'Key?' }) : 'Hello';
+      const page = await world.open('parallel');
+      await page.sendMessage({ text: 'Sign in' });
+      say(page, 'Later');
+      const asks = 'Key?[tool-question approval-requested] (waiting)';
+      await seesAfterReload(page, ['Sign in', asks, 'Later', 'Hello']);
+      expect(await statesOf(page)).toEqual(['AUTH_REQUIRED', 'COMPLETED']);
     });
 
     it('cancels a task that will not take no for an answer', async () => {

@@ -125,7 +125,13 @@ export function useWorld({ ai, ours, chat, Chat, createOpenAICompatible }, optio
   });
 
   function agentThat(whenBusy) {
-    @A2AAgent({ id: whenBusy, name: whenBusy, description: 'Chats.', whenBusy })
+    @A2AAgent({
+      id: whenBusy,
+      name: whenBusy,
+      description: 'Chats.',
+      whenBusy,
+      answerByContext: true,
+    })
     class Agent {
       @Skill({ description: 'Chats.', messages: whenBusy === 'steer' })
       chat(@Run() run) {

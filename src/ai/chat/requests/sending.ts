@@ -156,8 +156,8 @@ export class Sending extends ChatRequest {
     this.signal.throwIfAborted();
     const at = [...session.followers].findLast(({ taskId }) => taskId)?.place;
     const content = this.contentWith({ ...note, at });
-    // The busy task may be about to ask a question, which the user has not seen.
-    const metadata = at ? { ...content.metadata, steer: true } : content.metadata;
+    // With `answerByContext` it would answer a question that the page has left open, or has not seen.
+    const metadata = { ...content.metadata, steer: true };
     const message: Message = { ...content, role: 'ROLE_USER', contextId: session.chatId, metadata };
     // It is not left with the request, since only the agent's answer tells which task to cancel.
     const follower = new TaskFollower(client, session);
