@@ -1,6 +1,7 @@
 import type { Message, TaskStatus } from '../protocol/model.js';
 import { UNREAD_NOTICE, type MessageReceipt } from '../protocol/receipts.js';
-import type { EndedEntry, LogEntry, LoggedMessage, TaskRef, UnreadMessage } from './entries.js';
+import { statusOf, type EndedEntry, type LogEntry, type LoggedMessage } from './entries.js';
+import type { TaskRef, UnreadMessage } from './entries.js';
 import { statusSaying } from './status.js';
 
 // Messages to a working task. Each waits in the inbox until one entry accounts for it: that of the
@@ -45,6 +46,21 @@ export function endedWith(task: TaskRef, ended: EndedEntry, unread: UnreadMessag
   const metadata = { ...said?.metadata, messages: unread.map(receiptOf).map(withoutMessage) };
   const status: TaskStatus = { state, message: { ...(message as Message), metadata }, timestamp };
   return { ...ended, status, unread };
+}
+
+/**
+ * A failed task's log, as a conversation reads it. The messages that it keeps for a retry were said
+ * all the same, so they stand at its end as dropped ones do.
+ */
+export function withKeptMessages(log: LogEntry[], kept: LoggedMessage[] = []): LogEntry[] {
+  const last = kept.length > 0 ? log.findLast(statusOf) : undefined;
+  if (last?.kind !== 'ended') return log;
+  const unread = kept.map(({ message, postedAs }): UnreadMessage => ({
+    message,
+    postedAs,
+    state: 'dropped',
+  }));
+  return log.with(log.lastIndexOf(last), { ...last, unread });
 }
 
 function sentencesFor(unread: UnreadMessage[]): string[] {

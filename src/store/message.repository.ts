@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { A2AConfig } from '../lib/config.js';
-import type { PostedMessage } from '../log/entries.js';
+import type { Answer, PostedMessage } from '../log/entries.js';
 import { MESSAGE_TOPIC } from '../log/messages.js';
 import type { TaskState } from '../protocol/model.js';
 import { isTerminal } from '../protocol/task-state.js';
@@ -81,6 +81,19 @@ export class MessageRepository {
   /** The unread messages of one task, as they stand. */
   async unreadOf(taskId: string): Promise<PostedMessage[]> {
     return (await this.unreadIn(this.database, [taskId])).map(({ body }) => body);
+  }
+
+  /** The topic of an answer with one of these keys that has been posted to the task, and not logged. */
+  async topicOfAnswer(sql: Sql, taskId: string, dedupKeys: string[]): Promise<string | undefined> {
+    const rows = await sql.query<{ topic: string; body: string }>(
+      `SELECT topic, body FROM ${this.s}.inbox
+       WHERE task_id = $1 AND NOT is_taken AND topic LIKE 'answer:%'`,
+      [taskId],
+    );
+    return rows.find(({ body }) => {
+      const { dedupKey = '' } = JSON.parse(this.cipher.open('post', taskId, body)) as Answer;
+      return dedupKeys.includes(dedupKey);
+    })?.topic;
   }
 
   /** The task that acknowledged a message with one of these keys, whether or not it is still unread. */

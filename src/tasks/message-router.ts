@@ -11,10 +11,10 @@ import type { StoredTask } from '../store/task/task-row.js';
 import { TaskRepository } from '../store/task/task.repository.js';
 import type { Call } from './call.js';
 import { sendKeyOf } from './dedup-key.js';
+import { MessageCopies } from './message-copies.js';
 import { TaskAnswers } from './task-answers.js';
 import { TaskMessages } from './task-messages.js';
 import { TaskStarter, type Admitted } from './task-starter.js';
-import { inTask } from './user-message.js';
 
 export type Routed = Admitted | { message: Message };
 
@@ -32,6 +32,7 @@ export class MessageRouter {
     private readonly starter: TaskStarter,
     private readonly answers: TaskAnswers,
     private readonly messages: TaskMessages,
+    private readonly copies: MessageCopies,
     private readonly tasks: TaskRepository,
     private readonly config: A2AConfig,
   ) {}
@@ -60,11 +61,8 @@ export class MessageRouter {
     const isAnswer =
       message.metadata?.suspensionId != null || (shownQuestion(task.log) && !isSteering(message));
     if (!isTaken) return this.answers.fromCaller(call, message, hook, task);
-    if (isAnswer) {
-      const repeated = await this.messages.findRepeated(call, inTask(message, task));
-      return repeated ?? this.answers.fromCaller(call, message, hook, task);
-    }
-    const posted = await this.messages.post(call, request, task, hook);
+    if (isAnswer) return this.copies.answer(call, request, task, hook);
+    const posted = await this.copies.post(call, request, task, hook);
     if (posted) return posted;
     throw new A2AError('UNSUPPORTED_OPERATION', 'The task has ended, and takes no more messages.');
   }
@@ -106,7 +104,7 @@ export class MessageRouter {
     const task = await this.answers.findFor(call, message, target.id);
     if (this.isRepeatIn(task, send)) return { task, isDuplicate: true };
     if (!this.messages.areTakenBy(task)) throw new BusyError();
-    return this.messages.post(call, request, task, hook);
+    return this.copies.post(call, request, task, hook);
   }
 
   /** A copy of the message may have gone to a task that has ended since, which the new one's lock shows. */

@@ -137,7 +137,7 @@ export class TaskAnswers {
    * The key of the message as credentials, which leaves their content out, and as a plain answer.
    * The same two follow for each alias of the owner.
    */
-  private dedupKeys({ owner }: Answerer, message: Message): string[] {
+  dedupKeys({ owner }: Answerer, message: Message): string[] {
     if (!this.config.deduplicate) return [];
     const content = [message.parts, message.metadata?.suspensionId];
     return keysOf(owner).flatMap((key) => {

@@ -14,6 +14,7 @@ import { AnswerDelivery } from './answer-delivery.js';
 import { ApprovalVotes } from './approval-votes.js';
 import { EventFeed } from './events/event-feed.js';
 import { TaskWatcher } from './events/task-watcher.js';
+import { MessageCopies } from './message-copies.js';
 import { MessageRouter } from './message-router.js';
 import { PushConfigService } from './push-config.service.js';
 import { BulkWalk } from './repair/bulk-walk.js';
@@ -67,6 +68,7 @@ import { VoteData } from './vote-data.js';
     TaskExport,
     TaskFinder,
     TaskMessages,
+    MessageCopies,
     TaskPurge,
     TaskRetries,
     TaskPolls,

@@ -1,11 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import { describe, expect, test } from '@jest/globals';
+import { describe, expect, jest, test } from '@jest/globals';
 import { receiptsOf, TaskRejectedError } from 'nest-a2a';
 import { A2AClient, RemoteAgent } from 'nest-a2a/client';
 import { Clock } from '../../src/lib/clock.js';
 import { A2AConfig } from '../../src/lib/config.js';
 import { deferred } from '../../src/lib/deferred.js';
 import { BacklogLimit } from '../../src/scheduler/backlog-limit.js';
+import { TaskMessages } from '../../src/tasks/task-messages.js';
+import { AnswerDelivery } from '../../src/tasks/answer-delivery.js';
 import { startReceiver, withWebhook } from '../replicas/support/receiver.js';
 import { HOUR } from '../runs/support/rig.js';
 import { script } from '../runs/support/scripts.js';
@@ -196,6 +198,62 @@ describeOnPostgres('messages to a working task', () => {
       expect(outputsOf(await rig.far.answer(task, 'no'))).toEqual([['no', ['yes']]]);
     });
 
+    /** Holds the next call of a method on the replica that runs no tasks. */
+    const holdUp = (type, method) => {
+      const [reached, released] = [deferred(), deferred()];
+      const service = rig.other.app.get(type);
+      const spy = jest.spyOn(service, method).mockImplementationOnce(async (...given) => {
+        spy.mockRestore();
+        reached.resolve();
+        await released.promise;
+        return service[method](...given);
+      });
+      return { reached: reached.promise, release: () => released.resolve() };
+    };
+
+    test.each([
+      ['answer', 'sleeps', ['yes', []]],
+      ['answer', 'runs', ['yes', []]],
+      ['message', 'sleeps', ['no', ['yes']]],
+      ['message', 'runs', ['no', ['yes']]],
+    ])(
+      'two copies on either side of it are one %s, in a task that %s',
+      async (first, does, heard) => {
+        const [beside, after] = [gate(), gate()];
+        const task = await rig.busy(async (run) => {
+          const [answer] = await Promise.all([
+            run.suspend('q', { prompt: 'Pay?' }),
+            does === 'runs' && run.waitForSignal('go').then(() => beside.step(run, 'beside')),
+          ]);
+          await after.step(run, 'after');
+          return [answer, await all(run)];
+        });
+        const messageId = randomUUID();
+        const asMessage = holdUp(TaskMessages, 'post');
+        const early = rig.tell(task, 'yes', { messageId });
+        await asMessage.reached;
+        task.open();
+        await rig.comesTo(task, 'INPUT_REQUIRED');
+        await rig.unloaded(task);
+        if (does === 'runs') await rig.tasks.signal(task.id, 'go').then(() => beside.entered);
+        const asAnswer = holdUp(AnswerDelivery, 'deliver');
+        const late = rig.tell(task, 'yes', { messageId });
+        await asAnswer.reached;
+        const copies = [
+          [asAnswer, late],
+          [asMessage, early],
+        ] as const;
+        for (const [held, reply] of first === 'answer' ? copies : copies.toReversed()) {
+          held.release();
+          await reply;
+        }
+        if (first === 'message') await rig.tell(task, 'no');
+        beside.open();
+        after.open();
+        expect(await resultOf(task)).toEqual(heard);
+      },
+    );
+
     test('an answer that is late or repeated is no message', async () => {
       const work = gate();
       const task = await rig.desk.send(
@@ -363,6 +421,15 @@ describeOnPostgres('messages to a working task', () => {
       );
       await rig.retry(task);
       expect(await resultOf(task)).toBe('kept');
+    });
+
+    test("is in a later task's conversation while a failed task keeps it", async () => {
+      const task = await rig.busy(() => Promise.reject(new Error('Down.')));
+      await rig.tell(task, 'Make it Oslo');
+      task.open();
+      await rig.comesTo(task, 'FAILED');
+      const [{ before }] = outputsOf(await rig.desk.send('Again', { contextId: task.contextId }));
+      expect(before).toEqual(['Make it Oslo', expect.stringContaining('failed')]);
     });
 
     test('is dropped by a failed task whose undos have begun', async () => {

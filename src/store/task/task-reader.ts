@@ -6,9 +6,10 @@ import { Database, type Sql, type Transaction } from '../connection/database.js'
 import { ContentCipher } from '../encryption/content-cipher.js';
 import { SharedHashes } from '../encryption/shared-hashes.js';
 import { EntryCodec } from './entry-codec.js';
-import { listedLogOf, type LogView } from './log-columns.js';
+import { listedLogOf, parseLog, unreadOf, type LogView } from './log-columns.js';
 import { LogReader } from './log-reader.js';
 import type { LogEntry, LoggedEvent } from '../../log/entries.js';
+import { withKeptMessages } from '../../log/messages.js';
 import {
   Params,
   TASK_COLUMNS,
@@ -91,18 +92,21 @@ export class TaskReader {
     );
   }
 
-  /** The task in a context that has an answer with one of these keys. */
+  /** The task in a context that has an answer with one of these keys. With `taskId` only that one may. */
   async answeredIn(
     owner: Owner,
     contextId: string,
     dedupKeys: string[],
+    sql: Sql = this.database,
+    taskId?: string,
   ): Promise<string | undefined> {
     const params = new Params();
     const tags = dedupKeys.flatMap((key) => this.cipher.spellingsOf(key));
     // An answer of format 1 or 2 has no tag.
     const patterns = dedupKeys.map((key) => `%"dedupKey":"${key}"%`);
-    const [row] = await this.database.query<{ id: string }>(
+    const [row] = await sql.query<{ id: string }>(
       `SELECT t.id FROM ${this.s}.task t WHERE t.context_id = ${params.add(contextId)}
+         AND ${taskId ? `t.id = ${params.add(taskId)}` : 'true'}
          AND ${params.within(owner)} AND EXISTS (SELECT FROM ${this.s}.event
            WHERE task_id = t.id AND kind = 'answered' AND CASE WHEN tag IS NULL
              THEN body LIKE ANY(${params.add(patterns)}) ELSE tag = ANY(${params.add(tags)}) END)
@@ -168,21 +172,27 @@ export class TaskReader {
     // Tasks that are made together have the same time, and those that wait go by their ids.
     const isEarlier = `t.created_at <= ${made}
       AND (t.created_at < ${made} OR t.id < ${id} AND ${started} IS NOT NULL)`;
-    const tasks = `SELECT t.id, t.created_at, ${upto} AS seq FROM ${this.s}.task t
+    const tasks = `SELECT t.id, t.created_at, t.state, ${upto} AS seq FROM ${this.s}.task t
       WHERE t.context_id = ${params.add(contextId)} AND ${params.within(owner)}
         AND ${through ? `t.id <= ${params.add(through)}` : 'true'}
         AND ${isEarlier} ${order} LIMIT ${params.add(limit)}`;
-    const rows = await this.database.query<{ id: string; log: string | null }>(
-      `SELECT t.id, ${listedLogOf(this.s, 'visible', order, { withoutFiles: true })} AS log FROM (${tasks}) t ${order}`,
+    const rows = await this.database.query<{
+      id: string;
+      log: string | null;
+      unread: string[] | null;
+    }>(
+      `SELECT t.id, ${listedLogOf(this.s, 'visible', order, { withoutFiles: true })} AS log,
+         CASE WHEN t.state = 'TASK_STATE_FAILED' THEN ${unreadOf(this.s)} END AS unread
+       FROM (${tasks}) t ${order}`,
       params.values,
     );
     const logs: LogEntry[][] = [];
-    for (const { id: earlier, log } of rows.reverse()) {
+    for (const { log, ...row } of rows.reverse()) {
       if (!log) continue;
-      const entries = await this.codec.logOf(earlier, log).catch(asUndecrypted);
-      if (entries instanceof DecryptionError)
-        new Logger('A2AEncryption').warn(`A conversation lacks a task. ${entries.message}`);
-      else logs.push(entries);
+      const task = await parseLog(this.codec, { ...row, log }).catch(asUndecrypted);
+      if (task instanceof DecryptionError)
+        new Logger('A2AEncryption').warn(`A conversation lacks a task. ${task.message}`);
+      else logs.push(withKeptMessages(task.log, task.unread));
     }
     return logs;
   }
