@@ -7,6 +7,8 @@ CREATE SEQUENCE a2a.inbox_id_seq;
 
 CREATE SEQUENCE a2a.push_config_position_seq;
 
+CREATE SEQUENCE a2a.task_count_changes;
+
 CREATE TABLE a2a.approval (
   id uuid NOT NULL,
   task_id uuid NOT NULL,
@@ -24,7 +26,9 @@ CREATE TABLE a2a.approval (
 );
 CREATE INDEX approval_by_key ON a2a.approval USING gin (keys) WITH (fastupdate=off) WHERE (state = 'open'::text);
 CREATE INDEX approval_by_task ON a2a.approval USING btree (task_id, id);
+CREATE INDEX approval_content_by_key ON a2a.approval USING btree (split_part(substr(content, 1, 80), '.'::text, 1) COLLATE "C", task_id) WHERE (substr(content, 1, 1) = '~'::text);
 CREATE INDEX approval_open ON a2a.approval USING btree (id) WHERE (state = 'open'::text);
+CREATE INDEX approval_votes_by_key ON a2a.approval USING btree (split_part(substr(votes, 1, 80), '.'::text, 1) COLLATE "C", task_id) WHERE (substr(votes, 1, 1) = '~'::text);
 
 CREATE TABLE a2a.audit (
   id bigint NOT NULL DEFAULT nextval('a2a.audit_id_seq'::regclass),
@@ -44,6 +48,7 @@ CREATE TABLE a2a.credential (
   PRIMARY KEY (task_id, suspension_id),
   FOREIGN KEY (task_id) REFERENCES a2a.task(id) ON DELETE CASCADE
 );
+CREATE INDEX credential_sealed_by_key ON a2a.credential USING btree (split_part(substr(sealed, 1, 80), '.'::text, 1) COLLATE "C", task_id) WHERE (substr(sealed, 1, 1) <> '{'::text);
 
 CREATE TABLE a2a.event (
   task_id uuid NOT NULL,
@@ -51,7 +56,17 @@ CREATE TABLE a2a.event (
   seq integer NOT NULL,
   kind text NOT NULL,
   body text NOT NULL,
+  head text,
+  lean text,
+  tag uuid,
   PRIMARY KEY (task_id, seq)
+);
+
+CREATE TABLE a2a.hash_secret (
+  id uuid NOT NULL,
+  key_id text COLLATE "C" NOT NULL,
+  sealed text NOT NULL,
+  PRIMARY KEY (id, key_id)
 );
 
 CREATE TABLE a2a.heartbeat (
@@ -59,6 +74,7 @@ CREATE TABLE a2a.heartbeat (
   alive_until timestamp with time zone NOT NULL,
   skills text[] NOT NULL,
   alive_since timestamp with time zone NOT NULL DEFAULT now(),
+  key_ids text[] NOT NULL DEFAULT '{}'::text[],
   PRIMARY KEY (id)
 );
 
@@ -74,6 +90,7 @@ CREATE TABLE a2a.inbox (
   PRIMARY KEY (task_id, is_taken, id),
   FOREIGN KEY (task_id) REFERENCES a2a.task(id) ON DELETE CASCADE
 );
+CREATE INDEX inbox_body_by_key ON a2a.inbox USING btree (split_part(substr(body, 1, 80), '.'::text, 1) COLLATE "C", task_id) WHERE (substr(body, 1, 1) = '~'::text);
 CREATE UNIQUE INDEX inbox_dedup ON a2a.inbox USING btree (dedup_key) WHERE (dedup_key IS NOT NULL);
 CREATE INDEX inbox_new ON a2a.inbox USING btree (task_id) WHERE (state = 'new'::text);
 
@@ -85,6 +102,18 @@ CREATE TABLE a2a.label (
   FOREIGN KEY (task_id) REFERENCES a2a.task(id) ON DELETE CASCADE
 );
 CREATE INDEX label_by_value ON a2a.label USING btree (key, value, task_id);
+
+CREATE TABLE a2a.listener (
+  id text COLLATE "C" NOT NULL,
+  replica uuid NOT NULL,
+  agent text COLLATE "C",
+  skill text COLLATE "C",
+  states text[],
+  is_called boolean NOT NULL,
+  registered_at timestamp with time zone NOT NULL DEFAULT now(),
+  lost_at timestamp with time zone,
+  PRIMARY KEY (id, replica)
+);
 
 CREATE TABLE a2a.paused_skill (
   agent text COLLATE "C" NOT NULL,
@@ -104,19 +133,46 @@ CREATE TABLE a2a.push_config (
   PRIMARY KEY (task_id, id),
   FOREIGN KEY (task_id) REFERENCES a2a.task(id) ON DELETE CASCADE
 );
+CREATE INDEX push_config_sealed_by_key ON a2a.push_config USING btree (split_part(substr(sealed, 1, 80), '.'::text, 1) COLLATE "C", task_id) WHERE (substr(sealed, 1, 1) <> '{'::text);
+
+CREATE TABLE a2a.queue_head (
+  agent text COLLATE "C" NOT NULL,
+  skill text COLLATE "C" NOT NULL,
+  turn bigint NOT NULL,
+  queued_at timestamp with time zone NOT NULL,
+  PRIMARY KEY (agent, skill, turn, queued_at)
+);
 
 CREATE TABLE a2a.rate_start (
   key text COLLATE "C" NOT NULL,
-  until timestamp with time zone NOT NULL
+  until timestamp with time zone NOT NULL,
+  id uuid NOT NULL DEFAULT gen_random_uuid(),
+  PRIMARY KEY (key, until, id)
 );
 CREATE INDEX rate_start_by_end ON a2a.rate_start USING btree (until);
-CREATE INDEX rate_start_by_key ON a2a.rate_start USING btree (key, until);
 
 CREATE TABLE a2a.receipt (
   task_id uuid NOT NULL,
   key uuid NOT NULL,
   result text,
   PRIMARY KEY (task_id, key),
+  FOREIGN KEY (task_id) REFERENCES a2a.task(id) ON DELETE CASCADE
+);
+CREATE INDEX receipt_result_by_key ON a2a.receipt USING btree (split_part(substr(result, 1, 80), '.'::text, 1) COLLATE "C", task_id) WHERE (substr(result, 1, 1) = '~'::text);
+
+CREATE TABLE a2a.remote_job (
+  task_id uuid NOT NULL,
+  id uuid NOT NULL,
+  queued_at timestamp with time zone NOT NULL DEFAULT now(),
+  is_cancel boolean NOT NULL,
+  PRIMARY KEY (task_id, id),
+  FOREIGN KEY (task_id) REFERENCES a2a.task(id) ON DELETE CASCADE
+);
+
+CREATE TABLE a2a.reported_end (
+  task_id uuid NOT NULL,
+  seq integer NOT NULL,
+  PRIMARY KEY (task_id),
   FOREIGN KEY (task_id) REFERENCES a2a.task(id) ON DELETE CASCADE
 );
 
@@ -156,6 +212,7 @@ CREATE TABLE a2a.task (
   failure text COLLATE "C",
   is_retry boolean,
   replay_spans integer[],
+  key_ids text[],
   PRIMARY KEY (id),
   CHECK ((run_state = ANY ('{running,queued,held,asleep,blocked,none}'::text[])))
 ) WITH (autovacuum_vacuum_scale_factor=0.05);
@@ -165,6 +222,7 @@ CREATE INDEX task_blocked_by_code ON a2a.task USING btree (agent, skill, leased_
 CREATE INDEX task_by_caller ON a2a.task USING btree (caller, agent, state, updated_at, id);
 CREATE INDEX task_by_context ON a2a.task USING btree (context_id, created_at);
 CREATE INDEX task_by_failure ON a2a.task USING btree (failure, updated_at, id) WHERE (failure IS NOT NULL);
+CREATE INDEX task_by_keys ON a2a.task USING btree (key_ids, id) WHERE (key_ids IS NOT NULL);
 CREATE INDEX task_by_lane ON a2a.task USING btree ((
 CASE
     WHEN is_retry THEN ''::text
@@ -176,6 +234,7 @@ CREATE INDEX task_by_tenant ON a2a.task USING btree (tenant, state, updated_at, 
 CREATE UNIQUE INDEX task_dedup ON a2a.task USING btree (dedup_key) WHERE (dedup_key IS NOT NULL);
 CREATE INDEX task_due ON a2a.task USING btree (due_at) WHERE (due_at IS NOT NULL);
 CREATE INDEX task_held ON a2a.task USING btree (held_by, turn, queued_at) WHERE (held_by IS NOT NULL);
+CREATE INDEX task_held_by_skill ON a2a.task USING btree (agent, skill, turn, queued_at) WHERE (run_state = 'held'::text);
 CREATE INDEX task_paused_child ON a2a.task USING btree (state) WHERE ((parent_id IS NOT NULL) AND (state = ANY (ARRAY['TASK_STATE_INPUT_REQUIRED'::text, 'TASK_STATE_AUTH_REQUIRED'::text])));
 CREATE INDEX task_queued ON a2a.task USING btree (agent, skill, turn, queued_at) WHERE (run_state = 'queued'::text);
 CREATE INDEX task_running ON a2a.task USING btree (concurrency_key) WHERE (run_state = 'running'::text);
@@ -189,7 +248,7 @@ CREATE TABLE a2a.task_count (
   owner text COLLATE "C" NOT NULL,
   agent text COLLATE "C" NOT NULL,
   state text COLLATE "C" NOT NULL,
-  slot integer NOT NULL,
+  slot bigint NOT NULL,
   n bigint NOT NULL,
   PRIMARY KEY (owner, agent, state, slot)
 ) WITH (fillfactor=50);
@@ -198,7 +257,7 @@ CREATE INDEX task_count_unmerged ON a2a.task_count USING btree (slot) WHERE (slo
 CREATE TABLE a2a.webhook_delivery (
   id uuid NOT NULL,
   task_id uuid NOT NULL,
-  config_id text NOT NULL,
+  config_id text,
   seq integer NOT NULL,
   task_state text NOT NULL,
   state text NOT NULL DEFAULT 'pending'::text,
@@ -207,11 +266,16 @@ CREATE TABLE a2a.webhook_delivery (
   created_at timestamp with time zone NOT NULL DEFAULT now(),
   queued_at timestamp with time zone NOT NULL DEFAULT now(),
   attempted_at timestamp with time zone,
+  listener text COLLATE "C",
   PRIMARY KEY (id),
-  FOREIGN KEY (task_id, config_id) REFERENCES a2a.push_config(task_id, id) ON DELETE CASCADE
+  FOREIGN KEY (task_id, config_id) REFERENCES a2a.push_config(task_id, id) ON DELETE CASCADE,
+  FOREIGN KEY (task_id) REFERENCES a2a.task(id) ON DELETE CASCADE,
+  CHECK (((config_id IS NULL) <> (listener IS NULL)))
 );
 CREATE INDEX delivery_by_config ON a2a.webhook_delivery USING btree (task_id, config_id);
+CREATE INDEX delivery_by_listener ON a2a.webhook_delivery USING btree (listener, id) WHERE ((state <> 'delivered'::text) AND (listener IS NOT NULL));
 CREATE INDEX delivery_undelivered ON a2a.webhook_delivery USING btree (state, id) WHERE (state <> 'delivered'::text);
+CREATE INDEX webhook_delivery_last_error_by_key ON a2a.webhook_delivery USING btree (split_part(substr(last_error, 1, 80), '.'::text, 1) COLLATE "C", task_id) WHERE (substr(last_error, 1, 1) = '~'::text);
 
 CREATE OR REPLACE FUNCTION a2a.claim_tasks_v3(skills text, slots integer, bytes bigint, one_anyway boolean, suspect_at integer, suspects integer, lease_prefix text, lease_ms integer, shift_ms double precision, started_at timestamp with time zone, starting text, resuming text)
  RETURNS TABLE(id uuid, "contextId" text, agent text, skill text, "callerId" text, owner text, state text, seq integer, "statusSeq" integer, lease uuid, "parentId" uuid, undo text, watched boolean, "isSuspect" boolean, spans integer[], log text)
@@ -243,17 +307,22 @@ DECLARE
   stopped text;
 BEGIN
   FOR k IN
-    SELECT x.*, count(*) OVER () - row_number() OVER () + 1 AS skills_left
+    SELECT x.*, head.turn, head.queued_at, count(*) OVER () - row_number() OVER () + 1 AS skills_left
     FROM json_to_recordset(skills::json)
-      AS x(agent text, skill text, concurrency integer, rate integer, per_ms float8), LATERAL (
-      SELECT FROM "a2a".task t WHERE t.agent = x.agent AND t.skill = x.skill AND t.run_state = 'queued' ORDER BY t.turn LIMIT 1
-    ) ready WHERE NOT EXISTS (SELECT FROM "a2a".paused_skill p WHERE p.agent = x.agent AND p.skill = x.skill)
+      AS x(agent text, skill text, concurrency integer, rate integer, per_ms float8), LATERAL (SELECT coalesce(q.turn, 0) AS turn, coalesce(q.queued_at, '-infinity') AS queued_at FROM (SELECT) one LEFT JOIN (
+      SELECT q.turn, q.queued_at FROM "a2a".queue_head q WHERE q.agent = x.agent AND q.skill = x.skill
+      ORDER BY q.turn DESC, q.queued_at DESC LIMIT 1) q ON true OFFSET 0) head, LATERAL (
+      SELECT FROM "a2a".task t WHERE t.agent = x.agent AND t.skill = x.skill AND t.run_state = 'queued'
+        AND (t.turn, t.queued_at) >= (head.turn, head.queued_at) ORDER BY t.turn, t.queued_at LIMIT 1
+    ) ready
+    WHERE NOT EXISTS (SELECT FROM "a2a".paused_skill p WHERE p.agent = x.agent AND p.skill = x.skill)
   LOOP
     quota := ceil((slots - cardinality(picked))::numeric / k.skills_left);
     FOR c IN
       SELECT t.id, t.state, t.turn, t.queued_at, t.crashes, t.in_order, t.concurrency_key, t.rate_key,
         t.context_id, t.owner, t.created_at, t.seq, t.replay_spans, t.is_retry
       FROM "a2a".task t WHERE t.agent = k.agent AND t.skill = k.skill AND t.run_state = 'queued'
+        AND (t.turn, t.queued_at) >= (k.turn, k.queued_at)
       ORDER BY t.turn, t.queued_at
       LIMIT quota + CASE WHEN coalesce(k.concurrency, k.rate) IS NULL THEN 0 ELSE 200 END
       FOR NO KEY UPDATE SKIP LOCKED
@@ -358,7 +427,8 @@ BEGIN
     RETURN QUERY UPDATE "a2a".task t SET
       seq = t.seq + 1,
       status_seq = CASE WHEN t.state = 'TASK_STATE_SUBMITTED' THEN t.seq + 1 ELSE t.status_seq END,
-      updated_at = CASE WHEN t.state = 'TASK_STATE_SUBMITTED' THEN started_at ELSE t.updated_at END,
+      updated_at = CASE WHEN t.state = 'TASK_STATE_SUBMITTED' THEN CASE WHEN started_at NOT BETWEEN statement_timestamp() - interval '1 s' AND statement_timestamp() + interval '1 s'
+        THEN date_trunc('milliseconds', statement_timestamp()) ELSE started_at END ELSE t.updated_at END,
       state = CASE WHEN t.state = 'TASK_STATE_SUBMITTED' THEN 'TASK_STATE_WORKING' ELSE t.state END,
       lease = (lease_prefix || substr(gen_random_uuid()::text, length(lease_prefix) + 1))::uuid,
       leased_at = now(),
@@ -370,7 +440,7 @@ BEGIN
   t.status_seq, t.lease, t.parent_id, t.undo, t.watched, t.crashes >= suspect_at, t.replay_spans,
       CASE WHEN t.id <> ALL(small) THEN NULL
         WHEN t.replay_spans IS NOT NULL THEN "a2a".read_spans(t.id, t.replay_spans, t.seq)
-        ELSE (SELECT '[' || string_agg(e.body, ',' ORDER BY e.seq) || ']' FROM "a2a".event e WHERE e.task_id = t.id) END;
+        ELSE "a2a".read_log(t.id, 0, t.seq, '{}', NULL, false) END;
   END IF;
   IF stopped IS NOT NULL THEN
     log := stopped;
@@ -378,13 +448,23 @@ BEGIN
   END IF;
 END $function$;
 
+CREATE OR REPLACE FUNCTION a2a.content_bytes(stored text)
+ RETURNS integer
+ LANGUAGE sql
+ IMMUTABLE
+AS $function$
+  SELECT CASE WHEN substr(stored, 1, 1) = '~' THEN (octet_length(stored) - 10) * 3 / 4 - 29
+    ELSE octet_length(stored) END
+$function$;
+
 CREATE OR REPLACE FUNCTION a2a.count_delete()
  RETURNS trigger
  LANGUAGE plpgsql
 AS $function$
 BEGIN
   INSERT INTO "a2a".task_count AS c (owner, agent, state, slot, n)
-  SELECT coalesce(owner, ''), agent, state, pg_backend_pid(), sum(n)
+  SELECT coalesce(owner, ''), agent, state,
+    (SELECT ((nextval('"a2a".task_count_changes') - 1) / 256 << 32) + pg_backend_pid()), sum(n)
   FROM (SELECT owner, agent, state, -1 AS n FROM removed) changes
   GROUP BY GROUPING SETS ((agent, state, owner), (agent, state)) HAVING sum(n) <> 0
   ON CONFLICT (owner, agent, state, slot) DO UPDATE SET n = c.n + excluded.n;
@@ -397,7 +477,8 @@ CREATE OR REPLACE FUNCTION a2a.count_insert()
 AS $function$
 BEGIN
   INSERT INTO "a2a".task_count AS c (owner, agent, state, slot, n)
-  SELECT coalesce(owner, ''), agent, state, pg_backend_pid(), sum(n)
+  SELECT coalesce(owner, ''), agent, state,
+    (SELECT ((nextval('"a2a".task_count_changes') - 1) / 256 << 32) + pg_backend_pid()), sum(n)
   FROM (SELECT owner, agent, state, 1 AS n FROM added) changes
   GROUP BY GROUPING SETS ((agent, state, owner), (agent, state)) HAVING sum(n) <> 0
   ON CONFLICT (owner, agent, state, slot) DO UPDATE SET n = c.n + excluded.n;
@@ -410,7 +491,8 @@ CREATE OR REPLACE FUNCTION a2a.count_update()
 AS $function$
 BEGIN
   INSERT INTO "a2a".task_count AS c (owner, agent, state, slot, n)
-  SELECT coalesce(owner, ''), agent, state, pg_backend_pid(), sum(n)
+  SELECT coalesce(owner, ''), agent, state,
+    (SELECT ((nextval('"a2a".task_count_changes') - 1) / 256 << 32) + pg_backend_pid()), sum(n)
   FROM (SELECT owner, agent, state, 1 AS n FROM added UNION ALL SELECT owner, agent, state, -1 AS n FROM removed) changes
   GROUP BY GROUPING SETS ((agent, state, owner), (agent, state)) HAVING sum(n) <> 0
   ON CONFLICT (owner, agent, state, slot) DO UPDATE SET n = c.n + excluded.n;
@@ -425,6 +507,14 @@ BEGIN
   DELETE FROM "a2a".event WHERE task_id = OLD.id;
   RETURN NULL;
 END $function$;
+
+CREATE OR REPLACE FUNCTION a2a.entry_json(kind text, head text, body text)
+ RETURNS text
+ LANGUAGE sql
+ IMMUTABLE
+AS $function$
+  SELECT CASE WHEN kind = 'artifact' AND head IS NOT NULL THEN '{"head":' || head || ',"text":"' || body || '"}' ELSE body END
+$function$;
 
 CREATE OR REPLACE FUNCTION a2a.find_receipt(of_task uuid, of_lease uuid, of_key uuid, OUT "isHeld" boolean, OUT "isClosed" boolean, OUT result text)
  RETURNS record
@@ -445,7 +535,7 @@ BEGIN
 END $function$;
 
 CREATE OR REPLACE FUNCTION a2a.find_tasks_v3(ids uuid[], agents text[], owners text[], hidden text[], histories integer[], afters integer[], stamps bigint[], uptos integer[], stamp_from integer)
- RETURNS TABLE(place integer, id uuid, "contextId" text, agent text, skill text, "callerId" text, owner text, state text, seq integer, "statusSeq" integer, lease uuid, "parentId" uuid, undo text, "isDue" boolean, "lacksRounds" boolean, after integer, stamp bigint, log text)
+ RETURNS TABLE(place integer, id uuid, "contextId" text, agent text, skill text, "callerId" text, owner text, state text, seq integer, "statusSeq" integer, lease uuid, "parentId" uuid, undo text, "isDue" boolean, "lacksRounds" boolean, after integer, stamp bigint, log text, unread text[])
  LANGUAGE plpgsql
  STABLE
  SET plan_cache_mode TO 'force_generic_plan'
@@ -458,13 +548,14 @@ CREATE OR REPLACE FUNCTION a2a.find_tasks_v3(ids uuid[], agents text[], owners t
 AS $function$
 DECLARE
   upto integer;
+  is_attached boolean;
 BEGIN
   FOR n IN 1..cardinality(ids) LOOP
     SELECT n, t.id, t.context_id, t.agent, t.skill, t.caller, t.owner, t.state, t.seq,
   t.status_seq, t.lease, t.parent_id, t.undo, t.run_state IN ('queued', 'held') OR (t.due_at <= now()) IS TRUE,
-      hidden[n] = 'rounds' AND t.replay_spans IS NOT NULL
+      hidden[n] = 'rounds' AND t.replay_spans IS NOT NULL, t.attached
     INTO place, id, "contextId", agent, skill, "callerId", owner, state, seq, "statusSeq", lease,
-      "parentId", undo, "isDue", "lacksRounds"
+      "parentId", undo, "isDue", "lacksRounds", is_attached
     FROM "a2a".task t
     WHERE t.id = ids[n] AND (owners[n] = '*' OR t.owner = owners[n] AND t.agent = agents[n]);
     CONTINUE WHEN NOT FOUND;
@@ -472,6 +563,11 @@ BEGIN
     after := coalesce(afters[n], 0);
     log := NULL;
     stamp := NULL;
+    unread := NULL;
+    IF is_attached AND uptos[n] IS NULL THEN
+      SELECT array_agg(i.body ORDER BY i.id) INTO unread FROM "a2a".inbox i
+      WHERE i.task_id = ids[n] AND NOT i.is_taken AND i.topic = 'message';
+    END IF;
     IF after > 1 THEN
       IF stamps[n] IS DISTINCT FROM (SELECT (extract(epoch FROM e.at) * 1e6)::bigint FROM "a2a".event e WHERE e.task_id = ids[n] AND e.seq = after) THEN after := 0; END IF;
     END IF;
@@ -481,7 +577,7 @@ BEGIN
     ) THEN
       log := "a2a".read_log(id, after, upto,
         CASE WHEN "lacksRounds" THEN '{step,looped}' ELSE string_to_array(hidden[n], ',') END,
-        CASE WHEN histories[n] IS NOT NULL THEN "a2a".first_shown(id, upto, histories[n]) END, NULL);
+        CASE WHEN histories[n] IS NOT NULL THEN "a2a".first_shown(id, upto, histories[n]) END, false);
       IF after > 0 OR octet_length(log) >= stamp_from THEN stamp := (SELECT (extract(epoch FROM e.at) * 1e6)::bigint FROM "a2a".event e WHERE e.task_id = ids[n] AND e.seq = upto); END IF;
     END IF;
     RETURN NEXT;
@@ -503,13 +599,11 @@ AS $function$
 BEGIN
   IF history = 0 THEN RETURN upto + 1; END IF;
   RETURN coalesce((SELECT seq FROM "a2a".event WHERE task_id = of_task AND seq <= upto
-    AND (kind = 'suspended' OR kind = 'answered' AND NOT EXISTS (
-      SELECT FROM "a2a".event WHERE task_id = of_task AND kind = 'suspended'
-        AND substr(body, 1, 80) LIKE '%AUTH_REQUIRED%'))
+    AND (kind = 'suspended' OR kind <> 'artifact' AND head IS NOT NULL)
     ORDER BY seq DESC OFFSET history - 1 LIMIT 1), 0);
 END $function$;
 
-CREATE OR REPLACE FUNCTION a2a.insert_tasks_v3(ids uuid[], tasks text, lines text, lease_ms integer)
+CREATE OR REPLACE FUNCTION a2a.insert_tasks_v3(ids uuid[], tasks text, lines text, heads text, leans text, lease_ms integer, unkeyed boolean)
  RETURNS SETOF uuid
  LANGUAGE plpgsql
  SET plan_cache_mode TO 'force_generic_plan'
@@ -522,28 +616,124 @@ CREATE OR REPLACE FUNCTION a2a.insert_tasks_v3(ids uuid[], tasks text, lines tex
 AS $function$
 DECLARE
   bodies text[] := string_to_array(lines, chr(10));
+  head_of text[] := string_to_array(heads, chr(10), '');
+  lean_of text[] := string_to_array(leans, chr(10), '');
   paused text[] := ARRAY(SELECT agent || '/' || skill FROM "a2a".paused_skill);
 BEGIN
+  IF unkeyed THEN
+    LOCK "a2a".hash_secret IN ROW SHARE MODE;
+    IF EXISTS (SELECT FROM "a2a".hash_secret) THEN
+      RETURN NEXT NULL;
+      RETURN;
+    END IF;
+  END IF;
   RETURN QUERY WITH made AS (
     INSERT INTO "a2a".task (id, dedup_key, lease, updated_at, state, agent, skill, caller, owner,
-      context_id, tenant, parent_id, concurrency_key, rate_key, in_order, seq, run_state,
+      context_id, tenant, parent_id, concurrency_key, rate_key, key_ids, in_order, seq, run_state,
       lease_expires_at, queued_at, turn)
-    SELECT ids[place], dedup_key, lease, at, state, agent, skill, caller, owner,
-      context_id, tenant, parent_id, concurrency_key, rate_key, in_order IS TRUE, 1,
+    SELECT ids[place], dedup_key, lease, CASE WHEN at NOT BETWEEN statement_timestamp() - interval '1 s' AND statement_timestamp() + interval '1 s'
+        THEN date_trunc('milliseconds', statement_timestamp()) ELSE at END, state, agent, skill, caller, owner,
+      context_id, tenant, parent_id, concurrency_key, rate_key, key_ids, in_order IS TRUE, 1,
       CASE WHEN lease IS NULL THEN 'queued' ELSE 'running' END,
       CASE WHEN lease IS NOT NULL THEN now() + lease_ms * interval '1 ms' END,
       CASE WHEN lease IS NULL THEN now() END,
       CASE WHEN lease IS NULL THEN "a2a".next_turn(agent, skill, CASE WHEN false THEN '' ELSE coalesce(tenant, owner) END, coalesce(concurrency_key, rate_key)) ELSE 0 END
     FROM json_to_recordset(tasks::json) AS n(place integer, dedup_key uuid, lease uuid, at timestamptz,
       state text, agent text, skill text, caller text, owner text, context_id text, tenant text,
-      parent_id uuid, concurrency_key text, rate_key text, in_order boolean)
-    WHERE lease IS NULL OR agent || '/' || skill <> ALL(paused)
+      parent_id uuid, concurrency_key text, rate_key text, in_order boolean, key_ids text[], earlier_keys uuid[])
+    WHERE (lease IS NULL OR agent || '/' || skill <> ALL(paused))
+      AND (earlier_keys IS NULL OR NOT EXISTS (SELECT FROM "a2a".task t WHERE t.dedup_key = ANY(earlier_keys)))
     ON CONFLICT (dedup_key) WHERE dedup_key IS NOT NULL DO NOTHING
     RETURNING id
   )
-  INSERT INTO "a2a".event (task_id, seq, kind, body)
-  SELECT id, 1, 'opened', bodies[array_position(ids, id)] FROM made
+  INSERT INTO "a2a".event (task_id, seq, kind, body, head, lean)
+  SELECT id, 1, 'opened', bodies[place], head_of[place], lean_of[place]
+  FROM (SELECT id, array_position(ids, id) AS place FROM made OFFSET 0) placed
   RETURNING task_id;
+END $function$;
+
+CREATE OR REPLACE FUNCTION a2a.keys_in_use()
+ RETURNS TABLE(header text, "taskId" uuid)
+ LANGUAGE plpgsql
+ STABLE
+ SET plan_cache_mode TO 'force_generic_plan'
+ SET enable_seqscan TO 'off'
+ SET enable_bitmapscan TO 'off'
+ SET enable_hashjoin TO 'off'
+ SET enable_mergejoin TO 'off'
+ SET enable_sort TO 'off'
+ SET jit TO 'off'
+AS $function$
+BEGIN
+  RETURN QUERY SELECT '~' || unnest(k.value), k.latest FROM (
+    WITH RECURSIVE found(value, latest) AS ((SELECT key_ids, id FROM "a2a".task
+      WHERE key_ids IS NOT NULL ORDER BY 1 DESC, 2 DESC LIMIT 1)
+    UNION ALL SELECT next.* FROM found, LATERAL (SELECT key_ids, id FROM "a2a".task
+      WHERE key_ids IS NOT NULL AND key_ids < found.value ORDER BY 1 DESC, 2 DESC LIMIT 1) next
+  ) SELECT * FROM found) k;
+  RETURN QUERY SELECT k.value COLLATE "default", k.latest FROM (
+    WITH RECURSIVE found(value, latest) AS ((SELECT split_part(substr(content, 1, 80), '.', 1) COLLATE "C", task_id FROM "a2a".approval
+      WHERE substr(content, 1, 1) = '~' ORDER BY 1 DESC, 2 DESC LIMIT 1)
+    UNION ALL SELECT next.* FROM found, LATERAL (SELECT split_part(substr(content, 1, 80), '.', 1) COLLATE "C", task_id FROM "a2a".approval
+      WHERE substr(content, 1, 1) = '~' AND split_part(substr(content, 1, 80), '.', 1) COLLATE "C" < found.value ORDER BY 1 DESC, 2 DESC LIMIT 1) next
+  ) SELECT * FROM found) k;
+  RETURN QUERY SELECT k.value COLLATE "default", k.latest FROM (
+    WITH RECURSIVE found(value, latest) AS ((SELECT split_part(substr(votes, 1, 80), '.', 1) COLLATE "C", task_id FROM "a2a".approval
+      WHERE substr(votes, 1, 1) = '~' ORDER BY 1 DESC, 2 DESC LIMIT 1)
+    UNION ALL SELECT next.* FROM found, LATERAL (SELECT split_part(substr(votes, 1, 80), '.', 1) COLLATE "C", task_id FROM "a2a".approval
+      WHERE substr(votes, 1, 1) = '~' AND split_part(substr(votes, 1, 80), '.', 1) COLLATE "C" < found.value ORDER BY 1 DESC, 2 DESC LIMIT 1) next
+  ) SELECT * FROM found) k;
+  RETURN QUERY SELECT k.value COLLATE "default", k.latest FROM (
+    WITH RECURSIVE found(value, latest) AS ((SELECT split_part(substr(sealed, 1, 80), '.', 1) COLLATE "C", task_id FROM "a2a".credential
+      WHERE substr(sealed, 1, 1) <> '{' ORDER BY 1 DESC, 2 DESC LIMIT 1)
+    UNION ALL SELECT next.* FROM found, LATERAL (SELECT split_part(substr(sealed, 1, 80), '.', 1) COLLATE "C", task_id FROM "a2a".credential
+      WHERE substr(sealed, 1, 1) <> '{' AND split_part(substr(sealed, 1, 80), '.', 1) COLLATE "C" < found.value ORDER BY 1 DESC, 2 DESC LIMIT 1) next
+  ) SELECT * FROM found) k;
+  RETURN QUERY SELECT k.value COLLATE "default", k.latest FROM (
+    WITH RECURSIVE found(value, latest) AS ((SELECT split_part(substr(body, 1, 80), '.', 1) COLLATE "C", task_id FROM "a2a".inbox
+      WHERE substr(body, 1, 1) = '~' ORDER BY 1 DESC, 2 DESC LIMIT 1)
+    UNION ALL SELECT next.* FROM found, LATERAL (SELECT split_part(substr(body, 1, 80), '.', 1) COLLATE "C", task_id FROM "a2a".inbox
+      WHERE substr(body, 1, 1) = '~' AND split_part(substr(body, 1, 80), '.', 1) COLLATE "C" < found.value ORDER BY 1 DESC, 2 DESC LIMIT 1) next
+  ) SELECT * FROM found) k;
+  RETURN QUERY SELECT k.value COLLATE "default", k.latest FROM (
+    WITH RECURSIVE found(value, latest) AS ((SELECT split_part(substr(sealed, 1, 80), '.', 1) COLLATE "C", task_id FROM "a2a".push_config
+      WHERE substr(sealed, 1, 1) <> '{' ORDER BY 1 DESC, 2 DESC LIMIT 1)
+    UNION ALL SELECT next.* FROM found, LATERAL (SELECT split_part(substr(sealed, 1, 80), '.', 1) COLLATE "C", task_id FROM "a2a".push_config
+      WHERE substr(sealed, 1, 1) <> '{' AND split_part(substr(sealed, 1, 80), '.', 1) COLLATE "C" < found.value ORDER BY 1 DESC, 2 DESC LIMIT 1) next
+  ) SELECT * FROM found) k;
+  RETURN QUERY SELECT k.value COLLATE "default", k.latest FROM (
+    WITH RECURSIVE found(value, latest) AS ((SELECT split_part(substr(result, 1, 80), '.', 1) COLLATE "C", task_id FROM "a2a".receipt
+      WHERE substr(result, 1, 1) = '~' ORDER BY 1 DESC, 2 DESC LIMIT 1)
+    UNION ALL SELECT next.* FROM found, LATERAL (SELECT split_part(substr(result, 1, 80), '.', 1) COLLATE "C", task_id FROM "a2a".receipt
+      WHERE substr(result, 1, 1) = '~' AND split_part(substr(result, 1, 80), '.', 1) COLLATE "C" < found.value ORDER BY 1 DESC, 2 DESC LIMIT 1) next
+  ) SELECT * FROM found) k;
+  RETURN QUERY SELECT k.value COLLATE "default", k.latest FROM (
+    WITH RECURSIVE found(value, latest) AS ((SELECT split_part(substr(last_error, 1, 80), '.', 1) COLLATE "C", task_id FROM "a2a".webhook_delivery
+      WHERE substr(last_error, 1, 1) = '~' ORDER BY 1 DESC, 2 DESC LIMIT 1)
+    UNION ALL SELECT next.* FROM found, LATERAL (SELECT split_part(substr(last_error, 1, 80), '.', 1) COLLATE "C", task_id FROM "a2a".webhook_delivery
+      WHERE substr(last_error, 1, 1) = '~' AND split_part(substr(last_error, 1, 80), '.', 1) COLLATE "C" < found.value ORDER BY 1 DESC, 2 DESC LIMIT 1) next
+  ) SELECT * FROM found) k;
+END $function$;
+
+CREATE OR REPLACE FUNCTION a2a.listeners_of(of_agent text, of_skill text, in_state text)
+ RETURNS text[]
+ LANGUAGE plpgsql
+ STABLE
+ SET plan_cache_mode TO 'force_generic_plan'
+ SET enable_seqscan TO 'off'
+ SET enable_bitmapscan TO 'off'
+ SET enable_hashjoin TO 'off'
+ SET enable_mergejoin TO 'off'
+ SET enable_sort TO 'off'
+ SET jit TO 'off'
+AS $function$
+BEGIN
+  RETURN nullif(ARRAY(
+    SELECT DISTINCT id FROM "a2a".listener
+    WHERE (agent = of_agent) IS NOT FALSE AND (skill = of_skill) IS NOT FALSE
+      AND (in_state = ANY(states)) IS NOT FALSE
+    ORDER BY id
+  ), '{}');
 END $function$;
 
 CREATE OR REPLACE FUNCTION a2a.make_room(of_task uuid, size integer, max_count integer, max_bytes integer)
@@ -563,12 +753,12 @@ DECLARE
   dropped bigint[] := '{}';
   passed record;
 BEGIN
-  SELECT count(*) + 1 - max_count, coalesce(sum(octet_length(body)), 0) + size - max_bytes
+  SELECT count(*) + 1 - max_count, coalesce(sum("a2a".content_bytes(body)), 0) + size - max_bytes
   INTO extra_count, extra_bytes FROM "a2a".inbox WHERE task_id = of_task AND NOT is_taken AND topic LIKE 'signal:%';
   IF extra_count <= 0 AND extra_bytes <= 0 THEN RETURN NULL; END IF;
   LOOP
     -- One at a time, since a transaction of the app's keeps its locks, and another may hold some.
-    SELECT id, octet_length(body) AS bytes INTO passed FROM "a2a".inbox WHERE task_id = of_task AND NOT is_taken AND topic LIKE 'signal:%'
+    SELECT id, "a2a".content_bytes(body) AS bytes INTO passed FROM "a2a".inbox WHERE task_id = of_task AND NOT is_taken AND topic LIKE 'signal:%'
       AND state = 'passed' AND id > coalesce(dropped[cardinality(dropped)], 0)
     ORDER BY id LIMIT 1 FOR UPDATE SKIP LOCKED;
     IF NOT FOUND THEN RETURN CASE WHEN extra_count > 0 THEN 'too many' ELSE 'too large' END; END IF;
@@ -607,6 +797,43 @@ BEGIN
   RETURN moved;
 END $function$;
 
+CREATE OR REPLACE FUNCTION a2a.move_queue_head(of_agent text, of_skill text)
+ RETURNS boolean
+ LANGUAGE plpgsql
+ SET plan_cache_mode TO 'force_generic_plan'
+ SET enable_seqscan TO 'off'
+ SET enable_bitmapscan TO 'off'
+ SET enable_hashjoin TO 'off'
+ SET enable_mergejoin TO 'off'
+ SET enable_sort TO 'off'
+ SET jit TO 'off'
+AS $function$
+DECLARE
+  head record;
+  first record;
+BEGIN
+  IF NOT pg_try_advisory_xact_lock(hashtext('nest-a2a queue "a2a"'), hashtext(of_agent || '/' || of_skill)) THEN RETURN false; END IF;
+  -- Others wait for this commit, and a head that a crash loses is only moved again.
+  PERFORM set_config('synchronous_commit', 'off', true);
+  SELECT * INTO head FROM (SELECT coalesce(q.turn, 0) AS turn, coalesce(q.queued_at, '-infinity') AS queued_at FROM (SELECT) one LEFT JOIN (
+      SELECT q.turn, q.queued_at FROM "a2a".queue_head q WHERE q.agent = of_agent AND q.skill = of_skill
+      ORDER BY q.turn DESC, q.queued_at DESC LIMIT 1) q ON true OFFSET 0) h;
+  SELECT * INTO first FROM (
+    (SELECT turn, queued_at FROM "a2a".task WHERE agent = of_agent AND skill = of_skill AND run_state = 'queued'
+      AND (turn, queued_at) >= (head.turn, head.queued_at) ORDER BY turn, queued_at LIMIT 1) UNION ALL
+    (SELECT turn, queued_at FROM "a2a".task WHERE agent = of_agent AND skill = of_skill AND run_state = 'held'
+      AND (turn, queued_at) >= (head.turn, head.queued_at) ORDER BY turn, queued_at LIMIT 1)
+  ) waiting ORDER BY turn, queued_at LIMIT 1;
+  INSERT INTO "a2a".queue_head VALUES (of_agent, of_skill,
+    coalesce(first.turn, greatest(head.turn + 1, (extract(epoch FROM clock_timestamp()) * 1e6)::bigint)),
+    coalesce(first.queued_at, '-infinity')) ON CONFLICT DO NOTHING;
+  IF FOUND THEN
+    DELETE FROM "a2a".queue_head
+    WHERE agent = of_agent AND skill = of_skill AND turn = head.turn AND queued_at = head.queued_at;
+  END IF;
+  RETURN true;
+END $function$;
+
 CREATE OR REPLACE FUNCTION a2a.next_turn(of_agent text, of_skill text, lane text, limit_key text)
  RETURNS bigint
  LANGUAGE plpgsql
@@ -618,14 +845,21 @@ CREATE OR REPLACE FUNCTION a2a.next_turn(of_agent text, of_skill text, lane text
  SET enable_sort TO 'off'
  SET jit TO 'off'
 AS $function$
+DECLARE
+  head record;
 BEGIN
-  RETURN 1 + greatest(0,
+  IF current_setting('transaction_isolation') NOT LIKE 'read %' THEN RETURN 0; END IF;
+  PERFORM pg_advisory_xact_lock_shared(hashtext('nest-a2a queue "a2a"'), hashtext(of_agent || '/' || of_skill));
+  SELECT * INTO head FROM (SELECT coalesce(q.turn, 0) AS turn, coalesce(q.queued_at, '-infinity') AS queued_at FROM (SELECT) one LEFT JOIN (
+      SELECT q.turn, q.queued_at FROM "a2a".queue_head q WHERE q.agent = of_agent AND q.skill = of_skill
+      ORDER BY q.turn DESC, q.queued_at DESC LIMIT 1) q ON true OFFSET 0) h;
+  RETURN 1 + greatest(head.turn,
     least(
-      (SELECT turn FROM "a2a".task WHERE agent = of_agent AND skill = of_skill
-        AND run_state = 'queued' ORDER BY turn LIMIT 1),
-      (SELECT turn FROM "a2a".task WHERE held_by = limit_key ORDER BY turn LIMIT 1)),
+      (SELECT turn FROM "a2a".task WHERE agent = of_agent AND skill = of_skill AND run_state = 'queued'
+        AND (turn, queued_at) >= (head.turn, head.queued_at) ORDER BY turn, queued_at LIMIT 1),
+      (SELECT turn FROM "a2a".task WHERE held_by = limit_key AND turn >= head.turn ORDER BY turn LIMIT 1)),
     (SELECT turn FROM "a2a".task WHERE CASE WHEN is_retry THEN '' ELSE coalesce(tenant, owner) END = lane AND agent = of_agent AND skill = of_skill
-      AND run_state IN ('queued', 'held') ORDER BY turn DESC LIMIT 1));
+      AND run_state IN ('queued', 'held') AND turn > head.turn ORDER BY turn DESC LIMIT 1));
 END $function$;
 
 CREATE OR REPLACE FUNCTION a2a.post_signals_v3(ids uuid[], on_topics text[], keys uuid[], bodies text[], max_count integer, max_bytes integer, shift_ms double precision, locking text)
@@ -663,7 +897,7 @@ BEGIN
       result := 'ended';
     END IF;
     IF result IS NULL THEN
-      result := "a2a".make_room(task.id, octet_length(bodies[n]), max_count, max_bytes);
+      result := "a2a".make_room(task.id, "a2a".content_bytes(bodies[n]), max_count, max_bytes);
     END IF;
     IF result IS NULL THEN
       INSERT INTO "a2a".inbox (task_id, is_taken, at, state, topic, dedup_key, body)
@@ -681,7 +915,7 @@ BEGIN
       turn = "a2a".next_turn(t.agent, t.skill, CASE WHEN false THEN '' ELSE coalesce(t.tenant, t.owner) END, coalesce(t.concurrency_key, t.rate_key)) WHERE t.id = ANY(waking); END IF;
 END $function$;
 
-CREATE OR REPLACE FUNCTION a2a.read_log(of_task uuid, after integer, upto integer, hidden text[], shown_from integer, file_mark text)
+CREATE OR REPLACE FUNCTION a2a.read_log(of_task uuid, after integer, upto integer, hidden text[], shown_from integer, without_files boolean)
  RETURNS text
  LANGUAGE plpgsql
  STABLE
@@ -695,40 +929,24 @@ CREATE OR REPLACE FUNCTION a2a.read_log(of_task uuid, after integer, upto intege
 AS $function$
 BEGIN
   IF upto - after <= 8 THEN
-    RETURN (SELECT coalesce(string_agg(CASE
-      WHEN seq < shown_from AND kind IN ('opened', 'answered')
-        THEN split_part(substr(body, 1, 200), '}', 1) || '}}'
-      WHEN file_mark IS NOT NULL AND octet_length(body) > 4096
-        THEN regexp_replace(body, '"raw":"[[:alnum:]+/=_-]{64,}"', '"raw":"' || file_mark || '"', 'g')
-      ELSE body END, ',' ORDER BY seq), '') FROM "a2a".event
+    RETURN (SELECT coalesce(string_agg(CASE WHEN seq < shown_from AND kind <> 'artifact' AND head IS NOT NULL THEN head
+      WHEN without_files AND lean IS NOT NULL THEN lean ELSE "a2a".entry_json(kind, head, body) END, ',' || chr(10) ORDER BY seq), '') FROM "a2a".event
     WHERE task_id = of_task AND seq > after AND seq <= upto AND kind <> ALL(hidden));
   END IF;
-  RETURN (WITH measured AS (
-    SELECT seq, kind, body, CASE WHEN kind <> 'artifact' THEN NULL
-      WHEN body LIKE '%"}]},"append":true}' THEN 19
-      WHEN body LIKE '%"}]},"append":true,"lastChunk":true}' THEN 36 END AS tail
-    FROM "a2a".event
-    WHERE task_id = of_task AND seq > after AND seq <= upto AND kind <> ALL(hidden) ORDER BY seq
-  ), placed AS (
-    SELECT *, CASE WHEN tail > 0 THEN strpos(body, '"parts":[{"text":"') + 18 END AS start,
-      max(seq) FILTER (WHERE tail IS NULL AND kind NOT IN ('step', 'progress', 'used'))
+  RETURN (WITH placed AS (
+    SELECT seq, kind, head, lean, body,
+      max(seq) FILTER (WHERE NOT (kind = 'artifact' AND head IS NOT NULL) AND kind NOT IN ('step', 'progress', 'used'))
         OVER (ORDER BY seq ROWS UNBOUNDED PRECEDING) AS stretch
-    FROM measured
-  ), merged AS (
-    SELECT max(seq) AS seq, sum(octet_length(body)) AS stored,
-      left(body, start - 1) COLLATE "C" || string_agg(left(substr(body, start), -tail), '' ORDER BY seq) || '"}]},"append":true'
-        || CASE WHEN max(seq) = max(seq) FILTER (WHERE tail > 19) THEN ',"lastChunk":true' ELSE '' END AS entry
-    FROM placed WHERE tail > 0 GROUP BY stretch, left(body, start - 1) COLLATE "C"
+    FROM "a2a".event
+    WHERE task_id = of_task AND seq > after AND seq <= upto AND kind <> ALL(hidden)
   )
-  SELECT coalesce(string_agg(entry, ',' ORDER BY seq), '') FROM (
-    SELECT seq, CASE
-      WHEN seq < shown_from AND kind IN ('opened', 'answered')
-        THEN split_part(substr(body, 1, 200), '}', 1) || '}}'
-      WHEN file_mark IS NOT NULL AND octet_length(body) > 4096
-        THEN regexp_replace(body, '"raw":"[[:alnum:]+/=_-]{64,}"', '"raw":"' || file_mark || '"', 'g')
-      ELSE body END COLLATE "C" AS entry FROM placed WHERE tail IS NULL
+  SELECT coalesce(string_agg(entry, ',' || chr(10) ORDER BY seq), '') FROM (
+    SELECT seq, CASE WHEN seq < shown_from AND kind <> 'artifact' AND head IS NOT NULL THEN head
+      WHEN without_files AND lean IS NOT NULL THEN lean ELSE "a2a".entry_json(kind, head, body) END COLLATE "C" AS entry FROM placed WHERE NOT (kind = 'artifact' AND head IS NOT NULL)
     UNION ALL
-    SELECT seq, entry || ',"mergedBytes":' || stored - octet_length(entry) - 1 || '}' FROM merged
+    SELECT max(seq), '{"head":' || head COLLATE "C" || ',"text":"' || string_agg(body, '' ORDER BY seq)
+      || '","mergedBytes":' || (count(*) - 1) * octet_length(head COLLATE "C") || '}'
+    FROM placed WHERE kind = 'artifact' AND head IS NOT NULL GROUP BY stretch, head COLLATE "C"
   ) entries);
 END $function$;
 
@@ -748,9 +966,9 @@ DECLARE
   parts text[] := '{}';
 BEGIN
   FOR n IN 1..cardinality(spans) BY 2 LOOP
-    parts := parts || "a2a".read_log(of_task, spans[n], least(spans[n + 1], upto), '{}', NULL, NULL);
+    parts := parts || "a2a".read_log(of_task, spans[n], least(spans[n + 1], upto), '{}', NULL, false);
   END LOOP;
-  RETURN '[' || array_to_string(array_remove(parts, ''), ',') || ']';
+  RETURN array_to_string(array_remove(parts, ''), ',' || chr(10));
 END $function$;
 
 CREATE OR REPLACE FUNCTION a2a.room_under(of_key text, most integer, clock timestamp with time zone)
@@ -834,6 +1052,46 @@ BEGIN
   RETURN bytes;
 END $function$;
 
+CREATE OR REPLACE FUNCTION a2a.stop_backend(pid integer, is_whole boolean)
+ RETURNS boolean
+ LANGUAGE plpgsql
+AS $function$
+DECLARE
+  earlier text := current_setting('role');
+  one text;
+BEGIN
+  FOREACH one IN ARRAY ARRAY[earlier, 'none'] LOOP
+    BEGIN
+      PERFORM set_config('role', one, true);
+      PERFORM CASE WHEN is_whole THEN pg_terminate_backend(pid) ELSE pg_cancel_backend(pid) END;
+      PERFORM set_config('role', earlier, true);
+      RETURN true;
+    EXCEPTION WHEN insufficient_privilege THEN NULL;
+    END;
+  END LOOP;
+  RETURN false;
+END $function$;
+
+CREATE OR REPLACE FUNCTION a2a.usage_below(of_task uuid)
+ RETURNS TABLE(id uuid, body text)
+ LANGUAGE plpgsql
+ STABLE
+ SET plan_cache_mode TO 'force_generic_plan'
+ SET enable_seqscan TO 'off'
+ SET enable_bitmapscan TO 'off'
+ SET enable_hashjoin TO 'off'
+ SET enable_mergejoin TO 'off'
+ SET enable_sort TO 'off'
+ SET jit TO 'off'
+AS $function$
+BEGIN
+  RETURN QUERY WITH RECURSIVE below AS (
+    SELECT t.id FROM "a2a".task t WHERE t.parent_id = of_task UNION ALL
+    SELECT child.id FROM below b, LATERAL (SELECT t.id FROM "a2a".task t WHERE t.parent_id = b.id OFFSET 0) child
+  ) SELECT b.id, used.body FROM below b,
+    LATERAL (SELECT e.body FROM "a2a".event e WHERE e.task_id = b.id AND e.kind = 'used' OFFSET 0) used;
+END $function$;
+
 CREATE OR REPLACE FUNCTION a2a.use_posts(of_task uuid, ids bigint[])
  RETURNS void
  LANGUAGE plpgsql
@@ -898,18 +1156,29 @@ BEGIN
     WHERE t.id = ANY(locked);
   END IF;
 
+  locked := ARRAY(SELECT t.id FROM json_to_recordset(skills::json) AS k(agent text, skill text), LATERAL (
+    SELECT id FROM "a2a".task WHERE agent = k.agent AND skill = k.skill AND run_state = 'queued' AND turn = 0
+    ORDER BY queued_at LIMIT 1000 FOR NO KEY UPDATE SKIP LOCKED) t);
+  IF locked <> '{}' THEN
+    UPDATE "a2a".task t SET turn = "a2a".next_turn(t.agent, t.skill, CASE WHEN t.is_retry THEN '' ELSE coalesce(t.tenant, t.owner) END, coalesce(t.concurrency_key, t.rate_key)) WHERE t.id = ANY(locked);
+    "hasMore" := "hasMore" OR cardinality(locked) >= 1000;
+  END IF;
+
   "isReady" := EXISTS (
-    SELECT FROM json_to_recordset(skills::json) AS k(agent text, skill text), LATERAL (
-      SELECT FROM "a2a".task t WHERE t.agent = k.agent AND t.skill = k.skill
-        AND t.run_state = 'queued' ORDER BY t.turn LIMIT 1
-    ) ready WHERE NOT EXISTS (SELECT FROM "a2a".paused_skill p WHERE p.agent = k.agent AND p.skill = k.skill));
+    SELECT FROM json_to_recordset(skills::json) AS k(agent text, skill text), LATERAL (SELECT coalesce(q.turn, 0) AS turn, coalesce(q.queued_at, '-infinity') AS queued_at FROM (SELECT) one LEFT JOIN (
+      SELECT q.turn, q.queued_at FROM "a2a".queue_head q WHERE q.agent = k.agent AND q.skill = k.skill
+      ORDER BY q.turn DESC, q.queued_at DESC LIMIT 1) q ON true OFFSET 0) head, LATERAL (
+      SELECT FROM "a2a".task t WHERE t.agent = k.agent AND t.skill = k.skill AND t.run_state = 'queued'
+        AND (t.turn, t.queued_at) >= (head.turn, head.queued_at) ORDER BY t.turn, t.queued_at LIMIT 1
+    ) ready
+    WHERE NOT EXISTS (SELECT FROM "a2a".paused_skill p WHERE p.agent = k.agent AND p.skill = k.skill));
   "nowMs" := extract(epoch FROM clock_timestamp()) * 1000;
   "dueInMs" := (SELECT extract(epoch FROM due_at) * 1000 - "nowMs" - shift_ms FROM "a2a".task
     WHERE due_at IS NOT NULL ORDER BY due_at LIMIT 1);
 END $function$;
 
-CREATE OR REPLACE FUNCTION a2a.write_tasks_v3(ids uuid[], changes text, kinds text[], lines text, lease_ms integer, shift_ms double precision, in_transaction boolean, has_posts boolean, gives_leases boolean)
- RETURNS TABLE(place integer, watched boolean, attached boolean, undo text, "linesLeft" text[])
+CREATE OR REPLACE FUNCTION a2a.write_tasks_v3(ids uuid[], changes text, kinds text[], lines text, heads text, leans text, tags uuid[], lease_ms integer, shift_ms double precision, in_transaction boolean, has_posts boolean, gives_leases boolean, owes_events boolean)
+ RETURNS TABLE(place integer, watched boolean, attached boolean, undo text, "linesLeft" text[], listeners text[])
  LANGUAGE plpgsql
  SET plan_cache_mode TO 'force_generic_plan'
  SET enable_seqscan TO 'off'
@@ -922,8 +1191,11 @@ AS $function$
 #variable_conflict use_column
 DECLARE
   bodies text[] := string_to_array(lines, chr(10));
+  head_of text[] := string_to_array(heads, chr(10), '');
+  lean_of text[] := string_to_array(leans, chr(10), '');
   written uuid[] := '{}';
   paused text[];
+  has_listeners boolean := EXISTS (SELECT FROM "a2a".listener);
   one record;
 BEGIN
   IF gives_leases THEN paused := ARRAY(SELECT agent || '/' || skill FROM "a2a".paused_skill); END IF;
@@ -932,7 +1204,8 @@ BEGIN
       seq = t.seq + c.count,
       status_seq = coalesce(t.seq + c.status_at, t.status_seq),
       state = coalesce(c.state, t.state),
-      updated_at = coalesce(c.at, t.updated_at),
+      updated_at = coalesce(CASE WHEN c.at NOT BETWEEN statement_timestamp() - interval '1 s' AND statement_timestamp() + interval '1 s'
+        THEN date_trunc('milliseconds', statement_timestamp()) ELSE c.at END, t.updated_at),
       block_code = CASE WHEN c.status_at IS NULL THEN t.block_code ELSE c.block_code END,
       failure = CASE WHEN c.status_at IS NULL THEN t.failure ELSE c.failure END,
       run_state = c.run_state,
@@ -946,26 +1219,32 @@ BEGIN
       undo = nullif(coalesce(c.undo, t.undo), 'none'),
       crashes = CASE c.crashes WHEN 'add' THEN t.crashes + 1 WHEN 'reset' THEN 0 ELSE t.crashes END,
       replay_spans = coalesce(c.replay_spans, t.replay_spans),
+      key_ids = CASE WHEN c.key_id IS NULL OR c.key_id = ANY(t.key_ids) THEN t.key_ids ELSE t.key_ids || c.key_id END,
       attached = t.attached OR c.attaches IS TRUE
     FROM json_to_recordset(changes::json) AS c(place integer, seq integer, lease uuid, holder uuid,
       first integer, count integer, status_at integer, state text, at timestamptz, block_code text,
       follows boolean, run_state text, until timestamptz, topics text[], waits text, undo text,
-      crashes text, replay_spans integer[], attaches boolean, failure text, is_retry boolean)
+      crashes text, replay_spans integer[], attaches boolean, failure text, is_retry boolean, key_id text,
+      is_event boolean)
     WHERE t.id = ids[c.place] AND t.seq = c.seq AND t.lease IS NOT DISTINCT FROM c.lease
       AND (in_transaction OR c.follows IS NULL OR NOT (t.attached OR c.attaches IS TRUE))
+      AND (owes_events OR CASE WHEN has_listeners AND c.is_event
+        THEN "a2a".listeners_of(t.agent, t.skill, c.state) END IS NULL)
       AND (c.lease IS NOT NULL OR c.holder IS NULL OR t.agent || '/' || t.skill <> ALL(paused))
     RETURNING c.place, c.first, c.first + c.count - 1 AS last, t.id, t.seq - c.count AS base,
-      t.watched, t.attached, t.undo,
+      t.watched, t.attached, t.undo, CASE WHEN has_listeners AND c.is_event
+        THEN "a2a".listeners_of(t.agent, t.skill, c.state) END AS listeners,
       CASE WHEN (c.holder IS NULL OR c.follows) AND (t.in_order OR coalesce(t.concurrency_key, t.rate_key) IS NOT NULL)
         THEN array_remove(ARRAY[t.concurrency_key, CASE WHEN c.lease IS NULL THEN t.rate_key END,
           CASE WHEN t.in_order THEN 'task:' || t.id END], NULL) END AS lines_left
   ), logged AS (
-    INSERT INTO "a2a".event (task_id, seq, kind, body)
-    SELECT id, base + n, kind, body
-    FROM changed, unnest(kinds[first:last], bodies[first:last]) WITH ORDINALITY AS e(kind, body, n)
+    INSERT INTO "a2a".event (task_id, seq, kind, body, head, lean, tag)
+    SELECT id, base + n, kind, body, head, lean, tag
+    FROM changed, unnest(kinds[first:last], bodies[first:last], head_of[first:last], lean_of[first:last], tags[first:last])
+      WITH ORDINALITY AS e(kind, body, head, lean, tag, n)
   ) SELECT * FROM changed LOOP
     place := one.place; watched := one.watched; attached := one.attached; undo := one.undo;
-    "linesLeft" := one.lines_left;
+    "linesLeft" := one.lines_left; listeners := one.listeners;
     written := written || one.id;
     RETURN NEXT;
   END LOOP;
