@@ -18,6 +18,8 @@ export interface OpenRequest {
   readonly turn?: { messageId: string; replyId: string };
   /** Gives it up. A message that is on its way is first seen to its task, which may be canceled. */
   leave(cancel: boolean): void;
+  /** Keeps a resume from writing the replies that a new message has removed, or is about to settle. */
+  skip?(isSkipped: (replyId: string) => boolean): void;
 }
 
 /** They are shared, as a page may make a transport for each render. */

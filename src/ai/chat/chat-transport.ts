@@ -15,7 +15,6 @@ import { streamOf } from './requests/request-stream.js';
 import { Resumption } from './requests/resumption.js';
 import { Sending, unsent } from './requests/sending.js';
 import { Stops } from './stops.js';
-import { allTasks, tasksToResume } from './task-list.js';
 
 /** With the client's back-off, about four minutes: enough for a server to restart. */
 const RECONNECTS = 60;
@@ -85,14 +84,11 @@ export class A2AChatTransport<
   ): Promise<ReadableStream<UIMessageChunk> | null> {
     const { chatId, abortSignal } = request;
     resumes.set(chatId, (resumes.get(chatId) ?? 0) + 1);
-    const { client, stops } = this.contextOf(request);
-    await stops.deliver();
-    const tasks = await allTasks(client, { contextId: chatId, historyLength: 0 }, abortSignal);
-    if (tasksToResume(tasks).length === 0 || abortSignal?.aborted) return null;
-    return this.streamOf(
-      abortSignal,
-      (emit) => new Resumption(this.contextOf(request), tasks, emit),
-    );
+    const resumption = new Resumption(this.contextOf(request));
+    const { session } = resumption.context;
+    const hasTasks = await session.track(resumption, resumption.list(abortSignal));
+    if (!hasTasks || abortSignal?.aborted || resumption.signal.aborted) return null;
+    return this.streamOf(abortSignal, (emit) => resumption.into(emit));
   }
 
   /**

@@ -386,6 +386,38 @@ export function describeCases(world, { version, chat }) {
       await sees(reloaded, ['Other', '<2>']);
     });
 
+    it.each([
+      ['ListTasks', true, ['Other', '<2>']],
+      ['SubscribeToTask', true, ['Other', '<2>']],
+      ['ListTasks', false, ['pay 50', '<1>[tool-pay 50 output-denied]<2>', 'Other', '<3>']],
+      ['SubscribeToTask', false, ['pay 50', '<1>[tool-pay 50 output-denied]<2>', 'Other', '<3>']],
+    ])(
+      'does not undo a message that is sent during its %s (an edit: %s)',
+      async (method, isEdit, lines) => {
+        const page = await askedFor50();
+        const [answered, sent] = [gate(), gate()];
+        let isFirst = true;
+        const slow = async (url, init) => {
+          const isHeld = isFirst && init.body?.includes(method);
+          isFirst &&= !isHeld;
+          const response = await fetch(url, init);
+          if (isHeld) await (answered.open(), sent.opened);
+          return response;
+        };
+        const reloaded = await world.open('parallel', {
+          id: page.id,
+          messages: await page.load(),
+          fetch: slow,
+        });
+        await answered.opened;
+        say(reloaded, 'Other', { messageId: isEdit ? page.messages[0].id : undefined });
+        await until(async () => (await statesOf(page))[0] !== 'INPUT_REQUIRED');
+        sent.open();
+        await reloaded.resumed;
+        await seesAfterReload(reloaded, lines);
+      },
+    );
+
     it('shows nothing of another caller, who can replace nothing either', async () => {
       const ann = await world.open('parallel');
       await ann.sendMessage({ text: 'Mine' });

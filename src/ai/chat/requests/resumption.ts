@@ -1,7 +1,7 @@
 import type { UIMessageChunk } from 'ai';
 import type { Task } from '../../../protocol/model.js';
-import { isUnderWay, tasksToResume } from '../task-list.js';
-import { ChatRequest, type RequestContext } from './chat-request.js';
+import { allTasks, isUnderWay, tasksToResume } from '../task-list.js';
+import { ChatRequest } from './chat-request.js';
 import type { Sink } from '../replies.js';
 
 /**
@@ -12,14 +12,27 @@ import type { Sink } from '../replies.js';
 export class Resumption extends ChatRequest {
   private readonly replies = new Map<string, UIMessageChunk[]>();
   private readonly reached = new Set<string>();
+  private readonly skipped: ((replyId: string) => boolean)[] = [];
+  private tasks: Task[] = [];
+  private emit: Sink = () => {};
   private current: string | undefined;
 
-  constructor(
-    context: RequestContext,
-    private readonly tasks: Task[],
-    private readonly emit: Sink,
-  ) {
-    super(context);
+  /** Reads the chat's tasks, and tells whether any is to be picked up. */
+  async list(abortSignal: AbortSignal | undefined): Promise<boolean> {
+    const { client, session, stops } = this.context;
+    await stops.deliver();
+    const request = { contextId: session.chatId, historyLength: 0 };
+    this.tasks = await allTasks(client, request, abortSignal);
+    return tasksToResume(this.tasks).length > 0;
+  }
+
+  into(emit: Sink): this {
+    this.emit = emit;
+    return this;
+  }
+
+  skip(isSkipped: (replyId: string) => boolean): void {
+    this.skipped.push(isSkipped);
   }
 
   async perform(): Promise<void> {
@@ -51,6 +64,7 @@ export class Resumption extends ChatRequest {
   }
 
   private write(replyId: string, chunk: UIMessageChunk): void {
+    if (this.skipped.some((isSkipped) => isSkipped(replyId))) return;
     const chunks = this.replies.get(replyId) ?? [];
     this.replies.set(replyId, chunks);
     if (chunk.type === 'error') {

@@ -6,6 +6,7 @@ import { isTerminal } from '../../../protocol/task-state.js';
 import { findCut, messagesOf } from '../history.js';
 import type { Page } from '../page.js';
 import { toA2AParts } from '../parts.js';
+import { openQuestionsIn } from '../questions.js';
 import { replyIdOf, stateChunk, type Sink } from '../replies.js';
 import { cancelIfOpen, stoppedTasks } from '../stops.js';
 import { TaskFollower } from '../task-follower.js';
@@ -83,7 +84,9 @@ export class Sending extends ChatRequest {
     for (const follower of isReplacing ? session.followers : []) {
       if (!page.has(follower.writer.replyId)) stops.stop(follower);
     }
+    const asking = new Set(openQuestionsIn(page.messages).map(({ replyId }) => replyId));
     for (const request of session.requests) {
+      request.skip?.((id) => (isReplacing ? !page.has(id) : asking.has(id)));
       if (request === this || !request.turn) continue;
       const { messageId, replyId } = request.turn;
       if (messageId !== this.turn.messageId && page.has(messageId))
