@@ -2,7 +2,6 @@
 import assert from 'node:assert/strict';
 import { Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
-import { ExpressAdapter } from '@nestjs/platform-express';
 import { Exclude, Expose, Type } from 'class-transformer';
 import { IsBoolean, IsDate, IsInt } from 'class-validator';
 import { A2AAgent, A2AModule, Input, Run, Skill, type SkillRun } from 'nest-a2a';
@@ -20,7 +19,7 @@ class ClaimsAgent {
   @Skill({ description: 'Pays a claim once it is confirmed.' })
   async pay(@Input() claim: Claim, @Run() run: SkillRun): Promise<string> {
     await run.suspend('confirm', { prompt: 'Pay?' });
-    const paid = await run.transaction('pay', async ({ manager }) => {
+    const paid = await run.transaction('pay', async (manager) => {
       const [row] = await manager.query('SELECT $1::int AS amount', [claim.amount]);
       return row.amount as number;
     });
@@ -46,7 +45,7 @@ const [database = '', schema, binding] = process.argv.slice(2);
 class AppModule {}
 
 async function main(): Promise<void> {
-  const app = await NestFactory.create(AppModule, new ExpressAdapter(), { logger: ['error'] });
+  const app = await NestFactory.create(AppModule, { logger: ['error'] });
   await app.listen(0, '127.0.0.1');
   try {
     const url = await app.getUrl();
