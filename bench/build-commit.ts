@@ -13,5 +13,7 @@ export async function buildCommit(commit: string): Promise<string> {
   symlinkSync(resolve('node_modules'), join(source, 'node_modules'));
   const script = pathToFileURL(join(source, 'scripts', 'compile.mjs'));
   const { compile } = (await import(script.href)) as { compile: () => string };
+  // It would take today's compiled files for its own.
+  delete process.env.COMPILED;
   return compile();
 }
