@@ -64,7 +64,7 @@ export abstract class DeliveryWorker extends JobWorker<DeliveryJob> {
       const retryInMs = error instanceof DeliveryError ? error.retryInMs : undefined;
       return retryInMs ? { retryInMs } : 'retry';
     }
-    if (delivered === 'not here') return 'retry';
+    if (delivered === 'not here') return 'elsewhere';
     if (delivered === 'unwanted') {
       await this.deliveries.drop(delivery.id);
       // The dropped delivery's own job will find nothing, so this one goes on to the next in line.

@@ -27,8 +27,11 @@ export interface JobWorkerOptions {
   graceMs?: number;
 }
 
-/** With `'retry'` a job is tried again after 1, 2, 4 … seconds, and at least hourly. */
-export type JobOutcome = 'done' | 'retry' | { retryInMs: number };
+/**
+ * With `'retry'` a job is tried again after 1, 2, 4 … seconds, and at least hourly. With `'elsewhere'`
+ * it is due again at once, and this replica skips a few polls, or it might take the job every time.
+ */
+export type JobOutcome = 'done' | 'retry' | 'elsewhere' | { retryInMs: number };
 
 /**
  * Works a queue with each job on its own, through pg-boss's `fetch` and `touch`. Its `work` does not
@@ -42,6 +45,7 @@ export abstract class JobWorker<Data extends object> {
   private readonly heart = new Loop('A2AJobs', HEARTBEAT_MS, () => this.beat());
   private readonly active = new Map<Job<Data>, Promise<void>>();
   private readonly stopping = new AbortController();
+  private restsUntil = 0;
 
   constructor(
     private readonly jobs: JobQueue,
@@ -76,7 +80,7 @@ export abstract class JobWorker<Data extends object> {
   private async fetch(): Promise<void> {
     const { queue, concurrency } = this.options;
     const freeSlots = concurrency - this.active.size;
-    if (freeSlots <= 0) return;
+    if (freeSlots <= 0 || performance.now() < this.restsUntil) return;
     const room = new Room([...this.active.keys()], freeSlots);
     const batchSize = Math.min(this.options.batchSize ?? BATCH_SIZE, room.maxJobs);
     const jobs = await this.jobs.fetch<Data>(queue, batchSize, room.full);
@@ -98,6 +102,7 @@ export abstract class JobWorker<Data extends object> {
     const outcome = await this.handle(job.data, this.stopping.signal).catch((error: unknown) =>
       this.outcomeAfter(job, error),
     );
+    if (outcome === 'elsewhere') this.restsUntil = performance.now() + 3 * POLL_MS;
     const { queue } = this.options;
     const settled =
       outcome === 'done'
@@ -120,6 +125,7 @@ export abstract class JobWorker<Data extends object> {
 
   /** A job that shutdown cut short goes to another replica at once. */
   private delayAfter({ retryCount }: Job<Data>, outcome: Exclude<JobOutcome, 'done'>): number {
+    if (outcome === 'elsewhere') return 0;
     if (outcome !== 'retry') return outcome.retryInMs;
     return this.stopping.signal.aborted ? 0 : backoffDelay(BACKOFF, retryCount);
   }
