@@ -63,6 +63,10 @@ export function dtoJsonSchema(dto: DtoClass, ancestors: DtoClass[] = []): JsonOb
       [IS_ENUM]: ({ constraints }) => enumSchema(constraints[0] as JsonObject),
       [IS_DATE_STRING]: {
         type: 'string',
+        anyOf: [
+          { type: 'string', format: 'date' },
+          { type: 'string', format: 'date-time' },
+        ],
         description: 'An ISO 8601 date, with or without a time.',
       },
     },

@@ -48,7 +48,9 @@ test("a DTO's JSON Schema asks for the values that the DTO takes", () => {
     others: { type: 'array', items: payee },
     level: { type: 'number', enum: [0, 1] },
     colour: { type: 'string', enum: ['red'] },
-    due: { type: 'string', description: expect.stringContaining('ISO 8601') },
+    due: expect.objectContaining({
+      anyOf: ['date', 'date-time'].map((format) => ({ type: 'string', format })),
+    }),
   });
 });
 

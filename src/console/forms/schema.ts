@@ -29,7 +29,7 @@ export interface PlainSchema extends Schema {
   nullable?: boolean;
 }
 
-/** How the pattern of `@IsDateString()` begins. It has no `format`, and takes both of these. */
+/** How the pattern begins that a stored question may have for `@IsDateString()`. It has no `format`, and takes both of these. */
 const DATE_STRING = String.raw`\d{4}-[01]\d-[0-3]\dT`;
 const DATES: Schema[] = ['date', 'date-time'].map((format) => ({ type: 'string', format }));
 
