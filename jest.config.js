@@ -1,7 +1,7 @@
 /** What `npm test` leaves to `npm run test:slow`: suites that start many apps, processes or databases. */
 export const SLOW = [
-  '/test/(replicas|browser|interop|examples|hosts|database|mcp|types|repair|ai/chat|ai/providers)/',
-  '/test/(ai/ai-[67]|approvals/time|client/(cli|large-replies|peer-transports)|docs/(examples|context-guide|deploys-guide)|e2e/(growth|large-tasks|testing|tester-replays)|events/start-up|runs/(blocked|suspended|costs|checked-replay|retries|undo)|security/secrets|admin/waiting|upgrade/(release-check|old-replicas))\\.',
+  '/test/(replicas|browser|interop|examples|hosts|database|events|mcp|messages|types|repair|ai/chat|ai/providers)/',
+  '/test/(ai/ai-[67]|approvals/(data|time)|client/(cli|large-replies|peer-transports)|docs/(examples|context-guide|deploys-guide)|e2e/(growth|large-tasks|testing|tester-replays)|runs/(blocked|suspended|costs|checked-replay|retries|undo)|security/(encryption|secrets)|admin/(erasure|waiting)|upgrade/(release-check|old-replicas))\\.',
 ];
 
 export default {

@@ -94,6 +94,8 @@ const SCENARIOS = {
       faults: ['delay', 'delay', 'delay', 'delay'],
       patienceMs: 15_000,
       rivalAnswers: false,
+      // The fault finds a step's write by its text.
+      encryptContent: false,
       build: unfencedBuild(defer),
     });
     for (const { name, violations } of checks) {

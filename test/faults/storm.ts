@@ -145,6 +145,13 @@ export async function storm(postgres, defer, options: StormOptions) {
   over.abort();
   const checks = await checker.verdicts();
   checks.push({ name: 'every task is sent', violations: sent < tasks ? [`${sent} were.`] : [] });
+  const owed = await sql(
+    `SELECT task_id, listener, attempts, last_error FROM $schema.webhook_delivery WHERE state = 'pending' LIMIT 100`,
+  );
+  checks.push({
+    name: 'no delivery is left owed',
+    violations: owed.map((row) => JSON.stringify(row)),
+  });
   if (options.encryptContent) {
     const clear = await sql(`SELECT task_id, kind FROM $schema.event
       WHERE kind IN ('opened', 'answered', 'step', 'artifact', 'resolved') AND body NOT LIKE '~%' LIMIT 100`);

@@ -99,7 +99,8 @@ describeOnPostgres('after kill -9', () => {
     await until(async () => (await cluster.sql(writers)).length >= ORMS.length);
     await a.stop('SIGKILL');
     relay.close();
-    [b, c] = await cluster.startAll(['b', 'c']);
+    // A busy machine may cost them a lease too. Tasks on their last attempt would then run one at a time.
+    [b, c] = await cluster.startAll(['b', 'c'], { runs: { maxAttempts: 100 } });
   });
   afterAll(() => cluster.stop());
 

@@ -102,7 +102,7 @@ test.each<[string, string, (scope: string, roles?: string[]) => object]>([
       const routes = new Admin(app.url, token);
       const { approvalId } = questionOf(task);
       const read = await routes.request('GET', 'a2a-admin/tasks');
-      const act = await routes.post('a2a-admin/tasks/purge', { agent: 'none' });
+      const act = await routes.post('a2a-admin/tasks/purge', { before: '2000-01-01T00:00:00Z' });
       const vote = await routes.post(`a2a-approvals/${approvalId}`, { approved: true });
       return [read.status, act.status, vote.status];
     };

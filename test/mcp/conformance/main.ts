@@ -68,9 +68,14 @@ try {
 
   const checks = [];
   const failing: string[] = [];
+  const left = [...scenarios];
+  const runSome = async () => {
+    for (let next; (next = left.shift());)
+      await suite('server', '--url', url, '--scenario', next, '--output-dir', join(folder, next));
+  };
+  await Promise.all([runSome(), runSome(), runSome()]);
   for (const scenario of scenarios) {
     const results = join(folder, scenario);
-    await suite('server', '--url', url, '--scenario', scenario, '--output-dir', results);
     const file = join(results, readdirSync(results)[0], 'checks.json');
     const own = JSON.parse(readFileSync(file, 'utf8'));
     checks.push(...own);

@@ -1,4 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+// Loaded before the replica is ready: loading one in a run can stall the process past its short lease.
+import 'drizzle-orm/node-postgres';
+import 'kysely';
 import { A2AAgent, Run, Skill } from 'nest-a2a';
 import { built } from '../../support/build.js';
 import { ledgerOf, openPrisma } from '../../support/orms.js';

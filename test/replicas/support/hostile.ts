@@ -1,5 +1,5 @@
-// A set-up that is legal, and as unlike the default as it can be. `npm run test:hostile` runs the
-// replica suite on it, by setting TEST_HOSTILE.
+// A set-up that is legal, and as unlike the default as it can be. `npm run test:hostile` runs most
+// of the replica suite on it, by setting TEST_HOSTILE.
 import { randomBytes } from 'node:crypto';
 import pg from 'pg';
 import { startPgBouncer } from './pgbouncer.js';
