@@ -28,8 +28,10 @@ async function blocksRead(app, pattern, work) {
   let blocks = 0;
   database.query = async (text, values) => {
     if (!pattern.test(text)) return query(text, values);
-    // The first time fills the connection's caches.
-    for (const counts of [false, true]) {
+    // The least of a few, since filling the connection's caches reads thousands of blocks, and
+    // another suite's migration can empty them at any time.
+    const counts = [];
+    while (counts.length < 6) {
       await client.query('BEGIN');
       const { rows } = await client.query(
         `EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON) ${text}`,
@@ -37,8 +39,9 @@ async function blocksRead(app, pattern, work) {
       );
       await client.query('ROLLBACK');
       const [{ Plan: plan }] = rows[0]['QUERY PLAN'];
-      if (counts) blocks += plan['Shared Hit Blocks'] + plan['Shared Read Blocks'];
+      counts.push(plan['Shared Hit Blocks'] + plan['Shared Read Blocks']);
     }
+    blocks += Math.min(...counts);
     return query(text, values);
   };
   try {
