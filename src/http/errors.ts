@@ -22,6 +22,11 @@ export function publicError(error: unknown): A2AError {
   return new A2AError(reason, message, { status, headers });
 }
 
+/** A host's interceptor that sets a header after the handler finds our reply already sent. */
+export function cameAfterReply(error: unknown): boolean {
+  return (error as { code?: string } | undefined)?.code === 'ERR_HTTP_HEADERS_SENT';
+}
+
 export function keepsStatus({ reason }: A2AError): boolean {
   return TRANSPORT_REASONS.has(reason);
 }

@@ -13,6 +13,7 @@ import {
 import { CallerGuard } from '../auth/caller.guard.js';
 import { CardSigningGuard } from '../auth/card-signing.guard.js';
 import type { HttpRequest, HttpResponse } from '../lib/http-request.js';
+import { cameAfterReply } from './errors.js';
 
 /**
  * What `A2AMcpModule` provides, if the app imports it. Its routes are declared here with the others,
@@ -29,8 +30,7 @@ class McpErrorFilter implements ExceptionFilter {
   constructor(@Optional() private readonly routes: McpRoutes) {}
 
   catch(error: unknown, host: ArgumentsHost): void {
-    // A host's interceptor that sets a header after the handler finds our reply already sent.
-    if ((error as { code?: string } | undefined)?.code === 'ERR_HTTP_HEADERS_SENT') return;
+    if (cameAfterReply(error)) return;
     const [request, response] = host.getArgs<[HttpRequest, HttpResponse]>();
     this.routes.refuse(request, response, error);
   }

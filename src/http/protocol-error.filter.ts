@@ -1,6 +1,6 @@
 import { Catch, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
 import type { HttpRequest, HttpResponse } from '../lib/http-request.js';
-import { publicError } from './errors.js';
+import { cameAfterReply, publicError } from './errors.js';
 import { bindingOf, replyError } from './protocol-handler.js';
 
 /** Gives the errors of guards, the host's too, the protocol's shape. They keep their HTTP status. */
@@ -8,8 +8,7 @@ import { bindingOf, replyError } from './protocol-handler.js';
 export class ProtocolErrorFilter implements ExceptionFilter {
   catch(thrown: unknown, host: ArgumentsHost): void {
     const [request, response] = host.getArgs<[HttpRequest, HttpResponse]>();
-    // A host's interceptor that sets a header after the handler finds our reply already sent.
-    if ((thrown as { code?: string } | undefined)?.code === 'ERR_HTTP_HEADERS_SENT') return;
+    if (cameAfterReply(thrown)) return;
     const error = publicError(thrown);
     replyError(response, bindingOf(request), error, error.status);
   }
