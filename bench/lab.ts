@@ -114,7 +114,7 @@ export class Lab {
   }
 
   floor(): Promise<Target> {
-    return this.start('Bare Nest, two writes', 'floor', { url: this.postgres.url });
+    return this.start('Bare Nest', 'floor', { url: this.postgres.url });
   }
 
   postgresCpuMs(): number {

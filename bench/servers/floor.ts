@@ -7,7 +7,8 @@ import { Batcher } from '../../src/lib/batcher.js';
 import { timeOrderedId } from '../../src/lib/ids.js';
 import { report } from './probe.js';
 
-// The least that a durable echo can do: no validation, no log, no lease and no index but the key.
+// The least that durable work can cost on Nest: one batched write for the task, one for each step and
+// one for the end. It has no validation, no log, no lease and no index but the key.
 
 const { url } = JSON.parse(process.argv[2] ?? '') as { url: string };
 // Or the plan that is made for the empty table would scan the full one.
@@ -41,7 +42,11 @@ class FloorController {
   ): Promise<object> {
     const taskId = timeOrderedId();
     await inserts.add([taskId, params.message]);
-    const artifacts = [{ artifactId: 'result', parts: params.message.parts }];
+    let text = params.message.parts[0]?.text ?? '';
+    for (const step of text.startsWith('steps ') ? ['a', 'b', 'c'] : []) {
+      await updates.add([taskId, (text += step)]);
+    }
+    const artifacts = [{ artifactId: 'result', parts: [{ text }] }];
     await updates.add([taskId, artifacts]);
     const task = {
       id: taskId,
