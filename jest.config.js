@@ -1,18 +1,5 @@
-/** What `npm test` leaves to `npm run test:slow`: suites that start many apps, processes or databases. */
-export const SLOW = [
-  '/test/(replicas|browser|interop|examples|hosts|database|events|mcp|messages|types|repair|ai/chat|ai/providers)/',
-  '/test/(ai/ai-[67]|approvals/(data|time)|client/(cli|large-replies|peer-transports)|docs/(examples|context-guide|deploys-guide)|e2e/(growth|large-tasks|testing|tester-replays)|runs/(blocked|suspended|costs|checked-replay|retries|undo)|security/(encryption|secrets)|admin/(erasure|waiting)|upgrade/(release-check|old-replicas))\\.',
-];
-
-export default {
+const shared = {
   roots: ['src', 'test'],
-  testRegex: 'spec\\.ts$',
-  // Only a bound on a test that hangs, and so long enough for a slow machine.
-  testTimeout: 180_000,
-  // The suites spend much of their time waiting for Postgres and for child processes.
-  maxWorkers: 3,
-  globalSetup: '<rootDir>/test/support/global-setup.js',
-  globalTeardown: '<rootDir>/test/support/global-teardown.js',
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': ['ts-jest', { useESM: true, tsconfig: 'test/tsconfig.json' }] },
   moduleNameMapper: {
@@ -24,4 +11,25 @@ export default {
     '^path-to-regexp$': '<rootDir>/node_modules/path-to-regexp/dist/index.js',
     '^(\\.{1,2}/.*)\\.js$': '$1',
   },
+};
+
+// A file's name says where it runs. `x.slow.spec.ts` starts many apps, processes or databases, and
+// is left out of `npm test`. `x.slow.pgbouncer.spec.ts` also runs a second time, behind PgBouncer.
+export default {
+  projects: [
+    { ...shared, displayName: 'quick', testMatch: ['**/*.spec.ts', '!**/*.slow.*'] },
+    { ...shared, displayName: 'slow', testMatch: ['**/*.slow.spec.ts', '**/*.slow.*.spec.ts'] },
+    {
+      ...shared,
+      displayName: 'pgbouncer',
+      testMatch: ['**/*.pgbouncer.spec.ts'],
+      globals: { BEHIND_PGBOUNCER: true },
+    },
+  ],
+  // Only a bound on a test that hangs, and so long enough for a slow machine.
+  testTimeout: 180_000,
+  // The suites spend much of their time waiting for Postgres and for child processes.
+  maxWorkers: 3,
+  globalSetup: '<rootDir>/test/support/global-setup.js',
+  globalTeardown: '<rootDir>/test/support/global-teardown.js',
 };

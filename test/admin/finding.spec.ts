@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
-import { useRig } from '../runs/support/rig.js';
-import { script } from '../runs/support/scripts.js';
+import { useRig } from '../support/rig.js';
+import { script } from '../support/scripts.js';
 import { tokenFor } from '../support/tokens.js';
 import { until } from '../support/until.js';
 import { idsOf, startReceiver, withWebhook } from './support/admin.js';

@@ -4,8 +4,8 @@ import { z } from 'zod';
 import { TASK_STATES } from '../../src/protocol/task-state.js';
 import { MAY_BE_RETRIED } from '../../src/store/task/task-filter.js';
 import { mayBeRetried } from '../../src/store/task/task-row.js';
-import { useRig } from '../runs/support/rig.js';
-import { script } from '../runs/support/scripts.js';
+import { useRig } from '../support/rig.js';
+import { script } from '../support/scripts.js';
 import { until } from '../support/until.js';
 
 const rig = useRig();

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { z } from 'zod';
-import { useRig } from '../runs/support/rig.js';
+import { useRig } from '../support/rig.js';
 
 const rig = useRig();
 const schema = z.object({ amount: z.number(), terms: z.any().default({ kind: 'timer' }) });

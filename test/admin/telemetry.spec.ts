@@ -10,8 +10,8 @@ import {
 import { A2AAgent, A2AModule, InjectRemoteAgent, Input, Run, Skill } from 'nest-a2a';
 import { ClaimsAgent, listener } from '../events/support/claims.js';
 import { describeOnPostgres } from '../support/database.js';
-import { ChatAgent, gate } from '../messages/support/desk.js';
-import { script } from '../runs/support/scripts.js';
+import { ChatAgent, gate } from '../waits/support/desk.js';
+import { script } from '../support/scripts.js';
 import { startApp } from '../support/app.js';
 import { tokenFor } from '../support/tokens.js';
 import { until } from '../support/until.js';

@@ -5,7 +5,7 @@ import { A2AAgent, Run, Skill } from 'nest-a2a';
 import { RemoteAgent } from 'nest-a2a/client';
 import { Database } from '../../src/store/connection/database.js';
 import { Admin } from '../admin/support/admin.js';
-import { script, ScriptAgent, startScripts } from '../runs/support/scripts.js';
+import { script, ScriptAgent, startScripts } from '../support/scripts.js';
 import { BINDINGS, GRPC } from '../support/bindings.js';
 import { describeOnPostgres } from '../support/database.js';
 import { jwtAuth, tokenFor } from '../support/tokens.js';

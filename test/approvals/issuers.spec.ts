@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { Admin } from '../admin/support/admin.js';
-import { script, startScripts } from '../runs/support/scripts.js';
+import { script, startScripts } from '../support/scripts.js';
 import { jwtAuth, tokenFor } from '../support/tokens.js';
 import { questionOf, statusText } from '../support/wire.js';
 

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { Admin, idsOf } from '../admin/support/admin.js';
-import { useRig } from '../runs/support/rig.js';
+import { useRig } from '../support/rig.js';
 import { tokenFor } from '../support/tokens.js';
 import { questionOf } from '../support/wire.js';
 

@@ -8,7 +8,7 @@ import { UseGuards, UseInterceptors } from '@nestjs/common';
 import { A2AAgent, Run, Skill, TaskFailedError } from 'nest-a2a';
 import { Clock } from '../../src/lib/clock.js';
 import { Runner } from '../../src/scheduler/runs/runner.js';
-import { fail, notebook, play, script, startScripts } from '../runs/support/scripts.js';
+import { fail, notebook, play, script, startScripts } from '../support/scripts.js';
 import { built } from '../support/build.js';
 import { tokenFor } from '../support/tokens.js';
 import { until } from '../support/until.js';

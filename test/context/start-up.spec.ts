@@ -4,7 +4,7 @@ import { ModuleRef } from '@nestjs/core';
 import { A2AAgent, A2ATasksService, Run, Skill } from 'nest-a2a';
 import { from, lastValueFrom } from 'rxjs';
 import { EarlyRuns } from '../../src/scheduler/early-runs.js';
-import { notebook, play, script } from '../runs/support/scripts.js';
+import { notebook, play, script } from '../support/scripts.js';
 import { startApp } from '../support/app.js';
 import { describeOnPostgres, freshStore } from '../support/database.js';
 import { until } from '../support/until.js';

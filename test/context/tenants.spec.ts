@@ -3,7 +3,7 @@ import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { A2ATasksService } from 'nest-a2a';
 import { z } from 'zod';
 import { Clock } from '../../src/lib/clock.js';
-import { fail, script, ScriptAgent } from '../runs/support/scripts.js';
+import { fail, script, ScriptAgent } from '../support/scripts.js';
 import { describeOnPostgres } from '../support/database.js';
 import { tokenFor } from '../support/tokens.js';
 import { until, untilState } from '../support/until.js';

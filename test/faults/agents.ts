@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { A2AAgent, Run, Skill, TaskRejectedError } from 'nest-a2a';
-import { note, settings } from '../replicas/support/settings.js';
+import { note, settings } from '../support/replicas/settings.js';
 import { isMended, mend } from './outage.js';
 
 export const description = 'For the fault run.';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { storedLog } from '../support/stored-log.js';
 import { message, questionOf } from '../support/wire.js';
-import { withWebhook } from '../replicas/support/receiver.js';
+import { withWebhook } from '../support/replicas/receiver.js';
 import { amend } from './amendments.js';
 import { requestJson } from './request-json.js';
 import { seeded } from './random.js';

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { textsAfter } from '../replicas/support/events.js';
+import { textsAfter } from '../support/replicas/events.js';
 import { amendments } from './amendments.js';
 import { beganAfter, completed, differs, namesOf, ofKind, resultOf } from './records.js';
 import { CHILDREN, ROUNDS, SIGNALS, VOTERS } from './workload.js';

@@ -1,5 +1,5 @@
 import { Run, Skill } from 'nest-a2a';
-import { settings } from '../replicas/support/settings.js';
+import { settings } from '../support/replicas/settings.js';
 import { description, markedStep } from './agents.js';
 import { RetriedSkills } from './retried-skills.js';
 import { VOTERS } from './workload.js';

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Run, Skill, TaskFailedError } from 'nest-a2a';
 import pg from 'pg';
 import { z } from 'zod';
-import { note, settings } from '../replicas/support/settings.js';
+import { note, settings } from '../support/replicas/settings.js';
 import { BasicSkills, description, markedStep } from './agents.js';
 import { CHILDREN, CONCURRENCY, MOST, RATE, ROUNDS, SIGNALS, VOTERS } from './workload.js';
 

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
-import { Cluster } from '../replicas/support/cluster.js';
-import { OPERATED } from '../replicas/support/operator.js';
-import { startRelay } from '../replicas/support/relay.js';
+import { Cluster } from '../support/replicas/cluster.js';
+import { OPERATED } from '../support/replicas/operator.js';
+import { startRelay } from '../support/replicas/relay.js';
 import { until } from '../support/until.js';
 import { ACCOUNTS, ALL, BASIC } from './workload.js';
 

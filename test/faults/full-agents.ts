@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { A2AAgent, OnTaskEvent } from 'nest-a2a';
-import { contexts, note, settings } from '../replicas/support/settings.js';
+import { contexts, note, settings } from '../support/replicas/settings.js';
 import { description } from './agents.js';
 import { DeployedSkills } from './deployed-skills.js';
 import { isMended, mend } from './outage.js';

@@ -1,4 +1,4 @@
-import { operate } from '../replicas/support/operator.js';
+import { operate } from '../support/replicas/operator.js';
 import { until } from '../support/until.js';
 import type { Fleet } from './fleet.js';
 import { PLAIN } from './workload.js';

@@ -1,5 +1,5 @@
 import { Run, Skill, TaskFailedError } from 'nest-a2a';
-import { settings } from '../replicas/support/settings.js';
+import { settings } from '../support/replicas/settings.js';
 import { description, markedStep, markedTry } from './agents.js';
 import { DurableSkills } from './durable-skills.js';
 import { isMended, mend } from './outage.js';

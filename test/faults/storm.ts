@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { startReceiver } from '../replicas/support/receiver.js';
+import { startReceiver } from '../support/replicas/receiver.js';
 import { Caller } from './caller.js';
 import { Checker } from './checker.js';
 import { Deploys, type Deploy } from './deploys.js';

@@ -1,5 +1,5 @@
-import { Cluster } from '../replicas/support/cluster.js';
-import { startReceiver, withWebhook } from '../replicas/support/receiver.js';
+import { Cluster } from '../support/replicas/cluster.js';
+import { startReceiver, withWebhook } from '../support/replicas/receiver.js';
 import { until } from '../support/until.js';
 
 const GIVE_UP_MS = 40_000;

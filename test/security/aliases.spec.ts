@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { A2AAgent, Run, Skill } from 'nest-a2a';
-import { play, script, ScriptAgent, startScripts } from '../runs/support/scripts.js';
+import { play, script, ScriptAgent, startScripts } from '../support/scripts.js';
 import { describeOnPostgres } from '../support/database.js';
 import { jwtAuth, tokenFor } from '../support/tokens.js';
 import { until, untilState } from '../support/until.js';

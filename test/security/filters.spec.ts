@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { Test } from '@nestjs/testing';
 import { AgentTester } from 'nest-a2a/testing';
-import { script, ScriptAgent, startScripts } from '../runs/support/scripts.js';
+import { script, ScriptAgent, startScripts } from '../support/scripts.js';
 import { freshStore } from '../support/database.js';
 import { tokenFor } from '../support/tokens.js';
 import { questionOf, stateOf } from '../support/wire.js';

@@ -3,7 +3,7 @@ import { runInNewContext } from 'node:vm';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { SignJWT } from 'jose';
 import { Admin } from '../admin/support/admin.js';
-import { script, startScripts } from '../runs/support/scripts.js';
+import { script, startScripts } from '../support/scripts.js';
 import { makeKey } from '../support/signing.js';
 import { questionOf } from '../support/wire.js';
 import { startJsonServer } from './support/server.js';

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import pg from 'pg';
 import { TaskRepository } from '../../src/store/task/task.repository.js';
-import { startScripts } from '../runs/support/scripts.js';
+import { startScripts } from '../support/scripts.js';
 import { databaseUrl, describeOnPostgres, freshStore } from '../support/database.js';
 import { loadFixture } from './support/fixture.js';
 

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { realpathSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { startReceiver } from '../replicas/support/receiver.js';
+import { startReceiver } from '../support/replicas/receiver.js';
 import { freePort, Postgres } from '../support/postgres.js';
 import { buildRelease, RELEASES } from './support/release-build.js';
 import { hashesOf } from './support/released-migrations.js';

@@ -1,8 +1,8 @@
 import { describe, it } from '@jest/globals';
-import { pgBouncer } from '../../replicas/support/pgbouncer.js';
+import { pgBouncer } from '../../support/replicas/pgbouncer.js';
 import { databaseUrl } from '../../support/database.js';
 
-export { startPgBouncer } from '../../replicas/support/pgbouncer.js';
+export { startPgBouncer } from '../../support/replicas/pgbouncer.js';
 
 /** `describe` for a suite that needs PgBouncer. With none, it is skipped, or fails where CI is set. */
 export function describeWithPgBouncer(name, suite) {

@@ -1,6 +1,6 @@
 import { afterAll, afterEach, beforeAll, beforeEach, expect } from '@jest/globals';
 import { Admin, ADMIN_OPTIONS } from '../../admin/support/admin.js';
-import { useRig } from '../../runs/support/rig.js';
+import { useRig } from '../../support/rig.js';
 import { built } from '../../support/build.js';
 import { launchChromium } from '../../support/chromium.js';
 import { freshStore } from '../../support/database.js';

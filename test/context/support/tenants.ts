@@ -3,7 +3,7 @@ import { Body, Controller, Logger, Param, Post } from '@nestjs/common';
 import { A2AAgent, A2AModule, A2ATasksService, getRemoteAgentToken, Run, Skill } from 'nest-a2a';
 import { ClsModule, ClsServiceManager } from 'nestjs-cls';
 import { LoggerModule, Logger as PinoNestLogger, PinoLogger } from 'nestjs-pino';
-import { play, startScripts } from '../../runs/support/scripts.js';
+import { play, startScripts } from '../../support/scripts.js';
 import { startApp } from '../../support/app.js';
 import { tokenFor } from '../../support/tokens.js';
 

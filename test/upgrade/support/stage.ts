@@ -1,5 +1,5 @@
 import pg from 'pg';
-import { withWebhook } from '../../replicas/support/receiver.js';
+import { withWebhook } from '../../support/replicas/receiver.js';
 import { startProgram } from '../../support/program.js';
 import { until } from '../../support/until.js';
 import { callersOf } from './callers.js';

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import { startReceiver } from '../../replicas/support/receiver.js';
+import { startReceiver } from '../../support/replicas/receiver.js';
 import { databaseUrl, freshStore } from '../../support/database.js';
 import { freePort } from '../../support/postgres.js';
 import { until } from '../../support/until.js';

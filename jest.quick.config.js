@@ -1,3 +1,0 @@
-import config, { SLOW } from './jest.config.js';
-
-export default { ...config, testPathIgnorePatterns: SLOW };

@@ -1,0 +1,279 @@
+import { beforeAll, describe, expect, test } from '@jest/globals';
+import { Logger } from '@nestjs/common';
+import { HOUR } from '../support/simulation/programs.js';
+import { World } from '../support/simulation/world.js';
+import { hooksOf } from '../../src/engine/run-hooks.js';
+
+// Skills whose signals, children and delays are all set by the test.
+
+beforeAll(() => Logger.overrideLogger(false));
+
+let world;
+function play(skill, setting = {}) {
+  world = new World({ isScripted: true, queueMs: () => 1, skill, ...setting });
+  return world.ending();
+}
+
+/** The task's second run begins only after a day, when all that it waits for has come. */
+const LATE = { queueMs: () => (world.runs === 1 ? 24 * HOUR : 1) };
+
+/** Has something happen so long after the task's first run came here. */
+const later = (ms, act) => world.runs === 1 && world.time.after(ms, act);
+const send = (topic) => () => (world.task.post(`signal:${topic}`, topic), world.check());
+const childNamed = (name) => [...world.task.children.values()].find((one) => one.name === name);
+
+/** Work that is not `run`'s, and so is done again by each replay. */
+const lookUp = (ms) => world.time.sleep(ms);
+const refuse = () => Promise.reject(new Error('No.'));
+
+describe('a race', () => {
+  test.each([
+    ['signal', () => 0],
+    ['signal', () => new Date(world.time.now() - 100)],
+    ['timer', () => new Date(world.time.now() - 900)],
+    ['timer', () => -1e30],
+  ])('of an early signal and a time that has passed goes by their times: %s', async (key, end) => {
+    const { result } = await play(async (run) => {
+      later(500, send('paid'));
+      await run.step('work', () => lookUp(1000));
+      return run.race('r', {
+        timer: () => run.sleep('due', end()),
+        signal: () => run.waitForSignal('paid'),
+      });
+    });
+    expect(result.key).toBe(key);
+  });
+
+  test('of a quick step and a time that has passed is won by the time', async () => {
+    const { result } = await play((run) =>
+      run.race('r', { work: () => run.step('work', () => 1), late: () => run.sleep('late', -1) }),
+    );
+    expect(result.key).toBe('late');
+  });
+
+  test.each([
+    ['b', 3, 2],
+    ['a', 2, 3],
+    ['late', 6, 7],
+  ])('of children goes by when they ended, not when they began: %s', async (key, a, b) => {
+    const { result } = await play((run) => {
+      for (const [name, hours] of Object.entries({ a, b })) {
+        later(1000, () => world.task.advance(childNamed(name), { kind: 'claimed' }));
+        later(hours * HOUR, () => world.task.complete(childNamed(name)));
+      }
+      return run.race('r', {
+        a: () => run.delegate('a', 'worker', 'x'),
+        b: () => run.delegate('b', 'worker', 'x'),
+        late: () => run.sleep('late', 5 * HOUR),
+      });
+    }, LATE);
+    expect(result.key).toBe(key);
+  });
+
+  test('is won by the earlier signal though a step is around its wait', async () => {
+    const { result } = await play((run) => {
+      later(HOUR, send('a'));
+      later(2 * HOUR, send('b'));
+      return run.race('r', {
+        a: () => run.step('around', () => run.waitForSignal('a')),
+        b: () => run.waitForSignal('b'),
+      });
+    }, LATE);
+    expect(result.key).toBe('a');
+  });
+
+  test('keeps a branch that looks something up before it waits', async () => {
+    const { result } = await play((run) => {
+      later(HOUR, send('paid'));
+      return run.race('r', {
+        paid: () => lookUp(300).then(() => run.waitForSignal('paid')),
+        late: () => run.sleep('late', 5 * HOUR),
+      });
+    });
+    expect(result.key).toBe('paid');
+  });
+
+  test('is won by the earlier signal though a replay is slow to reach its wait', async () => {
+    const { result } = await play((run) => {
+      later(HOUR, send('paid'));
+      return run.race('r', {
+        paid: () => run.step('ask', () => lookUp(2300).then(() => run.waitForSignal('paid'))),
+        late: () => run.sleep('late', 5 * HOUR),
+      });
+    }, LATE);
+    expect(result.key).toBe('paid');
+  });
+
+  test.each([
+    ['a timer', (run) => run.sleep('late', HOUR)],
+    ['an answer', (run) => run.suspend('stop', { prompt: 'Stop?' })],
+  ])('that %s wins cancels a child that a replay is slow to reach', async (_what, stop) => {
+    const skill = async (run) => {
+      await run.race('r', {
+        work: () =>
+          run.step('ask', () => lookUp(2300).then(() => run.delegate('c', 'worker', 'x'))),
+        stop: () => stop(run),
+      });
+    };
+    await play(skill, { answerAfterMs: HOUR });
+    expect(childNamed('c').log.at(-1).status.state).toBe('TASK_STATE_CANCELED');
+  });
+
+  test('blocks if a branch no longer reaches its wait', async () => {
+    const skill = (run) =>
+      run.race('r', {
+        changed: () => (world.runs === 1 ? run.waitForSignal('s') : new Promise(() => {})),
+        late: () => run.sleep('late', HOUR),
+      });
+    expect((await play(skill)).blocked.message).toMatch('the wait for a signal "s"');
+  });
+});
+
+describe('an undo', () => {
+  const undos = () => world.task.log.filter(({ kind }) => kind === 'undone');
+  const reserve = (run, name) => run.step(name, () => 1, { undo() {} });
+
+  test('sees what the skill did with the result of its step', async () => {
+    const released: unknown[] = [];
+    await play(async (run) => {
+      const seats: number[] = [];
+      seats.push(await run.step('seat', () => 7, { undo: () => released.push(...seats) }));
+      await run.step('pay', refuse);
+    });
+    expect(released).toEqual([7]);
+  });
+
+  test('is reached in a slow branch, though a replay meets the failure first', async () => {
+    await play((run) =>
+      Promise.all([
+        lookUp(50).then(() => reserve(run, 'seat')),
+        run.step('pay', () => lookUp(500).then(refuse)),
+      ]),
+    );
+    expect(undos()).toEqual([{ kind: 'undone', name: 'seat', tries: 1 }]);
+  });
+
+  test("is reached in a race's slow loser, which gets no outcome that it had not got", async () => {
+    let wentOn = false;
+    await play(async (run) => {
+      await run.race('r', {
+        loser: async () => {
+          await lookUp(50);
+          await run.step('seat', () => lookUp(900), { undo: () => lookUp(100) });
+          wentOn = true;
+        },
+        winner: () => run.step('quick', () => lookUp(500)),
+      });
+      await refuse();
+    });
+    expect([undos(), wentOn]).toEqual([[{ kind: 'undone', name: 'seat', tries: 1 }], false]);
+  });
+
+  test('is reached behind a patch that was added after its step was cut off', async () => {
+    await play(async (run) => {
+      later(100, () => world.cancel());
+      if (world.runs > 1 && (await run.patched('screen'))) await run.step('screen', () => 1);
+      await run.step('seat', () => lookUp(500).then(refuse), { undo() {} });
+    });
+    expect(undos()).toEqual([{ kind: 'undone', name: 'seat', tries: 1 }]);
+  });
+
+  test("is performed though a model's tool ends the replay, as it ended the task", async () => {
+    await play(async (run) => {
+      const undo = ({ signal }) => lookUp(100).then(() => signal.throwIfAborted());
+      await run.step('seat', () => 1, { undo });
+      await run.step('tool', refuse).catch((error) => hooksOf(run).fail(error));
+    });
+    expect(undos()).toEqual([{ kind: 'undone', name: 'seat', tries: 1 }]);
+  });
+
+  test('is performed when the result cannot be stored and a step still waits', async () => {
+    await play(async (run) => {
+      await reserve(run, 'seat');
+      await Promise.race([run.step('s', () => run.sleep('a', HOUR)), run.sleep('b', 10)]);
+      return 1n;
+    });
+    expect(undos()).toEqual([{ kind: 'undone', name: 'seat', tries: 1 }]);
+  });
+});
+
+test('retries that are no number mean none for a step, and the usual number for its undo', async () => {
+  const tries = { step: 0, undo: 0 };
+  const failing = (what) => () => (++tries[what] < 50 ? refuse() : undefined);
+  await play((run) => run.step('s', failing('step'), { retries: NaN, undo: failing('undo') }));
+  expect(tries).toEqual({ step: 1, undo: 5 });
+});
+
+describe('a name that the skill now gives to another kind of call blocks the task', () => {
+  const calls = {
+    step: (run) => run.step('x', () => 1),
+    sleep: (run) => run.sleep('x', 10),
+    'sleep of no length': (run) => run.sleep('x', 0),
+    question: (run) => run.suspend('x', { prompt: 'X' }),
+    signal: (run) => run.waitForSignal('x', { expiresInMs: 10 }).catch(() => {}),
+    race: (run) => run.race('x', { only: () => 1 }),
+  };
+  test.each([
+    ['question', 'step'],
+    ['sleep of no length', 'step'],
+    ['sleep of no length', 'signal'],
+    ['sleep', 'signal'],
+    ['step', 'sleep'],
+    ['step', 'question'],
+    ['signal', 'race'],
+  ])('a %s that is now a %s', async (before, now) => {
+    const skill = async (run) => {
+      const isDeployed = world.task.log.some(({ wait }) => wait?.name === 'rest');
+      await calls[isDeployed ? now : before](run);
+      await run.sleep('rest', HOUR);
+    };
+    expect((await play(skill)).blocked).toMatchObject({
+      code: 'DIVERGED',
+      message: expect.stringContaining('"x" is stored, and under its name'),
+    });
+  });
+});
+
+test.each([
+  ['step', 'stream'],
+  ['stream', 'step'],
+])('a %s that the skill has made a %s keeps its text', async (before, now) => {
+  async function* chunks() {
+    yield* ['Dear ', 'Ann'];
+  }
+  const calls = {
+    step: (run) => run.step('draft', () => 'Dear Ann'),
+    stream: (run) => run.stream('draft', chunks),
+  };
+  const { result } = await play(async (run) => {
+    const text = await calls[world.runs === 1 ? before : now](run);
+    await run.sleep('rest', HOUR);
+    return { text };
+  });
+  expect(result).toEqual({ text: 'Dear Ann' });
+});
+
+describe('a delegation whose agent has moved out of the app', () => {
+  /** The child ends after an hour, and the deploy comes before the run with this number. */
+  const movedBefore = (number: number) =>
+    play(async (run) => {
+      later(HOUR, () => world.task.complete(childNamed('x')));
+      const remote = { stream() {}, dispatch: () => ({ handle: { taskId: 'remote' } }) };
+      const agent = world.runs < number ? 'worker' : remote;
+      const { text } = await run.delegate('x', agent, 'go', { unload: true });
+      await run.sleep('rest', HOUR);
+      return { text };
+    });
+
+  test.each([
+    ['was still waiting for its child', 2],
+    ['has the result of its child', 3],
+  ])('blocks a task that %s', async (_name, number) => {
+    expect((await movedBefore(number)).blocked).toMatchObject({
+      code: 'DIVERGED',
+      message: expect.stringContaining(
+        'the agent "worker", and the code now gives "remote remote"',
+      ),
+    });
+  });
+});
