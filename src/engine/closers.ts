@@ -14,7 +14,7 @@ export class Closers {
     else this.call(fn);
   }
 
-  /** The latest first, since it may use what an earlier one closes. */
+  /** Calls the functions in reverse order, since a later one may use what an earlier one closes. */
   close(): void {
     const closers = this.closers ?? [];
     this.closers = undefined;

@@ -20,7 +20,7 @@ interface DirectRequest extends Opening {
   input: unknown;
   /** The caller's earlier turns in a context. */
   conversation(contextId: string): Promise<ConversationTurn[]>;
-  /** The most that the reply may have. */
+  /** The largest size of the reply. */
   maxBytes: number;
   /** Aborts when a shutdown's grace period is over. */
   overdue: AbortSignal;

@@ -22,10 +22,13 @@ import { Signals } from './signals.js';
 export interface Behaviour<T> {
   /** The value for the skill. A stored error never gets here. */
   valueFor(outcome: Outcome | undefined): T;
-  /** A step's. Each sends `settled` in the end. */
+  /** For a step. Each of the two ends by sending the input `settled`. */
   perform?(scope: Try): void;
   timeOut?(scope: Try): void;
-  /** A wait's. `open` sends `opened`, and `show` sends `shown`. With no posts, its time has come. */
+  /**
+   * For a wait. `open` replies with the input `opened`, and `show` with `shown`. `consult` gets the
+   * posts that have come, or none if the wait has come due.
+   */
   open?(earlier: StoredCall | undefined): void;
   consult?(posts: Post[] | undefined): Change | Promise<Change>;
   read?(outcome: Outcome | undefined): Promise<Reading>;
@@ -45,17 +48,20 @@ const logger = new Logger('A2ARun');
 export class Driver {
   readonly task: TaskRef;
   readonly log: Replay;
-  /** The skill's async context, for what outsiders set off in it: a turn, an abort, the closing. */
+  /**
+   * The skill's async context. Whatever is set off from outside, such as a turn or an abort, runs
+   * in it.
+   */
   readonly context = new KeptContext();
   private madeSignals: Signals | undefined;
   private madeFailures: Failures | undefined;
   private alarm: NodeJS.Timeout | undefined;
-  /** How much of the replica's write buffer this run is counted for. */
+  /** How many characters this run has in the replica's write buffer. */
   private buffered = 0;
   private committed: Deferred<void> | undefined;
 
   constructor(
-    /** Others may read it. */
+    /** Others may read the state. Only `reduce` changes it. */
     readonly state: RunState,
     readonly store: RunStore,
     readonly host: RunHost,
@@ -98,7 +104,10 @@ export class Driver {
     return current.run({ driver: this, scope }, work);
   }
 
-  /** Makes a call. One that outlasts the run never settles, so that no `catch` can swallow a pause. */
+  /**
+   * Makes a call. If the run unloads first, the promise never settles, so that no `catch` can
+   * swallow a pause.
+   */
   ask<T>(call: Call & Behaviour<T>): CallPromise<T> {
     const promise = new CallPromise<T>();
     Object.assign(call, { promise });
@@ -106,7 +115,10 @@ export class Driver {
     return promise;
   }
 
-  /** An input from the skill's own code. It throws what the machine refuses it with. */
+  /**
+   * Sends an input from the skill's own code. If the machine refuses it, as for a name that is used
+   * twice, the error is thrown to that code.
+   */
   send(input: Input): void {
     const { state, host, store } = this;
     const moment = { now: host.clock.now(), isLeaseCertain: store.isLeaseCertain() };
@@ -116,7 +128,10 @@ export class Driver {
     for (const command of commands) this.carryOut(command);
   }
 
-  /** An input from anywhere else. A fault of the engine's own stops this run, and not the process. */
+  /**
+   * Sends an input from outside the skill. An error here is a fault of the engine's, and stops this
+   * run but not the process.
+   */
   tell(input: Input): void {
     this.context.run(() => {
       try {
@@ -133,7 +148,10 @@ export class Driver {
     if (!isOver(this.state)) this.tell({ is: 'threw', failure: this.failures.of(error) });
   };
 
-  /** Resolves to whether all that is logged so far has been committed, as it has unless the run is over. */
+  /**
+   * Waits until all that is logged so far has been committed. Resolves to false if the run is over
+   * by then.
+   */
   async flushed(): Promise<boolean> {
     const { state } = this;
     const write = latestWrite(state);
@@ -206,7 +224,10 @@ export class Driver {
     }
   }
 
-  /** By the state as it now is, since the commands before this one may have led to further inputs. */
+  /**
+   * Sets the timer from the present state and not from the command, since the commands before it
+   * may have led to further inputs.
+   */
   private setAlarm(): void {
     const { alarmAt, now, phase } = this.state;
     clearTimeout(this.alarm);

@@ -83,7 +83,9 @@ export class DurableRun extends BaseRun implements SkillRun {
     return this.#last.get().by;
   }
 
-  /** It is read before anything else is delivered, so that the time that it takes changes no order. */
+  /**
+   * Nothing else is delivered during the read, so its duration cannot change the order of outcomes.
+   */
   conversation(): Promise<ConversationTurn[]> {
     return this.#call((run) => {
       let turns: ConversationTurn[] = [];
@@ -267,7 +269,10 @@ export class DurableRun extends BaseRun implements SkillRun {
     return asked;
   }
 
-  /** Whatever goes wrong comes as a rejection, which fails the task if nothing awaits it. */
+  /**
+   * Makes a call. Any error becomes a rejection of its promise, which fails the task if nothing
+   * awaits it.
+   */
   #call<T>(make: (run: Driver) => Promise<unknown>): CallPromise<T> {
     const run = this.#run;
     let made: Promise<unknown>;

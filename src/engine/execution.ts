@@ -18,7 +18,9 @@ import { WAIT_KINDS } from './waits/kinds.js';
 
 export type Problem = Omit<CheckProblem, 'taskId'>;
 
-/** No call has this name, so a replay that has to reach it does not catch up. */
+/**
+ * A name that no call has. Requiring it keeps a replay from catching up, and so keeps a check open.
+ */
 const NO_CALL = '';
 
 const logger = new Logger('A2ARun');
@@ -31,11 +33,17 @@ export class Execution {
   private readonly driver: Driver;
   private readonly parts: RunParts;
   private readonly opened: OpenedEntry;
-  /** What `aroundRun` gets from `next()`. A skill that waits never settles, but this does. */
+  /**
+   * The promise that `aroundRun` gets from `next()`. It settles when the run closes, whereas the
+   * promise of a skill that waits never does.
+   */
   private readonly left = deferred();
   private readonly closed = deferred<Closing['reason']>();
   private aroundRun: Promise<void> | undefined;
-  /** How far the skill's handler has come, and what it has returned or thrown. */
+  /**
+   * How far the call of the skill has come: `guard` if a guard refused it, and `skill` once its
+   * method has been entered.
+   */
   private reached: 'outside' | 'guard' | 'skill' = 'outside';
   private readonly result: { value?: unknown; error?: unknown } = {};
 
@@ -78,7 +86,10 @@ export class Execution {
     return this.reached === 'skill';
   }
 
-  /** What a check has found. A guard that refuses a task's first run is only doing its job. */
+  /**
+   * The problem that a check has found. A guard's refusal is one only if the task has already made
+   * calls, since refusing a new task is a guard's job.
+   */
   get problem(): Problem | undefined {
     const { closing, log, skill } = this.driver.state;
     const [hasRun] = log.calls.all();
@@ -121,7 +132,7 @@ export class Execution {
     this.driver.tell({ is: 'drain' });
   }
 
-  /** Its skill has been paused. */
+  /** An operator has paused the run's skill. */
   pause(): void {
     if (!this.driver.state.isPaused) this.driver.tell({ is: 'pause' });
   }

@@ -13,14 +13,17 @@ export class Failures {
 
   constructor(private readonly classes: ErrorClasses | undefined) {}
 
-  /** The stored form on the first run too, so that a `catch` takes the same path on a replay. */
+  /**
+   * Makes the error for a stored failure. The first run gets this form too, and not the original,
+   * so that a `catch` takes the same path there as on a replay.
+   */
   revive(name: string, stored: StoredError): Error {
     const error = fromStoredError(stored, this.classes);
     this.names.set(error, name);
     return error;
   }
 
-  /** What the skill threw, with the stored failures that it is or has among its causes. */
+  /** Describes what the skill threw, with the names of the stored failures that it is or wraps. */
   of(thrown: unknown): Failure {
     const causes: string[] = [];
     // A set visits what is added while it is being iterated, so this goes to any depth.
@@ -49,7 +52,10 @@ export class Failures {
     );
   }
 
-  /** The same for a try that has ended, which answers for all that was ignored inside it. */
+  /**
+   * As `firstIgnored`, for a try that has ended. The errors inside that try are then dropped, since
+   * the try's own outcome accounts for them.
+   */
   takeIgnored(scope: Scope): { error: unknown } | undefined {
     const first = this.firstIgnored(scope);
     this.given = this.given.filter((one) => !one.scope.isWithin(scope));
@@ -57,7 +63,9 @@ export class Failures {
   }
 }
 
-/** A getter may make a new cause each time that it is read. */
+/**
+ * A bound on the search of causes, since a getter may make a new cause each time that it is read.
+ */
 const MAX_CAUSES = 100_000;
 
 /** An error's `cause`, and the `errors` of what `Promise.any` throws. */

@@ -32,7 +32,8 @@ export async function invoke(
     parts.run.send({ is: 'streaming' });
     result = await parts.output.streamResult(result);
   }
-  // A task may end without a question that lost a `Promise.race`, but a missing `await` must skip none.
+  // A question that nothing awaited is waited for here, so that a missing `await` cannot skip an
+  // approval. One that lost a `Promise.race` counts as awaited.
   for (const question of questions) if (!question.isAwaited) await question.settled();
   return result;
 }

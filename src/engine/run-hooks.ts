@@ -40,12 +40,15 @@ export class RunHooks {
     );
   }
 
-  /** Puts the names that are given inside that step below its own, so that another may use them too. */
+  /**
+   * Prefixes the names that are given inside the present step with that step's name, so that two
+   * steps can use the same inner names.
+   */
   nestNames(): void {
     this.parts.run.scope.namePrefix = `${this.scope}/`;
   }
 
-  /** How often that step, in its present try, has now come to this key. */
+  /** Counts a use of this key in the present try or round, and gives the count. */
   count(key: string): number {
     return this.parts.run.scope.occurrence(key);
   }
@@ -71,7 +74,10 @@ export class RunHooks {
     return this.parts.options.messages === true;
   }
 
-  /** As `run.takeMessages`, but it also gives what is stored once the skill no longer takes any. */
+  /**
+   * As `run.takeMessages`, but it does not demand `messages: true`. A replay then still gets its
+   * stored messages after a deploy has removed that option.
+   */
   takeMessages(name: string): Promise<Message[]> {
     const { run } = this.parts;
     return waitFor(run, takeMessages(run, name));
@@ -84,7 +90,10 @@ export class RunHooks {
     return messages;
   }
 
-  /** All the messages that a prompt may have: those of the loaded log, and of rounds that it lacks. */
+  /**
+   * All the messages that a model's prompt may contain: those in the loaded log, and those of
+   * finished rounds, which `messagesGiven` has fetched.
+   */
   get messagesRead(): Message[] {
     const loaded = [...this.parts.run.log.calls.all()].flatMap(
       ({ outcome }) => outcome?.messages?.map(({ message }) => message) ?? [],

@@ -12,7 +12,10 @@ import type { RunMemory, WriteBuffer } from './write-buffer.js';
 
 /** A run's place among those that its replica works on at once. */
 export interface Slot {
-  /** Without it, a result waits only for the writes before it. */
+  /**
+   * The run's share of the heap. Without it, a large result waits only for room in the write
+   * buffer.
+   */
   memory?: RunMemory;
   release(): void;
   /** Resolves once the run has a place again. */
@@ -27,9 +30,14 @@ export interface RunHost {
   replayGraceMs: number;
   /** The errors that keep their classes when they are stored. */
   errors: ErrorClasses | undefined;
-  /** Set under `AgentTester`, which has every wait unload its run, and hears of each late wake. */
+  /**
+   * Set under `AgentTester`, to hear of each late wake. It also makes the run unload at every wait.
+   */
   onLateWake?: (task: SkillRef, entry: LateEntry) => void;
-  /** Set for a check that judges a vote's data. It hears of each open approval that has a schema. */
+  /**
+   * Set for a check that validates a vote's data. It is called for each open approval that has a
+   * schema.
+   */
   onApproval?: (id: string, judge: (data: unknown) => Promise<Judgement>) => void;
   /** The private hosts that a URL from a caller may lead to. */
   allowHosts: readonly string[];
@@ -49,7 +57,9 @@ export interface RunHost {
     /** The agent under the module's trust policy. */
     trusted(remote: RemoteAgent): RemoteAgent;
     nameOf(remote: RemoteAgent): string | undefined;
-    /** Hears which agent a task delegates to, for the jobs that follow and cancel remote tasks. */
+    /**
+     * Records which agent a task delegates to, for the jobs that follow and cancel remote tasks.
+     */
     remember(taskId: string, delegation: string, remote: RemoteAgent): void;
   };
 }

@@ -53,7 +53,7 @@ export interface RemoteWatch {
   wait: string;
   topic: string;
   delegation: string;
-  /** With a pause, the task is reported only once it has left that pause. */
+  /** If the handle names a pause, the task is reported only once it has left that pause. */
   handle: RemoteHandle;
   /** The time of that pause's status. A question that is asked again has a later one. */
   pausedAt?: string;
@@ -109,7 +109,10 @@ export interface RunStore {
   conversation(): Promise<ConversationTurn[]>;
   /** The task's own log without its steps and output, and with all the rounds of its loops. */
   history(): Promise<LogEntry[]>;
-  /** The remote agent's context in which earlier tasks of this one's have kept that conversation. */
+  /**
+   * The remote agent's `contextId` in which the earlier tasks of our context have held this
+   * conversation.
+   */
   remoteContext(conversation: string): Promise<string | undefined>;
   /** Chooses the child's skill and checks its input, as for any message. It stores nothing. */
   draftChild(request: ChildRequest): Promise<TaskDraft>;
@@ -128,8 +131,14 @@ export interface RunStore {
     signal: AbortSignal,
     via?: TransactionAdapter<unknown>,
   ): Promise<Packed>;
-  /** The result under `key` if its transaction committed. Otherwise none that has begun still can. */
+  /**
+   * Gives the result under `key` if its transaction has committed. Otherwise it makes sure that no
+   * transaction under that key can commit any more.
+   */
   closeTransaction(key: string): Promise<Packed | undefined>;
-  /** Logs this and queues the task, if it sleeps. It is called once the lease has been given up. */
+  /**
+   * Logs the entry and queues the task, if the task is asleep. It is called after the lease has
+   * been given up.
+   */
   wake(entry: LateEntry): Promise<void>;
 }

@@ -11,8 +11,8 @@ export interface RunMemory {
 const LARGE_CHARS = 64 * 1024;
 
 /**
- * How much all the runs of a replica have encoded and not yet written. A large result is copied
- * several times on its way to the database, so runs take turns at that when there are many.
+ * Counts what all the runs of a replica have logged and not yet written. A large result is copied
+ * several times on its way to the database, so when there is too much, further large results wait.
  */
 export class WriteBuffer {
   private chars = 0;
@@ -32,8 +32,9 @@ export class WriteBuffer {
   }
 
   /**
-   * Resolves once there is room for a result. Meanwhile a large one is kept outside the heap, so the
-   * holder must have the only reference to it, and gets it back as the log would give it.
+   * Resolves once there is room for the result in `holder`. Meanwhile a large result is moved off
+   * the heap, into a `Buffer`. That frees memory only if `holder` has the one reference to it. The
+   * value comes back parsed from its JSON.
    */
   async setAside(holder: { value?: unknown }, memory?: RunMemory): Promise<void> {
     const bytes = bytesIfLarge(holder);

@@ -4,10 +4,15 @@ import { isJsonObject } from '../protocol/json.js';
 import { dataOf } from '../protocol/parts.js';
 import type { Asks, SuspendedEntry } from './entries.js';
 
-/** Enough to show a developer what differs. A longer value is known by its hash. */
+/**
+ * How much of a value is stored, to show a developer what differs. A longer value also gets a hash.
+ */
 const SHOWN_CHARS = 300;
 
-/** What a call asks, with each field as text that is the same for the same JSON, in any order of keys. */
+/**
+ * Turns each field of a call into text that can be compared. The order of an object's keys does not
+ * matter.
+ */
 export function asksOf(fields: Record<string, unknown>): Asks {
   const asks: Asks = {};
   for (const [name, value] of Object.entries(fields)) {
@@ -20,7 +25,10 @@ export function asksOf(fields: Record<string, unknown>): Asks {
   return asks;
 }
 
-/** How what a call asks now differs from what it asked before, if it does. `compare` excuses the prompt. */
+/**
+ * Describes the first field that a call now asks differently, if there is one. With `compare`,
+ * which is the option `compare: 'payload'`, the prompt may differ.
+ */
 export function differenceIn(before: Asks, now: Asks, compare?: string): string | undefined {
   const fields = Object.keys(now).filter((one) => !compare || one !== 'prompt');
   const field = fields.find((one) => one in before && before[one] !== now[one]);

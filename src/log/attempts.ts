@@ -1,6 +1,6 @@
 import type { LogEntry } from './entries.js';
 
-/** After one of these a task has work to do, whatever waits it has open. */
+/** After an entry of one of these kinds the task has work to do, even if it has open waits. */
 const SET_GOING = new Set<unknown>([
   'answered',
   'retried',
@@ -11,7 +11,10 @@ const SET_GOING = new Set<unknown>([
   'late',
 ]);
 
-/** A run that logs one of these has got somewhere. The task's row counts its crashes by the same rule. */
+/**
+ * An entry of one of these kinds is progress, which resets the count of crashes. The SQL that
+ * counts crashes on the task's row has the same list.
+ */
 const PROGRESS = new Set<unknown>(['step', 'resolved', 'raced', 'looped', 'undone']);
 
 /** How often a task's run has been interrupted since the task was started, woken or retried. */
@@ -20,11 +23,17 @@ export class Attempts {
   wasCutOff = false;
   /** `run.attempt`: one more than the crashes that may have cut off work. */
   number = 1;
-  /** The crashes with no progress between them. One in a run that was only waking may still be the task's own fault. */
+  /**
+   * How many crashes there have been since the last progress. A crash of a run that was only waking
+   * counts too, since the task itself may have caused it.
+   */
   crashes = 0;
-  /** The task has woken, and can do nothing new until it has logged the outcome of a wait. */
+  /**
+   * The present run was started for a wait, and has not logged that wait's outcome yet. It has
+   * begun no work, so a crash now cuts none off.
+   */
   private isWaking = false;
-  /** The last claim came to no run, so the next one takes its place. */
+  /** The last claim was given back before the skill was called, so it is not counted. */
   private isClaimVoid = false;
 
   apply(entry: LogEntry, previous: LogEntry['kind'] | undefined, hasWaits: boolean): void {
@@ -43,7 +52,7 @@ export class Attempts {
       if (PROGRESS.has(kind)) this.crashes = 0;
       if (kind === 'suspended' || kind === 'ended' || kind === 'undoing') this.reset();
     } else if (previous !== 'interrupted') {
-      // The last run left of its own accord.
+      // The last run unloaded or ended, and was not interrupted.
       this.isWaking ||= hasWaits && !SET_GOING.has(previous);
       this.reset();
     }

@@ -13,7 +13,10 @@ import { transcriptOf } from './transcript.js';
 
 type Log = readonly LogEntry[];
 
-/** Something that was said. It may be nothing that a model is told, and still mark a place. */
+/**
+ * A message or an artifact in a conversation. Its `parts` may be empty, as those of a progress
+ * message are. It is listed all the same, because an edit may name it as the place to cut.
+ */
 interface Said extends Keyed {
   role: ConversationTurn['role'];
   parts: () => Part[];
@@ -21,8 +24,10 @@ interface Said extends Keyed {
 
 /**
  * The messages and finished outputs of a context's tasks, as a chat shows them. `next` is the
- * message that follows them. What it or one of them replaced, by an edit or by regenerating, is
- * left out, and so is a stream that is still being written or was cut off.
+ * message that follows them.
+ *
+ * A message that edits or regenerates an earlier one replaces all that came after that, and what
+ * was replaced is left out. So is a stream that is still being written or was cut off.
  */
 export function turnsOf(logs: readonly Log[], next?: Message): ConversationTurn[] {
   return standing(logs, next)
@@ -30,20 +35,26 @@ export function turnsOf(logs: readonly Log[], next?: Message): ConversationTurn[
     .filter(({ content }) => !isBlank(content));
 }
 
-/** The logs of which something is still part of the conversation. */
+/** The logs that still have a part in the conversation, after its edits. */
 export function withoutReplaced<T extends Log>(logs: readonly T[], next?: Message): T[] {
   const ids = new Set(standing(logs, next).map(({ taskId }) => taskId));
   return logs.filter((log) => ids.has(taskIdOf(log)));
 }
 
-/** The logs of which anything was replaced, as the rest of a task is when a message to it is edited. */
+/**
+ * The logs that an edit has replaced, in whole or in part. Editing a message in the middle of a
+ * task replaces the rest of that task.
+ */
 export function replacedAmong<T extends Log>(logs: readonly T[], next?: Message): T[] {
   const kept = new Map<string, number>();
   for (const { taskId } of standing(logs, next)) kept.set(taskId, (kept.get(taskId) ?? 0) + 1);
   return logs.filter((log) => (kept.get(taskIdOf(log)) ?? 0) < saidIn(log).length);
 }
 
-/** The id of the earliest task that these have replaced, if that is earlier than all of them. */
+/**
+ * The id of the earliest task that an edit in these logs replaces, if that task is older than all
+ * of them.
+ */
 export function replacedBefore(logs: readonly Log[], next?: Message): string | undefined {
   const openings = [...logs.map((log) => openingOf(log).message), next];
   const ids = openings.flatMap((message) => (message && noteOf(message)?.replaces?.taskId) ?? []);
@@ -72,7 +83,7 @@ function saidIn(log: Log): Said[] {
   const all: Said[] = [];
   const add = (role: Said['role'], key: string, parts: Said['parts']): void =>
     void all.push({ taskId, key, role, parts });
-  // A message that was handed on is part of the task that it went to.
+  // An unread message that started another task is counted in that task, and not in this one.
   const handedOn = new Set(
     log
       .flatMap((entry) => (entry.kind === 'ended' && entry.unread) || [])
@@ -84,7 +95,8 @@ function saidIn(log: Log): Said[] {
       add('user', message.messageId, () => (handedOn.has(message) ? [] : message.parts));
     } else if ('artifact' in entry) {
       const { artifactId: id } = entry.artifact;
-      // A model is never sent its sources, or it would begin to write such lists itself.
+      // An artifact that lists sources is left out, or the model would begin to write such lists
+      // itself.
       const isLeftOut = (): boolean =>
         unfinished.has(id) || sourcesIn(entry.artifact) !== undefined;
       if (!artifacts.has(id))
@@ -93,7 +105,7 @@ function saidIn(log: Log): Said[] {
       applyArtifactUpdate(artifacts, entry);
     } else if ('status' in entry) {
       const { status } = entry;
-      // What was said before a question or a completion stands, whether or not it marked its end.
+      // Text that came before a question or a completion is finished, even if it had no last chunk.
       if (isQuestion(status) || status.state === 'TASK_STATE_COMPLETED') unfinished.clear();
       if (status.message) add('assistant', status.message.messageId, () => wordsOf(status));
     }

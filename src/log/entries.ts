@@ -25,17 +25,20 @@ export type ScopePath = [call: string, part?: string | number][];
 /** What a call asks of a person or an agent, such as a prompt and a payload. See `asks.ts`. */
 export type Asks = Record<string, string>;
 
-/** Where a call was made and what it asked, which a replay is checked against. */
+/** Where in the skill a call was made, and what it asked. A replay is compared with both. */
 export interface Origin {
   scope?: ScopePath;
   asks?: Asks;
 }
 
-/** Where a piece of output was given. */
+/** Where and when the skill gave a piece of output, such as an artifact or a progress message. */
 export interface OutputOrigin {
-  /** The innermost loop around it. */
+  /** The name of the innermost loop around the call that gave the output. */
   loop?: string;
-  /** A replay gave it before it had caught up, so it takes no turn among the stored outcomes. */
+  /**
+   * The output was given during a replay that had not caught up, and was logged afterwards. Its
+   * position in the log therefore says nothing of its order among the skill's calls.
+   */
   isKept?: true;
 }
 
@@ -54,11 +57,11 @@ export interface WaitRecord {
   name: string;
   /** The name of one of the kinds in `engine/waits/kinds.ts`. */
   kind: string;
-  /** The topic of the posts that may resolve it. */
+  /** The topic of the posts that may resolve the wait. */
   topic?: string;
-  /** When it comes due, as an ISO time. */
+  /** When the wait comes due, as an ISO time. */
   until?: string;
-  /** What operators are shown of it, such as a signal's topic or a child's id. */
+  /** What operators are shown of the wait, such as a signal's topic or a child's id. */
   details?: JsonObject;
 }
 
@@ -73,14 +76,18 @@ export interface ParentLink {
   streams?: boolean;
 }
 
+/** The first entry of every log: the request that started the task. */
 export interface OpenedEntry {
   kind: 'opened';
   status: TaskStatus;
   message: Message;
   caller: Caller;
-  /** The skill's, for a replica that takes an answer and lacks the skill. */
+  /**
+   * The scopes that the skill demands. They are stored so that a replica which does not have the
+   * skill can still check the sender of an answer.
+   */
   scopes?: string[];
-  /** The skill's `messages`, for the same replica. */
+  /** The skill has `messages: true`. It is stored for the same reason as `scopes`. */
   takesMessages?: true;
   extensions?: string[];
   metadata?: JsonObject;
@@ -94,40 +101,49 @@ export interface Answer {
   /** Absent for credentials, which are kept out of the log. */
   message?: Message;
   by: Caller;
-  /** A model gave it in that caller's name. */
+  /** A model gave the answer, in the name of `by`. */
   byModel?: true;
   dedupKey?: string;
-  /** Set where the answer came as a post, so that its sender can find it in the log. */
+  /** If the answer came through the inbox: an id by which its sender can find it in the log. */
   postedAs?: string;
 }
 
 /** A message that was sent to a working task. */
 export interface LoggedMessage {
   message: Message;
-  /** The same in the inbox and in the log. Its `messageId` may repeat if `deduplicate` is off. */
+  /**
+   * An id that the message has both in the inbox and in the log. Its `messageId` would not do,
+   * since that may repeat if `deduplicate` is off.
+   */
   postedAs: string;
 }
 
-/** Such a message in the inbox, with all of its request that a task of its own would need. */
+/**
+ * A message to a working task, as it lies in the inbox. It has all the fields of its request,
+ * because it starts a task of its own if this task completes without reading it.
+ */
 export interface PostedMessage
   extends LoggedMessage, Pick<OpenedEntry, 'extensions' | 'metadata' | 'acceptedOutputModes'> {
   by: Caller;
-  /** An earlier task has left it unread. */
+  /** The message was sent to an earlier task, which ended without reading it. */
   wasForwarded?: true;
 }
 
-/** Such a message, and what became of it when its task ended without reading it. */
+/** A message that its task never read, and what was done with it when the task ended. */
 export type UnreadMessage = LoggedMessage &
   Pick<MessageReceipt, 'state' | 'taskId' | 'code' | 'reason'>;
 
 export interface AnsweredEntry extends Answer {
   kind: 'answered';
   status: TaskStatus;
-  /** The question's. */
+  /** The name of the question. */
   name: string;
 }
 
-/** A question is shown. That opens its wait, since nobody could answer it before. */
+/**
+ * A question is shown to the caller. This entry also opens the question's wait, since nobody can
+ * answer a question before it is shown.
+ */
 export interface SuspendedEntry extends Origin {
   kind: 'suspended';
   status: TaskStatus;
@@ -136,12 +152,15 @@ export interface SuspendedEntry extends Origin {
 
 export interface ArtifactEntry extends OutputOrigin {
   kind: 'artifact';
-  /** How a replay knows that it has already emitted this. */
+  /** The key by which a replay recognises that this artifact has already been emitted. */
   key: string;
   artifact: Artifact;
   append?: boolean;
   lastChunk?: boolean;
-  /** Never stored. On chunks that were read as one: how many more bytes they take in the database. */
+  /**
+   * Not stored. When the database merges an artifact's chunks into one entry, this says how many
+   * more bytes the separate chunks take, so that `limits.outputBytes` still counts them.
+   */
   mergedBytes?: number;
 }
 
@@ -149,9 +168,9 @@ export interface StepEntry extends Origin, Packed {
   kind: 'step';
   name: string;
   error?: StoredError;
-  /** With an error: the inner failures that a retry forgets along with this one. */
+  /** If the step failed: the calls inside it that led to the failure. A retry forgets them too. */
   causes?: string[];
-  /** For `run.stream`, whose value is the text of the artifact with this key. */
+  /** For `run.stream`: the key of the artifact whose text is the step's value. */
   streamed?: string;
   tries: number;
 }
@@ -159,7 +178,7 @@ export interface StepEntry extends Origin, Packed {
 export interface DelegatedEntry extends Origin {
   kind: 'delegated';
   name: string;
-  /** The step that sent the message, if it has another name. */
+  /** The name of the step that sent the message, if that is not the delegation's name. */
   step?: string;
   /** The remote agent's name, if `forRemote` declared it. */
   remote?: string;
@@ -171,9 +190,12 @@ export interface ConversedEntry {
   kind: 'conversed';
   /** The agent, and the name that the skill gave the conversation. */
   conversation: string;
-  /** The delegation's. */
+  /** The name of the delegation. */
   name: string;
-  /** The agent's context: the one that was sent, and at the end the one to go on in. */
+  /**
+   * The remote agent's `contextId`. At the start it is the one that was sent, and at the end it is
+   * the one in which the next delegation should go on.
+   */
   contextId?: string;
   isOver?: true;
 }
@@ -182,10 +204,13 @@ export interface EndedEntry {
   kind: 'ended';
   status: TaskStatus;
   error?: StoredError;
-  /** With an error: the failures that a retry would forget. */
+  /** If the task failed: the names of the calls whose outcomes a retry would forget. */
   forget?: string[];
   unread?: UnreadMessage[];
-  /** Where a chat page stopped it: the length that each unfinished artifact's text had there. */
+  /**
+   * If the user of a chat page stopped the task: how many characters of each unfinished artifact
+   * the page had shown by then, by artifact id.
+   */
   shown?: Record<string, number>;
 }
 
@@ -193,13 +218,18 @@ export interface EndedEntry {
 export type BlockCode =
   'DIVERGED' | 'SKILL_REMOVED' | 'REPLAY_FAILED' | 'PARENT_FAILED' | 'DECRYPTION_FAILED' | 'ERROR';
 
-/** What an operator's `accept` does about the differences that blocked a task, by the calls' names. */
+/**
+ * What a retry with `accept: true` does about the calls that blocked the task. Each field lists
+ * calls by name.
+ */
 export interface Remedies {
-  /** They need not be reached. */
+  /** Stored calls that the code no longer makes. A replay need not reach them. */
   excuses?: string[];
-  /** They stand, though the code now asks for something else under their names. */
+  /**
+   * Stored calls that stay in force, though the code now asks for something else under their names.
+   */
   keeps?: string[];
-  /** They give way to what the code asks for now. */
+  /** Stored calls that are dropped, and made anew as the code now asks for them. */
   replaces?: string[];
 }
 
@@ -209,7 +239,7 @@ export interface BlockedEntry extends Remedies {
   status: TaskStatus;
   code: BlockCode;
   message: string;
-  /** The first of the calls that differ or were not reached, as they are stored and as the code made them. */
+  /** The first few calls that differ: as the log has them, and as the code now makes them. */
   calls?: { stored: NamedCall[]; asked: NamedCall[] };
   /** For `ERROR` and `REPLAY_FAILED`. */
   error?: StoredError;
@@ -230,9 +260,11 @@ export interface RetriedEntry extends Remedies {
   status: TaskStatus;
   /** The outcomes that no longer count. */
   forget?: string[];
-  /** The step that an operator went back to. It and what followed are among `replaces`. */
+  /**
+   * The step from which an operator retried. That step and the calls after it are in `replaces`.
+   */
   from?: string;
-  /** A step of the parent asked for it, with its `retries`, and no operator did. */
+  /** The retry came from the `retries` of a step in the parent task, and not from an operator. */
   byStep?: true;
 }
 
@@ -244,10 +276,16 @@ export interface LoopedEntry extends Origin, Packed {
   isDone?: true;
   /** The round's last answer, which later rounds see as `run.lastMessage`. */
   said?: Said;
-  /** Its own number in the log, and that of the `looped` entry before it. See `live-spans.ts`. */
+  /**
+   * This entry's own number in the log, and that of the previous `looped` entry. See
+   * `live-spans.ts`.
+   */
   seq: number;
   after: number;
-  /** How much of `limits.outputBytes` the entries before it have used. */
+  /**
+   * How much of `limits.outputBytes` all the earlier entries have used. It is stored because a
+   * replay does not read finished rounds, and so cannot count them.
+   */
   bytes: number;
 }
 
@@ -257,19 +295,29 @@ export interface Said {
   by: Caller;
 }
 
-/** What a skill did after its run had been unloaded. The next run stays for it. */
+/**
+ * The skill did something after its run had been unloaded, as when a plain `setTimeout` ends beside
+ * an open wait. This entry wakes the task, and the next run stays loaded until the skill has done
+ * that thing again.
+ */
 export interface LateEntry {
   kind: 'late';
-  /** It made a call, a step or a branch of it came to an end, or the skill itself did. */
+  /**
+   * `call`: the skill made a call. `result`: a step, a branch or a round ended. `end`: the skill
+   * returned or threw.
+   */
   what: 'call' | 'result' | 'end';
   name?: string;
   afterMs: number;
 }
 
-/** What a schema made of a vote's data: that data as its voters are to see it, or what is wrong. */
+/**
+ * The result of checking a vote's data against its approval's schema: the data to show to voters,
+ * or what is wrong with it.
+ */
 export type Judgement = { data: unknown } | { problem: string };
 
-/** The task as callers see it, and the comings and goings of its runs. */
+/** Entries about the task as a whole: its status, and the start and the end of its runs. */
 type TaskEntry =
   | OpenedEntry
   | EndedEntry
@@ -280,9 +328,15 @@ type TaskEntry =
   | { kind: 'unblocked'; status: TaskStatus }
   /** A replica took the run from the queue. */
   | { kind: 'claimed'; status?: TaskStatus; replica: string }
-  /** The run went back to the queue: its lease ran out, or its replica gave it up, perhaps unread. */
+  /**
+   * The run went back to the queue, because its lease ran out (`crash`) or its replica gave it up
+   * (`handover`). With `neverRan`, the replica had claimed the task and not yet called the skill.
+   */
   | { kind: 'interrupted'; cause: 'crash' | 'handover'; neverRan?: true }
-  /** An error left a replay short of its log. `since` is when the first of a row of them came. */
+  /**
+   * An error stopped a replay before it had caught up, and the run will be tried again. `tries`
+   * counts such errors in a row, and `since` is the time of the first.
+   */
   | { kind: 'stumbled'; error: StoredError; tries: number; since: string }
   /** An operator asked for the undos that have not succeeded. */
   | { kind: 'undoing' };
@@ -295,7 +349,7 @@ type StepsEntry =
   | ({ kind: 'owed'; name: string } & Origin)
   /** A step was unfinished when its run left. With `until`, its try times out then. */
   | ({ kind: 'began'; name: string; until?: string } & Origin)
-  /** A try has failed, and the step waits for the next until then. */
+  /** A try of a step has failed. The next try begins at `until`. */
   | ({
       kind: 'tried';
       name: string;
@@ -305,43 +359,64 @@ type StepsEntry =
       until: string;
     } & Origin)
   | { kind: 'undone'; name: string; tries: number; error?: StoredError }
-  /** `unseen` are the outcomes and the output that the losers had logged, and not yet been given. */
+  /**
+   * The branch `key` has won a race. `unseen` names the outcomes and the output that the losers had
+   * logged and not yet been given, which a replay must not give them either.
+   */
   | ({ kind: 'raced'; name: string; key: string; unseen?: string[] } & Origin)
   | { kind: 'patched'; name: string; value: boolean }
-  /** A replay came to calls that it need not have, or in other scopes. Later ones must too. */
+  /**
+   * A replay reached calls that were optional, or reached them in other scopes than the log had.
+   * Later replays must reach them too, in these scopes.
+   */
   | { kind: 'reached'; calls: [name: string, scope: ScopePath][] };
 
-/** `resolved` and `withdrawn` have a status if the wait was being shown to the caller. */
+/**
+ * Entries about waits. `resolved` and `withdrawn` have a status if the wait was being shown to the
+ * caller, since the task then goes back to `working`.
+ */
 type WaitsEntry =
   | ({ kind: 'waiting'; wait: WaitRecord } & Origin)
-  /** A wait that ended as it began has its origin here, and its kind in `of`. */
+  /**
+   * A wait has its outcome. If the wait ended as soon as it was asked for, there is no `waiting`
+   * entry before this one, so this one holds its origin, and its kind in `of`.
+   */
   | ({
       kind: 'resolved';
       name: string;
       of?: string;
       value?: unknown;
-      /** What operators are shown in place of a value that holds callers' claims. */
+      /** What operators are shown in place of `value`, where that holds callers' claims. */
       summary?: JsonObject;
-      /** The caller's messages that it has read, which callers are told with a status. */
+      /** The caller's messages that the wait has read. A status update tells the caller so. */
       messages?: LoggedMessage[];
       error?: StoredError;
       status?: TaskStatus;
-      /** In place of that status: the question or the approval that goes on being shown. */
+      /**
+       * Replaces `status` if a question or an approval is being shown. It repeats that status, so
+       * that telling the caller of the read messages does not hide the question.
+       */
       standing?: TaskStatus;
     } & Origin)
-  /** A wait that is only `suspended` goes on where it was if a later try comes to it. */
+  /**
+   * A wait has been called off. With `suspended`, a later try that asks for the same wait continues
+   * it, with its deadline and its votes.
+   */
   | { kind: 'withdrawn'; name: string; suspended?: true; status?: TaskStatus }
-  /** A wait passed over a post, which stays in the inbox. */
+  /**
+   * A wait skipped a post, such as a signal that does not fit its schema. The post stays in the
+   * inbox.
+   */
   | { kind: 'passed'; name: string; post: string; reason: string }
   /** The answer to the post that asked whether a vote's data fits its approval's schema. */
   | { kind: 'judged'; name: string; postedAs: string; judgement: Judgement }
-  /** A wait that is no question is shown to the caller. */
+  /** A wait other than a question, such as an approval, is shown in the task's status. */
   | { kind: 'paused'; name: string; status: TaskStatus }
   | SuspendedEntry
   | AnsweredEntry
   /**
-   * The skill reached the answered question, and the answer passed its schema. An `unconfirmed`
-   * answer has only reached the remote agent that asked, which has not said what it made of it.
+   * The skill reached the answered question, and the answer passed its schema. With `unconfirmed`,
+   * the question was a remote agent's, and we only know that the answer was delivered to it.
    */
   | { kind: 'accepted'; name: string; unconfirmed?: true }
   /** An answer had no effect: the agent that asked refused it, or no longer needed it. */
@@ -349,10 +424,13 @@ type WaitsEntry =
   /** A question's deadline passed. */
   | { kind: 'expired'; status?: TaskStatus; name: string };
 
-/** `key` is how a replay knows the call. */
+/** Entries of output. Output has no name, so a replay recognises it by `key`. */
 type OutputEntry =
   | ArtifactEntry
-  /** It has no status while a question or an approval is shown, which it must not replace. */
+  /**
+   * A progress message. It has no status while a question or an approval is shown, since it must
+   * not replace that.
+   */
   | ({ kind: 'progress'; status?: TaskStatus; key: string } & OutputOrigin)
   | ({ kind: 'labeled'; key: string; labels: Label[] } & OutputOrigin)
   | ConversedEntry

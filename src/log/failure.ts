@@ -1,7 +1,8 @@
 import { hash } from 'node:crypto';
 import type { BlockCode, LogEntry, StoredError } from './entries.js';
 
-// What makes two failed or blocked tasks one incident.
+// Groups failed and blocked tasks by their cause, so that operators can see and retry them
+// together.
 
 export interface Failure {
   /** The call that failed, or that differs. */
@@ -18,7 +19,10 @@ const COMPARED_CHARS = 500;
 /** Words with a digit or an @ are mostly ids, amounts and addresses. An HTTP status is part of the cause. */
 const PARTICULARS = /\b(?:status|code|HTTP):? \d{3}\b|([\w.-]*[\d@][\w.@-]*)/gi;
 
-/** The failure that a task's latest status stands for. A child's goes to its parent, and so is none. */
+/**
+ * The failure that an entry stands for, if any. A failed child has none, and nor has a task that is
+ * blocked by its parent's failure: the parent's failure stands for them.
+ */
 export function failureOf(entry: LogEntry, isChild: boolean): Failure | undefined {
   if (entry.kind === 'ended' && entry.status.state === 'TASK_STATE_FAILED' && !isChild) {
     return { step: entry.forget?.[0], error: entry.error };
@@ -28,7 +32,10 @@ export function failureOf(entry: LogEntry, isChild: boolean): Failure | undefine
   return { step, blocked: entry.code, error: entry.error };
 }
 
-/** It is the same for `No order 17` in the step `ship 17` as for `No order 18` in `ship 18`. */
+/**
+ * The key of a failure's group. Ids and numbers are ignored, so `No order 17` in the step `ship 17`
+ * has the same key as `No order 18` in `ship 18`.
+ */
 export function failureKeyOf(entry: LogEntry, isChild: boolean): string | undefined {
   const failure = failureOf(entry, isChild);
   if (!failure) return undefined;

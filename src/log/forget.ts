@@ -2,11 +2,13 @@ import type { RetriedEntry } from './entries.js';
 import type { Replay } from './replay.js';
 import type { StoredCall } from './stored-calls.js';
 
-// What a further try, of a step or of the whole task, does to the calls that are stored.
+// How a retry, of a step or of the whole task, changes the stored calls.
 
 /**
- * Forgets these outcomes. The calls among `around` that were logged after one of them keep their
- * values, but the new try may take another path and need not come to them.
+ * Forgets the outcomes of the named calls, so that the next try makes those calls again.
+ *
+ * The calls in `around` that were logged after a forgotten outcome keep their values, but become
+ * optional: the next try may take another path, and never reach them.
  */
 export function forget(
   log: Replay,
@@ -19,15 +21,19 @@ export function forget(
   for (const call of around) if (call.position > from) call.isOptional = true;
   for (const call of forgotten) {
     if (!call.outcome) continue;
-    // A delegation gives the other task's failure as a value, and goes on from it under a new name.
+    // A delegation whose task failed has a value, and no error. That value stays, and `retriedBy`
+    // makes the delegation try again under a new name. See `engine/delegation/delegation.ts`.
     if (!call.outcome.error && call.kind !== 'race' && call.kind !== 'timer') call.retriedBy = by;
     else clear(log, call);
   }
 }
 
 /**
- * What an error that blocked its task came of. A deploy may set the task going with no operator, so a
- * child is only retried as a step would have it. The scopes that the error left have closed.
+ * Forgets the calls behind an error that blocked the task (`onError: 'block'`).
+ *
+ * A deploy may unblock the task with no operator involved, so a failed child is retried by the
+ * rules of a step's retry. The error has also closed the rounds and the failed steps that it passed
+ * through, which canceled the remote tasks inside them.
  */
 export function forgetError(log: Replay, names: string[]): void {
   const hasClosed = ({ scope = [] }: StoredCall): boolean =>
@@ -38,12 +44,15 @@ export function forgetError(log: Replay, names: string[]): void {
   forget(log, names, log.calls.all(), 'step');
 }
 
-/** The remote tasks among these calls have been canceled. */
+/** Notes that the remote tasks of these calls have been canceled. */
 export function stopRemotes(calls: Iterable<StoredCall>): void {
   for (const call of calls) if (call.delegation && !call.delegation.isChild) stopDelegation(call);
 }
 
-/** For a replay that looks for undos, which were declared on the path that the task took then. */
+/**
+ * Puts back the outcomes that a retry forgot. The replay of an undo run needs them, since an undo
+ * may have been declared on the path that the skill took before the retry.
+ */
 export function recallForgotten({ calls }: Replay): void {
   for (const call of calls.all()) {
     if (!call.outcome && call.forgotten)
@@ -51,7 +60,7 @@ export function recallForgotten({ calls }: Replay): void {
   }
 }
 
-/** What an operator's `accept` or `from` changes. */
+/** Applies an operator's retry with `accept` or `from` to the stored calls. */
 export function accept(
   log: Replay,
   { excuses = [], keeps = [], replaces = [], from }: RetriedEntry,
@@ -71,13 +80,19 @@ export function accept(
   }
 }
 
-/** These calls are to be made anew, so a replay need not come to what followed from their outcomes. */
+/**
+ * These calls will be made anew, so the calls that were logged after their outcomes become
+ * optional.
+ */
 export function excuseAfter(log: Replay, calls: StoredCall[]): void {
   const from = firstOutcomeOf(calls);
   for (const call of log.calls.all()) if (call.position > from) call.isOptional = true;
 }
 
-/** The task's open waits were closed to others, and its remote tasks canceled, while it stood. */
+/**
+ * Marks the task's open waits as suspended and its remote tasks as canceled, which is what happened
+ * to them when the task or its parent failed.
+ */
 export function suspendAll(log: Replay): void {
   stopRemotes(log.calls.all());
   for (const call of log.calls.all()) {
@@ -87,7 +102,11 @@ export function suspendAll(log: Replay): void {
   }
 }
 
-/** An accept excuses only what its block named. So a step that has been done must still be reached. */
+/**
+ * A step that succeeded after a replaced call is optional only until that call has an outcome
+ * again. An `accept` excuses just the calls that its block named. If the step has been renamed too,
+ * the task must block again, and not do the step's work twice.
+ */
 function putOffStepsAfter(log: Replay, replaced: StoredCall[]): void {
   const answered = replaced.filter(({ outcome }) => outcome);
   const from = firstOutcomeOf(answered);
@@ -109,10 +128,11 @@ function firstOutcomeOf(calls: StoredCall[]): number {
 function clear(log: Replay, call: StoredCall): void {
   const inner = log.calls.inside(call.name);
   if (call.kind === 'race') inner.forEach(stopDelegation);
-  // The steps that finished inside a step must still be found under their names.
+  // A step that holds other calls stays required, so that those are found again under their names.
   call.isOptional = call.kind !== 'step' || inner.size === 0;
   if (call.outcome) call.wait = undefined;
-  // A race's old winner would hide what its losers have done since.
+  // A race's outcome is not kept for undo runs, where the old winner would hide what the losers
+  // have done since the retry.
   if (call.outcome && call.kind !== 'race')
     call.forgotten = { kind: call.kind, outcome: call.outcome };
   call.outcome = undefined;
@@ -121,7 +141,10 @@ function clear(log: Replay, call: StoredCall): void {
   log.answers.delete(call.name);
 }
 
-/** Of a delegation with no scope it is not known that it was canceled. */
+/**
+ * Closing a scope cancels only the delegations that are known to lie in it, so one with no stored
+ * scope may still be running.
+ */
 function stopDelegation({ delegation, scope }: StoredCall): void {
   if (delegation && scope && !delegation.isOver) delegation.wasStopped = true;
 }

@@ -3,7 +3,7 @@ import type { LogSpan, LoopedEntry } from './entries.js';
 interface Span {
   after: number;
   upto: number;
-  /** Who needs the entries before its last, and who needs only that one. */
+  /** Who needs the whole span, and who needs only its last entry. */
   needers: Set<string>;
   lastNeeders: Set<string>;
 }
@@ -11,10 +11,10 @@ interface Span {
 /**
  * The parts of a log that a replay still needs, so that the finished rounds of a loop are not read.
  *
- * Each `looped` entry ends a span. An entry is needed by its loop, until that loop's next round has
- * ended, or else by the task for good. A span that nobody needs is left out. After round 3 of a loop
- * that follows two steps, a replay reads the span with those steps, the last `looped` entry, and
- * whatever comes after it.
+ * Each `looped` entry ends a span. An entry inside a loop is needed by that loop until its round
+ * has ended, and any other entry is needed by the task for good. A span that nobody needs is left
+ * out. For example, after round 3 of a loop that follows two steps, a replay reads the span with
+ * those steps, the last `looped` entry, and whatever comes after it.
  */
 export class LiveSpans {
   /** The number of the latest `looped` entry, or 0. */
@@ -23,12 +23,15 @@ export class LiveSpans {
   private readonly byNeeder = new Map<string, Span[]>();
   private open = new Set<string>();
 
-  /** The entry that is being added is needed by this loop or the like, or with `''` for good. */
+  /**
+   * Notes who needs the entry that is being added: a loop by its name, the task as `''`, or a key
+   * such as `@label:order`, which needs the entry that last set that label.
+   */
   need(needer: string): void {
     this.open.add(needer);
   }
 
-  /** No entry so far is needed by it any longer. */
+  /** Notes that none of the entries so far is needed under this name any longer. */
   release(needer: string): void {
     this.open.delete(needer);
     for (const span of this.byNeeder.get(needer) ?? []) {
@@ -39,7 +42,7 @@ export class LiveSpans {
     this.byNeeder.delete(needer);
   }
 
-  /** Ends the open span with this entry, which those need. */
+  /** Ends the open span with a `looped` entry, and says who needs that entry itself. */
   close({ after, seq }: LoopedEntry, needers: string[]): void {
     const span = { after, upto: seq, needers: this.open, lastNeeders: new Set(needers) };
     this.spans.add(span);
@@ -52,7 +55,7 @@ export class LiveSpans {
     this.latest = seq;
   }
 
-  /** Oldest first, with neighbours joined. The last one has no end. */
+  /** The needed spans, oldest first, with adjacent ones joined. The last one has no end. */
   list(): LogSpan[] {
     const list: LogSpan[] = [];
     for (const { after, upto, needers } of this.spans) {

@@ -4,12 +4,14 @@ import { statusOf, type EndedEntry, type LogEntry, type LoggedMessage } from './
 import type { TaskRef, UnreadMessage } from './entries.js';
 import { statusSaying } from './status.js';
 
-// Messages to a working task. Each waits in the inbox until one entry accounts for it: that of the
-// wait which read it, or that of the task's end.
+// Messages to a working task. A message stays in the inbox until one entry takes it into the log:
+// the entry of the wait that reads it, or else the entry of the task's end.
 
 export const MESSAGE_TOPIC = 'message';
 
-/** How many new tasks and refusals a last status names in words. Its metadata has them all. */
+/**
+ * How many unread messages the text of a task's last status describes. Its metadata lists them all.
+ */
 const NAMED = 5;
 const NONE: readonly LoggedMessage[] = [];
 
@@ -18,7 +20,7 @@ export function messagesReadIn(entry: LogEntry): readonly LoggedMessage[] {
   return (entry.kind === 'resolved' && entry.messages) || NONE;
 }
 
-/** The messages that this entry accounts for, read or not. */
+/** The messages that this entry took from the inbox, read or not. */
 export function messagesIn(entry: LogEntry): readonly (LoggedMessage | UnreadMessage)[] {
   return (entry.kind === 'ended' && entry.unread) || messagesReadIn(entry);
 }
@@ -49,8 +51,8 @@ export function endedWith(task: TaskRef, ended: EndedEntry, unread: UnreadMessag
 }
 
 /**
- * A failed task's log, as a conversation reads it. The messages that it keeps for a retry were said
- * all the same, so they stand at its end as dropped ones do.
+ * A failed task keeps its unread messages in the inbox, for a retry. The user did send them, so a
+ * conversation must show them. This gives the log with those messages at its end, as if dropped.
  */
 export function withKeptMessages(log: LogEntry[], kept: LoggedMessage[] = []): LogEntry[] {
   const last = kept.length > 0 ? log.findLast(statusOf) : undefined;

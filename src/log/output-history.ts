@@ -5,13 +5,15 @@ import type { ArtifactEntry, OutputOrigin } from './entries.js';
 interface PastArtifact {
   artifactId: string;
   text: string;
-  /** Its latest entry's place in the log. */
+  /** The position of the artifact's latest entry in the log. */
   position: number;
-  /** Its run unloaded in good order, so a replay can go on from its last chunk. */
+  /**
+   * The run that wrote the artifact was not interrupted, so a replay can append to its last chunk.
+   */
   intact: boolean;
-  /** Its last chunk has been sent. */
+  /** The artifact's last chunk has been sent. */
   closed: boolean;
-  /** An operator has gone back to a step before it, so the skill gives it anew. */
+  /** An operator has retried from a step before the artifact, so the skill will emit it anew. */
   isOutdated: boolean;
 }
 
@@ -48,18 +50,22 @@ export class OutputHistory {
     for (const [name, value] of entry.labels) this.labels.set(name, { value, position });
   }
 
-  /** The run that wrote the latest artifacts has stopped, in good order or not. */
+  /**
+   * Notes that the run which wrote the latest artifacts has stopped. `intact` is false if it was
+   * interrupted or failed.
+   */
   settle(intact: boolean): void {
     for (const artifact of this.unsettled) artifact.intact = intact;
     this.unsettled.clear();
   }
 
+  /** Marks the artifacts that were written after this position as outdated. */
   outdate(after: number): void {
     for (const artifact of this.artifacts.values())
       artifact.isOutdated ||= artifact.position > after;
   }
 
-  /** Forgets what was given in this loop's rounds so far. */
+  /** Forgets the output of this loop's finished rounds, which no replay will emit again. */
   drop(loop: string): void {
     for (const key of this.keysByLoop.get(loop) ?? []) {
       this.unsettled.delete(this.artifacts.get(key) as PastArtifact);

@@ -12,8 +12,8 @@ import { statusSaying } from './status.js';
 import { awaitsVerdict, type StoredCalls } from './stored-calls.js';
 
 /**
- * What became of an answer. `refused` ones can be put right and sent again; `unused` ones cannot.
- * Of a `delivered` one it is only known that the remote agent which asked has it.
+ * What became of an answer. A `refused` answer can be corrected and sent again, and an `unused` one
+ * cannot. `delivered` means that the remote agent which asked has it, and no more is known.
  */
 export type Verdict =
   { is: 'accepted' } | { is: 'delivered' } | { is: 'refused' | 'unused'; reason: string };
@@ -24,12 +24,18 @@ export function shownQuestion(log: readonly LogEntry[]): SuspendedEntry | undefi
   return latest?.kind === 'suspended' ? latest : undefined;
 }
 
-/** Each showing of a question has a topic of its own, so that it takes one answer. */
+/**
+ * The inbox topic for the answer to a question. Each showing of a question has a topic of its own,
+ * so that a second answer to one showing cannot be taken for the answer to the next.
+ */
 export function answerTopic({ status, suspension }: SuspendedEntry): string {
   return `answer:${status.message?.messageId ?? suspension.id}`;
 }
 
-/** An answer's `byModel`, which its message states and which outlasts one that holds credentials. */
+/**
+ * Whether a message says that a model gave the answer. This is stored beside the message as
+ * `byModel`, because a message with credentials is not logged.
+ */
 export function modelMark({ metadata }: Message): true | undefined {
   return metadata?.answeredBy === 'model' || undefined;
 }
@@ -38,7 +44,7 @@ export function answersOf(log: readonly LogEntry[]): AnsweredEntry[] {
   return log.filter((entry) => entry.kind === 'answered');
 }
 
-/** What an entry that follows an answer to the question `name` says of that answer, if anything. */
+/** The verdict that an entry gives on an earlier answer to the question `name`, if it gives one. */
 export function verdictOf(entry: LogEntry, name: string): Verdict | undefined {
   if (entry.kind === 'accepted' && entry.name === name)
     return { is: entry.unconfirmed ? 'delivered' : 'accepted' };
@@ -55,7 +61,10 @@ export function verdictOf(entry: LogEntry, name: string): Verdict | undefined {
   return { is: 'unused', reason: said ? `${reason}. ${said}` : reason };
 }
 
-/** Says that the answer to this question had no effect, if it has one that awaits its verdict. */
+/**
+ * The entry which says that the answer to this question had no effect. There is none unless the
+ * question has an answer with no verdict yet.
+ */
 export function unusedAnswer(
   { calls, shown }: { calls: StoredCalls; shown: string | undefined },
   task: TaskRef,
@@ -77,8 +86,8 @@ export function whyUnused(entry: LogEntry, name: string): string | undefined {
 }
 
 /**
- * What an entry that follows a posted answer says of it: that it is now in the log, or that the
- * question was closed in another way first.
+ * What an entry says of an answer that was posted before it: `logged` if the entry is that answer,
+ * and `late` if it shows that the question was closed in some other way first.
  */
 export function fateOfPost(entry: LogEntry, postedAs: string): 'logged' | 'late' | undefined {
   if (entry.kind === 'answered' && entry.postedAs === postedAs) return 'logged';

@@ -4,14 +4,17 @@ import { awaitsVerdict, SIDE_BRANCH, type StoredCall } from './stored-calls.js';
 
 // Which stored calls a replay has to ask for before it may do anything new.
 
-/** Those outside any step, and the open waits inside steps, which only a replay of the step finds. */
+/**
+ * The calls that the run must reach: those outside any step, and the open waits inside steps. A
+ * step that holds an open wait has to be entered again, or nothing would listen for that wait.
+ */
 export function dueInRun(log: Replay): StoredCall[] {
   return [...log.calls.all()].filter(
     (call) => isDue(log, call) && (stepAround(call.scope) === undefined || isOpen(log, call)),
   );
 }
 
-/** Those that a try of this step has to ask for. Each step inside it has its own. */
+/** The calls that a try of this step must reach. A step nested in it has a list of its own. */
 export function dueInStep(log: Replay, step: string): StoredCall[] {
   return [...log.calls.inside(step)].filter(
     (call) => stepAround(call.scope) === step && isDue(log, call),
@@ -23,7 +26,10 @@ export function stepAround(scope: ScopePath = []): string | undefined {
   return scope.findLast(([, part]) => part === undefined)?.[0];
 }
 
-/** An answer that a failed try did not get to judge is left for the next. */
+/**
+ * Whether a wait is open. A question whose answer has no verdict yet counts as open, unless the
+ * answer came to a try that has since failed: then it is left for the step's next try.
+ */
 function isOpen({ waits, calls }: Replay, call: StoredCall): boolean {
   if (!awaitsVerdict(call)) return waits.has(call.name);
   const answeredAt = call.outcome?.position ?? 0;
@@ -33,7 +39,11 @@ function isOpen({ waits, calls }: Replay, call: StoredCall): boolean {
   );
 }
 
-/** A call with no scope may lie inside a finished step, unless it is still open. */
+/**
+ * Whether a replay must reach this call. It need not if the call lies in a finished step, a
+ * finished round, a side branch, or a race's loser that owes no undo for it. A call with no stored
+ * scope might lie in any of those, so it is required only while it is open.
+ */
 function isDue(log: Replay, call: StoredCall): boolean {
   if (call.isOptional && !call.dueAfter?.every(({ outcome }) => outcome)) return false;
   if (!call.scope) return isOpen(log, call);

@@ -40,7 +40,10 @@ export interface Undo {
 
 const NO_ORIGIN: Origin = {};
 
-/** Who needs a part of the log for as long as the task has one, and who needs its latest answer. */
+/**
+ * Names for `LiveSpans`: the task itself, which needs an entry for good, and `run.lastMessage`,
+ * which needs the entry with the latest answer.
+ */
 const TASK = '';
 const LAST_ANSWER = '@said';
 
@@ -57,7 +60,7 @@ export class Replay {
   said: (Said & { position: number }) | undefined;
   /** The name of the wait that the task's status shows. */
   shown: string | undefined;
-  /** The status with which it was shown. */
+  /** The status with which that wait was shown. */
   shownAs: TaskStatus | undefined;
   readonly output = new OutputHistory();
   /** The remote tasks, by their delegations' names. */
@@ -66,12 +69,12 @@ export class Replay {
   readonly conversations = new Map<string, ConversedEntry>();
   /** The children, by their ids. Those of rounds that have ended are left out. */
   readonly children = new Map<string, Delegation>();
-  /** In the order in which their steps began. */
+  /** The undos by their steps' names, in the order in which those steps began. */
   readonly undos = new Map<string, Undo & { hasBegun?: boolean }>();
   readonly attempts = new Attempts();
   readonly spans = new LiveSpans();
 
-  /** Each is set for as long as it says how the task stands. */
+  /** Each of these holds the latest entry of its kind, until a later entry makes that obsolete. */
   ended: EndedEntry | undefined;
   blocked: BlockedEntry | undefined;
   late: LateEntry | undefined;
@@ -95,7 +98,7 @@ export class Replay {
     this.applyToSteps(entry);
     this.applyToOutput(entry);
     this.applyToTask(entry);
-    // A block leaves the task as it was, cut off or not.
+    // A block does not change whether the task's last run was interrupted.
     if (entry.kind === 'blocked') return;
     this.attempts.apply(entry, this.previous, this.waits.size > 0);
     this.previous = entry.kind;
@@ -133,7 +136,7 @@ export class Replay {
         });
       case 'resolved': {
         const { name, value, messages, error } = entry;
-        // Its opening may be in a part of the log that is left out.
+        // The wait opened in a finished round, whose entries were not loaded.
         if (!entry.scope && this.spans.latest > 0 && !this.calls.get(name)) break;
         const call = this.touch(name, entry.of, entry);
         if (call.kind !== 'step') return this.close(call, { position, value, messages, error });
@@ -223,7 +226,7 @@ export class Replay {
         return this.spans.need(`@conversation:${entry.conversation}`);
       case 'claimed':
         if (this.previous === 'interrupted') break;
-        // The last run left of its own accord.
+        // The last run unloaded or ended, and was not interrupted.
         this.output.settle(true);
         if (this.previous !== 'stumbled') this.stumbled = undefined;
         if (this.previous !== 'stumbled' && this.previous !== 'late') this.late = undefined;
@@ -285,7 +288,8 @@ export class Replay {
   private ask(entry: SuspendedEntry): void {
     const { name, id: suspensionId, expiresAt: until } = entry.suspension;
     const call = this.touch(name, 'question', entry);
-    // Credentials are asked for anew once they have been erased.
+    // A question is shown again after a verdict when its credentials have been erased. The calls
+    // that followed the first answer cannot be reached until it has a new one.
     if (call.outcome?.verdict) excuseAfter(this, [call]);
     const topic = answerTopic(entry);
     this.open(call, { name, kind: 'question', topic, until, details: { suspensionId } });
@@ -321,7 +325,9 @@ export class Replay {
     (isChild ? this.children : this.remoteTasks).set(taskId, call.delegation);
   }
 
-  /** No replay goes into a round that has ended, so all that it stored is dropped here. */
+  /**
+   * No replay enters a round that has ended, so its calls and its output are dropped from memory.
+   */
   private endRound(entry: LoopedEntry): void {
     const { name, value, types, round, isDone, said } = entry;
     const position = this.length;
@@ -344,7 +350,10 @@ export class Replay {
     this.blocked = undefined;
   }
 
-  /** A task that completes owes nothing, but for the undos of its races that have failed. */
+  /**
+   * A task that completes owes no undos any more. Those that were already tried, for the losers of
+   * its races, stay on record.
+   */
   private end(entry: EndedEntry): void {
     this.ended = entry;
     this.blocked = this.stumbled = undefined;

@@ -12,8 +12,11 @@ export function retryEntry(log: readonly LogEntry[] | Replay, accepts = false): 
 }
 
 /**
- * These outcomes, the inner failures that led to them, and each race that one of them decided. Such
- * a race must be run again too, or its deadline would be gone. One whose undos have begun stands.
+ * The named outcomes, together with the inner failures that led to them and each race that one of
+ * them decided.
+ *
+ * Such a race must be run again. Otherwise the retry would go straight into the old winner, with no
+ * rival such as a deadline. The exception is a race whose losers' undos have begun.
  */
 export function withCauses(log: Replay, names: string[]): string[] {
   const { calls } = log;
@@ -27,14 +30,17 @@ export function withCauses(log: Replay, names: string[]): string[] {
       const decision = typeof branch === 'string' ? calls.get(race)?.outcome : undefined;
       const isDecider = decision?.value === branch && isBefore(outcome, decision);
       if (isDecider && !hasUndone(log, race)) all.add(race);
-      // A new time limit would only be waited out, since its race stands.
+      // The race keeps its winner, so forgetting that timer would only make the task wait it out
+      // again.
       else if (isDecider && kind === 'timer') standing.add(name);
     }
   }
   return [...all].filter((name) => !standing.has(name));
 }
 
-/** Whether an undo has begun inside this race, whose loser must then never win. */
+/**
+ * Whether an undo has begun inside this race. The branch that is being undone must never win it.
+ */
 export function hasUndone({ calls, undos }: Replay, race: string): boolean {
   return [...calls.inside(race)].some(({ name }) => undos.get(name)?.hasBegun);
 }

@@ -4,10 +4,13 @@ import { receiptKey, type StoredCall } from './stored-calls.js';
 
 // What an operator's retry `from` a step forgets, and when that is not allowed.
 
-/** `nest-a2a/ai` names the steps of a tool's call so. */
+/** Matches the names that `nest-a2a/ai` gives to the steps of a tool call. */
 const TOOL_CALL = /(^|\/)tool:/;
 
-/** The step, the calls inside it, and those that began or ended after it. Patches keep their answers. */
+/**
+ * What a retry from this step forgets: the step, the calls inside it, and those that began or ended
+ * after it. The answers of `run.patched` are kept.
+ */
 export function callsFrom({ calls }: Replay, step: StoredCall): StoredCall[] {
   const end = step.outcome?.position ?? step.position;
   const inside = calls.inside(step.name);
@@ -17,7 +20,11 @@ export function callsFrom({ calls }: Replay, step: StoredCall): StoredCall[] {
   });
 }
 
-/** What the call is, if it has had an effect that must not be forgotten. `receipts` are the task's. */
+/**
+ * If the call has had an effect that a retry must not forget, this gives the words for it in the
+ * error message, such as "the transaction". `receipts` has the keys of the task's committed
+ * transactions.
+ */
 export function lastingEffectOf(
   log: Replay,
   call: StoredCall,

@@ -11,7 +11,9 @@ import {
   withoutMessage,
 } from './messages.js';
 
-/** A task, with the messages that were in its inbox when it was read, and where its undos stood. */
+/**
+ * A task, with the messages that were in its inbox when it was read, and the state of its undos.
+ */
 type Subject = TaskRef & { unread?: LoggedMessage[]; undo?: string | null };
 
 /** Folds a log into the task that callers see. */
@@ -20,9 +22,9 @@ export class TaskSnapshot {
   private readonly history: Message[] = [];
   private readonly artifacts = new Map<string, Artifact>();
   private newestArtifactId: string | undefined;
-  /** For the messages that the log accounts for, by their `postedAs`. */
+  /** The receipts of the messages that are in the log, by their `postedAs`. */
   private receipts: Map<string, MessageReceipt> | undefined;
-  /** For those that have been seen in the inbox. */
+  /** The receipts of the messages that have been seen in the inbox. */
   private acknowledged: Map<string, MessageReceipt> | undefined;
 
   constructor(
@@ -71,7 +73,10 @@ export class TaskSnapshot {
     return artifactId ? { after: { artifactId, textLength: textOf(parts).length } } : {};
   }
 
-  /** A failed task has kept its messages for a retry, which an operator's undo then rules out. */
+  /**
+   * The receipts of the messages that are still in the inbox. They count as dropped once the task
+   * has ended for good. A failed task keeps them for a retry, until its undos have begun.
+   */
   private unread(): MessageReceipt[] {
     const { state } = this.status;
     const mayBeRetried = state === 'TASK_STATE_FAILED' && (this.ref.undo ?? 'owed') === 'owed';

@@ -8,7 +8,10 @@ export type FailureCode = 'TOO_MANY_CRASHES' | 'INTERRUPTED' | 'TIMED_OUT' | 'WR
 
 let latest = { ms: 0, text: '' };
 
-/** Formatting a date is slow, and a batch of tasks shares its millisecond. */
+/**
+ * The present time as ISO text. It is cached, since formatting a date is slow and a batch of tasks
+ * asks in the same millisecond.
+ */
 function isoNow(): string {
   const ms = databaseNow();
   if (ms !== latest.ms) latest = { ms, text: new Date(ms).toISOString() };
@@ -39,7 +42,10 @@ export function failureEntry(task: TaskRef, code: FailureCode, message: string):
   return { kind: 'ended', status, error: { name: 'TaskFailedError', message, code }, forget: [] };
 }
 
-/** The reason is for operators alone, since it may quote what the skill has stored. */
+/**
+ * The entry that blocks a task. Callers get a general status. `message` is for operators alone,
+ * since it may quote the task's data.
+ */
 export function blockedEntry(task: TaskRef, code: BlockCode, message: string): BlockedEntry {
   const text = 'The task is blocked, and goes on once its operators have mended the cause.';
   const status = statusSaying(task, 'TASK_STATE_WORKING', { text });

@@ -13,19 +13,19 @@ import type {
 
 /** How a step, a wait, a race, a round or a patch came out. */
 export interface Outcome extends Packed {
-  /** Its place among the entries, which is the order in which a skill gets outcomes. */
+  /** The position of its entry in the log. A skill is given its outcomes in this order. */
   position: number;
   error?: StoredError;
-  /** A step's: the inner failures that a retry forgets along with this one. */
+  /** For a failed step: the calls inside it that led to the failure. A retry forgets them too. */
   causes?: string[];
-  /** A race's: what its losers had logged, and not yet been given. */
+  /** For a race: the outcomes that its losers had logged, and not yet been given. */
   unseen?: string[];
-  /** A loop's: the round that gave it, and whether that was the last. */
+  /** For a loop: the round that gave the outcome, and whether that was the last. */
   round?: number;
   isDone?: boolean;
   /** The caller's messages that a wait has read. */
   messages?: LoggedMessage[];
-  /** A question's. It is checked against the schema each time that it is read. */
+  /** For a question: the answer. It is checked against the schema each time that it is read. */
   answer?: AnsweredEntry;
   verdict?: 'accepted' | 'unused';
 }
@@ -35,9 +35,12 @@ export interface Delegation {
   name: string;
   taskId: string;
   isChild: boolean;
-  /** Its end has been logged. */
+  /** The other task's end is in our log. */
   isOver: boolean;
-  /** We canceled it and now want it after all, so if it is read as canceled another is made. */
+  /**
+   * We canceled the other task, and a retry now needs it after all. If it turns out to have been
+   * canceled, the delegation makes a new task.
+   */
   wasStopped: boolean;
 }
 
@@ -48,40 +51,55 @@ export interface StoredCall {
   kind?: string;
   scope?: ScopePath;
   asks?: Asks;
-  /** The place of its first entry. */
+  /** The position of the call's first entry in the log. */
   position: number;
-  /** A replay need not come to it. */
+  /** A replay need not reach the call. */
   isOptional: boolean;
-  /** Or only until these calls, which an operator has had made anew, have their outcomes again. */
+  /**
+   * The call is optional only until these calls, which an operator has replaced, have outcomes
+   * again.
+   */
   dueAfter?: StoredCall[];
-  /** Some calls are due again once it has an outcome. */
+  /** This call is in the `dueAfter` of other calls. */
   hasFollowers?: boolean;
-  /** An operator has accepted that the code asks for something else under its name. */
+  /** An operator has accepted that the code asks for something else under this name. */
   isTrusted?: boolean;
   outcome?: Outcome;
-  /** The outcome that a retry took from it. An undo may lie on the path that followed from that. */
+  /**
+   * The outcome that a retry forgot. An undo run needs it, to follow the path that the skill took
+   * then.
+   */
   forgotten?: Pick<StoredCall, 'kind' | 'outcome'>;
 
-  /** How it last opened as a wait. That stays when it is withdrawn, for a later try to go on from. */
+  /**
+   * The wait as it was last opened. It stays after a withdrawal, so that a later try can continue
+   * it.
+   */
   wait?: WaitRecord;
-  /** Why that wait must be opened again before it counts. */
+  /** How that wait was closed without an outcome. It must be opened again before it can get one. */
   closedAs?: 'abandoned' | 'suspended' | 'replaced';
-  /** How it was last shown, if it is a question. */
+  /** For a question: the entry that last showed it. */
   asked?: SuspendedEntry;
   delegation?: Delegation;
-  /** Its outcome is another task's failure, and this one has asked to go on from there. */
+  /** For a delegation whose task failed: who has asked for it to be tried again. */
   retriedBy?: 'operator' | 'step';
 
-  /** A step's failed tries, and the place at which its present one began. */
+  /**
+   * For a step: how many tries have failed, and the position in the log at which the present one
+   * began.
+   */
   tries: number;
   triedAt: number;
-  /** When its present try times out, if that has been logged. */
+  /** When the step's present try times out, if that has been logged. */
   deadline?: string;
-  /** How often its final failure has been logged. */
+  /** How often the step has failed for good. Each retry by an operator can add one. */
   failures: number;
 }
 
-/** The branch beside a wait, such as an approval's reminders. It follows the code of the day. */
+/**
+ * The key of the branch that runs beside a wait, such as an approval's reminders. A replay need not
+ * reach the calls in it, so a deploy may change them freely.
+ */
 export const SIDE_BRANCH = '@beside';
 
 const NONE: ReadonlySet<StoredCall> = new Set();
@@ -104,7 +122,9 @@ export class StoredCalls {
     return this.byScope.get(name) ?? NONE;
   }
 
-  /** The call that an entry at this position is about. A replay must now come to it. */
+  /**
+   * Finds or adds the call that the entry at this position is about, and makes it required again.
+   */
   touch(name: string, kind: string | undefined, origin: Origin, position: number): StoredCall {
     let call = this.byName.get(name);
     if (!call) {
@@ -126,7 +146,10 @@ export class StoredCalls {
     this.byScope.delete(call.name);
   }
 
-  /** A step or a loop logs nothing as it begins, and is known from the calls inside it. */
+  /**
+   * Files a call under each scope around it. A step or a loop logs nothing when it begins, so the
+   * path of a call inside it may be the first that the log says of it. It is then added here.
+   */
   private place(call: StoredCall, scope: ScopePath): void {
     this.unlist(call);
     call.scope = scope;
@@ -150,7 +173,7 @@ export function isWithin({ scope = [] }: StoredCall, path: ScopePath): boolean {
   return name === undefined || scope.some(([one, key]) => one === name && key === part);
 }
 
-/** Whether the call is a question whose answer has come, and has not been judged. */
+/** Whether the call is a question that has an answer which has not been accepted or refused yet. */
 export function awaitsVerdict(call: StoredCall | undefined): boolean {
   return call?.outcome?.answer !== undefined && call.outcome.verdict === undefined;
 }
@@ -160,11 +183,17 @@ export function backOffOf(tried: { name: string; tries: number; until: string })
   return { name: tried.name, kind: 'timer', until: tried.until, details: { tries: tried.tries } };
 }
 
-/** Patches and undos have names of their own, apart from those of steps and waits. */
+/**
+ * Patches and undos are stored under prefixed names, which cannot clash with a step's or a wait's.
+ */
 export const patchName = (name: string): string => `@patch:${name}`;
 export const undoName = (step: string): string => `@undo:${step}`;
 
-/** The key of a transaction's receipt. A logged failure has closed its key, so the next try takes a new one. */
+/**
+ * The key of a transaction's receipt. Before a transaction's failure is logged, its key is closed
+ * so that nothing can commit under it. A retry therefore needs a new key, which `failures` gives
+ * it.
+ */
 export function receiptKey(taskId: string, name: string, call: StoredCall | undefined): string {
   return derivedId(taskId, name, 'receipt', call?.failures ?? 0);
 }

@@ -3,12 +3,12 @@ import { openingOf, type ConversedEntry, type LogEntry } from './entries.js';
 type Log = readonly LogEntry[];
 
 /**
- * The remote agent's context in which a kept conversation can go on, by the logs of our earlier
- * tasks, oldest first, of which some may have been replaced.
+ * The remote agent's `contextId` in which a kept conversation can continue. `logs` are those of our
+ * earlier tasks, oldest first, and `replaced` are those among them that an edit has replaced.
  *
- * There is none if its last delegation did not end, since the agent might take a new message for the
- * answer to a question that is still open. There is none either if a replaced turn spoke in it, since
- * another server cannot be made to forget that.
+ * There is none if the conversation's last delegation did not end, since the agent might take a new
+ * message for the answer to a question that is still open. There is none either if a replaced task
+ * has used that context, since another server cannot be made to forget what it was told.
  */
 export function contextToGoOnIn(
   conversation: string,
@@ -27,8 +27,9 @@ export function contextToGoOnIn(
 }
 
 /**
- * The earlier children of its context that a child remembers. A model that saw the request of one
- * which is still at work, with no reply, might carry it out a second time.
+ * Which of the earlier children in its context a child is told about: those that have ended, and
+ * that no edit has replaced. A model that saw the request of an unfinished one, with no reply,
+ * might carry that request out a second time.
  */
 export function rememberedByChild<T extends Log>(
   logs: readonly T[],

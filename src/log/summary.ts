@@ -19,7 +19,7 @@ export interface Work {
   steps: StepView[];
 }
 
-/** What the entry that has a task's status adds to that status. */
+/** The open question or the error of a task, from the entry that has its present status. */
 export function standingOf(entry?: LogEntry): { question?: Question; error?: StoredError } {
   if (entry?.kind === 'suspended') return { question: questionOf(entry) };
   return entry?.kind === 'ended' || entry?.kind === 'blocked' ? { error: entry.error } : {};

@@ -3,26 +3,26 @@ import type { Artifact, JsonObject, Message } from '../protocol/model.js';
 import { backOffOf } from './stored-calls.js';
 import type { LogEntry, StoredError, WaitRecord } from './entries.js';
 
-// What operators are shown of an entry. Each field is picked by name, so that claims, leases and
-// what the log gains later stay inside.
+// What operators are shown of an entry. Each field is picked by name, so that callers' claims, and
+// any field that entries gain later, are not exposed by accident.
 
 /** Something that a task waits for. */
 export interface WaitView {
   name: string;
   kind: string;
   until?: string;
-  /** A signal's. */
+  /** For a signal: its topic. */
   topic?: string;
   /** The JSON Schema of a signal's data. Only a task's detail has it. */
   schema?: JsonObject;
-  /** A child's, or a remote task's. */
+  /** For a delegation: the id of the child or of the remote task. */
   taskId?: string;
   /** The name of that remote task's agent, if it is declared. */
   remote?: string;
-  /** A question's. */
+  /** For a question: its id. */
   suspensionId?: string;
   approvalId?: string;
-  /** An approval's. */
+  /** For an approval: when it was opened. */
   openedAt?: string;
   /** For the timer before a step's next try: how many have failed. */
   tries?: number;

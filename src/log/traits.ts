@@ -20,7 +20,10 @@ export function outputBytesOf(log: readonly LogEntry[]): number {
   );
 }
 
-/** Whether a run may still write this once its task has ended, for the sake of an undo. */
+/**
+ * Whether a run may still write this entry after its task was canceled. An undo needs its step's
+ * result, and tokens that were used must be counted.
+ */
 export function outlivesEnd({ kind }: LogEntry): boolean {
   return kind === 'step' || kind === 'used';
 }

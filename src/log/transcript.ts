@@ -24,7 +24,7 @@ export function transcriptOf(log: readonly LogEntry[]): TranscriptEntry[] {
       case 'claimed':
         return [];
       default: {
-        // An end that an operator has retried was no end.
+        // An end that an operator's retry has reversed is left out.
         const status = entry.kind === 'ended' && entry !== last ? undefined : statusOf(entry);
         const messages = messagesIn(entry).map(({ message }) => ({ message }));
         return status ? [...messages, { status }] : messages;
@@ -46,7 +46,10 @@ export function withTranscript(
   return { ...task, metadata: { ...task.metadata, [A2A_EXTENSIONS.transcript]: { entries } } };
 }
 
-/** A streamed text has an entry for each of its chunks, where the database has not merged them. */
+/**
+ * Joins the chunks of each streamed text into one entry, where the database has not done so
+ * already.
+ */
 function joinChunks(entries: TranscriptEntry[]): TranscriptEntry[] {
   const joined: TranscriptEntry[] = [];
   for (const entry of entries) {
@@ -68,8 +71,9 @@ function continues(last: OutputEntry, next: OutputEntry): boolean {
 }
 
 /**
- * Ends each text that a stop cut off where the user saw it end: a few more words are stored while
- * the cancel is on its way. Whatever the task finished in that time stays, since it did happen.
+ * Cuts each unfinished text to the length that the user saw when they pressed stop. A few more
+ * words are stored while the cancel is on its way. An artifact that was finished in that time stays
+ * whole.
  */
 function asShown(entries: TranscriptEntry[], shown: Record<string, number>): TranscriptEntry[] {
   const cutOff = new Set<string>();

@@ -2,10 +2,10 @@ import type { TokenUsage } from '../api/run-options.js';
 import type { TaskUsage, TokenTotals } from '../api/task-list.js';
 import type { LogEntry } from './entries.js';
 
-/** What the tasks below one have recorded. */
+/** The tokens that a task's descendants have used. */
 export interface UsageBelow {
   used: TokenUsage[];
-  /** Some of them could not be decrypted. */
+  /** The logs of some descendants could not be decrypted. */
   isPartial?: true;
 }
 

@@ -6,8 +6,9 @@ import type { Message } from '../../protocol/model.js';
 import type { Driver } from '../driver.js';
 
 /**
- * The caller's messages that the skill has read up to this point, oldest first. A replay gets the
- * same ones, though it enters no stored step or round, and its log already has the later reads.
+ * The caller's messages that the skill has read up to this point, oldest first. A replay must get
+ * the same list. So this includes the reads inside finished steps and rounds, which the replay
+ * skips, and leaves out the stored reads that the replay has not reached yet.
  */
 export async function messagesGiven(run: Driver, takesMessages: boolean): Promise<Message[]> {
   const { log, state } = run;

@@ -6,7 +6,7 @@ const PASSED_UP = /^(.*):question:\d+$/s;
 
 /** `run.lastMessage` and `run.answeredBy`: the latest answer to a `suspend` that the skill has passed. */
 export class LastAnswer {
-  /** The position up to which the log's answers are accounted for. */
+  /** The answers up to this position in the log have been taken into account. */
   private position = 0;
 
   constructor(
@@ -20,7 +20,10 @@ export class LastAnswer {
     this.position = this.run.state.cursor;
   }
 
-  /** A replay does not ask the questions of a stored step or round, so their answers count by their place. */
+  /**
+   * The latest answer. A replay skips the questions inside finished steps and rounds, so their
+   * answers are found in the log, and count once the replay has passed their position.
+   */
   get(): Said {
     const { log, state } = this.run;
     const skipped = [...log.answers.values()].flatMap(({ name, outcome }) => {

@@ -67,7 +67,10 @@ export async function loop(
   return unpack(last, host.errors);
 }
 
-/** Such a wait has lost a plain `Promise.race`, and takes any post that comes before its round ends. */
+/**
+ * Throws if a wait for a signal or a message is still open at the end of a round. Such a wait has
+ * lost a plain `Promise.race`, and would take a post that is meant for the next round.
+ */
 function refuseOpenWait(round: Scope): void {
   for (const call of round.calls) {
     if (call.is !== 'wait' || call.soleOn === undefined || call.scope.unit !== round) continue;
@@ -80,7 +83,7 @@ function refuseOpenWait(round: Scope): void {
 function endsLoop(name: string, result: unknown): boolean {
   const given = Object(result) as RoundResult;
   const has = (key: 'next' | 'done'): boolean => given[key] !== undefined;
-  // Either may be there and undefined, as in a loop with no state or no result.
+  // The key may be present with the value `undefined`, as in a loop with no state or no result.
   if (has('done') !== has('next')) return has('done');
   if (!has('done') && 'done' in given !== 'next' in given) return 'done' in given;
   throw new TypeError(

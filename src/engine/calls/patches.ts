@@ -17,7 +17,8 @@ export class Patches {
     const value = known ?? !this.hasPassed(name, scope);
     const change = { entries: [{ kind: 'patched', name, value } as const] };
     if (!scope.replaysOnly) answers.set(name, value);
-    // The older code took no turn here, and one now would change the order of its branches.
+    // `false` is returned with no ticket. The code without the patch awaited nothing here, and an
+    // extra turn would change the order of its branches.
     if (!value && known === undefined) run.send({ is: 'output', scope, change });
     if (!value) return false;
     const call = { is: 'note', kind: 'patch', name: patchName(name), scope, change } as const;
@@ -25,8 +26,9 @@ export class Patches {
   }
 
   /**
-   * Whether an earlier run came through here with no patch. It did if it went on to store a call that
-   * this run has yet to ask for, or to end the branch that this is in.
+   * Whether an earlier run passed this point with code that did not have the patch. It did if the
+   * log has a call that this run has yet to ask for, or has the end of the race that this point is
+   * in.
    */
   private hasPassed(name: string, scope: Scope): boolean {
     const { log, state } = this.run;
@@ -37,9 +39,10 @@ export class Patches {
     const { names, cursor, root } = state;
     return [...log.calls.all()].some((call) => {
       if (call.kind === undefined || names.has(call.name)) return false;
-      // A call with no scope may have been made anywhere, so only its place can tell.
+      // A call with no stored scope may have been made anywhere, so only its position can tell.
       if (!call.scope) return call.position > cursor;
-      // A retry has excused the replay from a finished call, which must still not be done again.
+      // A retry may have made a finished call optional. It still counts, or its work would be done
+      // twice.
       const isExcused = call.isOptional && call.outcome !== undefined && !call.outcome.error;
       return (
         isWithin(call, scope.path) && (isExcused || (scope.step ?? root).unreached?.has(call.name))

@@ -19,9 +19,12 @@ const MAX_BACKOFF_MS = 30_000;
 
 export interface StepSpec extends Omit<StepCall, 'is' | 'scope' | 'kind'> {
   work(context: StepContext, scope: Try): Promise<StepResult>;
-  /** The wait after so many tries, or nothing if this failure is final. */
+  /** The delay before the next try, or `undefined` if this failure is final. */
   retryInMs(error: unknown, tries: number): number | undefined;
-  /** Has the last word on a final failure: the result, if the work took effect after all. */
+  /**
+   * Called before a final failure is logged. It gives the result if the work took effect after all,
+   * as when a transaction committed and its reply was lost.
+   */
   recover?(): Promise<Packed | undefined>;
 }
 
@@ -30,7 +33,7 @@ export function step(run: Driver, spec: StepSpec, scope: Scope = run.scope): Cal
   return run.ask(new Step(run, spec, scope));
 }
 
-/** A step's `retries`, `backoffMs` and `timeoutMs`. Throws if they are not such as a step can have. */
+/** Reads a step's `retries`, `backoffMs` and `timeoutMs`. Throws if one is invalid. */
 export function triesOf(
   name: string,
   { retries = 0, backoffMs = BACKOFF_MS, timeoutMs }: StepOptions,
@@ -77,7 +80,9 @@ class Step implements StepCall, Behaviour<unknown> {
   latestTry: Try | undefined;
   /** A try that begins in a later turn still has the async context of the call. */
   private readonly context = new KeptContext();
-  /** The reports of the tries that have timed out. */
+  /**
+   * For each try that has timed out: a promise that resolves once its failure has been reported.
+   */
   private timeOuts: WeakMap<Try, Promise<void>> | undefined;
 
   constructor(
@@ -99,7 +104,7 @@ class Step implements StepCall, Behaviour<unknown> {
     return unpack(outcome as Outcome, this.run.host.errors);
   }
 
-  /** Its back-off is over. */
+  /** Called when the step's back-off is over. */
   consult(): Change {
     return { entries: [{ kind: 'resolved', name: this.name }] };
   }
@@ -148,14 +153,18 @@ class Step implements StepCall, Behaviour<unknown> {
     const retryInMs = spec.retryInMs(error, scope.number);
     let ending: Omit<Settled, 'scope'> = { failure: { ...run.failures.of(error), retryInMs } };
     if (retryInMs === undefined && spec.recover && !run.hasStopped(this.scope)) {
-      // If that cannot be found out the run stops, and no outcome is logged.
+      // If it cannot be found out whether the work took effect, the run fails, and the step gets no
+      // outcome.
       const result = await spec.recover().catch(run.fail);
       if (result) ending = { result };
     }
     run.tell({ is: 'settled', scope, ...ending, isRunning: this.timeOuts?.has(scope) });
   }
 
-  /** Getters, since a hash and a signal are much of what a step costs, and many steps use neither. */
+  /**
+   * The context uses getters, since the hash and the signal are much of a step's cost, and many
+   * steps use neither.
+   */
   private contextOf(scope: Try): StepContext {
     const { run, name } = this;
     return {
@@ -175,7 +184,10 @@ class Step implements StepCall, Behaviour<unknown> {
   }
 }
 
-/** These two are the skill's own verdicts on the task. */
+/**
+ * Whether an error is worth another try. A skill throws `TaskRejectedError` and `TaskFailedError`
+ * on purpose, so those are not.
+ */
 function isNoVerdict(error: unknown): boolean {
   const isVerdict = error instanceof TaskRejectedError || error instanceof TaskFailedError;
   return !isVerdict && !isFinal(error);

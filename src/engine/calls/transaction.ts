@@ -29,7 +29,8 @@ export function transaction(
 ): CallPromise<unknown> {
   const { task, log, store, host } = run;
   const key = (): string => receiptKey(task.id, name, log.calls.get(name));
-  // An adapter that is undefined, as one that was not injected, must not get the function a manager.
+  // `via: undefined`, as from a provider that was not injected, is refused. Otherwise the function
+  // would get an `EntityManager` in place of its ORM's transaction.
   const via = 'via' in options ? checkAdapter(options.via) : undefined;
   if (options.undo) {
     undos.declare(name, options, async (context) => {
@@ -61,9 +62,12 @@ export function transaction(
   });
 }
 
-/** A query of Kysely's or TypeORM's is not sent by `await`, so the transaction would commit without it. */
+/**
+ * Throws if the function returned a query builder of Kysely or TypeORM. `await` does not send such
+ * a query, so the transaction would commit without it.
+ */
 function refuseUnsent(name: string, result: unknown): void {
-  // An entity may have an `execute` of its own, so it takes a builder's other method too.
+  // An entity may have an `execute` method too, so a second method of a builder is required.
   const isQuery = (value: unknown): boolean => {
     const { execute, toOperationNode, getSql } = Object(value) as Record<string, unknown>;
     return typeof execute === 'function' && typeof (toOperationNode ?? getSql) === 'function';
@@ -74,7 +78,10 @@ function refuseUnsent(name: string, result: unknown): void {
   );
 }
 
-/** A context for each transaction, since one try may begin several. The key is hashed only if it is read. */
+/**
+ * A copy of the context with this transaction's client, since one try may begin several
+ * transactions. The key stays a getter, so that it is hashed only if it is read.
+ */
 function withClient(context: StepContext, client: TransactionClient | undefined): StepContext {
   return {
     get idempotencyKey() {

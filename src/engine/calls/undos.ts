@@ -39,38 +39,46 @@ export class Undos {
     if (!this.actions.has(name)) this.actions.set(name, { perform, ...triesOf(name, tries) });
   }
 
-  /** The skill was not called at all, because of this. */
+  /**
+   * Records the error that kept the skill from being called. Undos that it therefore never declared
+   * fail with this error.
+   */
   explainMissing(error: unknown): void {
     this.whyMissing = { error };
   }
 
-  /** Those of a task that has ended, newest first. One that fails stops no other. */
+  /** Performs the undos of a task that has ended, newest first. One that fails stops no other. */
   async performAll(): Promise<void> {
     const { state, log } = this.run;
-    // A branch of its own, since the replay around it starts nothing.
+    // The undos get a scope of their own, since nothing may begin in the root scope of an undo run.
     const scope = new Scope('branch', state.root);
     scope.replaysOnly = false;
     for (const { name } of log.owedUndos.reverse()) await this.perform(name, scope);
   }
 
-  /** Those of a race's losers, newest first. */
+  /** Performs the undos of a race's losers, newest first. */
   async performLost(race: string, scope: Scope): Promise<void> {
     const { calls, undos } = this.run.log;
     const { value: winner, unseen } = calls.get(race)?.outcome ?? {};
-    // A race that was logged with no `unseen` left its losers' undos to the end of the task.
+    // A decision with no `unseen` does not say how far the losers had come, so their undos are left
+    // to the end of the task.
     if (undos.size === 0 || !unseen) return;
     const lost = [...calls.inside(race)]
       .filter(({ name }) => undos.has(name))
       .filter(({ scope: path = [] }) => path.some(([one, key]) => one === race && key !== winner))
       .sort((a, b) => b.position - a.position);
     for (const { name } of lost) {
-      // A replay of an ended task goes past an undo that is still owed, and performs it afterwards.
+      // The replay of an undo run skips an undo that is still owed. `performAll` comes to it
+      // afterwards.
       const isLeft = scope.replaysOnly && !scope.isInLoser && !calls.get(undoName(name))?.outcome;
       if (!isLeft) await this.perform(name, scope);
     }
   }
 
-  /** The action is looked up late, since a slow loser may declare it after its race has been replayed. */
+  /**
+   * Performs one undo as a step. Its function is looked up only when it is needed, since on a
+   * replay a slow loser may declare it after the race has resolved.
+   */
   private perform(name: string, scope: Scope): Promise<unknown> {
     const { run, actions } = this;
     const { id } = run.task;

@@ -35,11 +35,11 @@ interface ChildCall extends Request {
   parts: Part[];
   /** The link of the delegating task to its own parent, if it has one. */
   above: ParentLink | undefined;
-  /** The child is about to be logged, or has been refused. */
+  /** Called when the child is about to be logged, or has been refused. */
   onOpened(): void;
 }
 
-/** What a wait makes of the child as it now stands. */
+/** Gives the entries to log for the child's present state. There are none if the wait goes on. */
 type Look = (child: Task, log: LogEntry[]) => LogEntry[];
 
 /**
@@ -47,7 +47,7 @@ type Look = (child: Task, log: LogEntry[]) => LogEntry[];
  * It posts to its parent whenever it has changed, and the parent then reads how it stands.
  */
 export class ChildDelegate implements Delegate {
-  /** Known once the first turn is over. */
+  /** The child's id, which is known once the first turn is over. */
   private id = '';
 
   constructor(
@@ -113,8 +113,9 @@ export class ChildDelegate implements Delegate {
   }
 
   /**
-   * The child may have been suspended meanwhile. And an earlier wait may have taken the post that this
-   * one needs, so it looks once without one.
+   * Opens a wait on a child that exists already. The child is resumed, in case it was suspended. It
+   * is also read once with no post, since an earlier wait may have taken the post that this one
+   * needs.
    */
   private reopen(name: string, id: string, effects: Effect[]): Change {
     const again: Effect[] = [
@@ -147,7 +148,8 @@ export class ChildDelegate implements Delegate {
     const receive: Wait<T>['receive'] = async (posts) => {
       const taken = posts.map(({ id }) => id);
       const id = run.log.calls.get(name)?.wait?.details?.taskId as string;
-      // What opened this wait may have changed the child, as a retry does.
+      // The write that opened this wait may change the child, as a retry does, so it must commit
+      // first.
       await run.flushed();
       const stored = await run.store.child(id);
       if (!stored) {
@@ -172,12 +174,18 @@ function isFailure({ value }: Outcome): boolean {
   return (value as Turn).finishReason === 'failed';
 }
 
-/** Each showing of a question or an approval has a message of its own. */
+/**
+ * Whether the child is still at this pause. Each showing of a question or an approval has its own
+ * message id.
+ */
 function isAt({ status }: Task, pause: Turn): boolean {
   return status.message?.messageId === pause.task?.status.message?.messageId;
 }
 
-/** The answer goes down as given, and as from the person who gave it. */
+/**
+ * The effect that passes an answer to the child, unchanged and in the name of the person who gave
+ * it.
+ */
 function answerEffect(
   { asks, handle, task }: Turn,
   { message: given, by }: PassedDown,

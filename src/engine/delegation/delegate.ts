@@ -14,19 +14,22 @@ export interface Turn extends RemoteResult {
   asks?: { topic: string; approverScopes?: string[] };
 }
 
-/** Our caller's answer to the other task's question, which was put to them under this name. */
+/**
+ * Our caller's answer to a question of the other task. `question` is the name under which we asked
+ * it.
+ */
 export interface PassedDown extends Reply {
   question: string;
 }
 
-/** One `run.delegate`, as either kind of agent needs to know it. */
+/** The arguments of one `run.delegate` that both a child and a remote agent need. */
 export interface Request {
   name: string;
   options: DelegateOptions;
   asks: Asks;
 }
 
-/** A task that has failed, and who has asked to go on from there. */
+/** A delegated task that has failed, and who has asked to try it again. */
 export interface Failed {
   turn: Turn;
   by: 'operator' | 'step';
@@ -34,17 +37,26 @@ export interface Failed {
 
 /** The agent that a delegation goes to: a remote one, or one of this app. */
 export interface Delegate {
-  /** Its first turn under this name: of a new task, or of one that has failed and can go on. */
+  /**
+   * Starts the other task, or retries one that has `failed`, and resolves at its first pause or its
+   * end.
+   */
   start(name: string, failed?: Failed): Promise<Turn>;
   /** Resolves when the task is no longer at this pause, whoever moved it. */
   movedOn(name: string, pause: Turn): Wait<void>;
-  /** The turn after a pause. With no answer, the task has moved on by itself. */
+  /**
+   * Passes the answer on, and resolves at the next pause or the end. With no answer, the task has
+   * left the pause by itself.
+   */
   resume(name: string, pause: Turn, answer?: PassedDown): Promise<Turn>;
-  /** What the log has of the task that it is now following. */
+  /** What our log has of the task that is now being followed. */
   stored(): Delegation | undefined;
 }
 
-/** Without the other task's history, where some servers keep the credentials that were passed down. */
+/**
+ * A result as it is stored. The other task's history is left out, since some servers keep
+ * credentials there. Its artifacts are left out because the result has them already.
+ */
 export function toStored(result: Turn): Turn {
   const task = result.task && compact({ ...result.task, history: undefined, artifacts: undefined });
   return { ...result, task };
@@ -55,7 +67,7 @@ export function fromStored(value: unknown): Turn {
   return turn.task ? { ...turn, task: { ...turn.task, artifacts: turn.artifacts } } : turn;
 }
 
-/** Logs what the other agent made of an answer, unless that is already known. */
+/** The entries that record the other agent's verdict on an answer, unless one is logged already. */
 export function verdictEntries(
   { log, task }: Driver,
   name: string,

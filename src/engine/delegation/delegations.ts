@@ -20,7 +20,7 @@ import { RemoteDelegate, type RemoteCall } from './remote.js';
 export class Delegations {
   /** The children that have been asked for in this run, and are not in the log yet. */
   private readonly unmade = new Set<string>();
-  /** One for all the refusals, of which there may be very many at once. */
+  /** One error object serves all the refusals, since there may be very many at once. */
   private tooMany: Error | undefined;
 
   constructor(
@@ -32,7 +32,10 @@ export class Delegations {
     private readonly unloadsByDefault: boolean,
   ) {}
 
-  /** It throws at once what is past a limit, so that a fan-out which fails has made no child. */
+  /**
+   * A call that is past a limit throws synchronously, so that a fan-out which fails has made no
+   * child.
+   */
   delegate(
     name: string,
     agent: RemoteAgent | Type | string,
@@ -128,7 +131,7 @@ function asksFor(agent: string, input: Part[], { skill }: DelegateOptions): Asks
   return asksOf({ agent: skill ? `${agent}/${skill}` : agent, input });
 }
 
-/** Without the credentials or the query that a URL may have. */
+/** The agent's URL, without any credentials or query. */
 function addressOf({ url }: RemoteAgent): string {
   const { origin = '', pathname = '' } = URL.canParse(url) ? new URL(url) : {};
   return origin + pathname;

@@ -6,11 +6,11 @@ import type { Driver } from '../driver.js';
 type Send = (contextId: string | undefined) => Promise<RemoteResult>;
 
 /**
- * The contexts of the delegations that have a `conversation`, each of which goes on through all the
- * tasks of this task's own context.
+ * Chooses the `contextId` for a delegation that has the option `conversation`. All the tasks of our
+ * own context that use the same name continue the same conversation with the other agent.
  */
 export class KeptConversations {
-  /** The latest entry of each, which a replay may not have logged yet. */
+  /** The latest entry of each conversation. During a replay it may not be in the log yet. */
   private readonly latest: Map<string, ConversedEntry>;
 
   constructor(
@@ -20,7 +20,10 @@ export class KeptConversations {
     this.latest = new Map(run.log.conversations);
   }
 
-  /** A child's context can be chosen here. Children belong to their caller, so no two callers share it. */
+  /**
+   * A child's `contextId` is derived from ours. Tasks belong to their caller, so two callers never
+   * share a conversation, even with the same id.
+   */
   childContext(conversation: string): string {
     return derivedId('conversation', this.agentId, this.run.task.contextId, conversation);
   }
@@ -43,7 +46,8 @@ export class KeptConversations {
       end(result.handle?.contextId || result.message?.contextId || own.contextId);
       return result;
     } catch (error) {
-      // The agent may have lost the context, and would then refuse every message in it.
+      // After an error the context is dropped. The agent may have lost it, and would then refuse
+      // every message in it.
       if (!this.run.hasStopped(this.run.scope)) end(undefined);
       throw error;
     }
@@ -63,7 +67,10 @@ export class KeptConversations {
     });
   }
 
-  /** As `run.conversation()`, it is read before anything else is delivered. */
+  /**
+   * Reads the context that earlier tasks left. Nothing else is delivered during the read, so its
+   * duration cannot change the order of outcomes.
+   */
   private ofEarlierTasks(conversation: string): Promise<string | undefined> {
     const { run } = this;
     let contextId: string | undefined;

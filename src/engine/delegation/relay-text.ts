@@ -18,7 +18,10 @@ export function relayLive(
   return streams.stream(relayTarget(delegation), chunksOf(stream, earlier));
 }
 
-/** At a pause or a failure, `text` may be the question or the error, which is not output. */
+/**
+ * The other task's output as text. At a pause or a failure, `text` may be the question or the
+ * error, so the artifacts are used.
+ */
 export function outputOf({ finishReason, text, artifacts }: RemoteResult): string {
   return finishReason === 'stop' ? text : joined(artifacts);
 }

@@ -21,7 +21,10 @@ export class RemoteAnswer {
     private readonly messageId: string,
   ) {}
 
-  /** Call it before the answer is first sent, when a task that has moved was moved by someone else. */
+  /**
+   * Logs the answer as unused if the remote task has left its pause. Call it before the answer is
+   * first sent, when only someone else can have moved the task.
+   */
   async checkStillAsked(remote: RemoteAgent, abortSignal: AbortSignal): Promise<void> {
     const handle = this.pause.handle as RemoteHandle;
     // An agent that cannot show a task can still take its answer.
@@ -30,7 +33,7 @@ export class RemoteAnswer {
       this.log({ is: 'unused', reason: NO_LONGER_ASKED });
   }
 
-  /** Judges by the turn that follows the answer, on a connection that stays open. */
+  /** Finds the verdict from the turn that follows the answer, on a connection that stays open. */
   judgeBy(turn: Promise<RemoteResult>, remote: RemoteAgent, call: RemoteCallOptions): void {
     const over = new AbortController();
     turn
@@ -42,7 +45,7 @@ export class RemoteAnswer {
     this.confirmDelivery(remote, call, over.signal).catch(() => {});
   }
 
-  /** Judges with no connection, by polling the task for a moment. */
+  /** Finds the verdict with no open connection, by polling the task for a moment. */
   async judgeSoon(remote: RemoteAgent, call: RemoteCallOptions): Promise<void> {
     for (let ms = 50; ms < VERDICT_MS; ms *= 2) {
       await sleep(ms / 2, undefined, { signal: call.abortSignal });
@@ -53,7 +56,10 @@ export class RemoteAnswer {
     this.log(DELIVERED);
   }
 
-  /** A silent turn may not have reached the agent at all. It has, if the task is working again. */
+  /**
+   * A turn that gives no event may not have reached the agent. This polls until the task is seen
+   * working again, which shows that the answer was delivered.
+   */
   private async confirmDelivery(
     remote: RemoteAgent,
     call: RemoteCallOptions,

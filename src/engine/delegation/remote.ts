@@ -57,7 +57,9 @@ type Send<T> = (call: RemoteCallOptions, scope: Try) => Promise<T>;
  * that only sends and then a wait. Either way its result is stored under the same name.
  */
 export class RemoteDelegate implements Delegate {
-  /** That of the present remote task's first turn. A task that has failed is sent anew. */
+  /**
+   * The name of the present remote task's first turn. It changes when a failed task is sent anew.
+   */
   private name: string;
 
   constructor(
@@ -138,7 +140,10 @@ export class RemoteDelegate implements Delegate {
     return calls.get(this.name)?.delegation ?? calls.get(`${this.name}:sent`)?.delegation;
   }
 
-  /** A turn that an earlier run stored or began goes on in the way that it took then. */
+  /**
+   * Whether this turn unloads the run. If an earlier run stored or began the turn, its choice
+   * holds, whatever the options say now.
+   */
   private unloads(name: string): boolean {
     const { calls } = this.run.log;
     if (calls.get(`${name}:sent`)) return true;
@@ -148,12 +153,14 @@ export class RemoteDelegate implements Delegate {
 
   private opening(call: RemoteCallOptions, scope: Try): RemoteCallOptions {
     const { contextId, metadata, skill: skillId } = this.call.options;
-    // The run's signal counts only once the task's id is known, or a cancel could not reach it.
+    // The request is aborted with the run only once the remote task's id is known. Without that id,
+    // the remote task could not be canceled.
     const aborter = new AbortController();
     return {
       ...call,
       contextId,
-      // It is followed, and canceled, by its task's id.
+      // The remote task is followed and canceled by its id, so it must not be shared with other
+      // messages.
       needsOwnTask: true,
       metadata: skillId ? { ...metadata, skillId } : metadata,
       abortSignal: aborter.signal,
@@ -177,7 +184,8 @@ export class RemoteDelegate implements Delegate {
     const wasOver = run.hasStopped(run.state.root);
     if (!wasOver) run.tell({ is: 'fact', change: { entries, effects } });
     if (await run.flushed()) return;
-    // An end that came first saw no delegation in the log, so nobody else will pass it on.
+    // Our task ended before this delegation was in its log, so nobody else will cancel the remote
+    // task.
     const { reason, cause } = run.state.closing ?? {};
     if (cause === 'canceled' || (wasOver && reason === 'ended')) await remote.cancel({ handle });
     throw new RunAbortedError('lease-lost');
@@ -198,7 +206,10 @@ export class RemoteDelegate implements Delegate {
     return fromStored(value);
   }
 
-  /** A step that talks to the remote agent. Each try has the same message id, so that it can tell. */
+  /**
+   * A step that talks to the remote agent. Each try has the same message id, so that the agent can
+   * spot a repeat.
+   */
   private send(name: string, turn: string, work: Send<unknown>): Promise<unknown> {
     const { id } = this.run.task;
     const span = { kind: SpanKind.CLIENT, attributes: { 'a2a.task.id': id, 'a2a.step': turn } };
@@ -244,7 +255,10 @@ export class RemoteDelegate implements Delegate {
   }
 }
 
-/** A task that was over as it was sent is in the `result` of its receipt. */
+/**
+ * Whether the remote task failed or was canceled. If it ended as soon as it was sent, its end is in
+ * the receipt's `result`.
+ */
 function isFailure({ value }: Outcome): boolean {
   const stored = Object(value) as Partial<Turn & RemoteReceipt>;
   const { finishReason } = stored.result ?? stored;

@@ -17,13 +17,17 @@ import { bookTurn } from './resources.js';
 // to all that came before them. So the winner is known before a loser could take a signal. Meanwhile
 // the race is `contested`, and nothing new begins in it.
 
-/** Logs what the waits have made of their arrivals, and looks for more. Call it at the start of a turn. */
+/**
+ * Logs the changes that the waits have replied with, and looks for more arrivals. Call it at the
+ * start of a turn.
+ */
 export function takeArrivals(state: RunState, waits: Waits): void {
   const { arrivals = [], changes } = waits.consulting ?? {};
   if (changes) {
     waits.consulting = undefined;
     waits.needsLook = true;
-    // Decided for all before any is logged, since that gives its race a ticket.
+    // This is decided for all the arrivals before any is logged. Logging one gives its race a
+    // ticket, which would then hold back the others of the same branch.
     const isWanted = arrivals.map(({ call }) => waits.open.has(call) && !call.scope.race?.tickets);
     arrivals.forEach((arrival, index) => {
       if (isWanted[index] && !isOver(state))
@@ -38,7 +42,8 @@ export function addPosts({ inbox }: Waits, posts: Post[], askedAt: number): void
   inbox.completeAt = askedAt;
   for (const post of posts) {
     inbox.known.add(post.id);
-    // A post may have come while the read was on its way, after a wait that came due meanwhile.
+    // A post may have been stored after the read was asked for. The inbox is then known up to that
+    // post's time, so a wait that came due before the post is still logged first.
     inbox.completeAt = Math.max(inbox.completeAt, post.at);
     const others = inbox.byTopic.get(post.topic);
     if (others) others.push(post);
@@ -58,7 +63,8 @@ function look(state: RunState, waits: Waits): void {
   let horizon = state.now;
   waits.needsLook = false;
   if (waits.byTopic.size > 0) {
-    // A post that came before a deadline wins, so time counts only as far as the inbox is known.
+    // A post that was stored before a deadline wins over it. So a deadline counts as passed only
+    // once the inbox has been read up to that time.
     const isBlind =
       inbox.completeAt === -Infinity ||
       (waits.nextDue <= state.now && inbox.completeAt < waits.nextDue);
@@ -119,7 +125,10 @@ function deadlineOf(state: RunState, { name }: WaitCall | StepCall): number {
   return until ? Date.parse(until) : Infinity;
 }
 
-/** Sorts them by time. Of each race it keeps those that come before any of a second branch. */
+/**
+ * Sorts the arrivals by time. Within a race it keeps only the leading arrivals of one branch, and
+ * stops at the first arrival for another branch.
+ */
 function firstOfEachRace(arrivals: Arrival[]): Arrival[] {
   const leaders = new Map<RaceCall, Scope | undefined>();
   return arrivals
@@ -133,7 +142,7 @@ function firstOfEachRace(arrivals: Arrival[]): Arrival[] {
 }
 
 function resolve(state: RunState, waits: Waits, { call, posts }: Arrival, given: Change): void {
-  // A wait in a side branch has gone with the wait that it was beside.
+  // An earlier arrival may have closed this wait, as a decided approval does its reminders' timers.
   if (!waits.open.has(call)) return;
   const change = { ...given, entries: given.entries.map((entry) => withStatus(state, entry)) };
   if (!posts) log(state, change);

@@ -7,21 +7,30 @@ import type { Change } from '../run-store.js';
 // A skill's calls of `run` as the machine knows them, and the scopes that they are made in.
 
 interface CallBase {
-  /** What its outcome is stored under. */
+  /** The name under which the call's outcome is stored. */
   name: string;
   scope: Scope;
   /** `step`, `race`, `loop`, or a kind of wait. */
   kind?: string;
   asks?: Asks;
-  /** The one field of `asks` that must be as it was stored, if not all must. */
+  /** With `compare: 'payload'`, the prompt in `asks` may differ from the stored one. */
   compare?: string;
-  /** The engine makes it in the course of another call, so it does not show that the skill went on. */
+  /**
+   * The engine makes this call as part of another, as it does an approval's reminders. Such a call
+   * is no sign that the skill has handled an earlier failure.
+   */
   isOwn?: boolean;
-  /** Beginning it only adds to the log, so it may go before what has come due is known. */
+  /**
+   * Beginning the call only adds to the log, and has no effect outside. So it may begin before the
+   * run has found out which waits have come due.
+   */
   startsNothing?: boolean;
-  /** Whether an outcome that is a value stands for a failure, which a retry may try again. */
+  /**
+   * Whether an outcome with no error is a failure all the same, as the result of a failed
+   * delegation is. A retry may try such a call again.
+   */
   isFailure?(outcome: Outcome): boolean;
-  /** Set by the machine: its outcome waits for its turn. */
+  /** Set by the machine: the call has an outcome that is yet to be delivered. */
   hasTicket?: boolean;
 }
 
@@ -31,42 +40,64 @@ export interface StepCall extends CallBase {
   hasUndo?: boolean;
   /** For an undo: the name of its step. */
   undoes?: string;
-  /** It is a transaction or an undo, inside which `run` may not be called. */
+  /** The step is a transaction or an undo, inside which `run` may not be called. */
   isSealed?: boolean;
-  /** It only waits for someone else, so it takes no slot and holds up no question. */
+  /**
+   * The step only waits for someone else, such as a remote agent. It needs no slot, and a question
+   * may be shown while it runs.
+   */
   isPassive?: boolean;
-  /** The task may end without it. */
+  /** The task may end while this step is still running. */
   isDispensable?: boolean;
-  /** Set by the machine: its latest try in this run. */
+  /** Set by the machine: the step's latest try in this run. */
   latestTry?: Try;
 }
 
 export interface WaitCall extends CallBase {
   is: 'wait';
-  /** How it is shown to the caller, if it is. */
+  /**
+   * How the wait is shown to the caller, if it is: as a question to answer, or as a notice that the
+   * task waits for others.
+   */
   pause?: 'question' | 'notice';
-  /** The skill itself is the judge of its answer, and no other agent. */
+  /**
+   * The question is the skill's own, so delivering its answer logs `accepted`. For a question that
+   * is passed up from another agent, that agent decides.
+   */
   judgesAnswer?: boolean;
-  /** A topic on which it must not join a wait that an earlier turn has left open. */
+  /**
+   * The wait fails if a wait from an earlier turn is still open on this topic, since that one would
+   * take its post.
+   */
   soleOn?: string;
-  /** A post only tells it to look at something, and what it sees there is as new as the latest. */
+  /**
+   * The wait's posts only say that something has changed, as a child's do. The wait then reads the
+   * present state, so its arrival counts at the time of the latest post.
+   */
   looksAtLatest?: boolean;
-  /** It is due as it opens, and first gets all that the inbox then has, whichever clock is ahead. */
+  /**
+   * The wait is due as soon as it opens, and takes all that the inbox has by then. The posts' times
+   * are ignored, since the database's clock may be ahead of the replica's.
+   */
   looksOnce?: boolean;
-  /** It makes a task, so it waits for a turn: a fan-out that throws part of the way must make none. */
+  /**
+   * The wait makes a child task, so it begins only in the next turn. Code that starts many children
+   * and throws halfway through then makes none of them.
+   */
   makesTask?: boolean;
-  /** Its outcome must be read before it is given. */
+  /** The outcome goes through the command `read` before it is delivered. */
   isRead?: boolean;
-  /** Something runs beside it for as long as it is open. */
+  /** The wait has code that runs beside it for as long as it is open, such as reminders. */
   hasSideBranch?: boolean;
 
   // Set by the machine.
   askedInTurn?: number;
   sideBranch?: Scope;
-  /** The topic that it listens on. */
+  /** The topic that the wait listens on. */
   topic?: string;
+  /** The ids of the posts that the wait has skipped. */
   passedOver?: Set<string>;
-  /** An outcome that turned out not to resolve it. */
+  /** A logged outcome that the wait did not accept, such as an answer that its schema refuses. */
   refused?: Outcome;
 }
 
@@ -77,7 +108,9 @@ export interface RaceCall extends CallBase {
   // Set by the machine.
   branches: Map<string, Scope>;
   winner?: string;
-  /** For a race inside no other: how many outcomes within it wait for their turns. */
+  /**
+   * For an outermost race: how many calls inside it have an outcome that is yet to be delivered.
+   */
   tickets: number;
 }
 
@@ -95,7 +128,11 @@ export interface LoopCall extends CallBase {
   threw?: { scope: Scope; error: StoredError };
 }
 
-/** Output, a patch or a read. It only takes a turn: at a stored `position`, or that of its `change`. */
+/**
+ * A call that is neither work nor a wait: output, a patch or a read. It takes a ticket only so that
+ * it resolves in the same order on every run, either at a stored `position` or at the position
+ * where its `change` is logged.
+ */
 export interface NoteCall extends CallBase {
   is: 'note';
   position?: number;
@@ -112,33 +149,51 @@ export function isOutput(call: Call): boolean {
 /** Where in a skill a call is made: at its top, or in a try of a step, a branch or a round. */
 export class Scope {
   readonly path: ScopePath;
-  /** The innermost try that this is, or is in. */
+  /** The innermost try around this scope, or the scope itself if it is a try. */
   readonly step: Try | undefined;
-  /** The innermost scope that this is, or is in, which a replay either enters or skips as a whole. */
+  /**
+   * The innermost run, try or round around this scope, or the scope itself if it is one. A replay
+   * enters or skips a unit as a whole.
+   */
   readonly unit: Scope;
   readonly branch: Scope | undefined;
   /** The outermost race that this is in. */
   race: RaceCall | undefined;
-  /** It may go over what is stored, and starts nothing: a known loser, or a replay for undos. */
+  /**
+   * Calls in this scope get their stored outcomes, and nothing new begins in it. That holds for a
+   * branch that is known to have lost, and for all of a check or an undo run.
+   */
   replaysOnly: boolean;
-  /** Goes before the names that the skill gives in it. */
+  /** The prefix for the names that the skill gives in this scope, such as `poll#3/` in a round. */
   namePrefix: string;
 
   /** The calls at any depth inside it that have not been answered. */
   readonly calls = new Set<Call>();
   /** For a try or a round: the names that have been taken inside it. */
   names: string[] | undefined;
-  /** For the run or a try: the stored calls that it has yet to ask for. */
+  /** For the run or a try: the names of the stored calls that it has yet to ask for. */
   unreached: Set<string> | undefined;
-  /** For the run or a try: the failures that it was given since it last began something. */
+  /**
+   * For the run or a try: the failed calls that it has been given since it last made a new call. If
+   * it throws now, a retry forgets these.
+   */
   setbacks: string[] | undefined;
-  /** For a branch: the timer that it was last given, if it has begun nothing since. */
+  /**
+   * For a branch: the timer or the expired wait that it was last given, unless it has made a call
+   * since.
+   */
   lastTimer: string | undefined;
-  /** For the run or a try: the timer that it was last given while other calls were open. */
+  /**
+   * For the run or a try: the timer that it was last given while other calls were open. That is how
+   * a time-out looks when it is written with a plain `Promise.race`.
+   */
   timeOut: string | undefined;
-  /** For a loser that is replayed: which outcomes it had been given. */
+  /**
+   * For the replay of a branch that lost. It had been given the outcomes before the position
+   * `before`, except those in `unseen`.
+   */
   lost: { before: number; unseen: string[] } | undefined;
-  /** Nothing inside it gets an outcome any more. */
+  /** No call inside this scope gets an outcome any more. */
   isClosed = false;
   aborted: { at: number; cause: AbortCause } | undefined;
   occurrences: Map<string, number> | undefined;
@@ -157,12 +212,12 @@ export class Scope {
     this.namePrefix = parent?.namePrefix ?? '';
   }
 
-  /** The innermost closed scope that this is, or is in. */
+  /** The innermost closed scope around this one, or this one if it is closed. */
   get closedBy(): Scope | undefined {
     return this.isClosed ? this : this.parent?.closedBy;
   }
 
-  /** When it, or a scope around it, was told to stop its work. */
+  /** When this scope, or one around it, was aborted. */
   get abortedAt(): number | undefined {
     return this.aborted?.at ?? this.parent?.abortedAt;
   }
@@ -175,13 +230,16 @@ export class Scope {
     return this.lost !== undefined || (this.parent?.isInLoser ?? false);
   }
 
-  /** What the names and keys that are made up inside its unit are told apart by. */
+  /**
+   * The name of this scope's unit: `charge` in a step, `poll#3` in a round, and `''` at the top. It
+   * keeps apart the keys that the engine makes up for calls with no name.
+   */
   get unitName(): string {
     const [name = '', round] = this.unit.path.at(-1) ?? [];
     return round === undefined ? name : `${name}#${round}`;
   }
 
-  /** How often its unit has now come to this key. */
+  /** Counts a use of this key in the scope's unit, and gives the count. */
   occurrence(key: string): number {
     const counts = (this.unit.occurrences ??= new Map<string, number>());
     const count = (counts.get(key) ?? 0) + 1;
@@ -189,7 +247,7 @@ export class Scope {
     return count;
   }
 
-  /** Whether it is in a branch that had lost before it was given this outcome. */
+  /** Whether this scope is in a branch that had lost its race before it was given this outcome. */
   hadLostBefore(name: string, position: number): boolean {
     const { lost, parent } = this;
     if (lost && (position >= lost.before || lost.unseen.includes(name))) return true;
@@ -199,15 +257,21 @@ export class Scope {
 
 /** One try of a step, in one run. */
 export class Try extends Scope {
-  /** It starts once this write has been committed. */
+  /** The number of the write that must commit before the try starts. */
   startsAfter: number | undefined;
-  /** When it times out, and when it would if it had first begun in this run. */
+  /**
+   * When the try times out. `deadline` may have been stored by an earlier run, whereas
+   * `deadlineHere` counts from the try's start in this run.
+   */
   deadline = Infinity;
   deadlineHere = Infinity;
   hasTimedOut = false;
-  /** It has said how it came out, which one that has timed out does before its function returns. */
+  /**
+   * The try has reported its result or failure. After a time-out it does so before its function
+   * returns.
+   */
   isSettled = false;
-  /** A call inside it was refused because it had been stopped. */
+  /** A call inside the try was refused, because the try had been stopped. */
   wasCutOff = false;
 
   constructor(

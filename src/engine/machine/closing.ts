@@ -31,7 +31,10 @@ import { releaseSlot } from './resources.js';
 /** How long a step that has been aborted is waited for before its undo runs all the same. */
 export const ABORT_GRACE_MS = 30_000;
 
-/** A replay that keeps meeting an error is tried again for so long, and at least so often. */
+/**
+ * A replay that keeps meeting an error is tried again with this back-off, and blocks after this
+ * long.
+ */
 const STUMBLE_FOR_MS = 600_000;
 const STUMBLE_BACKOFF: Backoff = { firstMs: 1000, maxMs: 60_000 };
 
@@ -45,7 +48,8 @@ export function close(state: RunState, closing: Closing, change: Change = NOTHIN
   state.phase = 'closing';
   state.closing = closing;
   log(state, change);
-  // A check leaves the skill as an unload does, so that it takes no step for a failure.
+  // A check does not abort the skill, but leaves it hanging as an unload does. Otherwise the skill
+  // would take the abort for a failure, and run its `catch` blocks.
   if (closing.cause && state.rules.purpose !== 'check') {
     abort(state, state.root, closing.cause);
     stopCalls(state, state.root);
@@ -54,7 +58,10 @@ export function close(state: RunState, closing: Closing, change: Change = NOTHIN
   if (state.rules.purpose === 'check') markClosed(state);
 }
 
-/** Sends a closing run's writes. The last gives up the lease. */
+/**
+ * Sends a closing run's writes. The last one gives up the lease, once the steps in flight have
+ * ended or their grace period is over.
+ */
 export function leave(state: RunState): void {
   const { next, awaitsSteps } = state.closing as Closing;
   const until = (state.root.abortedAt ?? 0) + ABORT_GRACE_MS;
@@ -77,7 +84,7 @@ export function complete(state: RunState, result: LogEntry[]): void {
   for (const scope of state.tries) if (scope.call.isPassive) abort(state, scope, 'canceled');
 }
 
-/** The skill has thrown, and the error stands. */
+/** Fails the task for an error that the skill threw, or blocks it under `onError: 'block'`. */
 export function failOrBlock(state: RunState, failure: Failure): void {
   if (!blocksFor(state, failure)) return fail(state, failure);
   const { error, causes } = failure;
@@ -88,12 +95,18 @@ export function failOrBlock(state: RunState, failure: Failure): void {
   close(state, { reason: 'blocked', next, cause: 'blocked', awaitsSteps: true }, { entries });
 }
 
-/** `TaskFailedError` and `TaskRejectedError` are the skill's own verdicts, which end its task. */
+/**
+ * Whether this error blocks the task. A skill throws `TaskFailedError` and `TaskRejectedError` on
+ * purpose, so those always end it.
+ */
 export function blocksFor({ rules }: RunState, { error: { kind } }: Failure): boolean {
   return rules.blocksOnError && kind !== 'failed' && kind !== 'rejected';
 }
 
-/** Callers see the message only if it was meant for them. */
+/**
+ * Ends the task as failed or rejected. Callers see the error's message only if it was meant for
+ * them.
+ */
 export function fail(state: RunState, { error, causes }: Failure): void {
   const ending = error.kind === 'rejected' ? 'TASK_STATE_REJECTED' : 'TASK_STATE_FAILED';
   const text = isForCaller(error) ? error.message : GENERIC_FAILURE;
@@ -113,13 +126,16 @@ export function timeOutEntry({ rules }: RunState): EndedEntry {
   return failureEntry(rules.task, 'TIMED_OUT', `The skill timed out after ${rules.timeoutMs} ms.`);
 }
 
-/** The engine will not go on. Nothing is undone until an operator chooses that over a retry. */
+/**
+ * Fails the task for a reason of the engine's own, such as too many crashes. Nothing is undone, so
+ * that an operator can still choose between a retry and the undos.
+ */
 export function giveUp(state: RunState, code: FailureCode, message: string): void {
   const entries = [failureEntry(state.rules.task, code, message)];
   close(state, { reason: 'ended', next: END, cause: 'failed' }, { entries });
 }
 
-/** A task that blocks again for the same reason keeps the entry that it has. */
+/** Blocks the task. If it is already blocked for the same reason, no second entry is logged. */
 export function block(state: RunState, code: BlockCode, why: BlockCause): void {
   const { blocked } = state.log;
   const entry = { ...blockedEntry(state.rules.task, code, why.message), ...why };
@@ -128,8 +144,9 @@ export function block(state: RunState, code: BlockCode, why: BlockCause): void {
 }
 
 /**
- * An error has left a replay short of its log, so it was not there the first time. The run is tried
- * again after a back-off. False once that has gone on for too long.
+ * Handles an error that stopped a replay before it had caught up. The first run got past that
+ * point, so the error is a new one and may pass. The task sleeps for a back-off, and is then
+ * replayed again. Returns false once that has gone on for too long.
  */
 export function stumble(state: RunState, error: StoredError): boolean {
   const { now, log: stored, rules } = state;
@@ -150,13 +167,18 @@ export function finishUndos(state: RunState): void {
   close(state, { reason: 'ended', next: END }, { entries: [], undo: undoOutcome(state) ?? 'done' });
 }
 
-/** The task has been canceled. With `wasRefused`, the run has learned that from a write. */
+/**
+ * Closes the run of a task that has been canceled. `wasRefused` means that the run learned of the
+ * cancel when its write was refused.
+ */
 export function cancel(state: RunState, wasRefused: boolean): void {
   keepOnlyResults(state, wasRefused);
   close(state, { reason: 'interrupted', next: QUEUE, cause: 'canceled', awaitsSteps: true });
 }
 
-/** Stops the skill and puts the task back in the queue. `cutOff` are the tries that this loses. */
+/**
+ * Stops the skill and puts the task back in the queue. `cutOff` are the tries that this interrupts.
+ */
 export function handOver(state: RunState, cause: AbortCause, cutOff: Iterable<Try>): void {
   const { attempts } = state.log;
   const begun = [...cutOff].filter((one) => !one.closedBy && one.startsAfter === undefined);
@@ -179,7 +201,9 @@ export function beganEntry({ call }: Try): LogEntry & { kind: 'began' } {
   return { kind: 'began', name: call.name, scope: call.scope.path, asks: call.asks };
 }
 
-/** Callers see the end at once, and the undos follow. */
+/**
+ * Ends the task at once. If it owes undos, it goes back to the queue for a run that performs them.
+ */
 function endAndUndo(state: RunState, entry: EndedEntry, causes: string[], cause: AbortCause): void {
   const forget = withCauses(state.log, setbacksOf(state, state.root, causes));
   const entries = [{ ...entry, forget }];
@@ -187,7 +211,8 @@ function endAndUndo(state: RunState, entry: EndedEntry, causes: string[], cause:
     const closing = { reason: 'ended', next: QUEUE, cause, awaitsSteps: true } as const;
     return close(state, closing, { entries, undo: 'due' });
   }
-  // Only its races have had undos, which leave a failed task free to be retried.
+  // No undo is owed. Any that were performed belong to the losers of races, and those do not keep a
+  // failed task from being retried.
   const outcome = undoOutcome(state);
   const mayRetry = entry.status.state === 'TASK_STATE_FAILED';
   const undo = outcome && mayRetry ? (outcome === 'done' ? 'none' : 'owed') : outcome;

@@ -37,12 +37,16 @@ function mayBegin(state: RunState, call: Call, isTurn: boolean): boolean {
   return !followsAnotherTry(state, call) && (Boolean(call.isPassive) || holdsSlot(state));
 }
 
-/** A step that encloses an open wait is not new, and only a try of it can come to that wait. */
+/**
+ * Whether a step must begin although the replay has not caught up. A step that holds an open wait
+ * is not new work, and the replay can reach that wait only by entering the step.
+ */
 function mustBeEntered({ log, root, check }: RunState, call: StepCall, isTurn: boolean): boolean {
   const { unreached = new Set<string>() } = root;
   if (check?.differences.length) return false;
   for (const { name } of log.calls.inside(call.name)) if (unreached.has(name)) return true;
-  // A wait with no scope may be inside any step that can make calls, once nothing else is missing.
+  // A wait with no stored scope may lie inside any step that can make calls. When only such waits
+  // are still to be reached, each of those steps is entered.
   const mayEnclose = isTurn && !call.isSealed && !call.isPassive;
   return mayEnclose && !someHasScope(log, unreached);
 }
@@ -56,7 +60,10 @@ function isCaughtUp(step: Try | undefined): boolean {
   return !step || (!step.unreached?.size && isCaughtUp(step.parent?.step));
 }
 
-/** What has come due goes first: in a race always, and elsewhere after a replay. */
+/**
+ * Whether a call may begin as far as arrivals go. After a replay, and at all times inside a race,
+ * the posts and deadlines that have come are logged before anything new begins.
+ */
 function hasWaitedEnough(state: RunState, call: Call, isTurn: boolean): boolean {
   const { phase } = state;
   const { race } = call.scope;
@@ -68,7 +75,7 @@ function hasWaitedEnough(state: RunState, call: Call, isTurn: boolean): boolean 
   return !race || (isTurn && !mayBeDecided(state, race));
 }
 
-/** Whether something has come in the race, or may have, that the skill has yet to react to. */
+/** Whether the race may have an outcome or an arrival that the skill has not reacted to yet. */
 function mayBeDecided({ waits }: RunState, race: RaceCall): boolean {
   if (race.tickets > 0) return true;
   return (
@@ -78,8 +85,10 @@ function mayBeDecided({ waits }: RunState, race: RaceCall): boolean {
 }
 
 /**
- * A failed try may have left this step in flight, whose result then counts. An undo waits for its
- * step too, but only for a while if that ignores its signal.
+ * Whether this step must wait for a try that is still running.
+ *
+ * An outer step that failed may have left a try of this step in flight, and its result then counts.
+ * An undo waits for its step too, but for at most `ABORT_GRACE_MS` once that has been aborted.
  */
 function followsAnotherTry(state: RunState, call: StepCall): boolean {
   const { name, undoes } = call;

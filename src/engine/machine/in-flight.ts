@@ -4,10 +4,13 @@ import type { RunState } from './state.js';
 
 // What a run has under way that is not in the log, and that an unload would lose.
 
-/** With `work` the run keeps its slot and shows no question. With `passive` it only stays loaded. */
+/**
+ * With `work` in flight, the run keeps its slot and shows no question. With something `passive`, it
+ * gives up its slot and only stays loaded.
+ */
 export interface InFlight {
   is: 'work' | 'passive';
-  /** When this may stop being so, if time alone can do that. */
+  /** When this stops counting as in flight, if nothing else happens first. */
   until: number;
 }
 
@@ -20,7 +23,8 @@ export function inFlight(state: RunState): InFlight | undefined {
     const { abortedAt, call } = scope;
     if (scope.hasTimedOut && !scope.isSettled) return WORK;
     if (abortedAt !== undefined) {
-      // Its undo needs its result, if it ever gives one.
+      // An aborted step is waited for only if it has an undo, which needs its result, or is an
+      // undo.
       const until = abortedAt + ABORT_GRACE_MS;
       const isAwaited = (call.hasUndo || call.undoes) && state.now < until;
       if (isAwaited && until < (found?.until ?? Infinity)) found = { is: 'passive', until };
@@ -31,7 +35,11 @@ export function inFlight(state: RunState): InFlight | undefined {
   return streamOf(state) ?? found;
 }
 
-/** Whether a branch that may yet win its race is at work on something of its own, in a step or not. */
+/**
+ * Whether an undecided race has a branch with no open call. Such a branch is awaiting something
+ * other than `run`, such as a plain promise. `inStep` chooses the races inside steps, or those
+ * outside.
+ */
 export function busyBranch({ races }: RunState, inStep: boolean): boolean {
   for (const race of races) {
     if (Boolean(race.scope.step) !== inStep) continue;
@@ -40,7 +48,10 @@ export function busyBranch({ races }: RunState, inStep: boolean): boolean {
   return false;
 }
 
-/** Whether a scope has steps that must end before it does, or outcomes that may lead to some. */
+/**
+ * Whether a scope has steps that must end before it does, or undelivered outcomes that may lead to
+ * more steps.
+ */
 export function hasSteps(scope: Scope): boolean {
   for (const call of scope.calls) {
     if (call.hasTicket) return true;
@@ -57,8 +68,9 @@ function waitsInside(scope: Scope): boolean {
 }
 
 /**
- * A stream that the skill has returned is work, unless it waits itself. One that has long been silent
- * may be waiting for a question from before it, which is then shown.
+ * A stream that the skill has returned counts as work, unless it has itself called a wait. After a
+ * long silence it counts as passive: it may be awaiting a question that was asked before it began,
+ * and that question can then be shown.
  */
 function streamOf({ skill, waits, activeAt, now, rules }: RunState): InFlight | undefined {
   if (skill.is !== 'streaming') return undefined;

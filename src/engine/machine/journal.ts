@@ -7,7 +7,8 @@ import type { Change, RunWrite } from '../run-store.js';
 import type { RunState } from './state.js';
 import { bookTurn } from './resources.js';
 
-// What a run logs is in its `Replay` at once, and goes to the database with the next write.
+// A run's writes. An entry is applied to the run's own view of the log at once, and goes to the
+// database with the next write.
 
 const HOLD: Next = { to: 'hold' };
 
@@ -30,8 +31,9 @@ export function outputTooLarge(limit: number): Error {
 }
 
 /**
- * A task goes back to `working` when the wait that it shows is closed. Callers also get a status when
- * their messages are read, which must not replace a question or an approval that is shown.
+ * Adds a status to the entry that closes a wait, where callers need one. If that wait was being
+ * shown, the task goes back to `working`. If the wait has read the caller's messages, a status
+ * update says so, and repeats any question or approval that is being shown.
  */
 export function withStatus({ log: { shown, shownAs } }: RunState, entry: LogEntry): LogEntry {
   if (entry.kind !== 'resolved' && entry.kind !== 'withdrawn') return entry;
@@ -41,12 +43,15 @@ export function withStatus({ log: { shown, shownAs } }: RunState, entry: LogEntr
   return { ...entry, status: statusNow('TASK_STATE_WORKING') };
 }
 
-/** The number of the write with which all that is logged so far will have been committed. */
+/** The number of the write that must commit for all the entries so far to be stored. */
 export function latestWrite({ journal }: RunState): number {
   return journal.committed + Number(Boolean(journal.sent)) + Number(Boolean(journal.pending));
 }
 
-/** The next write, which is made even with no entries. That confirms the lease. */
+/**
+ * The next write, which is created if there is none. It is sent even with no entries, as a way to
+ * confirm the lease.
+ */
 export function nextWrite(state: RunState): RunWrite {
   return (state.journal.pending ??= { entries: [], next: HOLD });
 }
@@ -70,7 +75,10 @@ export function noteCommitted({ journal, waits }: RunState): void {
   journal.committed++;
 }
 
-/** The task has been canceled. With `wasRefused`, the write that was sent has not been made. */
+/**
+ * Drops the unwritten entries that a canceled task does not keep. With `wasRefused`, the write that
+ * was sent did not commit, so its entries are among them.
+ */
 export function keepOnlyResults({ journal }: RunState, wasRefused: boolean): void {
   const unwritten = [wasRefused ? journal.sent : undefined, journal.pending];
   const all = unwritten.flatMap((write) => write?.entries ?? []);
@@ -81,7 +89,9 @@ export function keepOnlyResults({ journal }: RunState, wasRefused: boolean): voi
   journal.isCanceled = true;
 }
 
-/** Marks an artifact's latest chunk as its last. False if that chunk has already gone. */
+/**
+ * Marks an artifact's latest chunk as its last. Returns false if that chunk has already been sent.
+ */
 export function markLastChunk({ journal }: RunState, key: string): boolean {
   const entries = journal.pending?.entries ?? [];
   const index = entries.findLastIndex(({ entry }) => 'artifact' in entry && entry.key === key);

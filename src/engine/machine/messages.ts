@@ -5,9 +5,9 @@ import type { Post } from '../../store/inbox.repository.js';
 import type { Change, RunWrite, WriteResult } from '../run-store.js';
 import type { Call, NoteCall, RaceCall, Scope, StepCall, Try, WaitCall } from './calls.js';
 
-// All that goes into the machine, and all that comes out.
+// The machine's inputs, and the commands that it gives in return.
 
-/** An error, with the names of the stored failures that it is or has among its causes. */
+/** An error that was thrown. `causes` names the stored calls whose failures it is, or wraps. */
 export interface Failure {
   error: StoredError;
   causes: string[];
@@ -20,19 +20,22 @@ export interface Settled {
   scope: Try;
   result?: StepResult;
   failure?: Failure & { retryInMs?: number };
-  /** It has timed out, and its function has not returned. */
+  /** The try has timed out, and its function has not returned yet. */
   isRunning?: boolean;
 }
 
 /** An open wait whose time has come, or for which there are `posts`. */
 export interface Arrival {
   call: WaitCall | StepCall;
-  /** When that was, by the stored times. */
+  /** When the post was stored, or the wait came due. */
   at: number;
   posts?: Post[];
 }
 
-/** What a wait made of its outcome. With `again` it is still open, as after a refused answer. */
+/**
+ * The result of reading a wait's outcome. `again` means that the wait is still open, as after an
+ * answer that its schema refuses. `differs` means that a stored outcome no longer fits the code.
+ */
 export type Reading = 'fits' | 'again' | { differs: string };
 
 export type Input =
@@ -40,18 +43,23 @@ export type Input =
 
   // From the skill.
   | { is: 'call'; call: Call }
-  /** Output that takes no turn. It throws if that is past the task's limit. */
+  /** Output that is logged with no ticket. `reduce` throws if it is past `limits.outputBytes`. */
   | { is: 'output'; scope: Scope; change: Change }
-  /** Something that has happened, whatever has become of its scope. */
+  /**
+   * Entries that are logged even if their scope has closed, such as the tokens that a step used.
+   */
   | { is: 'fact'; change: Change }
   | ({ is: 'settled' } & Settled)
   /** The function of a try that timed out has returned after all. */
   | { is: 'finished'; scope: Try }
   | { is: 'branchEnded'; race: RaceCall; key: string }
-  /** It has returned a stream, and returns for good once that has ended. */
+  /** The skill has returned a stream. `returned` follows when that stream has ended. */
   | { is: 'streaming' }
   | { is: 'returned' }
-  /** `from` is a guard that said no, or anything else before the skill's own method. */
+  /**
+   * `from` is set if the error came before the skill's method was entered: from a guard, or from
+   * other code `outside`, such as a pipe or `aroundRun`.
+   */
   | { is: 'threw'; failure: Failure; from?: 'guard' | 'outside' }
   /** The stored input no longer fits the skill. */
   | { is: 'unfit'; message: string }
@@ -73,7 +81,7 @@ export type Input =
   /** There may be new posts, or the clock may have jumped. */
   | { is: 'hint' }
   | { is: 'drain' }
-  /** Its skill has been paused. */
+  /** An operator has paused the run's skill. */
   | { is: 'pause' }
   | { is: 'cancel' }
   | { is: 'handOver' | 'abandon' | 'leaseLost'; cause: AbortCause };
@@ -85,7 +93,7 @@ export type Command =
   | { do: 'refuse'; call: Call; cause: AbortCause }
   | { do: 'abort'; scope: Scope }
 
-  // For a wait. `earlier` is what the log has of it, if it was withdrawn.
+  // For a wait. `earlier` is the stored call, if the wait was opened before and then withdrawn.
   | { do: 'open'; call: WaitCall; earlier: StoredCall | undefined }
   | { do: 'consult'; arrivals: Arrival[] }
   | { do: 'read'; call: WaitCall | NoteCall; outcome: Outcome | undefined }
@@ -100,10 +108,13 @@ export type Command =
 
 /** The commands that are about the run as a whole. */
 export type RunCommand =
-  /** Call the skill; perform the undos that it has declared; give the entries of its result. */
+  /**
+   * `invoke` calls the skill, `undo` performs the undos that it has declared, and `conclude` asks
+   * for the entries that hold its result.
+   */
   | { do: 'invoke' | 'undo' | 'conclude' }
-  /** The skill is over for this run. That has given up its lease once it is `closed`. */
+  /** `leave` comes when the run begins to close, and `closed` when its lease is gone. */
   | { do: 'leave' | 'closed' }
   | { do: 'wake'; entry: LateEntry }
-  /** A call has come after the task's end. */
+  /** The skill made a call after its task had ended, and that call was not run. */
   | { do: 'reportDropped'; name: string };

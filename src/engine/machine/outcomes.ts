@@ -60,20 +60,23 @@ export function deliverNext(state: RunState): void {
   bookTurn(state);
 }
 
-/** The call has been answered, or never will be. */
+/** Removes a call from its scopes, because it has been answered or never will be. */
 export function finish(call: Call): void {
   for (let scope: Scope | undefined = call.scope; scope; scope = scope.parent) {
     scope.calls.delete(call);
   }
 }
 
-/** Logs it now, or keeps it until the replay has caught up. */
+/** Logs a change now, or holds it back until the replay has caught up. */
 function logOnceCaughtUp(state: RunState, change: Change): void {
   if (isShort(state)) checkOf(state).kept.push(change);
   else log(state, change);
 }
 
-/** Logs what has been kept, if the replay has caught up. */
+/**
+ * Logs the changes that were held back, if the replay has caught up. That also unblocks a blocked
+ * task.
+ */
 export function logKept(state: RunState): void {
   if (isShort(state) || state.rules.purpose !== 'work') return;
   if (state.log.blocked) {
@@ -86,9 +89,13 @@ export function logKept(state: RunState): void {
 }
 
 /**
- * What a retry of this try, or of the run, must forget: the stored failures that the error came of,
- * those after which nothing new began, and those that the skill had yet to be told of. If step A
- * fails and the skill falls back on step B, then A's failure was handled, and stands.
+ * The names of the outcomes that a retry of this try, or of the run, must forget:
+ *
+ * - the stored failures that caused the error;
+ * - the failures and time-outs after which the skill made no new call;
+ * - the failures that had not been delivered yet.
+ *
+ * If step A fails and the skill falls back on step B, then A's failure was handled, and is kept.
  */
 export function setbacksOf(state: RunState, scope: Scope, causes: string[]): string[] {
   const untold = [...scope.calls].filter(
@@ -103,7 +110,7 @@ export function setbacksOf(state: RunState, scope: Scope, causes: string[]): str
   ];
 }
 
-/** The skill has begun something, so it has dealt with the failures that it was given. */
+/** The skill has made a new call, so the failures that it was given before count as handled. */
 export function clearSetbacks(state: RunState, { step, branch }: Scope): void {
   for (let around = step; around; around = around.parent?.step)
     around.setbacks = around.timeOut = undefined;
@@ -112,9 +119,11 @@ export function clearSetbacks(state: RunState, { step, branch }: Scope): void {
 }
 
 /**
- * Notes an outcome that the skill may be about to throw for: a failure, or a race that a timer has
- * won, which is how a time-out is written. `lastTimer` carries that timer's name out of its branch.
- * In a plain `Promise.race` a time-out is known only as a timer that came while other calls were open.
+ * Notes an outcome that may make the skill throw, so that a retry can forget it.
+ *
+ * That is a failure, or a time-out. With `run.race`, a time-out is a race that a timer won, and
+ * `lastTimer` passes that timer's name out of its branch. With a plain `Promise.race`, all that can
+ * be seen is a timer that was delivered while other calls were open.
  */
 function noteSetback(state: RunState, call: Call, outcome: Outcome): void {
   const { name, scope } = call;
@@ -128,7 +137,8 @@ function noteSetback(state: RunState, call: Call, outcome: Outcome): void {
   const isInRace = scope.branch !== undefined && scope.branch.step === scope.step;
   const mayTimeOut = call.kind === 'timer' && !isInRace && unit.calls.size > 0;
   unit.timeOut = mayTimeOut ? name : undefined;
-  // An expiry that the skill has caught stands through an operator's retry, and not through a step's.
+  // A step's retry forgets a wait that expired inside it. An operator's retry keeps an expiry that
+  // the skill has caught.
   const hasFailed = outcome.error
     ? !hasExpired || scope.step !== undefined
     : call.isFailure?.(outcome) && !state.log.calls.get(name)?.retriedBy;
@@ -136,7 +146,10 @@ function noteSetback(state: RunState, call: Call, outcome: Outcome): void {
   if (setback !== undefined) (unit.setbacks ??= []).push(setback);
 }
 
-/** A call that was made anew has its outcome, so the steps that had followed it must be reached again. */
+/**
+ * A call that an operator replaced has an outcome again, so the replay must now reach the steps
+ * that had followed it. See `dueAfter`.
+ */
 function requireFollowers({ log: stored, root, names, rules }: RunState): void {
   if (rules.purpose !== 'work') return;
   for (const { name, dueAfter } of dueInRun(stored)) {

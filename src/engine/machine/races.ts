@@ -5,8 +5,9 @@ import { route } from './route.js';
 import { abandonBranch } from './scopes.js';
 import type { RunState } from './state.js';
 
-// Only a race's winner is stored. A replay gets its value by going through that branch again, and
-// gives the losers just what they had been given, since they may have undos to declare.
+// Only the key of a race's winner is stored. A replay gets the winner's value by running that
+// branch again. It runs the losers too, since they may declare undos, but gives them only the
+// outcomes that they had been given before they lost.
 
 export function openBranches(state: RunState, race: RaceCall): void {
   const decision = state.log.calls.get(race.name)?.outcome;
@@ -28,7 +29,8 @@ export function endBranch(state: RunState, race: RaceCall, key: string): void {
   race.winner = key;
   state.races.delete(race);
   const decision = state.log.calls.get(race.name)?.outcome;
-  // With no record of what the losers had been given, it is taken to be what they have now.
+  // A stored decision may not say what its losers had been given. They then get no more than they
+  // have got in this replay so far.
   for (const { lost } of decision && !decision.unseen ? race.branches.values() : []) {
     if (lost) lost.before = Math.min(lost.before, state.cursor + 1);
   }

@@ -59,7 +59,8 @@ function whileOpen(state: RunState, input: Input): void {
       endBranch(state, input.race, input.key);
       return admit(state, input.race);
     case 'streaming':
-      // The turn that ends here keeps the waits from before the stream apart from its own.
+      // Counting a new turn here tells the waits that the stream makes from those that were made
+      // before it.
       state.skill = { is: 'streaming', sinceTurn: ++state.turns };
       return;
     case 'returned':
@@ -88,7 +89,8 @@ function whileOpen(state: RunState, input: Input): void {
       return lookAgain(state);
     case 'written':
       noteWritten(state, input.result);
-      // A commit comes in a turn of its own, so it need not wait for another.
+      // A commit arrives in an event-loop turn of its own, so the skill has already reacted to all
+      // that it was given, and no further turn needs to be booked.
       if (!isOver(state) && state.turnsBooked === 0) takeTurn(state);
       return;
     case 'slot':
@@ -109,7 +111,7 @@ function whileOpen(state: RunState, input: Input): void {
       return;
     case 'cancel':
       if (state.rules.purpose !== 'work') return;
-      // A task that owes no undo has lost its lease with the cancel.
+      // A cancel takes the lease away, unless the task has undos.
       return state.log.undos.size > 0 ? cancel(state, false) : abandon(state, 'canceled');
     case 'handOver':
       return handOver(state, input.cause, state.tries);
@@ -119,7 +121,10 @@ function whileOpen(state: RunState, input: Input): void {
   }
 }
 
-/** The skill is over for this run. Steps may still end, and the last write has yet to be made. */
+/**
+ * Handles an input once the run is closing or closed. Steps may still end, and the last write may
+ * be yet to commit.
+ */
 function afterClose(state: RunState, input: Input): void {
   const closing = state.closing as Closing;
   noteIfLate(state, closing, input);
@@ -129,14 +134,16 @@ function afterClose(state: RunState, input: Input): void {
   if (state.phase === 'closed') return;
   if (input.is === 'fact' && closing.awaitsSteps) log(state, input.change);
   if (input.is === 'written') noteWritten(state, input.result);
-  // A run that is writing its last entries may have given up its lease itself.
+  // The run stops waiting for its steps, but is not abandoned: the lease may be missing only
+  // because its own last write has just given it up.
   if (input.is === 'handOver' || input.is === 'leaseLost') closing.awaitsSteps = false;
   if (input.is === 'abandon') abandon(state, input.cause);
 }
 
 /**
- * Output that comes after an unload is left to the next run, but its branch goes on, since it may come
- * to a call that wakes the task. A branch that only ever reports progress is left behind in the end.
+ * Resolves a call of output that comes after an unload, and logs nothing: the next run will emit
+ * it. The branch must go on, since it may come to a call that wakes the task. After
+ * `MAX_LATE_OUTPUTS`, a branch that only ever reports progress is left hanging.
  */
 function passOverOutput(state: RunState, closing: Closing, call: Call): boolean {
   if (closing.reason !== 'unloaded' || !isOutput(call) || closing.hasWoken) return false;
@@ -146,7 +153,10 @@ function passOverOutput(state: RunState, closing: Closing, call: Call): boolean 
   return true;
 }
 
-/** What a skill does after an unload wakes its task, once. After its end, that can only be reported. */
+/**
+ * Wakes the task, once, if the skill does something after its run was unloaded. A call that comes
+ * after the task has ended can only be reported.
+ */
 function noteIfLate(state: RunState, closing: Closing, input: Input): void {
   const late = state.rules.purpose === 'work' && !closing.cause ? lateKindOf(input) : undefined;
   if (!late) return;
@@ -159,7 +169,10 @@ function noteIfLate(state: RunState, closing: Closing, input: Input): void {
   state.commands.push({ do: 'wake', entry: { kind: 'late', ...late, afterMs } });
 }
 
-/** Whether this is what the last run was unloaded too soon for. */
+/**
+ * Whether this input is the one that came too late for the previous run, and that this run has
+ * stayed loaded for.
+ */
 function isAwaited({ log: { late } }: RunState, input: Input): boolean {
   const { what, name } = lateKindOf(input) ?? {};
   return input.is !== 'streaming' && what === late?.what && name === late?.name;
@@ -174,7 +187,7 @@ function noteWritten(state: RunState, result: WriteResult): void {
   else if (!isOver(state)) startCommitted(state);
 }
 
-/** Output outside a step is kept until the replay has caught up. */
+/** Logs output. Output outside any step is held back until the replay has caught up. */
 function addOutput(state: RunState, { scope, change }: Input & { is: 'output' }): void {
   if (scope.replaysOnly || scope.closedBy) return;
   state.activeAt = state.now;
@@ -188,7 +201,10 @@ function lookAgain(state: RunState): void {
   bookTurn(state);
 }
 
-/** The run's one alarm is for the earliest of its times. One that rings too soon only causes a turn. */
+/**
+ * Sets the run's one timer for the earliest time that matters to it. The timer is never moved
+ * later, since one that fires too soon only causes an extra turn.
+ */
 function setAlarm(state: RunState): void {
   if (state.phase === 'closed') return;
   const { budget, now, waits, restUntil, nextDeadline } = state;

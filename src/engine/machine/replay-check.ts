@@ -10,7 +10,7 @@ import { checkOf, isShort, type RunState } from './state.js';
 // A replay is compared with its log, call by call. `gate.ts` lets nothing new begin until every
 // stored call that can be reached has been asked for, and `rest.ts` blocks a task that never gets there.
 
-/** How many of the calls that are not stored a message names. */
+/** How many unknown calls the message of a block names. */
 const UNKNOWN_SHOWN = 3;
 
 /** The names that this run has to ask for. */
@@ -52,12 +52,17 @@ export function reach(state: RunState, call: Call): boolean {
   return true;
 }
 
-/** A loser's answers are not used, and the undos must be reached whatever else has changed. */
+/**
+ * Whether a difference in this call blocks the task. It does not in a race's loser, whose values
+ * are not used, or in an undo run, which must reach its undos whatever else has changed.
+ */
 export function isChecked({ rules }: RunState, { scope }: Call): boolean {
   return rules.purpose !== 'undo' && !scope.isInLoser;
 }
 
-/** The task blocks once the steps in flight are over. */
+/**
+ * Records that a call differs from the log. The task blocks once its steps in flight have ended.
+ */
 export function differ(
   state: RunState,
   call: Call,
@@ -69,7 +74,10 @@ export function differ(
   checkOf(state).differences.push({ call, message, remedy });
 }
 
-/** A wait with no scope may be inside any unfinished step, which a check does not enter. */
+/**
+ * A check enters no step, and a wait with no stored scope may lie inside any unfinished one. So
+ * once a check meets such a step, it no longer requires those waits.
+ */
 function excuseWhatMayBeIn({ root, log }: RunState, call: Call): void {
   if (call.is !== 'step' || call.isSealed || call.isPassive) return;
   for (const name of root.unreached ?? []) {
@@ -98,7 +106,10 @@ function differenceOf(state: RunState, stored: StoredCall, call: Call): string |
   return `was won by "${winner}", and the code now has only ${call.keys.map((key) => `"${key}"`).join(', ')}`;
 }
 
-/** Whether anything hangs on the call: a value, an open wait, votes, another task, or work that began. */
+/**
+ * Whether the code must still match this stored call, because something depends on it: a value, an
+ * open wait, votes, another task, or work that has begun.
+ */
 function isFirm({ log }: RunState, stored: StoredCall): boolean {
   if (stored.closedAs === 'replaced') return false;
   if (stored.outcome ?? stored.delegation ?? log.waits.has(stored.name)) return true;

@@ -2,7 +2,10 @@ import type { RunState } from './state.js';
 
 // What a run needs of its replica in order to go on: turns of the event loop, and a slot.
 
-/** Turns that are booked at once, so that a long replay need not wait for I/O between each two. */
+/**
+ * The most turns that are booked at once. Booking several spares a long replay a full pass of the
+ * event loop, with its I/O, between each two outcomes.
+ */
 const TURNS_AHEAD = 64;
 
 /** Makes sure that there is another turn. */
@@ -30,7 +33,10 @@ export function takeSlot(state: RunState): void {
   bookTurn(state);
 }
 
-/** `isTimed` keeps the skill's time limit running, as it does while a remote agent works. */
+/**
+ * Gives up the run's slot, and stops the clock of the skill's `timeoutMs`. With `isTimed` that
+ * clock keeps running, as it must while a remote agent works.
+ */
 export function releaseSlot(state: RunState, isTimed = false): void {
   const { budget, now } = state;
   if (budget) {

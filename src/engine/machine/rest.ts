@@ -9,7 +9,8 @@ import { hasReturned, isShort, type RunState, type Waits } from './state.js';
 import { bookTurn, releaseSlot } from './resources.js';
 import { nextToShow } from './waits.js';
 
-// What a run does when the skill has been given all that there is for it.
+// What a run does when it has nothing more to deliver: it completes, shows a question, stays
+// loaded, unloads or blocks.
 
 /** A run stays loaded for what is likely to happen within this time. No result depends on that. */
 const STAY_MS = 1000;
@@ -31,7 +32,7 @@ export function rest(state: RunState): void {
     if (state.skill.is === 'concluding') return;
     if (!hasSteps(state.root)) return conclude(state);
   }
-  // With no wait open, the skill is busy with something that is not `run`'s.
+  // With no wait open, the skill is awaiting something other than `run`, so the run keeps its slot.
   if (!flight && !state.waits?.open.size) return;
   suspendUnasked(state);
   const call = nextToShow(state);
@@ -55,7 +56,10 @@ export function stayOrUnload(state: RunState, hasShown: boolean): void {
   );
 }
 
-/** An error has left the replay short of its log, and no other branch has made up for it. */
+/**
+ * Handles an error that has kept a replay from catching up: the run is tried again later, and
+ * blocks in the end.
+ */
 export function failReplay(state: RunState, error: StoredError): void {
   if (stumble(state, error)) return;
   if (state.rules.purpose === 'undo') return undoWhatIsDeclared(state);
@@ -63,7 +67,10 @@ export function failReplay(state: RunState, error: StoredError): void {
   block(state, 'REPLAY_FAILED', { message, error, calls: divergenceOf(state).calls });
 }
 
-/** The replay is short of its log. A slow skill cannot be told from a changed one but by waiting. */
+/**
+ * Waits for a replay that has stopped advancing before it has caught up, and blocks the task after
+ * `replayGraceMs`. Only waiting can tell a slow skill from one that has changed.
+ */
 function standStill(state: RunState): void {
   const { skill, rules, check } = state;
   if (check?.unknown.length || state.held.size > 0 || skill.is !== 'working') releaseSlot(state);
@@ -72,7 +79,7 @@ function standStill(state: RunState): void {
   const ofStep = [...(check?.tries.values() ?? [])].find((settled) => settled?.failure)?.failure;
   const [round] = check?.thrownRounds ?? [];
   const error = (skill.is === 'threw' ? skill.failure : (ofStep ?? round?.threw))?.error;
-  // A replay for undos is meant to meet the error that ended the task.
+  // The replay of an undo run is expected to meet the error that ended the task.
   if (error && error.message !== state.log.ended?.error?.message) failReplay(state, error);
   else if (rules.purpose === 'undo') undoWhatIsDeclared(state);
   else block(state, 'DIVERGED', divergenceOf(state));
@@ -83,7 +90,10 @@ function undoWhatIsDeclared(state: RunState): void {
   bookTurn(state);
 }
 
-/** After a retry the skill may have taken another path. The waits that it left are kept for later. */
+/**
+ * After a retry the skill may take another path, and not ask for waits that are open in the log.
+ * Those are suspended, so that they can be continued if it asks for them later.
+ */
 function suspendUnasked(state: RunState): void {
   const { log: stored, names, rules } = state;
   if (rules.purpose !== 'work' || state.hasSuspendedUnasked) return;
@@ -102,12 +112,16 @@ function stayUntil(state: RunState, waits: Waits, hasShown: boolean): number {
   if (busyBranch(state, false)) return activeAt + STAY_MS;
   if (hasShown || !rules.mayLinger || state.isPaused) return now;
   if (waits.nextDue - now <= STAY_MS) return Math.max(waits.nextDue, now + 1);
-  // It may be waiting for the rest of a `Promise.all`, or for the next of a row of posts.
+  // The run stays for a moment if more is likely to follow: the rest of a `Promise.all`, or the
+  // next of a series of posts.
   const expectsMore = state.hasGoneOn || (waits.hasTakenPost && waits.byTopic.size > 0);
   return expectsMore && state.log.shown === undefined ? activeAt + STAY_MS : now;
 }
 
-/** The task sleeps until the earliest of its times, or until a post comes for one of its waits. */
+/**
+ * Unloads the run. The task sleeps until its earliest deadline, or until a post comes for one of
+ * its waits.
+ */
 function unload(state: RunState): void {
   const records = [...(state.waits?.open ?? [])].flatMap(
     ({ name }) => state.log.waits.get(name) ?? [],
@@ -128,7 +142,10 @@ function unload(state: RunState): void {
   close(state, { reason: 'unloaded', next });
 }
 
-/** Every kind is listed, since operators search by it. */
+/**
+ * The waits to store on the task's row: the first few, and at least one of each kind, since
+ * operators search by kind.
+ */
 function listed(records: WaitRecord[], now: number): ListedWait[] {
   const list: ListedWait[] = [];
   for (const wait of records) {

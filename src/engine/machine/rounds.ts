@@ -15,7 +15,8 @@ export function endRound(state: RunState, call: LoopCall): void {
   const { journal, log } = state;
   const ends = call.ends as NonNullable<LoopCall['ends']>;
   const { scope, round, state: packed, isDone, said } = ends;
-  // No replay would come to that failure again, so it must count now.
+  // A call in this round failed, and nothing awaited it. No replay enters a finished round, so the
+  // round is not stored: the loop gets no outcome, and fails the task.
   if (ends.hasIgnoredFailure()) return answer(state, call);
   closeScope(state, scope, 'abandoned');
   freeNames(state, scope);
@@ -37,8 +38,9 @@ export function endRound(state: RunState, call: LoopCall): void {
 }
 
 /**
- * Suspends a round that has thrown, and lets the loop throw in turn. On a replay that waits until the
- * round's other branches have asked for their stored calls, and is tried again in each turn.
+ * Suspends a round that has thrown, and lets the loop throw the same error. On a replay, the
+ * round's other branches must first reach their stored calls, so until then this is called again in
+ * each turn.
  */
 export function passOnThrow(state: RunState, call: LoopCall): void {
   const { scope } = call.threw as NonNullable<LoopCall['threw']>;

@@ -4,7 +4,10 @@ import { finish, giveTicket } from './outcomes.js';
 import { hasReturned, waitsOf, type RunState } from './state.js';
 import { bookTurn } from './resources.js';
 
-/** Sends a call where the log says: to take its outcome, to wait on, or else to begin once it may. */
+/**
+ * Routes a call by what the log has of it. With an outcome it takes a ticket, as an open wait it
+ * listens again, and otherwise it is held until `gate.ts` lets it begin.
+ */
 export function route(state: RunState, call: Call): void {
   const outcome = outcomeOf(state, call);
   if (outcome) return giveTicket(state, call, outcome.position, outcome);
@@ -23,7 +26,10 @@ export function outcomeOf(state: RunState, call: Call): Outcome | undefined {
   return call.is === 'wait' && outcome === call.refused ? undefined : outcome;
 }
 
-/** Has an open wait hear of its posts and its time. A question has neither until it is shown. */
+/**
+ * Makes an open wait listen for its posts and its deadline. A question has neither until it is
+ * shown, and is then passed here again.
+ */
 export function listen(state: RunState, call: WaitCall | StepCall): void {
   if (stopsAtReturn(state, call)) return;
   const waits = waitsOf(state);
@@ -54,8 +60,9 @@ export function stopListening(state: RunState, call: Call): void {
 }
 
 /**
- * Once the skill has returned, a branch that it left behind stops at its first wait. A race keeps its
- * timers, since one may be the time limit of a step that the task still waits for.
+ * Whether a call is left hanging because the skill has returned. A branch that outlives the skill
+ * stops at its first wait. Timers in a race go on, since one may be the time limit of a step that
+ * the task still waits for.
  */
 export function stopsAtReturn(state: RunState, call: Call): boolean {
   if (state.rules.purpose !== 'work' || !hasReturned(state)) return false;

@@ -9,8 +9,9 @@ import { finish } from './outcomes.js';
 import { stopListening } from './route.js';
 import type { Closure, RunState } from './state.js';
 
-// What opens a thing closes it. A scope that is over for good is `abandoned`: a lost branch, or a
-// step or a round that has its result. A failed try is only `suspended`, since another may follow.
+// Closing a scope calls off all that was opened inside it. A scope that is over for good is
+// `abandoned`: a lost branch, or a step or a round that has its result. A failed try is only
+// `suspended`, since another try may follow.
 
 /** Nothing more starts in the scope, and what the log has open inside it is called off. */
 export function closeScope(state: RunState, scope: Scope, how: Closure): void {
@@ -50,7 +51,10 @@ export function abort(state: RunState, scope: Scope, cause: AbortCause): void {
   state.commands.push({ do: 'abort', scope });
 }
 
-/** No call in the scope gets an outcome any more. A step in flight hears of that once it has ended. */
+/**
+ * Stops all the calls in a scope, so that none gets an outcome. A step that is running is refused
+ * only once its function has ended.
+ */
 export function stopCalls(state: RunState, scope: Scope): void {
   scope.isClosed = true;
   for (const call of scope.calls) {
@@ -65,8 +69,10 @@ export function stopCalls(state: RunState, scope: Scope): void {
 }
 
 /**
- * What a call gets that can have no outcome. Inside a step it throws, or that step would be in
- * flight for ever. Elsewhere it never settles, unless the whole run was aborted and it `mayThrow`.
+ * Handles a call that can have no outcome, because its scope has closed.
+ *
+ * Inside a running step the call throws, or that step would never end. Elsewhere it never settles,
+ * so that no `catch` runs. The exception is an aborted run, whose calls throw if they `mayThrow`.
  */
 export function refuse(state: RunState, call: Call, mayThrow = true): void {
   const { step, closedBy } = call.scope;

@@ -44,7 +44,7 @@ export function start(state: RunState): void {
   state.commands.push({ do: 'invoke' });
 }
 
-/** Throws if the call's name is taken. */
+/** Takes a call from the skill. Throws if the call's name has already been used in this run. */
 export function ask(state: RunState, call: Call): void {
   const { name, scope } = call;
   if (isOver(state) || scope.closedBy) return refuse(state, call);
@@ -81,10 +81,14 @@ export function noteReturn(state: RunState): void {
   else bookTurn(state);
 }
 
-/** An error stands once the replay has caught up, as other branches may yet make it do. */
+/**
+ * Takes an error that the skill threw. It ends the task only once the replay has caught up, which
+ * the skill's other branches may yet bring about.
+ */
 export function noteThrow(state: RunState, { failure, from }: Input & { is: 'threw' }): void {
   const { purpose } = state.rules;
-  // Nest lets providers close what a skill uses before we may drain.
+  // Nest calls `onModuleDestroy` before the drain begins, so an error during a drain may only mean
+  // that a provider has closed its connection. The run is handed over, and does not fail.
   if (state.isDraining && !isForCaller(failure.error))
     return handOver(state, 'shutdown', state.tries);
   if (state.skill.is !== 'threw') state.skill = { is: 'threw', failure };
@@ -95,7 +99,10 @@ export function noteThrow(state: RunState, { failure, from }: Input & { is: 'thr
   bookTurn(state);
 }
 
-/** What this input would be if it came after an unload, which it must not be lost to. */
+/**
+ * How to log this input if it comes after an unload. There is nothing for an input that need not
+ * wake the task.
+ */
 export function lateKindOf(input: Input): Pick<LateEntry, 'what' | 'name'> | undefined {
   switch (input.is) {
     case 'call': {
@@ -124,7 +131,7 @@ export function lateKindOf(input: Input): Pick<LateEntry, 'what' | 'name'> | und
 
 function takeName(state: RunState, call: Call): void {
   const { name, scope } = call;
-  // A race and the task around it may both come to the same undo.
+  // An undo's name may be used twice: by its race, and again when the task ends.
   if (state.names.has(name) && !(call.is === 'step' && call.undoes !== undefined)) {
     throw new Error(
       `The name "${name}" is used twice in this run. Each name must be unique: in a loop, add the item's id, or use run.loop().`,

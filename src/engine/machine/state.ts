@@ -19,11 +19,12 @@ import {
 import type { Arrival, Command, Failure, Settled } from './messages.js';
 
 /**
- * - `replaying`: the skill is being given what is stored, and then what has come due. Nothing new begins.
- * - `running`: it has caught up.
- * - `idle`: it only waits, and has given up its slot. It is still loaded, to spare a replay.
- * - `closing`: the skill is over for this run, whose last write is yet to be committed.
- * - `closed`: the lease is gone.
+ * - `replaying`: the skill is given the stored outcomes, and then those that have come due since
+ *   the last run. No new work begins.
+ * - `running`: the replay has caught up, and new calls begin.
+ * - `idle`: the run only waits, and has given up its slot. It stays in memory to spare a replay.
+ * - `closing`: the skill has ended or been stopped, and the run's last write is yet to commit.
+ * - `closed`: the lease has been given up or lost.
  */
 export type Phase = 'replaying' | 'running' | 'idle' | 'closing' | 'closed';
 
@@ -32,11 +33,14 @@ export type Closure = 'abandoned' | 'suspended';
 
 /** What all the waits of one kind have in common. */
 export interface WaitKind {
-  /** What messages call one, as in `the sleep "grace"`. */
+  /** What error messages call such a wait: `sleep`, in `the sleep "grace"`. */
   noun: string;
-  /** What it waits for, as operators are told. */
+  /** The kind's title in the operator's console. */
   title: string;
-  /** What else must be called off when one is withdrawn, by this run or from the log. */
+  /**
+   * The effects of withdrawing such a wait, such as closing an approval to votes. It gets only the
+   * stored record, since the skill may not have asked for the wait in this run.
+   */
   onWithdrawn?(wait: WaitRecord, how: Closure): Effect[];
 }
 
@@ -53,17 +57,24 @@ export interface Rules {
   timeoutMs: number | undefined;
   failsOnCrash: boolean;
   blocksOnError: boolean;
-  /** It may stay loaded only to spare itself a replay. */
+  /** The run may stay in memory for a moment when it only waits, to spare the task a replay. */
   mayLinger: boolean;
 }
 
-/** An outcome that waits for its turn. */
+/**
+ * A place in the queue of outcomes that the skill has asked for and not yet been given. See
+ * `outcomes.ts`.
+ */
 export interface Ticket {
   call: Call;
   position: number;
   outcome: Outcome | undefined;
-  /** The number of the write that must be committed first. */
+  /** The number of the write that must commit before the outcome is delivered. */
   write: number;
+  /**
+   * The wait is still turning the outcome into the skill's value, as by checking it against a
+   * schema.
+   */
   isBeingRead: boolean;
 }
 
@@ -71,62 +82,83 @@ export interface Ticket {
 export interface Journal {
   pending: RunWrite | undefined;
   sent: RunWrite | undefined;
-  /** How many have been committed. */
+  /** How many writes have been committed. */
   committed: number;
-  /** The number of the latest write that calls off a child, a remote task or an approval. */
+  /**
+   * The number of the latest write that cancels or suspends a child, a remote task or an approval.
+   * No step starts until it has committed.
+   */
   callsOff: number;
   /** The number of the latest entry in the task's log, those not yet written included. */
   seq: number;
   usedBytes: number;
-  /** The size of what has not been committed. */
+  /** The length of the JSON that has been logged and not yet committed. */
   chars: number;
-  /** The task has been canceled, and keeps only the results that its undos need. */
+  /** The task has been canceled. From now on only what `outlivesEnd` allows is logged. */
   isCanceled: boolean;
 }
 
 /** A run's view of the posts that others have left for its task. */
 export interface Inbox {
-  /** Oldest first. */
+  /** The posts on each topic, oldest first. */
   byTopic: Map<string, Post[]>;
-  /** The posts that the database may still give: those here, and those whose taking is not committed. */
+  /**
+   * The ids of the posts that the next read must skip: those in `byTopic`, and those that a wait
+   * has taken in a write that has not committed yet.
+   */
   known: Set<string>;
   /** Every post that was stored before this time is known. */
   completeAt: number;
+  /** A hint has come since the last read, so there may be new posts. */
   isStale: boolean;
   isBeingRead: boolean;
 }
 
 /** All that a run knows of its open waits. */
 export interface Waits {
-  /** Steps in a back-off are among them. */
+  /** The waits that are listening for a post or a time. A step in a back-off counts as one. */
   open: Set<WaitCall | StepCall>;
-  /** Those on each topic, and those that can be shown to the caller, oldest first. */
+  /** The open waits on each topic, and those that can be shown to the caller, oldest first. */
   byTopic: Map<string, Set<WaitCall>>;
   pauses: Set<WaitCall>;
-  /** How many are working out how to open. */
+  /** How many waits have been sent the command `open`, and have not replied yet. */
   opening: number;
   /** No open wait is due before this. */
   nextDue: number;
   inbox: Inbox;
-  /** Something may have come that the last look did not see, or could not take. */
+  /** A post or a deadline may have come that the last look did not see or could not take. */
   needsLook: boolean;
-  /** The waits that are working out what to make of their arrivals, and then what they made. */
+  /**
+   * The arrivals that have been sent out with `consult`, and then the changes that their waits
+   * replied with.
+   */
   consulting: { arrivals: Arrival[]; changes?: Change[] } | undefined;
-  /** The races in which something has come, or may have, and is not logged yet. */
+  /**
+   * The races in which a wait has got a post or come due, and that is not logged yet. No new call
+   * begins in them. It is `all` while the inbox has yet to be read.
+   */
   contested: Set<RaceCall> | 'all';
   hasTakenPost: boolean;
 }
 
-/** How far a replay has come, beyond what its scopes have `unreached`. */
+/**
+ * The state of a replay's comparison with the log. The stored calls that are still to be reached
+ * are in each scope's `unreached`.
+ */
 export interface Check {
-  /** The tries that have had stored calls to ask for, each with its result if that came too soon. */
+  /**
+   * The tries that have stored calls to reach. A try that ends before it has reached them has its
+   * result kept here, until its other branches have caught up.
+   */
   tries: Map<Try, Settled | undefined>;
-  /** The rounds that threw while they still had stored calls to ask for. */
+  /** The rounds that threw while they still had stored calls to reach. */
   thrownRounds: Set<LoopCall>;
-  /** The first calls that were asked for and are not stored. */
+  /**
+   * The first few calls that the skill asked for and the log does not have, for the error message.
+   */
   unknown: Call[];
   differences: { message: string; call?: Call; remedy?: keyof Remedies }[];
-  /** What is to be logged once it has caught up. */
+  /** Changes that are held back until the replay has caught up. */
   kept: Change[];
   reached: [string, ScopePath][];
 }
@@ -135,12 +167,13 @@ export interface Check {
 export interface Closing {
   reason: 'ended' | 'unloaded' | 'blocked' | 'interrupted';
   next: Next;
-  /** Why the skill was stopped, unless it had returned or was only waiting. */
+  /** Why the skill was aborted. There is none if it had returned, or was only waiting. */
   cause?: AbortCause;
   /** Undos or another try may follow, so the steps in flight are given time to end. */
   awaitsSteps?: boolean;
   /** The skill has done something after an unload, and the task has been woken for it. */
   hasWoken?: boolean;
+  /** How many calls of output the skill has made since the unload. */
   lateOutputs?: number;
 }
 
@@ -159,21 +192,23 @@ export interface RunState {
   /** The lease was confirmed so lately that no other replica can have the task. */
   isLeaseCertain: boolean;
   isDraining: boolean;
-  /** An operator has paused its skill, so it leaves at its next wait. */
+  /** An operator has paused the skill, so the run unloads at its next wait. */
   isPaused: boolean;
 
-  /** The names that the skill has taken. */
+  /** The names of the calls that the skill has made in this run. */
   readonly names: Set<string>;
   /** New calls that may not begin yet. */
   readonly held: Set<Call>;
   /** The tries whose functions have not returned. */
   readonly tries: Set<Try>;
-  /** No try is to start or to time out before these. */
+  /**
+   * The earliest write that a try is waiting for, and the earliest time at which a try times out.
+   */
   nextStart: number;
   nextDeadline: number;
   /** The races that have no winner yet. */
   readonly races: Set<RaceCall>;
-  /** Earliest first. */
+  /** The outcomes that are yet to be delivered, in the order of the log. */
   readonly tickets: Ticket[];
   /** The position of the latest outcome that the skill was given. */
   cursor: number;
@@ -186,10 +221,11 @@ export interface RunState {
     | { is: 'uncalled' | 'working' | 'returned' | 'concluding' }
     | { is: 'streaming'; sinceTurn: number }
     | { is: 'threw'; failure: Failure };
-  /** When it last did or got anything, and whether that was an outcome. */
+  /** When the skill last made a call or was given an outcome. */
   activeAt: number;
+  /** The skill has been given an outcome since it last began to wait. */
   hasGoneOn: boolean;
-  /** What is left of its `timeoutMs`, and since when that has been counting. */
+  /** What is left of the skill's `timeoutMs`, and since when that has been counting down. */
   budget: { leftMs: number; since: number | undefined } | undefined;
 
   hasSuspendedUnasked: boolean;
@@ -197,8 +233,9 @@ export interface RunState {
   slot: 'held' | 'released' | 'wanted';
   turns: number;
   turnsBooked: number;
-  /** When a run with nothing to do looks again, and when its one alarm rings. */
+  /** When a run with nothing to do must next check whether to unload or to block. */
   restUntil: number;
+  /** The time for which the run's one timer is set. */
   alarmAt: number;
   closing: Closing | undefined;
 }
@@ -286,11 +323,15 @@ export function checkOf(state: RunState): Check {
   });
 }
 
+/** Whether the skill has ended or been stopped for this run. */
 export function isOver({ phase }: RunState): boolean {
   return phase === 'closing' || phase === 'closed';
 }
 
-/** Whether the skill has yet to ask for a stored call, or has asked for one that differs. */
+/**
+ * Whether the replay has not caught up: the skill has yet to ask for a stored call, or has asked
+ * for one that differs from the log.
+ */
 export function isShort({ root, check }: RunState): boolean {
   return Boolean(root.unreached?.size || check?.differences.length);
 }

@@ -27,7 +27,8 @@ export function beginTry(state: RunState, call: StepCall): void {
   if (isOwedNow) {
     log(state, { entries: [{ kind: 'owed', name, scope: call.scope.path }], undo: 'owed' });
   }
-  // The debt, and the count of the tries so far, must be committed before the step can have its effect.
+  // The `owed` entry and the count of earlier tries must be committed before the step runs. After a
+  // crash the undo would otherwise be forgotten, or the step be tried too often.
   if (isOwedNow || scope.number > 1) startAfterWrite(state, scope);
   else start(state, scope);
 }
@@ -45,7 +46,10 @@ export function startCommitted(state: RunState): void {
   }
 }
 
-/** While a replay catches up, what came before a stored deadline may yet be logged first. */
+/**
+ * Times out the tries that are past their deadlines. A deadline that an earlier run stored is
+ * ignored until the replay has caught up, since a post that came before it must be logged first.
+ */
 export function timeOutTries(state: RunState): void {
   if (state.now < state.nextDeadline) return;
   state.nextDeadline = Infinity;
@@ -66,7 +70,8 @@ export function timeOutTries(state: RunState): void {
 export function settle(state: RunState, settled: Settled): void {
   const { scope, result, failure, isRunning } = settled;
   const { call } = scope;
-  // Nest lets providers close what a skill uses before we may drain.
+  // As in `noteThrow`: an error during a drain may only mean that a provider has closed its
+  // connection.
   if (failure && state.isDraining && !isForCaller(failure.error) && !isOver(state)) {
     if (!call.scope.closedBy && !scope.hasTimedOut) handOver(state, 'shutdown', state.tries);
   }
@@ -84,7 +89,10 @@ export function settle(state: RunState, settled: Settled): void {
   if (!isOver(state)) bookTurn(state);
 }
 
-/** Ends the tries that had returned before a slower branch of theirs had asked for its stored calls. */
+/**
+ * Ends the tries whose results were held back, once their slower branches have reached their stored
+ * calls.
+ */
 export function endCaughtUpTries(state: RunState): void {
   for (const [scope, settled] of state.check?.tries ?? []) {
     if (scope.unreached?.size && !scope.closedBy) continue;
@@ -94,8 +102,11 @@ export function endCaughtUpTries(state: RunState): void {
 }
 
 /**
- * A replica that was frozen must not start a step that its successor may have finished. Nor may a step
- * pay another way while the child that it replaces can still go on.
+ * Starts a try, or puts that off until a write has committed. There are two reasons to wait.
+ *
+ * - The lease is uncertain, as after a freeze, and another replica may have finished this step.
+ * - A cancel of a child is not committed yet. The step may be the fallback for that child, such as
+ *   another way to pay, and both must not go ahead.
  */
 function start(state: RunState, scope: Try): void {
   const { committed, callsOff } = state.journal;
@@ -118,7 +129,10 @@ function startAfterWrite(state: RunState, scope: Try): void {
   bookTurn(state);
 }
 
-/** A try may end sooner than an earlier one did, but not sooner than it did itself before a replay. */
+/**
+ * Whether a try that has ended still has stored calls to reach. The calls of earlier, failed tries
+ * do not count, since this try may have taken a shorter path.
+ */
 function isShortInside({ log: { calls } }: RunState, { call, unreached }: Try): boolean {
   const { triedAt = 0 } = calls.get(call.name) ?? {};
   for (const name of unreached ?? []) {
@@ -130,7 +144,8 @@ function isShortInside({ log: { calls } }: RunState, { call, unreached }: Try): 
 function endTry(state: RunState, { scope, result, failure }: Settled): void {
   const { call } = scope;
   const causes = failure ? innerCauses(state, scope, failure) : [];
-  // Or the next try would wait for the very call that took too long.
+  // The try threw after a timer won its `Promise.race`. The slow call is aborted, or the next try
+  // would wait for that very call.
   if (failure && scope.timeOut !== undefined) abort(state, scope, 'timeout');
   closeTry(state, scope, failure ? 'suspended' : 'abandoned');
   if (failure?.retryInMs !== undefined) {
@@ -149,7 +164,10 @@ function endTry(state: RunState, { scope, result, failure }: Settled): void {
   if (!isOver(state)) route(state, call);
 }
 
-/** The inner failures that another try must forget. They are worked out before its calls are stopped. */
+/**
+ * The failures inside a try that the next try must forget. Call it before the try's calls are
+ * stopped.
+ */
 function innerCauses(state: RunState, scope: Try, { causes }: Failure): string[] {
   const { calls } = state.log;
   const inside = calls.inside(scope.call.name);
@@ -160,9 +178,10 @@ function innerCauses(state: RunState, scope: Try, { causes }: Failure): string[]
   });
 }
 
-/** No replay goes inside a stored step, so the branches that a try leaves behind are stopped. */
+/** Stops the branches that a try leaves behind, since no replay enters a finished step. */
 function closeTry(state: RunState, scope: Try, how: 'suspended' | 'abandoned'): void {
-  // What a step that made no call goes on to do, such as a stream that it returned, is not cut off.
+  // A step that succeeded without calling `run` is left open, so that a stream which it returned
+  // can go on.
   const isPlain = !scope.names && scope.calls.size === 0 && !scope.unreached && how === 'abandoned';
   if (isPlain) return;
   closeScope(state, scope, how);
@@ -170,22 +189,30 @@ function closeTry(state: RunState, scope: Try, how: 'suspended' | 'abandoned'): 
     state.root.unreached?.delete(name);
 }
 
-/** A result that is past the limit is a failure, but no reason to repeat the work. */
+/**
+ * Logs a step's result. One that is past `limits.outputBytes` is logged as a failure, with no
+ * further try.
+ */
 function logResult(state: RunState, scope: Try, result: StepResult = {}): void {
   const entries = [entryOf(scope, result)];
   if (scope.call.undoes !== undefined) return log(state, { entries });
   if (logWithinLimit(state, { entries })) return;
   const error = toStoredError(outputTooLarge(state.rules.outputBytes));
   if (!scope.call.isSealed) return log(state, { entries: [entryOf(scope, { error })] });
-  // A transaction has committed by now. As a failure it would be repeated, and never undone.
+  // A transaction has committed by now. Logged as a failure, it would be repeated by a retry and
+  // never undone. So its result is logged, and the task fails.
   log(state, { entries });
   if (!isOver(state)) fail(state, { error, causes: [] });
 }
 
-/** The work was done, so it is stored for an undo or a later try, though nobody waits for it now. */
+/**
+ * Stores the result of a try that ended after its scope had closed. Nobody awaits it now, but the
+ * work was done, and an undo or a later try needs to know.
+ */
 function keepResultOfStopped(state: RunState, scope: Try, result: StepResult): void {
   const { name, hasUndo } = scope.call;
-  // What a step returns after catching its own cut-off is of use only to its undo.
+  // If a call inside the step was refused, the result may come from a `catch`, and is not the real
+  // one. Only an undo has a use for it.
   if ((scope.wasCutOff && !hasUndo) || state.log.calls.get(name)?.outcome) return;
   const isOvertaken =
     state.log.waits.has(name) || [...state.tries].some((other) => other.call.name === name);

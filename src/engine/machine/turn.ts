@@ -11,9 +11,11 @@ import { bookTurn } from './resources.js';
 import type { StoredError } from '../../log/entries.js';
 
 /**
- * One turn of the event loop, by which the skill has reacted to all that it was given. The stages go
- * in order, and the first that gives the skill or a wait something to do ends the turn. Only a turn
- * with nothing to do sends a write, so that what belongs together is written together.
+ * Called once the event loop has turned, and so the skill has reacted to all that it was given.
+ *
+ * The stages run in order. The first that gives the skill or a wait something to react to ends the
+ * turn, and books another. Only a turn with nothing to react to sends a write, so that entries
+ * which belong together are committed together.
  */
 export function takeTurn(state: RunState): void {
   state.turns++;
@@ -57,11 +59,15 @@ function checkReplay(state: RunState): void {
   if (state.skill.is === 'threw') failOrBlock(state, state.skill.failure);
 }
 
-/** A replay takes nothing before it has been given all that is stored. */
+/**
+ * Takes posts and deadlines for the open waits. A replay does so only after it has been given all
+ * the stored outcomes.
+ */
 function lookForArrivals(state: RunState): void {
   if (state.phase === 'replaying') {
     if (firstTicket(state)) return;
-    // A race that the stored outcomes have decided, and waits that may be due as they open, go first.
+    // First decide the races that the stored outcomes have ended, and open the waits that may be
+    // due at once. Either can change which wait should get a post.
     admitHeld(state);
     if (firstTicket(state) || state.waits?.opening) return;
   }
@@ -75,7 +81,7 @@ function catchUp(state: RunState): void {
   if (purpose === 'check') return endCheck(state);
   state.phase = state.slot === 'held' ? 'running' : 'idle';
   if (purpose === 'undo') state.commands.push({ do: 'undo' });
-  // What was put off during the replay.
+  // Stored deadlines of steps, and hints of new posts, were ignored during the replay.
   if (state.tries.size > 0) state.nextDeadline = 0;
   if (state.waits?.inbox.isStale && state.waits.byTopic.size > 0) state.waits.needsLook = true;
   timeOutTries(state);

@@ -25,7 +25,10 @@ export function beginWait(state: RunState, call: WaitCall): void {
   state.commands.push({ do: 'open', call, earlier });
 }
 
-/** The change logs that the wait is open, or its outcome at once, or for a question nothing yet. */
+/**
+ * Takes a wait's reply to `open`. The change holds a `waiting` entry, or the outcome if there is
+ * one at once. A question's is empty, since it is logged only when it is shown.
+ */
 export function opened(state: RunState, call: WaitCall, change: Change): void {
   waitsOf(state).opening--;
   bookTurn(state);
@@ -41,12 +44,18 @@ export function opened(state: RunState, call: WaitCall, change: Change): void {
   else listen(state, call);
 }
 
-/** A wait that cannot open logs that, or a replay would take it for a new call. */
+/**
+ * The change for a wait that could not open. The error is logged, or a replay would take the wait
+ * for a new call.
+ */
 export function failed({ name }: WaitCall, thrown: unknown): Change {
   return { entries: [{ kind: 'resolved', name, error: toStoredError(thrown) }] };
 }
 
-/** Questions are shown one at a time: the oldest, unless one must be asked again. */
+/**
+ * The wait to show to the caller next. Questions are shown one at a time and before any notice:
+ * first one that must be asked again, and otherwise the oldest.
+ */
 export function nextToShow({ waits, log: stored }: RunState): WaitCall | undefined {
   if (!waits?.pauses.size) return undefined;
   if (stored.waits.get(stored.shown as string)?.kind === 'question') return undefined;
@@ -56,7 +65,10 @@ export function nextToShow({ waits, log: stored }: RunState): WaitCall | undefin
   return question ?? (stored.shown === undefined ? pauses[0] : undefined);
 }
 
-/** False if that was past the task's limit, and has failed it. */
+/**
+ * Logs that a wait is shown. Returns false if that entry was past `limits.outputBytes`, which fails
+ * the task.
+ */
 export function show(state: RunState, call: WaitCall, entry: LogEntry): boolean {
   if (!logWithinLimit(state, { entries: [withOrigin(call, entry)] })) {
     failForSize(state);
@@ -80,7 +92,11 @@ export function noteReading(state: RunState, call: WaitCall | NoteCall, reading:
   else finish(call);
 }
 
-/** If the answer had been accepted, as erased credentials were, what followed it must wait too. */
+/**
+ * Opens a question again. Its answer may have been accepted before, as with credentials that have
+ * since been erased. The replay then cannot reach the calls that followed it, so those become
+ * optional.
+ */
 function askAgain(state: RunState, call: WaitCall): void {
   const { calls } = state.log;
   const stored = calls.get(call.name);

@@ -1,7 +1,10 @@
 import type { OutputOrigin } from '../../log/entries.js';
 import type { Scope } from '../machine/calls.js';
 
-/** The innermost loop around a scope, whose next round makes the output here a thing of the past. */
+/**
+ * Where output in this scope is given. The loop is recorded so that the output can be dropped from
+ * memory when its round ends.
+ */
 export function originOf({ path }: Scope): OutputOrigin {
   return { loop: path.findLast(([, part]) => typeof part === 'number')?.[0] };
 }

@@ -21,13 +21,16 @@ const UNNAMED = 'loose:';
 type Keyed = Extract<LogEntry, { kind: 'artifact' | 'progress' | 'labeled' }>;
 
 /**
- * Writes a run's progress, labels and artifacts, but for those that an earlier run committed. These calls
- * have no names, so each is known by a key made of what it says.
+ * Writes a run's progress, labels and artifacts, except those that an earlier run has committed.
+ * These calls have no names, so each is recognised by a key that is made from its content.
  *
- * A skill may word its output differently on a replay, as when it includes the time. So until a replay
- * has caught up, it takes an unknown progress message or unnamed artifact for a known one in other
- * words, and skips it. It skips no more artifacts than are stored: if a known one turns up beyond that
- * count, a skipped one was new, from a parallel branch, and is written then.
+ * A skill may word its output differently on a replay, as when it includes the time. So until a
+ * replay has caught up, an unknown progress message or unnamed artifact is taken for a stored one
+ * in other words, and is skipped.
+ *
+ * That guess can be wrong for an artifact from a parallel branch. So no more artifacts are skipped
+ * than are stored. If a stored one turns up after that count is used up, one of the skipped ones
+ * must have been new, and it is written then.
  */
 export class Output {
   readonly streams: TextStreams;
@@ -56,9 +59,11 @@ export class Output {
   }
 
   /**
-   * A stored call is not written again, unless this run has since given one of its keys another
-   * value. An unknown call in a run that is repeating itself leaves alone the keys that later entries
-   * set. Either way a label ends with the value that the skill gave it last.
+   * Sets labels so that each ends with the value that the skill gave it last.
+   *
+   * A call that is stored is not written again, unless this run has since given one of its keys
+   * another value. An unknown call during a replay leaves alone the keys that later entries have
+   * set.
    */
   async label(given: unknown): Promise<void> {
     const { scope, log, state } = this.run;
@@ -85,7 +90,7 @@ export class Output {
     const isUnnamed = name === undefined && !scope.step;
     const key = (isUnnamed ? UNNAMED : '') + keyOf(scope, 'artifact', name ?? artifact.parts);
     const past = log.output.artifacts.get(key);
-    // A step's next try writes over the artifacts of its last.
+    // A step's next try overwrites the artifacts of its failed try.
     const isGiven =
       past &&
       !past.isOutdated &&
@@ -119,7 +124,10 @@ export class Output {
     return { kind: 'artifact', key: RESULT_KEY, artifact, lastChunk: true };
   }
 
-  /** Output never waits for a replay, whose stored calls may lie behind it. */
+  /**
+   * Logs output. During a replay that has not caught up, the call resolves at once: the stored
+   * calls that the replay must reach may come after it, so waiting would be a deadlock.
+   */
   private write(scope: Scope, given: Keyed, effects?: Effect[]): Promise<void> | undefined {
     const { run } = this;
     const isEarly = isShort(run.state) || isInShortStep(scope) || scope.replaysOnly;
@@ -154,7 +162,10 @@ export class Output {
     return position <= this.run.state.storedLength;
   }
 
-  /** Whether it was given in the present tries of the steps around, and not in one that has failed. */
+  /**
+   * Whether the output at this position came from the present tries of the steps around it, and not
+   * from a failed one.
+   */
   private isCurrent({ step }: Scope, position: number): boolean {
     if (!step) return true;
     const { triedAt = 0 } = this.run.log.calls.get(step.call.name) ?? {};

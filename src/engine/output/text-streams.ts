@@ -25,8 +25,8 @@ export class TextStreams {
   constructor(private readonly run: Driver) {}
 
   /**
-   * After a wait, text that repeats what was committed is passed over. After a crash, or if it
-   * differs, the artifact starts again.
+   * Streams chunks into an artifact. On a replay after a wait, text that repeats what was committed
+   * is skipped. After a crash, or if the text differs, the artifact starts again.
    */
   async stream(target: StreamTarget, source: TextChunks): Promise<void> {
     const { run } = this;
@@ -59,7 +59,7 @@ export class TextStreams {
       known = '';
       return repeats ? emit(chunk.slice(overlap.length), true) : emit(repeated + chunk, false);
     });
-    // This run's text stopped short of what callers were shown.
+    // This run's text is shorter than what callers have been shown, so the artifact is replaced.
     if (known ? length < known.length : past && length === 0)
       await emit(known.slice(0, length), false);
     if (staysOpen || !isOpen || run.hasStopped(scope)) return;
@@ -68,7 +68,10 @@ export class TextStreams {
       add({ ...chunkOf(target, scope, artifactId, '', true), lastChunk: true });
   }
 
-  /** The entries that make an artifact's text this. `isLast` also marks its end. */
+  /**
+   * The entries that bring an artifact's text to `text`. With `isLast` they also mark its last
+   * chunk.
+   */
   mirror(target: StreamTarget, scope: Scope, text: string, isLast: boolean): ArtifactEntry[] {
     const past = this.run.log.output.artifacts.get(target.key);
     if (!past && !text) return [];

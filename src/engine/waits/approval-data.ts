@@ -8,7 +8,8 @@ import type { Judgement } from '../../log/entries.js';
 import type { JsonObject } from '../../protocol/model.js';
 import type { Read } from './wait.js';
 
-// The data of an approval that has a schema. That schema lives in the skill, so only a run can judge.
+// The data in the votes of an approval that has a schema. The schema exists only in the skill's
+// code, so only a run can check that data.
 
 /**
  * Keywords that are wording, or that a new version of the schema's library may spell differently. A
@@ -17,10 +18,11 @@ import type { Read } from './wait.js';
 const UNCOMPARED = new Set(['$schema', '$comment', 'title', 'description', 'pattern']);
 
 /**
- * What is wrong with a vote's data, or else the data as its voters are to see it. Where it can be,
- * that is what the skill will get, with defaults filled in and unknown fields dropped, so that two
- * spellings of the same thing agree. Where the schema converts it, as from euros to cents, it is the
- * data as it was sent.
+ * Checks a vote's data, and gives either what is wrong with it or the data to show to voters.
+ *
+ * Where possible that is the schema's output, with defaults filled in and unknown fields dropped,
+ * so that two spellings of the same thing agree. If the schema converts values, as from euros to
+ * cents, it is the data as it was sent.
  */
 export async function judge(schema: Schema, sent: unknown): Promise<Judgement> {
   const checked = await check(schema, sent);
@@ -33,7 +35,10 @@ export async function judge(schema: Schema, sent: unknown): Promise<Judgement> {
   return { data: isDeepStrictEqual(await check(schema, made), checked) ? made : sent };
 }
 
-/** The decision with its data as the schema gives it, unless the schema is not the one that was voted by. */
+/**
+ * The decision for the skill, with its data passed through the schema. It `differs` if a deploy has
+ * changed the schema so that the approved data no longer fits.
+ */
 export async function readDecision(
   stored: ApprovalResult,
   schema: Schema | undefined,
@@ -59,7 +64,7 @@ function check(schema: Schema, data: unknown): Promise<Checked> {
   return checkReadings(schema, [asStored(data)]);
 }
 
-/** It is undefined for a value that JSON cannot hold, such as a `Map`. */
+/** The value as JSON, or `undefined` if JSON cannot hold it, as with a `Map`. */
 function jsonOf(value: unknown): unknown {
   try {
     return JSON.parse(JSON.stringify(asJson(value, 'The data')));

@@ -67,7 +67,8 @@ export function approval(
   const { prompt, schema, expiresInMs, compare } = options;
   const payload = asJson(options.payload ?? {}, `The payload of the approval "${name}"`);
   const form = schema && jsonSchemaOf(schema);
-  // Once it is decided the form is of no more use, and it is enough that the data still fits.
+  // The schema is compared only while the approval is open. After the decision it is enough that
+  // the data still fits.
   const isDecided = log.calls.get(name)?.outcome !== undefined;
   const asks = asksOf({ payload, prompt, ...(!isDecided && { schema: outlineOf(form) }) });
   const opened = (): Opened => log.calls.get(name)?.wait?.details as Opened;
@@ -93,7 +94,7 @@ export function approval(
     };
   }
 
-  /** What the voters saw, where the log does not say. */
+  /** Compares the call with the approval's row, for an approval whose `asks` are not in the log. */
   async function differenceInRow(): Promise<string | undefined> {
     const row = log.calls.get(name)?.asks ? undefined : await store.approval(opened().approvalId);
     const shown = row && {
@@ -112,7 +113,7 @@ export function approval(
     compare,
     async open(earlier) {
       if (!earlier?.wait || earlier.closedAs !== 'suspended') return openAnew();
-      // The votes so far are kept only for what they were given to.
+      // The votes so far are kept only if the approval still asks for the same thing.
       const differs = earlier.asks
         ? differenceIn(earlier.asks, asks, compare)
         : await differenceInRow();
@@ -139,7 +140,10 @@ export function approval(
         taken: [id],
       };
     },
-    /** The row has the last word, so that a vote which was taken is never overruled by the deadline. */
+    /**
+     * The approval's row decides, so that the deadline never overrules a vote that was accepted in
+     * time.
+     */
     async expire() {
       await run.flushed();
       const value = await store.expireApproval(opened().approvalId);
@@ -167,7 +171,10 @@ function checkApproval(name: string, options: RunApprovalOptions): void {
     checkDuration(`"expiresInMs" of the approval "${name}"`, options.expiresInMs);
 }
 
-/** Throws if it could never be decided, or not by the people who are meant. */
+/**
+ * The approval's policy. Throws if the approval could never be decided, or not by the people who
+ * are meant.
+ */
 function checkedPolicy(
   { approvals }: RunHost,
   caller: Caller,

@@ -14,8 +14,8 @@ interface Due extends Pick<ApprovalNotice, 'reason' | 'approvers'> {
 }
 
 /**
- * For a `notify` that threw. It has no upper limit, so a year of failures adds only some forty tries
- * to the task's log.
+ * The back-off for a `notify` that threw. It has no upper limit, so a year of failures adds only
+ * some forty tries to the task's log.
  */
 const BACKOFF: Backoff = { firstMs: 1000, factor: 1.5 };
 
@@ -36,7 +36,8 @@ export async function sendNotices(
     return check;
   };
   for (const { reason, approvers, afterMs } of scheduleOf(options)) {
-    // With the end of the id, since a retry may open the approval anew under the same name.
+    // The key includes the end of the approval's id, since a retry may open a new approval under
+    // the same name.
     const key = `${reason}${reason === 'reminder' ? `:${afterMs}` : ''}:${id.slice(-8)}`;
     const at = new Date(Math.ceil(Date.parse(openedAt) + afterMs));
     if (afterMs > 0)

@@ -23,11 +23,14 @@ export const QUESTION: WaitKind = { noun: 'question', title: 'Question' };
 export interface QuestionOptions extends SuspendOptions {
   name: string;
   state: 'TASK_STATE_INPUT_REQUIRED' | 'TASK_STATE_AUTH_REQUIRED';
-  /** Set for another agent's question. It is shown in place of `schema`'s, and that agent judges. */
+  /**
+   * Set if the question is another agent's. This is shown in place of `schema`, and that agent
+   * checks the answer.
+   */
   resumeSchema?: JsonObject;
   /** Why that agent refused the last answer. Its prompt already says so. */
   refusedBelow?: string;
-  /** That agent has `approverScopes` for it, which a remote one does not name. */
+  /** That agent demands `approverScopes` for the answer. A remote agent does not say which. */
   isForApproversBelow?: boolean;
 }
 
@@ -47,7 +50,10 @@ export function question(run: Driver, options: QuestionOptions): Wait<Reply> {
   /** Why the latest answer did not fit, until the question has been shown again. */
   let refusal: string | undefined;
 
-  /** One that is shown again, after a refused answer or a block, keeps its id and its deadline. */
+  /**
+   * A question that is shown again, after a refused answer or a block, keeps its id and its
+   * deadline.
+   */
   function suspensionToShow(): Suspension {
     if (refusal !== undefined) return { ...lastShown(), refusal };
     if (run.log.waits.has(name)) return lastShown();

@@ -12,7 +12,10 @@ import { resolved, waiting, type Wait } from './wait.js';
 
 export const SIGNAL: WaitKind = { noun: 'wait for a signal', title: 'Signal' };
 
-/** Each opening of the wait stores its schema, so a larger one is left out. */
+/**
+ * The largest schema that is stored for an operator's form. It is limited because each opening of
+ * the wait stores it.
+ */
 const SHOWN_SCHEMA_CHARS = 8192;
 
 /** `run.waitForSignal`. */
@@ -53,7 +56,11 @@ export function signal(
         details: { topic, ...shownSchema(schema) },
       });
     },
-    /** A signal behind some that do not fit is left for the next look, since a timer may lie between. */
+    /**
+     * Takes the first signal if it fits the schema, and otherwise skips those that do not. A
+     * fitting signal behind them is left for the next look, since a timer may have come due before
+     * it.
+     */
     async receive(posts) {
       const entries: LogEntry[] = [];
       const passed: string[] = [];
@@ -77,7 +84,10 @@ export function signal(
   };
 }
 
-/** The schema for an operator's form. It is text, since the filter `waitsFor` searches a wait's JSON for its kind. */
+/**
+ * The schema for an operator's form. It is stored as text, because the filter `waitsFor` searches a
+ * wait's JSON for a `kind`, and must not find one inside the schema.
+ */
 function shownSchema(schema: SignalOptions['schema']): { schema?: string } {
   const json = schema && JSON.stringify(jsonSchemaOf(schema));
   return json && json.length <= SHOWN_SCHEMA_CHARS ? { schema: json } : {};

@@ -8,7 +8,10 @@ import type { WaitCall } from '../machine/calls.js';
 import { failed } from '../machine/waits.js';
 import type { Change } from '../run-store.js';
 
-/** What a wait makes of its outcome: a value, or that it is still open, or that it no longer fits. */
+/**
+ * The result of reading a wait's outcome: the skill's value, `again` if the wait is still open, or
+ * how the outcome differs from what the code now expects.
+ */
 export type Read<T> = { value: T } | 'again' | { differs: string };
 
 type Traits = Pick<
@@ -33,31 +36,37 @@ type Traits = Pick<
  */
 export interface Wait<T> extends Traits {
   kind: string;
-  /** Gives a `waiting` entry, or its outcome at once. `earlier` is given if it has been withdrawn. */
+  /**
+   * Gives a `waiting` entry, or the wait's outcome if it has one at once. `earlier` is the stored
+   * call, if the wait was opened before and then withdrawn.
+   */
   open(earlier: StoredCall | undefined): Change | Promise<Change>;
   /**
-   * These posts have come on its topic, oldest first, and it has passed over none of them. The change
-   * may not be stored after all, so making it must have no effect.
+   * Says what to log for the posts on the wait's topic that it has not skipped, oldest first. The
+   * change may be thrown away, as when another branch wins the race, so this must have no side
+   * effect.
    */
   receive?(posts: Post[]): Change | Promise<Change>;
-  /** Its time has come. */
+  /** Says what to log when the wait comes due. */
   expire?(): Change | Promise<Change>;
   /** The value for the skill, on the first run and on each replay. A stored error never gets here. */
   read?(outcome: Outcome): Read<T> | Promise<Read<T>>;
-  /** For one with a `pause`: the entry that shows it to the caller. */
+  /** For a wait with a `pause`: the entry that shows it to the caller. */
   show?(): LogEntry;
-  /** Runs beside it for as long as it is open. */
+  /** Code that runs beside the wait for as long as that is open. */
   sideBranch?(): Promise<void>;
 }
 
 export function waitFor<T>(run: Driver, wait: Wait<T>): CallPromise<T> {
-  // It may open in a later turn, and a child must still be made in the trace of its call.
+  // The wait may open in a later turn. It keeps the call's async context, so that a child is made
+  // in the call's trace.
   const context = new KeptContext();
   context.keep();
   let value: T;
   const opened = (change: Change): void => run.tell({ is: 'opened', call, change });
   const refused = (error: unknown): void => opened(failed(call, error));
-  // V8 gives an object that begins with a spread a shape of its own, which slows all that reads it.
+  // The fields are copied one by one. V8 gives an object that begins with a spread a hidden class
+  // of its own, which slows all the code that reads it.
   const call: WaitCall & Behaviour<T> = {
     is: 'wait',
     scope: run.scope,
