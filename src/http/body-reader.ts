@@ -1,4 +1,4 @@
-import type { IncomingHttpHeaders, IncomingMessage as Request } from 'node:http';
+import type { IncomingHttpHeaders, IncomingMessage as Request, ServerResponse } from 'node:http';
 import { Injectable, RequestMethod } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import { parse as parseContentType } from 'content-type';
@@ -15,6 +15,7 @@ import {
 import { RoutePaths } from '../lib/route-paths.js';
 import { A2AError } from '../protocol/errors.js';
 import { checkDepth } from '../tasks/admission/json-depth.js';
+import { useHashTables } from './hash-tables.js';
 import { whenAdapterIsSet } from './when-adapter-is-set.js';
 
 type Next = () => void;
@@ -71,8 +72,11 @@ export class BodyReader {
           next();
         });
       } else {
-        adapter?.use((request: Request, _: unknown, next: Next) => {
-          if (this.isOwn(request.method, request.url ?? '')) hideBody(request.headers);
+        adapter?.use((request: Request, response: ServerResponse, next: Next) => {
+          if (this.isOwn(request.method, request.url ?? '')) {
+            useHashTables(request, response);
+            hideBody(request.headers);
+          }
           next();
         });
       }
