@@ -35,11 +35,16 @@ export class Postgres {
     private readonly bin: string,
     private readonly folder: string,
     private readonly settings: Record<string, string | number>,
+    private readonly detached: boolean,
   ) {
     this.url = `postgres://postgres@127.0.0.1:${settings.port}/postgres`;
   }
 
-  static async create(settings: Record<string, string | number> = {}): Promise<Postgres> {
+  /** A `detached` server does not get the terminal's Ctrl-C. */
+  static async create(
+    settings: Record<string, string | number> = {},
+    { detached = false } = {},
+  ): Promise<Postgres> {
     const bin = findPostgres();
     if (!bin) throw new Error('Postgres is not installed: initdb is not on the PATH.');
     const folder = mkdtempSync(join(tmpdir(), 'nest-a2a-pg-'));
@@ -57,13 +62,18 @@ export class Postgres {
       '--no-sync',
     ];
     await promisify(execFile)(join(bin, 'initdb'), args, { ...NOBODY, cwd: folder });
-    const postgres = new Postgres(bin, folder, {
-      port: await freePort(),
-      listen_addresses: '127.0.0.1',
-      unix_socket_directories: '',
-      max_connections: 300,
-      ...settings,
-    });
+    const postgres = new Postgres(
+      bin,
+      folder,
+      {
+        port: await freePort(),
+        listen_addresses: '127.0.0.1',
+        unix_socket_directories: '',
+        max_connections: 300,
+        ...settings,
+      },
+      detached,
+    );
     await postgres.start();
     return postgres;
   }
@@ -81,6 +91,7 @@ export class Postgres {
       ...NOBODY,
       cwd: this.folder,
       stdio: 'ignore',
+      detached: this.detached,
     });
     this.server = server;
     while (!(await this.isReady())) {

@@ -1,9 +1,9 @@
 import { ContentCipher } from '../../src/store/encryption/content-cipher.js';
 import { EntryCodec } from '../../src/store/task/entry-codec.js';
-import { ENCRYPTION_KEY } from './encryption-key.js';
+import { ENCRYPTION_KEY, NEXT_ENCRYPTION_KEY } from './encryption-key.js';
 
 const codec = new EntryCodec(
-  new ContentCipher({ options: { encryptionKey: ENCRYPTION_KEY } } as any),
+  new ContentCipher({ options: { encryptionKey: [ENCRYPTION_KEY, NEXT_ENCRYPTION_KEY] } } as any),
 );
 
 /** The column of `event` that `entryOf` takes. */

@@ -29,7 +29,7 @@ export class Cluster {
     writeFileSync(join(this.folder, 'notes'), '');
   }
 
-  /** Takes the module's options, beside `http`, `port`, `deployed`, `agents`, `build` and `env`. */
+  /** Takes the module's options, beside `http`, `port`, `deployed`, `agents`, `build`, `env` and `detached`. */
   async start(name, own: any = {}) {
     const {
       http,
@@ -38,6 +38,7 @@ export class Cluster {
       agents,
       build = built,
       env: more,
+      detached,
       ...given
     } = { ...this.shared, ...own };
     const options = {
@@ -56,7 +57,7 @@ export class Cluster {
     const settings = { name, folder: this.folder, http, port, deployed, agents: module, options };
     const env = { ...more, REPLICA: JSON.stringify(settings) };
     const file = build('test/support/replicas/replica.ts');
-    const starting = startProgram(file, env, /(?<=^ready )\S+(?=\n)/m);
+    const starting = startProgram(file, env, /(?<=^ready )\S+(?=\n)/m, { detached });
     this.starts.push(starting.catch(() => undefined));
     const program = await starting;
     const token = options.admin && 'caller';

@@ -9,8 +9,11 @@ import { settings } from './settings.js';
 if (isHostile) spoilTypeParsers([pg.types.builtins.TEXT]);
 
 const { options, http = true, port = 0, agents } = settings;
-// With an admin API, a token is its holder's id.
-const verify = (id) => ({ id, scopes: id === 'operator' ? ['admin'] : [] });
+// With an admin API, a token is its holder's id, after their tenant and a slash if they have one.
+function verify(token) {
+  const [id, tenant] = token.split('/').reverse();
+  return { id, scopes: id === 'operator' ? ['admin'] : [], ...(tenant && { claims: { tenant } }) };
+}
 if (options.admin) options.auth = { verify };
 const { providers, imports = [], aroundRun, middleware } = await import(agents);
 if (aroundRun) options.aroundRun = aroundRun;
