@@ -11,12 +11,12 @@ import { CallPromise } from './call-promise.js';
 import { Failures } from './failures.js';
 import type { Call, Scope, Try } from './machine/calls.js';
 import { latestWrite } from './machine/journal.js';
-import type { Command, Input, Reading, RunCommand } from './machine/messages.js';
+import type { Command, Input, Reading, RunCommand } from './machine/inputs-and-commands.js';
 import { reduce } from './machine/reduce.js';
 import { isOver, type RunState } from './machine/state.js';
 import type { RunHost, Slot } from './run-host.js';
 import type { Change, RunStore } from './run-store.js';
-import { Signals } from './signals.js';
+import { AbortSignals } from './abort-signals.js';
 
 /** The code behind a call, which the machine knows only as data. A call has those that fit its kind. */
 export interface Behaviour<T> {
@@ -53,7 +53,7 @@ export class Driver {
    * in it.
    */
   readonly context = new KeptContext();
-  private madeSignals: Signals | undefined;
+  private madeSignals: AbortSignals | undefined;
   private madeFailures: Failures | undefined;
   private alarm: NodeJS.Timeout | undefined;
   /** How many characters this run has in the replica's write buffer. */
@@ -72,8 +72,8 @@ export class Driver {
     this.log = state.log;
   }
 
-  get signals(): Signals {
-    return (this.madeSignals ??= new Signals());
+  get signals(): AbortSignals {
+    return (this.madeSignals ??= new AbortSignals());
   }
 
   get failures(): Failures {
@@ -88,8 +88,8 @@ export class Driver {
   /** The scope of a new call. Throws where `run` may not be called. */
   get scope(): Scope {
     const scope = this.callingScope;
-    const { isSealed, name, undoes } = scope.step?.call ?? {};
-    if (!isSealed) return scope;
+    const { forbidsCalls, name, undoes } = scope.step?.call ?? {};
+    if (!forbidsCalls) return scope;
     throw new Error(
       `run cannot be called inside "${undoes ?? name}", which is a transaction or an undo. Call it before or after.`,
     );

@@ -9,7 +9,7 @@ import { isTerminal } from '../protocol/task-state.js';
 import type { TaskRow } from '../store/task/task-row.js';
 import { Driver } from './driver.js';
 import { invoke } from './invoke.js';
-import type { RunCommand } from './machine/messages.js';
+import type { RunCommand } from './machine/inputs-and-commands.js';
 import { createState, isOver, type Closing } from './machine/state.js';
 import type { RunHost, Slot } from './run-host.js';
 import type { RunStore } from './run-store.js';
@@ -68,7 +68,7 @@ export class Execution {
       failsOnCrash: onCrash === 'fail',
       blocksOnError: onError === 'block',
       // A loaded run counts against its skill's `concurrency`, and can be hit by a crash.
-      mayLinger: !concurrency && onCrash !== 'fail' && !host.onLateWake,
+      mayStayLoaded: !concurrency && onCrash !== 'fail' && !host.onLateWake,
     } as const;
     const state = createState(rules, log, task.seq);
     this.opened = openingOf(log);
@@ -118,12 +118,12 @@ export class Execution {
     const unreached = (this.driver.state.root.unreached ??= new Set()).add(NO_CALL);
     void work.then(() => {
       unreached.delete(NO_CALL);
-      this.check();
+      this.hint();
     }, this.driver.fail);
   }
 
   /** There may be new posts, or the clock may have jumped. */
-  check(): void {
+  hint(): void {
     this.driver.tell({ is: 'hint' });
   }
 

@@ -3,7 +3,7 @@ import { fromStoredError, toStoredError, type ErrorClasses } from '../lib/stored
 import type { StoredError } from '../log/entries.js';
 import type { CallPromise } from './call-promise.js';
 import type { Scope } from './machine/calls.js';
-import type { Failure } from './machine/messages.js';
+import type { Failure } from './machine/inputs-and-commands.js';
 import { catchStray, isStray } from './stray-rejections.js';
 
 /** The errors that a run has given its skill, and what the skill has done with them. */

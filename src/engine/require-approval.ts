@@ -5,7 +5,7 @@ import { TaskRejectedError } from '../api/skill-errors.js';
 import type { SkillRun } from '../api/skill-run.js';
 import { pack } from '../lib/stored-value.js';
 
-class Approval {
+class ApprovalAnswer {
   @IsBoolean() approved!: boolean;
   @IsOptional() @IsString() reason?: string;
 }
@@ -31,7 +31,7 @@ export async function askApproval(
         approverScopes,
         expiresInMs,
         compare,
-        schema: Approval,
+        schema: ApprovalAnswer,
       });
   if (approved) return;
   throw new TaskRejectedError(reason ? `Approval was denied: ${reason}` : 'Approval was denied.');

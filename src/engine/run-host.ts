@@ -8,7 +8,7 @@ import type { Clock } from '../lib/clock.js';
 import type { ErrorClasses } from '../lib/stored-error.js';
 import type { Judgement, LateEntry } from '../log/entries.js';
 import type { SkillRef } from '../store/task/task-row.js';
-import type { RunMemory, WriteBuffer } from './write-buffer.js';
+import type { HeapShare, WriteBuffer } from './write-buffer.js';
 
 /** A run's place among those that its replica works on at once. */
 export interface Slot {
@@ -16,7 +16,7 @@ export interface Slot {
    * The run's share of the heap. Without it, a large result waits only for room in the write
    * buffer.
    */
-  memory?: RunMemory;
+  memory?: HeapShare;
   release(): void;
   /** Resolves once the run has a place again. */
   acquire(): Promise<void>;

@@ -36,14 +36,14 @@ export type Effect =
   | { type: 'label'; labels: Label[] }
   /** Has the run look at a child again, as it does when the child posts. */
   | { type: 'checkChild'; topic: string }
-  | { type: 'answerChild'; id: string; topic: string; answer: Answer; secret?: Secret }
+  | { type: 'answerChild'; id: string; topic: string; answer: Answer; secret?: CredentialAnswer }
   | ({ type: 'followRemote' } & RemoteWatch)
   | { type: 'openApproval'; approval: NewApproval }
   | { type: 'withdrawApproval'; name: string }
   | { type: 'cancelRemote'; delegation: string };
 
 /** The answer to a `requireAuth`, which is kept apart from the log. */
-export interface Secret {
+export interface CredentialAnswer {
   suspensionId: string;
   message: Message;
 }

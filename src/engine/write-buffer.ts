@@ -1,7 +1,7 @@
 import { deferred, type Deferred } from '../lib/deferred.js';
 
 /** A run's share of its replica's heap. */
-export interface RunMemory {
+export interface HeapShare {
   isShort(): boolean;
   /** Resolves once the run may hold so much more. */
   roomFor(bytes: number): Promise<void>;
@@ -36,7 +36,7 @@ export class WriteBuffer {
    * the heap, into a `Buffer`. That frees memory only if `holder` has the one reference to it. The
    * value comes back parsed from its JSON.
    */
-  async setAside(holder: { value?: unknown }, memory?: RunMemory): Promise<void> {
+  async setAside(holder: { value?: unknown }, memory?: HeapShare): Promise<void> {
     const bytes = bytesIfLarge(holder);
     if (!bytes) return;
     holder.value = undefined;

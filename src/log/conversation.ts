@@ -17,7 +17,7 @@ type Log = readonly LogEntry[];
  * A message or an artifact in a conversation. Its `parts` may be empty, as those of a progress
  * message are. It is listed all the same, because an edit may name it as the place to cut.
  */
-interface Said extends Keyed {
+interface Utterance extends Keyed {
   role: ConversationTurn['role'];
   parts: () => Part[];
 }
@@ -30,14 +30,14 @@ interface Said extends Keyed {
  * was replaced is left out. So is a stream that is still being written or was cut off.
  */
 export function turnsOf(logs: readonly Log[], next?: Message): ConversationTurn[] {
-  return standing(logs, next)
+  return afterEdits(logs, next)
     .map(({ role, parts }) => ({ role, content: parts().map(describe).join('\n') }))
     .filter(({ content }) => !isBlank(content));
 }
 
 /** The logs that still have a part in the conversation, after its edits. */
 export function withoutReplaced<T extends Log>(logs: readonly T[], next?: Message): T[] {
-  const ids = new Set(standing(logs, next).map(({ taskId }) => taskId));
+  const ids = new Set(afterEdits(logs, next).map(({ taskId }) => taskId));
   return logs.filter((log) => ids.has(taskIdOf(log)));
 }
 
@@ -47,8 +47,8 @@ export function withoutReplaced<T extends Log>(logs: readonly T[], next?: Messag
  */
 export function replacedAmong<T extends Log>(logs: readonly T[], next?: Message): T[] {
   const kept = new Map<string, number>();
-  for (const { taskId } of standing(logs, next)) kept.set(taskId, (kept.get(taskId) ?? 0) + 1);
-  return logs.filter((log) => (kept.get(taskIdOf(log)) ?? 0) < saidIn(log).length);
+  for (const { taskId } of afterEdits(logs, next)) kept.set(taskId, (kept.get(taskId) ?? 0) + 1);
+  return logs.filter((log) => (kept.get(taskIdOf(log)) ?? 0) < utterancesIn(log).length);
 }
 
 /**
@@ -62,26 +62,26 @@ export function replacedBefore(logs: readonly Log[], next?: Message): string | u
   return earliest && logs[0] && earliest < taskIdOf(logs[0]) ? earliest : undefined;
 }
 
-function standing(logs: readonly Log[], next: Message | undefined): Said[] {
-  const all: Said[] = [];
+function afterEdits(logs: readonly Log[], next: Message | undefined): Utterance[] {
+  const all: Utterance[] = [];
   const cutFor = (message: Message | undefined): void => {
     const cut = message && noteOf(message)?.replaces;
     if (cut) all.length = countBefore(all, cut);
   };
   for (const log of logs) {
     cutFor(openingOf(log).message);
-    for (const said of saidIn(log)) all.push(said);
+    for (const said of utterancesIn(log)) all.push(said);
   }
   cutFor(next);
   return all;
 }
 
-function saidIn(log: Log): Said[] {
+function utterancesIn(log: Log): Utterance[] {
   const taskId = taskIdOf(log);
   const artifacts = new Map<string, Artifact>();
   const unfinished = new Set<string>();
-  const all: Said[] = [];
-  const add = (role: Said['role'], key: string, parts: Said['parts']): void =>
+  const all: Utterance[] = [];
+  const add = (role: Utterance['role'], key: string, parts: Utterance['parts']): void =>
     void all.push({ taskId, key, role, parts });
   // An unread message that started another task is counted in that task, and not in this one.
   const handedOn = new Set(

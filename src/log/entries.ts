@@ -26,7 +26,7 @@ export type ScopePath = [call: string, part?: string | number][];
 export type Asks = Record<string, string>;
 
 /** Where in the skill a call was made, and what it asked. A replay is compared with both. */
-export interface Origin {
+export interface CallOrigin {
   scope?: ScopePath;
   asks?: Asks;
 }
@@ -144,7 +144,7 @@ export interface AnsweredEntry extends Answer {
  * A question is shown to the caller. This entry also opens the question's wait, since nobody can
  * answer a question before it is shown.
  */
-export interface SuspendedEntry extends Origin {
+export interface SuspendedEntry extends CallOrigin {
   kind: 'suspended';
   status: TaskStatus;
   suspension: Suspension;
@@ -164,7 +164,7 @@ export interface ArtifactEntry extends OutputOrigin {
   mergedBytes?: number;
 }
 
-export interface StepEntry extends Origin, Packed {
+export interface StepEntry extends CallOrigin, Packed {
   kind: 'step';
   name: string;
   error?: StoredError;
@@ -175,7 +175,7 @@ export interface StepEntry extends Origin, Packed {
   tries: number;
 }
 
-export interface DelegatedEntry extends Origin {
+export interface DelegatedEntry extends CallOrigin {
   kind: 'delegated';
   name: string;
   /** The name of the step that sent the message, if that is not the delegation's name. */
@@ -269,13 +269,13 @@ export interface RetriedEntry extends Remedies {
 }
 
 /** A round of a loop has ended. Its value is the next round's state, or the loop's result. */
-export interface LoopedEntry extends Origin, Packed {
+export interface LoopedEntry extends CallOrigin, Packed {
   kind: 'looped';
   name: string;
   round: number;
   isDone?: true;
   /** The round's last answer, which later rounds see as `run.lastMessage`. */
-  said?: Said;
+  said?: SentMessage;
   /**
    * This entry's own number in the log, and that of the previous `looped` entry. See
    * `live-spans.ts`.
@@ -290,7 +290,7 @@ export interface LoopedEntry extends Origin, Packed {
 }
 
 /** A message, and who sent it. */
-export interface Said {
+export interface SentMessage {
   message: Message;
   by: Caller;
 }
@@ -346,9 +346,9 @@ type StepsEntry =
   | DelegatedEntry
   | LoopedEntry
   /** A step with an undo is about to start. */
-  | ({ kind: 'owed'; name: string } & Origin)
+  | ({ kind: 'owed'; name: string } & CallOrigin)
   /** A step was unfinished when its run left. With `until`, its try times out then. */
-  | ({ kind: 'began'; name: string; until?: string } & Origin)
+  | ({ kind: 'began'; name: string; until?: string } & CallOrigin)
   /** A try of a step has failed. The next try begins at `until`. */
   | ({
       kind: 'tried';
@@ -357,13 +357,13 @@ type StepsEntry =
       error: StoredError;
       forget?: string[];
       until: string;
-    } & Origin)
+    } & CallOrigin)
   | { kind: 'undone'; name: string; tries: number; error?: StoredError }
   /**
    * The branch `key` has won a race. `unseen` names the outcomes and the output that the losers had
    * logged and not yet been given, which a replay must not give them either.
    */
-  | ({ kind: 'raced'; name: string; key: string; unseen?: string[] } & Origin)
+  | ({ kind: 'raced'; name: string; key: string; unseen?: string[] } & CallOrigin)
   | { kind: 'patched'; name: string; value: boolean }
   /**
    * A replay reached calls that were optional, or reached them in other scopes than the log had.
@@ -376,7 +376,7 @@ type StepsEntry =
  * caller, since the task then goes back to `working`.
  */
 type WaitsEntry =
-  | ({ kind: 'waiting'; wait: WaitRecord } & Origin)
+  | ({ kind: 'waiting'; wait: WaitRecord } & CallOrigin)
   /**
    * A wait has its outcome. If the wait ended as soon as it was asked for, there is no `waiting`
    * entry before this one, so this one holds its origin, and its kind in `of`.
@@ -397,7 +397,7 @@ type WaitsEntry =
        * that telling the caller of the read messages does not hide the question.
        */
       standing?: TaskStatus;
-    } & Origin)
+    } & CallOrigin)
   /**
    * A wait has been called off. With `suspended`, a later try that asks for the same wait continues
    * it, with its deadline and its votes.

@@ -4,7 +4,7 @@ import type { BlockCode, LogEntry, StoredError } from './entries.js';
 // Groups failed and blocked tasks by their cause, so that operators can see and retry them
 // together.
 
-export interface Failure {
+export interface FailureCause {
   /** The call that failed, or that differs. */
   step?: string;
   blocked?: BlockCode;
@@ -23,7 +23,7 @@ const PARTICULARS = /\b(?:status|code|HTTP):? \d{3}\b|([\w.-]*[\d@][\w.@-]*)/gi;
  * The failure that an entry stands for, if any. A failed child has none, and nor has a task that is
  * blocked by its parent's failure: the parent's failure stands for them.
  */
-export function failureOf(entry: LogEntry, isChild: boolean): Failure | undefined {
+export function failureOf(entry: LogEntry, isChild: boolean): FailureCause | undefined {
   if (entry.kind === 'ended' && entry.status.state === 'TASK_STATE_FAILED' && !isChild) {
     return { step: entry.forget?.[0], error: entry.error };
   }

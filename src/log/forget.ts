@@ -69,7 +69,7 @@ export function accept(
   for (const call of named(excuses)) Object.assign(call, { isOptional: true, dueAfter: undefined });
   for (const call of named(keeps)) call.isTrusted = true;
   const replaced = named(replaces);
-  if (from === undefined) putOffStepsAfter(log, replaced);
+  if (from === undefined) deferStepsAfter(log, replaced);
   excuseAfter(log, replaced);
   if (from !== undefined) log.output.outdate(log.calls.get(from)?.position ?? Infinity);
   for (const call of replaced) {
@@ -107,7 +107,7 @@ export function suspendAll(log: Replay): void {
  * again. An `accept` excuses just the calls that its block named. If the step has been renamed too,
  * the task must block again, and not do the step's work twice.
  */
-function putOffStepsAfter(log: Replay, replaced: StoredCall[]): void {
+function deferStepsAfter(log: Replay, replaced: StoredCall[]): void {
   const answered = replaced.filter(({ outcome }) => outcome);
   const from = firstOutcomeOf(answered);
   for (const call of answered) call.hasFollowers = true;

@@ -4,8 +4,8 @@ interface Span {
   after: number;
   upto: number;
   /** Who needs the whole span, and who needs only its last entry. */
-  needers: Set<string>;
-  lastNeeders: Set<string>;
+  dependents: Set<string>;
+  lastEntryDependents: Set<string>;
 }
 
 /**
@@ -20,36 +20,41 @@ export class LiveSpans {
   /** The number of the latest `looped` entry, or 0. */
   latest = 0;
   private readonly spans = new Set<Span>();
-  private readonly byNeeder = new Map<string, Span[]>();
+  private readonly byDependent = new Map<string, Span[]>();
   private open = new Set<string>();
 
   /**
    * Notes who needs the entry that is being added: a loop by its name, the task as `''`, or a key
    * such as `@label:order`, which needs the entry that last set that label.
    */
-  need(needer: string): void {
-    this.open.add(needer);
+  need(dependent: string): void {
+    this.open.add(dependent);
   }
 
   /** Notes that none of the entries so far is needed under this name any longer. */
-  release(needer: string): void {
-    this.open.delete(needer);
-    for (const span of this.byNeeder.get(needer) ?? []) {
-      span.needers.delete(needer);
-      span.lastNeeders.delete(needer);
-      if (span.needers.size + span.lastNeeders.size === 0) this.spans.delete(span);
+  release(dependent: string): void {
+    this.open.delete(dependent);
+    for (const span of this.byDependent.get(dependent) ?? []) {
+      span.dependents.delete(dependent);
+      span.lastEntryDependents.delete(dependent);
+      if (span.dependents.size + span.lastEntryDependents.size === 0) this.spans.delete(span);
     }
-    this.byNeeder.delete(needer);
+    this.byDependent.delete(dependent);
   }
 
   /** Ends the open span with a `looped` entry, and says who needs that entry itself. */
-  close({ after, seq }: LoopedEntry, needers: string[]): void {
-    const span = { after, upto: seq, needers: this.open, lastNeeders: new Set(needers) };
+  close({ after, seq }: LoopedEntry, dependents: string[]): void {
+    const span = {
+      after,
+      upto: seq,
+      dependents: this.open,
+      lastEntryDependents: new Set(dependents),
+    };
     this.spans.add(span);
-    for (const needer of [...span.needers, ...needers]) {
-      const spans = this.byNeeder.get(needer);
+    for (const dependent of [...span.dependents, ...dependents]) {
+      const spans = this.byDependent.get(dependent);
       if (spans) spans.push(span);
-      else this.byNeeder.set(needer, [span]);
+      else this.byDependent.set(dependent, [span]);
     }
     this.open = new Set();
     this.latest = seq;
@@ -58,8 +63,8 @@ export class LiveSpans {
   /** The needed spans, oldest first, with adjacent ones joined. The last one has no end. */
   list(): LogSpan[] {
     const list: LogSpan[] = [];
-    for (const { after, upto, needers } of this.spans) {
-      const from = needers.size > 0 ? after : upto - 1;
+    for (const { after, upto, dependents } of this.spans) {
+      const from = dependents.size > 0 ? after : upto - 1;
       const previous = list.at(-1);
       if (previous?.[1] === from) previous[1] = upto;
       else list.push([from, upto]);

@@ -17,7 +17,7 @@ interface PastArtifact {
   isOutdated: boolean;
 }
 
-type Keyed = OutputOrigin & { key: string };
+type KeyedOutput = OutputOrigin & { key: string };
 
 /** What callers have been shown of a task, by the keys under which its runs emit it. */
 export class OutputHistory {
@@ -41,11 +41,11 @@ export class OutputHistory {
     this.unsettled.add(past);
   }
 
-  addProgress(entry: Keyed, position: number): void {
+  addProgress(entry: KeyedOutput, position: number): void {
     if (!this.progress.has(entry.key)) this.progress.set(entry.key, this.place(entry, position));
   }
 
-  addLabels(entry: Keyed & { labels: Label[] }, position: number): void {
+  addLabels(entry: KeyedOutput & { labels: Label[] }, position: number): void {
     this.addProgress(entry, position);
     for (const [name, value] of entry.labels) this.labels.set(name, { value, position });
   }
@@ -75,7 +75,7 @@ export class OutputHistory {
     this.keysByLoop.delete(loop);
   }
 
-  private place({ key, loop, isKept }: Keyed, position: number): number {
+  private place({ key, loop, isKept }: KeyedOutput, position: number): number {
     if (loop) this.keysByLoop.set(loop, (this.keysByLoop.get(loop) ?? new Set<string>()).add(key));
     return isKept ? 0 : position;
   }

@@ -9,8 +9,8 @@ import type {
   LateEntry,
   LogEntry,
   LoopedEntry,
-  Origin,
-  Said,
+  CallOrigin,
+  SentMessage,
   StoredError,
   SuspendedEntry,
   WaitRecord,
@@ -26,7 +26,7 @@ import {
   patchName,
   StoredCalls,
   undoName,
-  type Delegation,
+  type DelegatedTask,
   type Outcome,
   type StoredCall,
 } from './stored-calls.js';
@@ -38,7 +38,7 @@ export interface Undo {
   error?: StoredError;
 }
 
-const NO_ORIGIN: Origin = {};
+const NO_ORIGIN: CallOrigin = {};
 
 /**
  * Names for `LiveSpans`: the task itself, which needs an entry for good, and `run.lastMessage`,
@@ -57,7 +57,7 @@ export class Replay {
   /** The questions that have an answer, oldest first. */
   readonly answers = new Map<string, StoredCall>();
   /** The latest answer in a round that has ended. */
-  said: (Said & { position: number }) | undefined;
+  said: (SentMessage & { position: number }) | undefined;
   /** The name of the wait that the task's status shows. */
   shown: string | undefined;
   /** The status with which that wait was shown. */
@@ -68,7 +68,7 @@ export class Replay {
   /** The latest entry of each conversation that is kept with a remote agent. */
   readonly conversations = new Map<string, ConversedEntry>();
   /** The children, by their ids. Those of rounds that have ended are left out. */
-  readonly children = new Map<string, Delegation>();
+  readonly children = new Map<string, DelegatedTask>();
   /** The undos by their steps' names, in the order in which those steps began. */
   readonly undos = new Map<string, Undo & { hasBegun?: boolean }>();
   readonly attempts = new Attempts();
@@ -80,7 +80,7 @@ export class Replay {
   late: LateEntry | undefined;
   stumbled: Extract<LogEntry, { kind: 'stumbled' }> | undefined;
 
-  private readonly remoteTasks = new Map<string, Delegation>();
+  private readonly remoteTasks = new Map<string, DelegatedTask>();
   private previous: LogEntry['kind'] | undefined;
 
   constructor(log: readonly LogEntry[]) {
@@ -270,7 +270,7 @@ export class Replay {
     }
   }
 
-  private touch(name: string, kind?: string, origin: Origin = NO_ORIGIN): StoredCall {
+  private touch(name: string, kind?: string, origin: CallOrigin = NO_ORIGIN): StoredCall {
     return this.needed(this.calls.touch(name, kind, origin, this.length));
   }
 

@@ -4,7 +4,7 @@ import type {
   AnsweredEntry,
   Asks,
   LoggedMessage,
-  Origin,
+  CallOrigin,
   ScopePath,
   StoredError,
   SuspendedEntry,
@@ -31,7 +31,7 @@ export interface Outcome extends Packed {
 }
 
 /** A task that a call has made, of this app or remote. */
-export interface Delegation {
+export interface DelegatedTask {
   name: string;
   taskId: string;
   isChild: boolean;
@@ -80,7 +80,7 @@ export interface StoredCall {
   closedAs?: 'abandoned' | 'suspended' | 'replaced';
   /** For a question: the entry that last showed it. */
   asked?: SuspendedEntry;
-  delegation?: Delegation;
+  delegation?: DelegatedTask;
   /** For a delegation whose task failed: who has asked for it to be tried again. */
   retriedBy?: 'operator' | 'step';
 
@@ -125,7 +125,7 @@ export class StoredCalls {
   /**
    * Finds or adds the call that the entry at this position is about, and makes it required again.
    */
-  touch(name: string, kind: string | undefined, origin: Origin, position: number): StoredCall {
+  touch(name: string, kind: string | undefined, origin: CallOrigin, position: number): StoredCall {
     let call = this.byName.get(name);
     if (!call) {
       call = { name, position, isOptional: false, tries: 0, triedAt: 0, failures: 0 };

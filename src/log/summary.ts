@@ -20,7 +20,7 @@ export interface Work {
 }
 
 /** The open question or the error of a task, from the entry that has its present status. */
-export function standingOf(entry?: LogEntry): { question?: Question; error?: StoredError } {
+export function questionOrErrorOf(entry?: LogEntry): { question?: Question; error?: StoredError } {
   if (entry?.kind === 'suspended') return { question: questionOf(entry) };
   return entry?.kind === 'ended' || entry?.kind === 'blocked' ? { error: entry.error } : {};
 }

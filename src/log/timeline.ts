@@ -59,7 +59,7 @@ export interface Particulars extends Partial<StepView> {
   labels?: Record<string, string>;
 }
 
-export function particularsOf(entry: LogEntry): Particulars {
+export function entryDetailsOf(entry: LogEntry): Particulars {
   switch (entry.kind) {
     case 'opened':
       return { by: entry.caller.id, message: entry.message };

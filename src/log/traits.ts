@@ -4,7 +4,7 @@ import { messagesIn, receiptOf } from './messages.js';
 // What the rest of the code needs to know of a single entry.
 
 /** Whether the entry counts against `limits.outputBytes`. */
-export function isOutput({ kind }: LogEntry): boolean {
+export function countsAsOutput({ kind }: LogEntry): boolean {
   return kind !== 'opened' && kind !== 'answered';
 }
 
@@ -16,7 +16,7 @@ export function outputBytesOf(log: readonly LogEntry[]): number {
   const rest = counted ? log.slice(log.lastIndexOf(counted)) : log;
   return rest.reduce(
     (sum, entry) => sum + (entry.kind === 'artifact' ? (entry.mergedBytes ?? 0) : 0),
-    (counted?.bytes ?? 0) + Buffer.byteLength(JSON.stringify(rest.filter(isOutput))),
+    (counted?.bytes ?? 0) + Buffer.byteLength(JSON.stringify(rest.filter(countsAsOutput))),
   );
 }
 

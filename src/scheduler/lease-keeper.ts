@@ -45,7 +45,7 @@ export class LeaseKeeper {
     );
     for (const run of runs) {
       this.ticksUnrenewed.delete(run);
-      if (run.execution.isListening) run.execution.check();
+      if (run.execution.isListening) run.execution.hint();
     }
     for (const { lease, state, isKept } of lost) {
       const execution = this.runner.runs.get(lease)?.execution;

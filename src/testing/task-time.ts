@@ -56,7 +56,7 @@ export class TaskTime {
       const stepMs = Math.min(leftMs, Math.max(Math.ceil(untilNext), 1));
       this.clock.shiftMs += stepMs;
       leftMs -= stepMs;
-      for (const { execution } of this.module.get(Runner).runs.values()) execution.check();
+      for (const { execution } of this.module.get(Runner).runs.values()) execution.hint();
       this.wakeDue();
       await this.settle(stuck, Infinity);
       if (leftMs <= 0) return;

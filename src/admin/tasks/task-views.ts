@@ -2,8 +2,8 @@ import { openingOf, statusOf, type LogEntry } from '../../log/entries.js';
 import { messagesIn, receiptOf } from '../../log/messages.js';
 import { Replay, type Undo } from '../../log/replay.js';
 import { snapshotOf } from '../../log/snapshot.js';
-import { standingOf, workOf } from '../../log/summary.js';
-import { particularsOf, waitOf, waitWithSchemaOf } from '../../log/timeline.js';
+import { questionOrErrorOf, workOf } from '../../log/summary.js';
+import { entryDetailsOf, waitOf, waitWithSchemaOf } from '../../log/timeline.js';
 import { usageOf, type UsageBelow } from '../../log/usage.js';
 import { receiptsOf } from '../../protocol/receipts.js';
 import { isTerminal } from '../../protocol/task-state.js';
@@ -34,7 +34,7 @@ export function summaryOf(task: BriefTask): TaskSummary {
     queued: queueOf(task),
     blocked: blockViewOf(task),
     undo: task.undo ?? undefined,
-    ...standingOf(task.last),
+    ...questionOrErrorOf(task.last),
     refusal: refusalOf(task.last),
     decryptionError: task.decryptionError,
   };
@@ -71,7 +71,7 @@ export function eventOf({ seq, at, entry }: TimedEvent): EventView {
   const { state, message } = statusOf(entry) ?? {};
   const kind = unconfirmedIn(entry) === undefined ? entry.kind : 'delivered';
   const block = entry.kind === 'blocked' ? { code: entry.code, reason: entry.message } : {};
-  const particulars = { ...particularsOf(entry), ...block, refusal: refusalOf(entry) };
+  const particulars = { ...entryDetailsOf(entry), ...block, refusal: refusalOf(entry) };
   const receipts = messagesIn(entry).map(receiptOf);
   const messages = receipts.length > 0 ? receipts : undefined;
   return { seq, at: at.toISOString(), kind, state, message, messages, ...particulars };

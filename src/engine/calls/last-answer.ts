@@ -1,5 +1,5 @@
 import { asStored } from '../../lib/as-stored.js';
-import type { Said } from '../../log/entries.js';
+import type { SentMessage } from '../../log/entries.js';
 import type { Driver } from '../driver.js';
 
 const PASSED_UP = /^(.*):question:\d+$/s;
@@ -11,11 +11,11 @@ export class LastAnswer {
 
   constructor(
     private readonly run: Driver,
-    private said: Said,
+    private said: SentMessage,
   ) {}
 
   /** The skill is being given this answer. */
-  set({ message, by }: Said): void {
+  set({ message, by }: SentMessage): void {
     this.said = { message, by };
     this.position = this.run.state.cursor;
   }
@@ -24,7 +24,7 @@ export class LastAnswer {
    * The latest answer. A replay skips the questions inside finished steps and rounds, so their
    * answers are found in the log, and count once the replay has passed their position.
    */
-  get(): Said {
+  get(): SentMessage {
     const { log, state } = this.run;
     const skipped = [...log.answers.values()].flatMap(({ name, outcome }) => {
       const { answer, verdict, position = 0 } = outcome ?? {};

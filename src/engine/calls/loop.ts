@@ -4,7 +4,7 @@ import { pack, unpack, type Packed } from '../../lib/stored-value.js';
 import type { Outcome } from '../../log/stored-calls.js';
 import type { Driver } from '../driver.js';
 import { Scope, type LoopCall } from '../machine/calls.js';
-import { describe } from '../waits/deadline.js';
+import { describeValue } from '../waits/deadline.js';
 import type { LastAnswer } from './last-answer.js';
 
 interface RoundResult {
@@ -73,7 +73,8 @@ export async function loop(
  */
 function refuseOpenWait(round: Scope): void {
   for (const call of round.calls) {
-    if (call.is !== 'wait' || call.soleOn === undefined || call.scope.unit !== round) continue;
+    if (call.is !== 'wait' || call.exclusiveTopic === undefined || call.scope.unit !== round)
+      continue;
     throw new Error(
       `The wait "${call.name}" is still open at the end of its round, and would take a ${call.kind} that is meant for the next. If it lost a Promise.race, use run.race(), which withdraws its losers.`,
     );
@@ -87,6 +88,6 @@ function endsLoop(name: string, result: unknown): boolean {
   if (has('done') !== has('next')) return has('done');
   if (!has('done') && 'done' in given !== 'next' in given) return 'done' in given;
   throw new TypeError(
-    `A round of the loop "${name}" must return either { next } or { done }, and returned ${describe(result)}.`,
+    `A round of the loop "${name}" must return either { next } or { done }, and returned ${describeValue(result)}.`,
   );
 }

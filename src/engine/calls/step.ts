@@ -10,9 +10,9 @@ import type { Outcome } from '../../log/stored-calls.js';
 import type { CallPromise } from '../call-promise.js';
 import type { Behaviour, Driver } from '../driver.js';
 import type { Scope, StepCall, Try } from '../machine/calls.js';
-import type { Settled, StepResult } from '../machine/messages.js';
+import type { Settled, StepResult } from '../machine/inputs-and-commands.js';
 import type { Change } from '../run-store.js';
-import { checkDuration, describe, MAX_MS } from '../waits/deadline.js';
+import { checkDuration, describeValue, MAX_MS } from '../waits/deadline.js';
 
 const BACKOFF_MS = 200;
 const MAX_BACKOFF_MS = 30_000;
@@ -37,13 +37,13 @@ export function step(run: Driver, spec: StepSpec, scope: Scope = run.scope): Cal
 export function triesOf(
   name: string,
   { retries = 0, backoffMs = BACKOFF_MS, timeoutMs }: StepOptions,
-  isWorthRetrying: (error: unknown) => boolean = isNoVerdict,
+  isWorthRetrying: (error: unknown) => boolean = isRetryable,
 ): Pick<StepSpec, 'retryInMs' | 'timeoutMs'> {
   if (backoffMs !== BACKOFF_MS) checkDuration(`"backoffMs" of the step "${name}"`, backoffMs);
   if (timeoutMs !== undefined) checkDuration(`"timeoutMs" of the step "${name}"`, timeoutMs);
   if (timeoutMs !== undefined && timeoutMs <= 0) {
     throw new TypeError(
-      `"timeoutMs" of the step "${name}" must be more than 0, and is ${describe(timeoutMs)}.`,
+      `"timeoutMs" of the step "${name}" must be more than 0, and is ${describeValue(timeoutMs)}.`,
     );
   }
   const retryInMs = (error: unknown, tries: number): number | undefined => {
@@ -73,7 +73,7 @@ class Step implements StepCall, Behaviour<unknown> {
   readonly isFailure: StepCall['isFailure'];
   readonly hasUndo: boolean | undefined;
   readonly undoes: string | undefined;
-  readonly isSealed: boolean | undefined;
+  readonly forbidsCalls: boolean | undefined;
   readonly isPassive: boolean | undefined;
   readonly isDispensable: boolean | undefined;
   hasTicket = false;
@@ -91,7 +91,7 @@ class Step implements StepCall, Behaviour<unknown> {
     readonly scope: Scope,
   ) {
     ({ name: this.name, asks: this.asks, isOwn: this.isOwn, isFailure: this.isFailure } = spec);
-    ({ hasUndo: this.hasUndo, undoes: this.undoes, isSealed: this.isSealed } = spec);
+    ({ hasUndo: this.hasUndo, undoes: this.undoes, forbidsCalls: this.forbidsCalls } = spec);
     ({ isPassive: this.isPassive, isDispensable: this.isDispensable } = spec);
     if (!run.log.calls.get(spec.name)?.outcome) this.context.keep();
   }
@@ -188,7 +188,7 @@ class Step implements StepCall, Behaviour<unknown> {
  * Whether an error is worth another try. A skill throws `TaskRejectedError` and `TaskFailedError`
  * on purpose, so those are not.
  */
-function isNoVerdict(error: unknown): boolean {
+function isRetryable(error: unknown): boolean {
   const isVerdict = error instanceof TaskRejectedError || error instanceof TaskFailedError;
   return !isVerdict && !isFinal(error);
 }

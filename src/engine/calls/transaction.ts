@@ -48,7 +48,7 @@ export function transaction(
   return step(run, {
     name,
     ...triesOf(name, options),
-    isSealed: true,
+    forbidsCalls: true,
     hasUndo: options.undo !== undefined,
     work(context) {
       const packed = async (tx: unknown, client?: TransactionClient): Promise<Packed> => {

@@ -86,7 +86,7 @@ export class Undos {
       name: undoName(name),
       undoes: name,
       isOwn: true,
-      isSealed: true,
+      forbidsCalls: true,
       get timeoutMs() {
         return actions.get(name)?.timeoutMs;
       },

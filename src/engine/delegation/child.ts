@@ -7,7 +7,7 @@ import { toStoredError } from '../../lib/stored-error.js';
 import type { LogEntry, ParentLink } from '../../log/entries.js';
 import { answerTopic, modelMark, shownQuestion, verdictOfPost } from '../../log/questions.js';
 import { snapshotOf } from '../../log/snapshot.js';
-import type { Delegation, Outcome } from '../../log/stored-calls.js';
+import type { DelegatedTask, Outcome } from '../../log/stored-calls.js';
 import type { Part, Task } from '../../protocol/model.js';
 import { isSettled } from '../../protocol/task-state.js';
 import { childTopic } from '../../store/inbox.repository.js';
@@ -17,20 +17,20 @@ import type { TextStreams } from '../output/text-streams.js';
 import type { Change, Effect } from '../run-store.js';
 import { resolved, waitFor, waiting, type Wait } from '../waits/wait.js';
 import {
-  fromStored,
-  toStored,
+  fromStoredTurn,
+  toStoredTurn,
   verdictEntries,
   type Delegate,
   type Failed,
   type PassedDown,
-  type Request,
+  type DelegationRequest,
   type Turn,
 } from './delegate.js';
 import { joined, relayTarget } from './relay-text.js';
 
 export const CHILD: WaitKind = { noun: 'delegation', title: 'Child task' };
 
-interface ChildCall extends Request {
+interface ChildCall extends DelegationRequest {
   agent: Type | string;
   parts: Part[];
   /** The link of the delegating task to its own parent, if it has one. */
@@ -93,7 +93,7 @@ export class ChildDelegate implements Delegate {
     return waitFor(this.run, this.turn(name, open, look));
   }
 
-  stored(): Delegation | undefined {
+  stored(): DelegatedTask | undefined {
     return this.run.log.children.get(this.id);
   }
 
@@ -133,12 +133,15 @@ export class ChildDelegate implements Delegate {
         topic: answerTopic(question),
         approverScopes: question.suspension.approverScopes,
       };
-      return resolved(name, { value: toStored({ ...toResult(child.id, child), asks }) }).entries;
+      return resolved(name, { value: toStoredTurn({ ...toResult(child.id, child), asks }) })
+        .entries;
     };
   }
 
   private turn(name: string, open: Wait<Turn>['open'], look: Look): Wait<Turn> {
-    const read = ({ value }: Outcome): { value: Turn } => ({ value: fromStored(asStored(value)) });
+    const read = ({ value }: Outcome): { value: Turn } => ({
+      value: fromStoredTurn(asStored(value)),
+    });
     return { ...this.wait<Turn>(name, open, look), read, isFailure };
   }
 
@@ -162,7 +165,7 @@ export class ChildDelegate implements Delegate {
         : [];
       return { entries: [...text, ...look(child, stored.log)], taken };
     };
-    return { name, kind: 'child', isOwn: true, looksAtLatest: true, open, receive };
+    return { name, kind: 'child', isOwn: true, arrivesWithLatestPost: true, open, receive };
   }
 }
 

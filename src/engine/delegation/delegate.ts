@@ -2,7 +2,7 @@ import type { DelegateOptions } from '../../api/run-options.js';
 import type { RemoteResult } from '../../client/remote/types.js';
 import type { Asks, LogEntry } from '../../log/entries.js';
 import { unusedAnswer, type Verdict } from '../../log/questions.js';
-import { awaitsVerdict, type Delegation } from '../../log/stored-calls.js';
+import { awaitsVerdict, type DelegatedTask } from '../../log/stored-calls.js';
 import { compact } from '../../protocol/json.js';
 import type { Driver } from '../driver.js';
 import type { Reply } from '../waits/question.js';
@@ -23,7 +23,7 @@ export interface PassedDown extends Reply {
 }
 
 /** The arguments of one `run.delegate` that both a child and a remote agent need. */
-export interface Request {
+export interface DelegationRequest {
   name: string;
   options: DelegateOptions;
   asks: Asks;
@@ -50,19 +50,19 @@ export interface Delegate {
    */
   resume(name: string, pause: Turn, answer?: PassedDown): Promise<Turn>;
   /** What our log has of the task that is now being followed. */
-  stored(): Delegation | undefined;
+  stored(): DelegatedTask | undefined;
 }
 
 /**
  * A result as it is stored. The other task's history is left out, since some servers keep
  * credentials there. Its artifacts are left out because the result has them already.
  */
-export function toStored(result: Turn): Turn {
+export function toStoredTurn(result: Turn): Turn {
   const task = result.task && compact({ ...result.task, history: undefined, artifacts: undefined });
   return { ...result, task };
 }
 
-export function fromStored(value: unknown): Turn {
+export function fromStoredTurn(value: unknown): Turn {
   const turn = value as Turn;
   return turn.task ? { ...turn, task: { ...turn.task, artifacts: turn.artifacts } } : turn;
 }

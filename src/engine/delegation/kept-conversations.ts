@@ -3,7 +3,7 @@ import { derivedId } from '../../lib/ids.js';
 import type { ConversedEntry } from '../../log/entries.js';
 import type { Driver } from '../driver.js';
 
-type Send = (contextId: string | undefined) => Promise<RemoteResult>;
+type SendInContext = (contextId: string | undefined) => Promise<RemoteResult>;
 
 /**
  * Chooses the `contextId` for a delegation that has the option `conversation`. All the tasks of our
@@ -33,7 +33,7 @@ export class KeptConversations {
    * A delegation that begins while another of the conversation is open gets a context of its own: in
    * the same one the agent might queue it, refuse it, or take it for the answer to a question.
    */
-  async remote(conversation: string, name: string, send: Send): Promise<RemoteResult> {
+  async remote(conversation: string, name: string, send: SendInContext): Promise<RemoteResult> {
     const { calls } = this.run.log;
     if (!calls.get(name) && !calls.get(`${name}:sent`)) await this.begin(conversation, name);
     const own = this.latest.get(conversation);

@@ -11,7 +11,7 @@ import { asStored } from '../../lib/as-stored.js';
 import { derivedId } from '../../lib/ids.js';
 import { inSpan } from '../../lib/telemetry.js';
 import type { StoredError } from '../../log/entries.js';
-import type { Delegation, Outcome } from '../../log/stored-calls.js';
+import type { DelegatedTask, Outcome } from '../../log/stored-calls.js';
 import type { Part } from '../../protocol/model.js';
 import { isTransient } from '../../remotes/transient.js';
 import { step, triesOf } from '../calls/step.js';
@@ -22,11 +22,11 @@ import type { TextStreams } from '../output/text-streams.js';
 import type { Effect, RemoteWatch } from '../run-store.js';
 import { resolved, waitFor, waiting, type Wait } from '../waits/wait.js';
 import {
-  fromStored,
-  toStored,
+  fromStoredTurn,
+  toStoredTurn,
   type Delegate,
   type PassedDown,
-  type Request,
+  type DelegationRequest,
   type Turn,
 } from './delegate.js';
 import { relayLive } from './relay-text.js';
@@ -37,7 +37,7 @@ export const REMOTE: WaitKind = { noun: 'delegation', title: 'Remote task' };
 /** With the back-off, about a minute: enough for the remote agent to restart. */
 const RETRIES = { retries: 6, backoffMs: 1000 };
 
-export interface RemoteCall extends Request {
+export interface RemoteCall extends DelegationRequest {
   remote: RemoteAgent;
   /** Its name, if `forRemote` declared it. */
   declaredAs: string | undefined;
@@ -88,7 +88,7 @@ export class RemoteDelegate implements Delegate {
       const { handle, result } = known()
         ? { handle: known() }
         : await remote.dispatch(parts, this.opening(call, scope));
-      return { handle, result: result && toStored(result) };
+      return { handle, result: result && toStoredTurn(result) };
     })) as RemoteReceipt;
     const { handle, result } = receipt;
     return result ?? waitFor(run, this.followed(name, { handle, until: 'settled' }));
@@ -135,7 +135,7 @@ export class RemoteDelegate implements Delegate {
     return waitFor(run, this.followed(name, { ...watch, until: 'settled' }));
   }
 
-  stored(): Delegation | undefined {
+  stored(): DelegatedTask | undefined {
     const { calls } = this.run.log;
     return calls.get(this.name)?.delegation ?? calls.get(`${this.name}:sent`)?.delegation;
   }
@@ -201,9 +201,9 @@ export class RemoteDelegate implements Delegate {
       const { earlier = [] } = stream;
       if (this.call.options.stream && earlier)
         await relayLive(this.streams, this.call.name, stream, earlier);
-      return toStored(await stream.result);
+      return toStoredTurn(await stream.result);
     });
-    return fromStored(value);
+    return fromStoredTurn(value);
   }
 
   /**
@@ -250,7 +250,7 @@ export class RemoteDelegate implements Delegate {
         ...resolved(name, posts[0]?.body as RemoteReport),
         taken: posts.map(({ id }) => id),
       }),
-      read: ({ value }) => ({ value: fromStored(asStored(value ?? {})) }),
+      read: ({ value }) => ({ value: fromStoredTurn(asStored(value ?? {})) }),
     };
   }
 }

@@ -3,7 +3,7 @@ import type { Change } from '../run-store.js';
 import type { RaceCall, Scope, StepCall, WaitCall } from './calls.js';
 import { failForSize } from './closing.js';
 import { log, logWithinLimit, withStatus } from './journal.js';
-import type { Arrival } from './messages.js';
+import type { Arrival } from './inputs-and-commands.js';
 import { route, stopListening } from './route.js';
 import { abandonBranch } from './scopes.js';
 import { isOver, type RunState, type Waits } from './state.js';
@@ -65,15 +65,15 @@ function look(state: RunState, waits: Waits): void {
   if (waits.byTopic.size > 0) {
     // A post that was stored before a deadline wins over it. So a deadline counts as passed only
     // once the inbox has been read up to that time.
-    const isBlind =
+    const mustReadInbox =
       inbox.completeAt === -Infinity ||
       (waits.nextDue <= state.now && inbox.completeAt < waits.nextDue);
-    if (!inbox.isBeingRead && (isBlind || (inbox.isStale && state.phase !== 'replaying'))) {
+    if (!inbox.isBeingRead && (mustReadInbox || (inbox.isStale && state.phase !== 'replaying'))) {
       inbox.isStale = false;
       inbox.isBeingRead = true;
       state.commands.push({ do: 'readInbox', known: [...inbox.known] });
     }
-    if (isBlind) return void (waits.contested = 'all');
+    if (mustReadInbox) return void (waits.contested = 'all');
     horizon = Math.min(inbox.completeAt, horizon);
   }
   const come = [...posted(state, waits), ...due(state, waits, horizon)];
@@ -93,7 +93,7 @@ function* posted(state: RunState, waits: Waits): Generator<Arrival> {
   for (const topic of waits.inbox.byTopic.keys()) {
     for (const call of waits.byTopic.get(topic) ?? []) {
       const posts = postsFor(state, waits, call);
-      const decisive = posts.at(call.looksAtLatest ? -1 : 0);
+      const decisive = posts.at(call.arrivesWithLatestPost ? -1 : 0);
       if (!decisive) continue;
       yield { call, posts, at: decisive.at };
       break;
@@ -115,7 +115,7 @@ function* due(state: RunState, waits: Waits, horizon: number): Generator<Arrival
 }
 
 function postsFor(state: RunState, { inbox }: Waits, call: WaitCall): Post[] {
-  const deadline = call.looksOnce ? Infinity : deadlineOf(state, call);
+  const deadline = call.drainsInbox ? Infinity : deadlineOf(state, call);
   const posts = inbox.byTopic.get(call.topic as string) ?? [];
   return posts.filter(({ id, at }) => at <= deadline && !call.passedOver?.has(id));
 }

@@ -1,6 +1,6 @@
 import type { AbortCause } from '../../api/skill-errors.js';
 import type { Packed } from '../../lib/stored-value.js';
-import type { Asks, Said, ScopePath, StoredError } from '../../log/entries.js';
+import type { Asks, SentMessage, ScopePath, StoredError } from '../../log/entries.js';
 import type { Outcome } from '../../log/stored-calls.js';
 import type { Change } from '../run-store.js';
 
@@ -41,7 +41,7 @@ export interface StepCall extends CallBase {
   /** For an undo: the name of its step. */
   undoes?: string;
   /** The step is a transaction or an undo, inside which `run` may not be called. */
-  isSealed?: boolean;
+  forbidsCalls?: boolean;
   /**
    * The step only waits for someone else, such as a remote agent. It needs no slot, and a question
    * may be shown while it runs.
@@ -69,17 +69,17 @@ export interface WaitCall extends CallBase {
    * The wait fails if a wait from an earlier turn is still open on this topic, since that one would
    * take its post.
    */
-  soleOn?: string;
+  exclusiveTopic?: string;
   /**
    * The wait's posts only say that something has changed, as a child's do. The wait then reads the
    * present state, so its arrival counts at the time of the latest post.
    */
-  looksAtLatest?: boolean;
+  arrivesWithLatestPost?: boolean;
   /**
    * The wait is due as soon as it opens, and takes all that the inbox has by then. The posts' times
    * are ignored, since the database's clock may be ahead of the replica's.
    */
-  looksOnce?: boolean;
+  drainsInbox?: boolean;
   /**
    * The wait makes a child task, so it begins only in the next turn. Code that starts many children
    * and throws halfway through then makes none of them.
@@ -122,7 +122,7 @@ export interface LoopCall extends CallBase {
     round: number;
     state: Packed;
     isDone: boolean;
-    said?: Said;
+    said?: SentMessage;
     hasIgnoredFailure(): boolean;
   };
   threw?: { scope: Scope; error: StoredError };
@@ -177,7 +177,7 @@ export class Scope {
    * For the run or a try: the failed calls that it has been given since it last made a new call. If
    * it throws now, a retry forgets these.
    */
-  setbacks: string[] | undefined;
+  unhandled: string[] | undefined;
   /**
    * For a branch: the timer or the expired wait that it was last given, unless it has made a call
    * since.

@@ -20,8 +20,8 @@ import type { Next, UndoState } from '../../store/task/task-change.js';
 import type { Change } from '../run-store.js';
 import type { Try } from './calls.js';
 import { flush, keepOnlyResults, log, logWithinLimit, outputTooLarge } from './journal.js';
-import type { Failure } from './messages.js';
-import { setbacksOf } from './outcomes.js';
+import type { Failure } from './inputs-and-commands.js';
+import { outcomesToForget } from './outcomes.js';
 import { abort, stopCalls } from './scopes.js';
 import { isOver, type Closing, type RunState } from './state.js';
 import { releaseSlot } from './resources.js';
@@ -35,8 +35,8 @@ export const ABORT_GRACE_MS = 30_000;
  * A replay that keeps meeting an error is tried again with this back-off, and blocks after this
  * long.
  */
-const STUMBLE_FOR_MS = 600_000;
-const STUMBLE_BACKOFF: Backoff = { firstMs: 1000, maxMs: 60_000 };
+const REPLAY_RETRY_MS = 600_000;
+const REPLAY_RETRY_BACKOFF: Backoff = { firstMs: 1000, maxMs: 60_000 };
 
 const END: Next = { to: 'end' };
 const QUEUE: Next = { to: 'queue' };
@@ -88,7 +88,7 @@ export function complete(state: RunState, result: LogEntry[]): void {
 export function failOrBlock(state: RunState, failure: Failure): void {
   if (!blocksFor(state, failure)) return fail(state, failure);
   const { error, causes } = failure;
-  const forget = withCauses(state.log, setbacksOf(state, state.root, causes));
+  const forget = withCauses(state.log, outcomesToForget(state, state.root, causes));
   const message = `The skill threw ${error.name}: ${error.message.replace(/\.?$/, '.')} Nothing was undone (onError: 'block'). The task is tried again after a deploy, or when it is retried.`;
   const entries = [{ ...blockedEntry(state.rules.task, 'ERROR', message), error, forget }];
   const next: Next = { to: 'block' };
@@ -148,11 +148,11 @@ export function block(state: RunState, code: BlockCode, why: BlockCause): void {
  * point, so the error is a new one and may pass. The task sleeps for a back-off, and is then
  * replayed again. Returns false once that has gone on for too long.
  */
-export function stumble(state: RunState, error: StoredError): boolean {
+export function retryReplayLater(state: RunState, error: StoredError): boolean {
   const { now, log: stored, rules } = state;
   const { tries = 0, since = new Date(now).toISOString() } = stored.stumbled ?? {};
-  if (rules.purpose === 'check' || now - Date.parse(since) >= STUMBLE_FOR_MS) return false;
-  const until = new Date(now + backoffDelay(STUMBLE_BACKOFF, tries)).toISOString();
+  if (rules.purpose === 'check' || now - Date.parse(since) >= REPLAY_RETRY_MS) return false;
+  const until = new Date(now + backoffDelay(REPLAY_RETRY_BACKOFF, tries)).toISOString();
   const waits = [...stored.waits.values()]
     .slice(0, 1)
     .map((wait) => ({ ...wait, topic: undefined }));
@@ -205,7 +205,7 @@ export function beganEntry({ call }: Try): LogEntry & { kind: 'began' } {
  * Ends the task at once. If it owes undos, it goes back to the queue for a run that performs them.
  */
 function endAndUndo(state: RunState, entry: EndedEntry, causes: string[], cause: AbortCause): void {
-  const forget = withCauses(state.log, setbacksOf(state, state.root, causes));
+  const forget = withCauses(state.log, outcomesToForget(state, state.root, causes));
   const entries = [{ ...entry, forget }];
   if (state.log.owedUndos.length > 0) {
     const closing = { reason: 'ended', next: QUEUE, cause, awaitsSteps: true } as const;

@@ -7,7 +7,7 @@ import { giveTicket } from './outcomes.js';
 import { decide } from './races.js';
 import { endRound } from './rounds.js';
 import { outcomeOf, route, stopsAtReturn } from './route.js';
-import { isOver, isShort, type RunState } from './state.js';
+import { isOver, isReplayBehind, type RunState } from './state.js';
 import { beginTry } from './steps.js';
 import { bookTurn, holdsSlot } from './resources.js';
 import { beginWait } from './waits.js';
@@ -30,9 +30,9 @@ export function admitHeld(state: RunState): void {
 
 function mayBegin(state: RunState, call: Call, isTurn: boolean): boolean {
   if (state.skill.is === 'concluding') return false;
-  const isOpen = isShort(state)
+  const isOpen = isReplayBehind(state)
     ? call.is === 'step' && mustBeEntered(state, call, isTurn)
-    : isCaughtUp(call.scope.step) && hasWaitedEnough(state, call, isTurn);
+    : isCaughtUp(call.scope.step) && areArrivalsLogged(state, call, isTurn);
   if (!isOpen || call.is !== 'step') return isOpen;
   return !followsAnotherTry(state, call) && (Boolean(call.isPassive) || holdsSlot(state));
 }
@@ -47,7 +47,7 @@ function mustBeEntered({ log, root, check }: RunState, call: StepCall, isTurn: b
   for (const { name } of log.calls.inside(call.name)) if (unreached.has(name)) return true;
   // A wait with no stored scope may lie inside any step that can make calls. When only such waits
   // are still to be reached, each of those steps is entered.
-  const mayEnclose = isTurn && !call.isSealed && !call.isPassive;
+  const mayEnclose = isTurn && !call.forbidsCalls && !call.isPassive;
   return mayEnclose && !someHasScope(log, unreached);
 }
 
@@ -64,7 +64,7 @@ function isCaughtUp(step: Try | undefined): boolean {
  * Whether a call may begin as far as arrivals go. After a replay, and at all times inside a race,
  * the posts and deadlines that have come are logged before anything new begins.
  */
-function hasWaitedEnough(state: RunState, call: Call, isTurn: boolean): boolean {
+function areArrivalsLogged(state: RunState, call: Call, isTurn: boolean): boolean {
   const { phase } = state;
   const { race } = call.scope;
   if (call.startsNothing) return true;

@@ -1,7 +1,7 @@
 import { TaskFailedError } from '../../api/skill-errors.js';
 import { encode, type Encoded, type LogEntry } from '../../log/entries.js';
 import { statusNow } from '../../log/status.js';
-import { isOutput, outlivesEnd } from '../../log/traits.js';
+import { countsAsOutput, outlivesEnd } from '../../log/traits.js';
 import type { Next } from '../../store/task/task-change.js';
 import type { Change, RunWrite } from '../run-store.js';
 import type { RunState } from './state.js';
@@ -126,6 +126,7 @@ function append(state: RunState, all: Encoded[], rest: Omit<Change, 'entries'>):
 
 function bytesOf(entries: Encoded[]): number {
   let bytes = 0;
-  for (const { entry, body } of entries) if (isOutput(entry)) bytes += Buffer.byteLength(body);
+  for (const { entry, body } of entries)
+    if (countsAsOutput(entry)) bytes += Buffer.byteLength(body);
   return bytes;
 }

@@ -3,7 +3,7 @@ import { statusNow } from '../../log/status.js';
 import { awaitsVerdict, type Outcome } from '../../log/stored-calls.js';
 import type { Call, Scope } from './calls.js';
 import { latestWrite, log } from './journal.js';
-import { checkOf, isShort, type RunState, type Ticket } from './state.js';
+import { checkOf, isReplayBehind, type RunState, type Ticket } from './state.js';
 import { bookTurn, holdsSlot } from './resources.js';
 import type { Change } from '../run-store.js';
 
@@ -52,8 +52,8 @@ export function deliverNext(state: RunState): void {
   finish(call);
   state.cursor = Math.max(state.cursor, position);
   state.activeAt = state.now;
-  state.hasGoneOn = true;
-  if (outcome && call.is !== 'note') noteSetback(state, call, outcome);
+  state.hasOutcomeSinceWait = true;
+  if (outcome && call.is !== 'note') noteUnhandled(state, call, outcome);
   if (outcome && state.log.calls.get(call.name)?.hasFollowers) requireFollowers(state);
   if (call.is === 'wait' && call.judgesAnswer && !call.scope.replaysOnly) accept(state, call.name);
   state.commands.push({ do: 'deliver', call, outcome });
@@ -69,7 +69,7 @@ export function finish(call: Call): void {
 
 /** Logs a change now, or holds it back until the replay has caught up. */
 function logOnceCaughtUp(state: RunState, change: Change): void {
-  if (isShort(state)) checkOf(state).kept.push(change);
+  if (isReplayBehind(state)) checkOf(state).kept.push(change);
   else log(state, change);
 }
 
@@ -78,7 +78,7 @@ function logOnceCaughtUp(state: RunState, change: Change): void {
  * task.
  */
 export function logKept(state: RunState): void {
-  if (isShort(state) || state.rules.purpose !== 'work') return;
+  if (isReplayBehind(state) || state.rules.purpose !== 'work') return;
   if (state.log.blocked) {
     log(state, { entries: [{ kind: 'unblocked', status: statusNow('TASK_STATE_WORKING') }] });
   }
@@ -97,24 +97,24 @@ export function logKept(state: RunState): void {
  *
  * If step A fails and the skill falls back on step B, then A's failure was handled, and is kept.
  */
-export function setbacksOf(state: RunState, scope: Scope, causes: string[]): string[] {
+export function outcomesToForget(state: RunState, scope: Scope, causes: string[]): string[] {
   const untold = [...scope.calls].filter(
     (call) =>
       call.is === 'step' && call.hasTicket && state.log.calls.get(call.name)?.outcome?.error,
   );
   return [
     ...causes,
-    ...(scope.setbacks ?? []),
+    ...(scope.unhandled ?? []),
     ...[scope.timeOut ?? []].flat(),
     ...untold.map(({ name }) => name),
   ];
 }
 
 /** The skill has made a new call, so the failures that it was given before count as handled. */
-export function clearSetbacks(state: RunState, { step, branch }: Scope): void {
+export function clearUnhandled(state: RunState, { step, branch }: Scope): void {
   for (let around = step; around; around = around.parent?.step)
-    around.setbacks = around.timeOut = undefined;
-  state.root.setbacks = state.root.timeOut = undefined;
+    around.unhandled = around.timeOut = undefined;
+  state.root.unhandled = state.root.timeOut = undefined;
   if (branch) branch.lastTimer = undefined;
 }
 
@@ -125,7 +125,7 @@ export function clearSetbacks(state: RunState, { step, branch }: Scope): void {
  * `lastTimer` passes that timer's name out of its branch. With a plain `Promise.race`, all that can
  * be seen is a timer that was delivered while other calls were open.
  */
-function noteSetback(state: RunState, call: Call, outcome: Outcome): void {
+function noteUnhandled(state: RunState, call: Call, outcome: Outcome): void {
   const { name, scope } = call;
   const hasExpired = call.is === 'wait' && outcome.error !== undefined;
   const timeOut = call.is === 'race' ? call.branches.get(call.winner ?? '')?.lastTimer : undefined;
@@ -142,8 +142,8 @@ function noteSetback(state: RunState, call: Call, outcome: Outcome): void {
   const hasFailed = outcome.error
     ? !hasExpired || scope.step !== undefined
     : call.isFailure?.(outcome) && !state.log.calls.get(name)?.retriedBy;
-  const setback = hasFailed ? name : timeOut;
-  if (setback !== undefined) (unit.setbacks ??= []).push(setback);
+  const unhandled = hasFailed ? name : timeOut;
+  if (unhandled !== undefined) (unit.unhandled ??= []).push(unhandled);
 }
 
 /**

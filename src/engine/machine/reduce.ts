@@ -4,12 +4,12 @@ import { isOutput, type Call } from './calls.js';
 import { abandon, cancel, complete, finishUndos, handOver, leave, markClosed } from './closing.js';
 import { admit } from './gate.js';
 import { log, logWithinLimit, noteCommitted, outputTooLarge } from './journal.js';
-import type { Command, Input } from './messages.js';
+import type { Command, Input } from './inputs-and-commands.js';
 import { endBranch } from './races.js';
 import { stayOrUnload } from './rest.js';
 import { refuse } from './scopes.js';
 import { ask, lateKindOf, noteReturn, noteThrow, start } from './skill.js';
-import { checkOf, isOver, isShort, waitsOf, type Closing, type RunState } from './state.js';
+import { checkOf, isOver, isReplayBehind, waitsOf, type Closing, type RunState } from './state.js';
 import { settle, startCommitted } from './steps.js';
 import { takeTurn } from './turn.js';
 import { bookTurn, takeSlot } from './resources.js';
@@ -128,7 +128,7 @@ function whileOpen(state: RunState, input: Input): void {
 function afterClose(state: RunState, input: Input): void {
   const closing = state.closing as Closing;
   noteIfLate(state, closing, input);
-  if (input.is === 'call' && !passOverOutput(state, closing, input.call)) refuse(state, input.call);
+  if (input.is === 'call' && !skipLateOutput(state, closing, input.call)) refuse(state, input.call);
   if (input.is === 'settled' && closing.reason !== 'unloaded') settle(state, input);
   if (input.is === 'finished') state.tries.delete(input.scope);
   if (state.phase === 'closed') return;
@@ -145,7 +145,7 @@ function afterClose(state: RunState, input: Input): void {
  * it. The branch must go on, since it may come to a call that wakes the task. After
  * `MAX_LATE_OUTPUTS`, a branch that only ever reports progress is left hanging.
  */
-function passOverOutput(state: RunState, closing: Closing, call: Call): boolean {
+function skipLateOutput(state: RunState, closing: Closing, call: Call): boolean {
   if (closing.reason !== 'unloaded' || !isOutput(call) || closing.hasWoken) return false;
   closing.lateOutputs = (closing.lateOutputs ?? 0) + 1;
   if (closing.lateOutputs > MAX_LATE_OUTPUTS) return false;
@@ -191,7 +191,7 @@ function noteWritten(state: RunState, result: WriteResult): void {
 function addOutput(state: RunState, { scope, change }: Input & { is: 'output' }): void {
   if (scope.replaysOnly || scope.closedBy) return;
   state.activeAt = state.now;
-  if (isShort(state) && !scope.step) checkOf(state).kept.push(change);
+  if (isReplayBehind(state) && !scope.step) checkOf(state).kept.push(change);
   else if (!logWithinLimit(state, change)) throw outputTooLarge(state.rules.outputBytes);
 }
 

@@ -5,7 +5,7 @@ import type { StoredCall } from '../../log/stored-calls.js';
 import type { Call } from './calls.js';
 import { differenceMessage, describeCall } from './divergence.js';
 import { logKept } from './outcomes.js';
-import { checkOf, isShort, type RunState } from './state.js';
+import { checkOf, isReplayBehind, type RunState } from './state.js';
 
 // A replay is compared with its log, call by call. `gate.ts` lets nothing new begin until every
 // stored call that can be reached has been asked for, and `rest.ts` blocks a task that never gets there.
@@ -30,7 +30,7 @@ export function reach(state: RunState, call: Call): boolean {
   const stored = state.log.calls.get(name);
   if (state.rules.purpose === 'check' && !stored?.outcome) excuseWhatMayBeIn(state, call);
   if (!stored) {
-    const isEarly = isShort(state) || scope.step?.unreached?.size;
+    const isEarly = isReplayBehind(state) || scope.step?.unreached?.size;
     if (isEarly && checkOf(state).unknown.length < UNKNOWN_SHOWN) checkOf(state).unknown.push(call);
     return true;
   }
@@ -43,7 +43,7 @@ export function reach(state: RunState, call: Call): boolean {
   }
   const isUndo = call.is === 'step' && call.undoes !== undefined;
   const hasMoved = stored.isOptional || !isSamePath(stored.scope, scope.path);
-  if (hasMoved && isFirm(state, stored) && !scope.replaysOnly && !isUndo) {
+  if (hasMoved && mustMatch(state, stored) && !scope.replaysOnly && !isUndo) {
     checkOf(state).reached.push([name, scope.path]);
   }
   scope.step?.unreached?.delete(name);
@@ -79,7 +79,7 @@ export function differ(
  * once a check meets such a step, it no longer requires those waits.
  */
 function excuseWhatMayBeIn({ root, log }: RunState, call: Call): void {
-  if (call.is !== 'step' || call.isSealed || call.isPassive) return;
+  if (call.is !== 'step' || call.forbidsCalls || call.isPassive) return;
   for (const name of root.unreached ?? []) {
     const stored = log.calls.get(name);
     if (stored && !stored.scope) root.unreached?.delete(name);
@@ -87,7 +87,7 @@ function excuseWhatMayBeIn({ root, log }: RunState, call: Call): void {
 }
 
 function differenceOf(state: RunState, stored: StoredCall, call: Call): string | undefined {
-  if (stored.isTrusted || !isFirm(state, stored)) return undefined;
+  if (stored.isTrusted || !mustMatch(state, stored)) return undefined;
   const before = stored.asked ? asksOf(shownWith(stored.asked)) : stored.asks;
   const { asks, compare } = call;
   const difference = before && asks && differenceIn(before, asks, compare);
@@ -110,7 +110,7 @@ function differenceOf(state: RunState, stored: StoredCall, call: Call): string |
  * Whether the code must still match this stored call, because something depends on it: a value, an
  * open wait, votes, another task, or work that has begun.
  */
-function isFirm({ log }: RunState, stored: StoredCall): boolean {
+function mustMatch({ log }: RunState, stored: StoredCall): boolean {
   if (stored.closedAs === 'replaced') return false;
   if (stored.outcome ?? stored.delegation ?? log.waits.has(stored.name)) return true;
   return stored.kind !== 'question' && !stored.isOptional;

@@ -1,11 +1,11 @@
 import type { StoredError, WaitRecord } from '../../log/entries.js';
 import type { ListedWait, Next } from '../../store/task/task-change.js';
-import { beganEntry, block, close, stumble } from './closing.js';
+import { beganEntry, block, close, retryReplayLater } from './closing.js';
 import { divergenceOf } from './divergence.js';
 import { busyBranch, hasSteps, inFlight } from './in-flight.js';
 import { log } from './journal.js';
 import { withdraw } from './scopes.js';
-import { hasReturned, isShort, type RunState, type Waits } from './state.js';
+import { hasReturned, isReplayBehind, type RunState, type Waits } from './state.js';
 import { bookTurn, releaseSlot } from './resources.js';
 import { nextToShow } from './waits.js';
 
@@ -26,7 +26,7 @@ export function rest(state: RunState): void {
   state.restUntil = flight?.until ?? Infinity;
   if (flight?.is === 'work' || state.slot === 'wanted') return;
   if (state.check?.differences.length) return block(state, 'DIVERGED', divergenceOf(state));
-  if (isShort(state) || state.check?.tries.size) return standStill(state);
+  if (isReplayBehind(state) || state.check?.tries.size) return awaitStalledReplay(state);
   if (state.phase === 'replaying') return;
   if (state.rules.purpose === 'work' && hasReturned(state)) {
     if (state.skill.is === 'concluding') return;
@@ -34,7 +34,7 @@ export function rest(state: RunState): void {
   }
   // With no wait open, the skill is awaiting something other than `run`, so the run keeps its slot.
   if (!flight && !state.waits?.open.size) return;
-  suspendUnasked(state);
+  suspendUnusedWaits(state);
   const call = nextToShow(state);
   if (call) state.commands.push({ do: 'show', call });
   else stayOrUnload(state, false);
@@ -61,7 +61,7 @@ export function stayOrUnload(state: RunState, hasShown: boolean): void {
  * blocks in the end.
  */
 export function failReplay(state: RunState, error: StoredError): void {
-  if (stumble(state, error)) return;
+  if (retryReplayLater(state, error)) return;
   if (state.rules.purpose === 'undo') return undoWhatIsDeclared(state);
   const message = `The replay keeps meeting an error before it has come to the calls that the task has stored: ${error.name}: ${error.message}`;
   block(state, 'REPLAY_FAILED', { message, error, calls: divergenceOf(state).calls });
@@ -71,7 +71,7 @@ export function failReplay(state: RunState, error: StoredError): void {
  * Waits for a replay that has stopped advancing before it has caught up, and blocks the task after
  * `replayGraceMs`. Only waiting can tell a slow skill from one that has changed.
  */
-function standStill(state: RunState): void {
+function awaitStalledReplay(state: RunState): void {
   const { skill, rules, check } = state;
   if (check?.unknown.length || state.held.size > 0 || skill.is !== 'working') releaseSlot(state);
   state.restUntil = state.activeAt + rules.replayGraceMs;
@@ -94,10 +94,10 @@ function undoWhatIsDeclared(state: RunState): void {
  * After a retry the skill may take another path, and not ask for waits that are open in the log.
  * Those are suspended, so that they can be continued if it asks for them later.
  */
-function suspendUnasked(state: RunState): void {
+function suspendUnusedWaits(state: RunState): void {
   const { log: stored, names, rules } = state;
-  if (rules.purpose !== 'work' || state.hasSuspendedUnasked) return;
-  state.hasSuspendedUnasked = true;
+  if (rules.purpose !== 'work' || state.hasSuspendedUnusedWaits) return;
+  state.hasSuspendedUnusedWaits = true;
   for (const name of [...stored.waits.keys()]) {
     const call = stored.calls.get(name);
     if (call && !names.has(name)) withdraw(state, call, 'suspended');
@@ -110,11 +110,11 @@ function stayUntil(state: RunState, waits: Waits, hasShown: boolean): number {
   const { late } = state.log;
   if (late) return activeAt + 2 * late.afterMs + rules.replayGraceMs;
   if (busyBranch(state, false)) return activeAt + STAY_MS;
-  if (hasShown || !rules.mayLinger || state.isPaused) return now;
+  if (hasShown || !rules.mayStayLoaded || state.isPaused) return now;
   if (waits.nextDue - now <= STAY_MS) return Math.max(waits.nextDue, now + 1);
   // The run stays for a moment if more is likely to follow: the rest of a `Promise.all`, or the
   // next of a series of posts.
-  const expectsMore = state.hasGoneOn || (waits.hasTakenPost && waits.byTopic.size > 0);
+  const expectsMore = state.hasOutcomeSinceWait || (waits.hasTakenPost && waits.byTopic.size > 0);
   return expectsMore && state.log.shown === undefined ? activeAt + STAY_MS : now;
 }
 

@@ -2,7 +2,7 @@ import type { LoopedEntry } from '../../log/entries.js';
 import type { LoopCall } from './calls.js';
 import { failForSize } from './closing.js';
 import { logWithinLimit, nextWrite } from './journal.js';
-import { finish, setbacksOf } from './outcomes.js';
+import { finish, outcomesToForget } from './outcomes.js';
 import { bookTurn } from './resources.js';
 import { route } from './route.js';
 import { closeScope, freeNames } from './scopes.js';
@@ -54,7 +54,7 @@ export function passOnThrow(state: RunState, call: LoopCall): void {
   state.check?.thrownRounds.delete(call);
   if (call.scope.closedBy) return;
   if (!scope.replaysOnly) {
-    unit.setbacks = [...(unit.setbacks ?? []), ...setbacksOf(state, scope, [])];
+    unit.unhandled = [...(unit.unhandled ?? []), ...outcomesToForget(state, scope, [])];
     closeScope(state, scope, 'suspended');
   }
   answer(state, call);

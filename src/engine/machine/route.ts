@@ -37,13 +37,13 @@ export function listen(state: RunState, call: WaitCall | StepCall): void {
   waits.open.add(call);
   if (until) waits.nextDue = Math.min(waits.nextDue, Date.parse(until));
   waits.needsLook = true;
-  state.hasGoneOn = false;
+  state.hasOutcomeSinceWait = false;
   bookTurn(state);
   if (call.is === 'step') return;
   leaveTopic(state, call);
   call.topic = topic;
   if (topic) waits.byTopic.set(topic, (waits.byTopic.get(topic) ?? new Set<WaitCall>()).add(call));
-  if (call.looksOnce) waits.inbox.completeAt = -Infinity;
+  if (call.drainsInbox) waits.inbox.completeAt = -Infinity;
   if (call.pause) waits.pauses.add(call);
   if (!call.hasSideBranch || call.sideBranch) return;
   call.sideBranch = new Scope('branch', call.scope, [call.name, SIDE_BRANCH]);

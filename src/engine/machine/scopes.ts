@@ -1,7 +1,7 @@
 import type { AbortCause } from '../../api/skill-errors.js';
 import type { LogEntry } from '../../log/entries.js';
 import { unusedAnswer } from '../../log/questions.js';
-import { isWithin, type Delegation, type StoredCall } from '../../log/stored-calls.js';
+import { isWithin, type DelegatedTask, type StoredCall } from '../../log/stored-calls.js';
 import type { Effect } from '../run-store.js';
 import type { Call, Scope } from './calls.js';
 import { latestWrite, log, withStatus } from './journal.js';
@@ -33,7 +33,7 @@ export function withdraw(state: RunState, stored: StoredCall, how: Closure): voi
     effects.push(...(state.rules.kinds[wait.kind]?.onWithdrawn?.(wait, how) ?? []));
   }
   log(state, { entries, effects });
-  if (effects.length > 0) state.journal.callsOff = latestWrite(state);
+  if (effects.length > 0) state.journal.lastCancelingWrite = latestWrite(state);
   if (how === 'suspended') return;
   const reason = 'the question was withdrawn';
   log(state, { entries: unusedAnswer(state.log, state.rules.task, name, reason) });
@@ -91,7 +91,7 @@ export function freeNames(state: RunState, scope: Scope): void {
   scope.names = undefined;
 }
 
-function stopOf({ name, taskId: id, isChild }: Delegation, how: Closure): Effect[] {
+function stopOf({ name, taskId: id, isChild }: DelegatedTask, how: Closure): Effect[] {
   if (!isChild) return [{ type: 'cancelRemote', delegation: name }];
   return [{ type: how === 'abandoned' ? 'cancelChild' : 'suspendChild', id }];
 }

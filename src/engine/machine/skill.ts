@@ -4,15 +4,15 @@ import { isOutput, type Call, type Scope } from './calls.js';
 import { fail, failOrBlock, finishUndos, giveUp, handOver } from './closing.js';
 import { admit } from './gate.js';
 import { log } from './journal.js';
-import type { Input } from './messages.js';
-import { clearSetbacks, finish, giveTicket, logKept } from './outcomes.js';
+import type { Input } from './inputs-and-commands.js';
+import { clearUnhandled, finish, giveTicket, logKept } from './outcomes.js';
 import { openBranches } from './races.js';
 import { reach, unreachedAtStart } from './replay-check.js';
 import { conclude, failReplay } from './rest.js';
 import { passOnThrow } from './rounds.js';
 import { route, stopListening, stopsAtReturn } from './route.js';
 import { refuse } from './scopes.js';
-import { isOver, isShort, type RunState } from './state.js';
+import { isOver, isReplayBehind, type RunState } from './state.js';
 import { bookTurn } from './resources.js';
 
 // The skill from its top to its end: how a run starts, takes a call, and takes a return or a throw.
@@ -38,7 +38,7 @@ export function start(state: RunState): void {
   state.activeAt = now;
   if (purpose === 'work' && timeoutMs !== undefined)
     state.budget = { leftMs: timeoutMs, since: now };
-  if (purpose === 'work' && !isShort(state)) state.phase = 'running';
+  if (purpose === 'work' && !isReplayBehind(state)) state.phase = 'running';
   else bookTurn(state);
   logKept(state);
   state.commands.push({ do: 'invoke' });
@@ -50,7 +50,7 @@ export function ask(state: RunState, call: Call): void {
   if (isOver(state) || scope.closedBy) return refuse(state, call);
   const isNamed = call.is !== 'note' && !(call.is === 'loop' && (call.ends ?? call.threw));
   if (isNamed) takeName(state, call);
-  if (call.is !== 'note' && !call.isOwn) clearSetbacks(state, scope);
+  if (call.is !== 'note' && !call.isOwn) clearUnhandled(state, scope);
   state.activeAt = state.now;
   for (let around: Scope | undefined = scope; around; around = around.parent)
     around.calls.add(call);
@@ -93,9 +93,9 @@ export function noteThrow(state: RunState, { failure, from }: Input & { is: 'thr
     return handOver(state, 'shutdown', state.tries);
   if (state.skill.is !== 'threw') state.skill = { is: 'threw', failure };
   if (purpose === 'work' && from === 'guard') return fail(state, failure);
-  if (purpose === 'work' && !isShort(state)) return failOrBlock(state, failure);
+  if (purpose === 'work' && !isReplayBehind(state)) return failOrBlock(state, failure);
   if (from === 'guard') state.root.unreached = undefined;
-  else if (from === 'outside' && isShort(state)) return failReplay(state, failure.error);
+  else if (from === 'outside' && isReplayBehind(state)) return failReplay(state, failure.error);
   bookTurn(state);
 }
 

@@ -16,7 +16,7 @@ import {
   type Try,
   type WaitCall,
 } from './calls.js';
-import type { Arrival, Command, Failure, Settled } from './messages.js';
+import type { Arrival, Command, Failure, Settled } from './inputs-and-commands.js';
 
 /**
  * - `replaying`: the skill is given the stored outcomes, and then those that have come due since
@@ -45,7 +45,7 @@ export interface WaitKind {
 }
 
 /** What does not change during a run. */
-export interface Rules {
+export interface RunSettings {
   task: TaskRef;
   /** The run does the task's work, performs the undos of one that has ended, or only checks a replay. */
   purpose: 'work' | 'undo' | 'check';
@@ -58,7 +58,7 @@ export interface Rules {
   failsOnCrash: boolean;
   blocksOnError: boolean;
   /** The run may stay in memory for a moment when it only waits, to spare the task a replay. */
-  mayLinger: boolean;
+  mayStayLoaded: boolean;
 }
 
 /**
@@ -88,7 +88,7 @@ export interface Journal {
    * The number of the latest write that cancels or suspends a child, a remote task or an approval.
    * No step starts until it has committed.
    */
-  callsOff: number;
+  lastCancelingWrite: number;
   /** The number of the latest entry in the task's log, those not yet written included. */
   seq: number;
   usedBytes: number;
@@ -145,7 +145,7 @@ export interface Waits {
  * The state of a replay's comparison with the log. The stored calls that are still to be reached
  * are in each scope's `unreached`.
  */
-export interface Check {
+export interface ReplayCheck {
   /**
    * The tries that have stored calls to reach. A try that ends before it has reached them has its
    * result kept here, until its other branches have caught up.
@@ -179,7 +179,7 @@ export interface Closing {
 
 /** All that is known of one run. Only `reduce` changes it. */
 export interface RunState {
-  readonly rules: Rules;
+  readonly rules: RunSettings;
   readonly log: Replay;
   /** The length of `log` when the run began. */
   readonly storedLength: number;
@@ -214,7 +214,7 @@ export interface RunState {
   cursor: number;
   /** These two are made on first use, since a plain run needs neither. */
   waits: Waits | undefined;
-  check: Check | undefined;
+  check: ReplayCheck | undefined;
 
   /** How far the skill itself has come. */
   skill:
@@ -224,11 +224,11 @@ export interface RunState {
   /** When the skill last made a call or was given an outcome. */
   activeAt: number;
   /** The skill has been given an outcome since it last began to wait. */
-  hasGoneOn: boolean;
+  hasOutcomeSinceWait: boolean;
   /** What is left of the skill's `timeoutMs`, and since when that has been counting down. */
   budget: { leftMs: number; since: number | undefined } | undefined;
 
-  hasSuspendedUnasked: boolean;
+  hasSuspendedUnusedWaits: boolean;
 
   slot: 'held' | 'released' | 'wanted';
   turns: number;
@@ -241,7 +241,11 @@ export interface RunState {
 }
 
 /** `seq` is the number of the log's latest entry. */
-export function createState(rules: Rules, entries: readonly LogEntry[], seq: number): RunState {
+export function createState(
+  rules: RunSettings,
+  entries: readonly LogEntry[],
+  seq: number,
+): RunState {
   const log = new Replay(entries);
   if (rules.purpose === 'undo') recallForgotten(log);
   const root = new Scope('run');
@@ -255,7 +259,7 @@ export function createState(rules: Rules, entries: readonly LogEntry[], seq: num
       pending: undefined,
       sent: undefined,
       committed: 0,
-      callsOff: 0,
+      lastCancelingWrite: 0,
       seq,
       usedBytes: outputBytesOf(entries),
       chars: 0,
@@ -279,9 +283,9 @@ export function createState(rules: Rules, entries: readonly LogEntry[], seq: num
     check: undefined,
     skill: { is: 'uncalled' },
     activeAt: 0,
-    hasGoneOn: false,
+    hasOutcomeSinceWait: false,
     budget: undefined,
-    hasSuspendedUnasked: false,
+    hasSuspendedUnusedWaits: false,
     slot: 'held',
     turns: 0,
     turnsBooked: 0,
@@ -312,7 +316,7 @@ export function waitsOf(state: RunState): Waits {
   });
 }
 
-export function checkOf(state: RunState): Check {
+export function checkOf(state: RunState): ReplayCheck {
   return (state.check ??= {
     tries: new Map(),
     thrownRounds: new Set(),
@@ -332,7 +336,7 @@ export function isOver({ phase }: RunState): boolean {
  * Whether the replay has not caught up: the skill has yet to ask for a stored call, or has asked
  * for one that differs from the log.
  */
-export function isShort({ root, check }: RunState): boolean {
+export function isReplayBehind({ root, check }: RunState): boolean {
   return Boolean(root.unreached?.size || check?.differences.length);
 }
 

@@ -5,8 +5,8 @@ import { withCauses } from '../../log/retry.js';
 import { Try, type StepCall } from './calls.js';
 import { fail, handOver } from './closing.js';
 import { latestWrite, log, logWithinLimit, nextWrite, outputTooLarge } from './journal.js';
-import type { Failure, Settled, StepResult } from './messages.js';
-import { setbacksOf } from './outcomes.js';
+import type { Failure, Settled, StepResult } from './inputs-and-commands.js';
+import { outcomesToForget } from './outcomes.js';
 import { route } from './route.js';
 import { abort, closeScope, freeNames, refuse } from './scopes.js';
 import { checkOf, isOver, type RunState } from './state.js';
@@ -81,7 +81,7 @@ export function settle(state: RunState, settled: Settled): void {
   if (call.scope.closedBy || isOver(state)) {
     if (result) keepResultOfStopped(state, scope, result);
     refuse(state, call);
-  } else if (!scope.hasTimedOut && isShortInside(state, scope)) {
+  } else if (!scope.hasTimedOut && isTryBehind(state, scope)) {
     checkOf(state).tries.set(scope, settled);
   } else {
     endTry(state, settled);
@@ -109,8 +109,8 @@ export function endCaughtUpTries(state: RunState): void {
  *   another way to pay, and both must not go ahead.
  */
 function start(state: RunState, scope: Try): void {
-  const { committed, callsOff } = state.journal;
-  if (!state.isLeaseCertain || committed < callsOff) return startAfterWrite(state, scope);
+  const { committed, lastCancelingWrite } = state.journal;
+  if (!state.isLeaseCertain || committed < lastCancelingWrite) return startAfterWrite(state, scope);
   const { name, timeoutMs } = scope.call;
   scope.startsAfter = undefined;
   if (timeoutMs !== undefined) {
@@ -133,7 +133,7 @@ function startAfterWrite(state: RunState, scope: Try): void {
  * Whether a try that has ended still has stored calls to reach. The calls of earlier, failed tries
  * do not count, since this try may have taken a shorter path.
  */
-function isShortInside({ log: { calls } }: RunState, { call, unreached }: Try): boolean {
+function isTryBehind({ log: { calls } }: RunState, { call, unreached }: Try): boolean {
   const { triedAt = 0 } = calls.get(call.name) ?? {};
   for (const name of unreached ?? []) {
     if ((calls.get(name)?.position ?? 0) < triedAt) unreached?.delete(name);
@@ -172,7 +172,7 @@ function innerCauses(state: RunState, scope: Try, { causes }: Failure): string[]
   const { calls } = state.log;
   const inside = calls.inside(scope.call.name);
   if (inside.size === 0) return [];
-  return withCauses(state.log, setbacksOf(state, scope, causes)).filter((name) => {
+  return withCauses(state.log, outcomesToForget(state, scope, causes)).filter((name) => {
     const stored = calls.get(name);
     return stored && inside.has(stored);
   });
@@ -198,7 +198,7 @@ function logResult(state: RunState, scope: Try, result: StepResult = {}): void {
   if (scope.call.undoes !== undefined) return log(state, { entries });
   if (logWithinLimit(state, { entries })) return;
   const error = toStoredError(outputTooLarge(state.rules.outputBytes));
-  if (!scope.call.isSealed) return log(state, { entries: [entryOf(scope, { error })] });
+  if (!scope.call.forbidsCalls) return log(state, { entries: [entryOf(scope, { error })] });
   // A transaction has committed by now. Logged as a failure, it would be repeated by a retry and
   // never undone. So its result is logged, and the task fails.
   log(state, { entries });

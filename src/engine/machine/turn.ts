@@ -5,7 +5,7 @@ import { flush } from './journal.js';
 import { deliverNext, firstTicket, logKept } from './outcomes.js';
 import { failReplay, rest } from './rest.js';
 import { passOnThrow } from './rounds.js';
-import { isOver, isShort, type RunState } from './state.js';
+import { isOver, isReplayBehind, type RunState } from './state.js';
 import { endCaughtUpTries, timeOutTries } from './steps.js';
 import { bookTurn } from './resources.js';
 import type { StoredError } from '../../log/entries.js';
@@ -47,14 +47,15 @@ function isReactedTo(command: { do: string }): boolean {
 function keepTime(state: RunState): void {
   const { budget, now } = state;
   if (budget?.since === undefined || now < budget.since + budget.leftMs) return timeOutTries(state);
-  if (isShort(state)) failReplay(state, timeOutEntry(state).error as StoredError);
+  if (isReplayBehind(state)) failReplay(state, timeOutEntry(state).error as StoredError);
   else timeOut(state);
 }
 
 function checkReplay(state: RunState): void {
   if (state.check) for (const call of state.check.thrownRounds) passOnThrow(state, call);
   if (state.check?.tries.size) endCaughtUpTries(state);
-  if (state.phase !== 'replaying' || isShort(state) || state.rules.purpose !== 'work') return;
+  if (state.phase !== 'replaying' || isReplayBehind(state) || state.rules.purpose !== 'work')
+    return;
   logKept(state);
   if (state.skill.is === 'threw') failOrBlock(state, state.skill.failure);
 }
@@ -71,11 +72,11 @@ function lookForArrivals(state: RunState): void {
     admitHeld(state);
     if (firstTicket(state) || state.waits?.opening) return;
   }
-  if (state.waits && !isShort(state) && !isOver(state)) takeArrivals(state, state.waits);
+  if (state.waits && !isReplayBehind(state) && !isOver(state)) takeArrivals(state, state.waits);
 }
 
 function catchUp(state: RunState): void {
-  if (state.phase !== 'replaying' || isShort(state) || firstTicket(state)) return;
+  if (state.phase !== 'replaying' || isReplayBehind(state) || firstTicket(state)) return;
   if (!hasTakenAll(state)) return;
   const { purpose } = state.rules;
   if (purpose === 'check') return endCheck(state);
@@ -101,7 +102,7 @@ function beginHeld(state: RunState): void {
 
 function comeToRest(state: RunState): void {
   if (firstTicket(state)) return;
-  if (isShort(state) || hasTakenAll(state)) rest(state);
+  if (isReplayBehind(state) || hasTakenAll(state)) rest(state);
   else if (state.waits?.needsLook && !state.waits.consulting && !state.waits.opening)
     bookTurn(state);
 }

@@ -5,7 +5,7 @@ import type { Change } from '../run-store.js';
 import type { NoteCall, WaitCall } from './calls.js';
 import { failForSize } from './closing.js';
 import { log, logWithinLimit, outputTooLarge } from './journal.js';
-import type { Reading } from './messages.js';
+import type { Reading } from './inputs-and-commands.js';
 import { finish, logKept, takeTicket } from './outcomes.js';
 import { differ, isChecked } from './replay-check.js';
 import { listen, outcomeOf, route } from './route.js';
@@ -118,8 +118,11 @@ function withOrigin({ name, kind, scope, asks }: WaitCall, entry: LogEntry): Log
   return { ...entry, of: kind, scope: scope.path, asks };
 }
 
-function rivalOf({ waits }: RunState, { soleOn, askedInTurn = 0 }: WaitCall): WaitCall | undefined {
-  const [oldest] = waits?.byTopic.get(soleOn as string) ?? [];
+function rivalOf(
+  { waits }: RunState,
+  { exclusiveTopic, askedInTurn = 0 }: WaitCall,
+): WaitCall | undefined {
+  const [oldest] = waits?.byTopic.get(exclusiveTopic as string) ?? [];
   return oldest && (oldest.askedInTurn ?? 0) < askedInTurn ? oldest : undefined;
 }
 

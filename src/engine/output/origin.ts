@@ -5,6 +5,6 @@ import type { Scope } from '../machine/calls.js';
  * Where output in this scope is given. The loop is recorded so that the output can be dropped from
  * memory when its round ends.
  */
-export function originOf({ path }: Scope): OutputOrigin {
+export function outputOriginOf({ path }: Scope): OutputOrigin {
   return { loop: path.findLast(([, part]) => typeof part === 'number')?.[0] };
 }

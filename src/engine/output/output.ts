@@ -6,9 +6,9 @@ import type { ArtifactEntry, LogEntry } from '../../log/entries.js';
 import { statusSaying } from '../../log/status.js';
 import type { Driver } from '../driver.js';
 import type { NoteCall, Scope } from '../machine/calls.js';
-import { isShort } from '../machine/state.js';
+import { isReplayBehind } from '../machine/state.js';
 import type { Effect } from '../run-store.js';
-import { originOf } from './origin.js';
+import { outputOriginOf } from './origin.js';
 import { partOf, toArtifact } from './parts.js';
 import { TextStreams } from './text-streams.js';
 
@@ -18,7 +18,7 @@ const RESULT_KEY = 'result';
 /** Begins the key of an unnamed artifact outside any step. It is part of the stored format. */
 const UNNAMED = 'loose:';
 
-type Keyed = Extract<LogEntry, { kind: 'artifact' | 'progress' | 'labeled' }>;
+type KeyedEntry = Extract<LogEntry, { kind: 'artifact' | 'progress' | 'labeled' }>;
 
 /**
  * Writes a run's progress, labels and artifacts, except those that an earlier run has committed.
@@ -128,12 +128,12 @@ export class Output {
    * Logs output. During a replay that has not caught up, the call resolves at once: the stored
    * calls that the replay must reach may come after it, so waiting would be a deadlock.
    */
-  private write(scope: Scope, given: Keyed, effects?: Effect[]): Promise<void> | undefined {
+  private write(scope: Scope, given: KeyedEntry, effects?: Effect[]): Promise<void> | undefined {
     const { run } = this;
-    const isEarly = isShort(run.state) || isInShortStep(scope) || scope.replaysOnly;
+    const isEarly = isReplayBehind(run.state) || isInTryThatIsBehind(scope) || scope.replaysOnly;
     const entry = Object.assign(
       { kind: given.kind },
-      originOf(scope),
+      outputOriginOf(scope),
       isEarly && { isKept: true },
       given,
     );
@@ -173,12 +173,14 @@ export class Output {
   }
 
   private isRepeating(scope: Scope): boolean {
-    return !scope.step && isShort(this.run.state);
+    return !scope.step && isReplayBehind(this.run.state);
   }
 }
 
-function isInShortStep({ step }: Scope): boolean {
-  return step !== undefined && (Boolean(step.unreached?.size) || isInShortStep(step.call.scope));
+function isInTryThatIsBehind({ step }: Scope): boolean {
+  return (
+    step !== undefined && (Boolean(step.unreached?.size) || isInTryThatIsBehind(step.call.scope))
+  );
 }
 
 function keyOf(scope: Scope, kind: string, identity: unknown): string {

@@ -5,7 +5,7 @@ import type { Driver } from '../driver.js';
 import type { Scope } from '../machine/calls.js';
 import { markLastChunk } from '../machine/journal.js';
 import { forEachChunk } from './chunks.js';
-import { originOf } from './origin.js';
+import { outputOriginOf } from './origin.js';
 
 /** A producer that is this far ahead of the database waits for it. */
 const CONGESTED_CHARS = 512 * 1024;
@@ -92,5 +92,5 @@ function chunkOf(
 ): ArtifactEntry {
   const parts = [{ text }];
   const artifact = append || !name ? { artifactId, parts } : { artifactId, name, parts };
-  return { kind: 'artifact', key, loop: originOf(scope).loop, artifact, append };
+  return { kind: 'artifact', key, loop: outputOriginOf(scope).loop, artifact, append };
 }

@@ -25,7 +25,7 @@ import type { RunHost } from '../run-host.js';
 import type { Change } from '../run-store.js';
 import { judge, outlineOf, readDecision } from './approval-data.js';
 import { checkDuration, timeAfter } from './deadline.js';
-import { sendNotices, type Opened } from './notices.js';
+import { sendNotices, type ApprovalWaitDetails } from './approval-notices.js';
 import { resolved, waiting, type Wait } from './wait.js';
 
 export const APPROVAL: WaitKind = {
@@ -34,7 +34,7 @@ export const APPROVAL: WaitKind = {
   onWithdrawn: ({ name, details }, how) => [
     how === 'abandoned'
       ? { type: 'withdrawApproval', name }
-      : { type: 'suspendApproval', id: (details as Opened).approvalId },
+      : { type: 'suspendApproval', id: (details as ApprovalWaitDetails).approvalId },
   ],
 };
 
@@ -71,7 +71,8 @@ export function approval(
   // the data still fits.
   const isDecided = log.calls.get(name)?.outcome !== undefined;
   const asks = asksOf({ payload, prompt, ...(!isDecided && { schema: outlineOf(form) }) });
-  const opened = (): Opened => log.calls.get(name)?.wait?.details as Opened;
+  const opened = (): ApprovalWaitDetails =>
+    log.calls.get(name)?.wait?.details as ApprovalWaitDetails;
   const expiry = (): Change => resolved(name, { error: expiryOf('approval', name) });
   if (schema && log.waits.get(name)?.kind === 'approval') {
     host.onApproval?.(opened().approvalId, (data) => judge(schema, data));
@@ -86,7 +87,7 @@ export function approval(
     const now = host.clock.now();
     const createdAt = timeAfter(now, 0);
     const expiresAt = expiresInMs === undefined ? undefined : timeAfter(now, expiresInMs);
-    const details: Opened = { approvalId: id, openedAt: createdAt };
+    const details: ApprovalWaitDetails = { approvalId: id, openedAt: createdAt };
     const row = { id, name, createdAt, expiresAt, policy, prompt, payload, schema: form };
     return {
       ...waiting({ name, kind: 'approval', topic: approvalTopic(id), until: expiresAt, details }),

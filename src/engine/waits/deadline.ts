@@ -6,7 +6,7 @@ export const MAX_MS = 100 * 365 * 24 * 3600_000;
 export function checkDuration(subject: string, ms: unknown): asserts ms is number {
   if (typeof ms === 'number' && Number.isFinite(ms) && ms <= MAX_MS) return;
   throw new TypeError(
-    `${subject} must be a number of milliseconds, up to 100 years, and is ${describe(ms)}.`,
+    `${subject} must be a number of milliseconds, up to 100 years, and is ${describeValue(ms)}.`,
   );
 }
 
@@ -15,6 +15,6 @@ export function timeAfter(now: number, ms: number): string {
   return new Date(Math.ceil(now + ms)).toISOString();
 }
 
-export function describe(value: unknown): string {
+export function describeValue(value: unknown): string {
   return inspect(value, { depth: 0, maxStringLength: 60, maxArrayLength: 3 });
 }

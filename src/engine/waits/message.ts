@@ -25,7 +25,7 @@ export function nextMessage(
     name,
     kind: 'message',
     startsNothing: true,
-    soleOn: MESSAGE_TOPIC,
+    exclusiveTopic: MESSAGE_TOPIC,
     open(earlier) {
       const until =
         expiresInMs === undefined
@@ -45,7 +45,7 @@ export function takeMessages(run: Driver, name: string): Wait<Message[]> {
     name,
     kind: 'messages',
     startsNothing: true,
-    looksOnce: true,
+    drainsInbox: true,
     open() {
       const until = timeAfter(Math.floor(run.host.clock.now()), 0);
       return waiting({ name, kind: 'messages', topic: MESSAGE_TOPIC, until });

@@ -5,7 +5,7 @@ import type { SuspendOptions } from '../../api/run-options.js';
 import { asStored } from '../../lib/as-stored.js';
 import { asJson } from '../../lib/stored-value.js';
 import { asksOf, promptAfter } from '../../log/asks.js';
-import type { Answer, AnsweredEntry, Said, Suspension } from '../../log/entries.js';
+import type { Answer, AnsweredEntry, SentMessage, Suspension } from '../../log/entries.js';
 import { statusNow, statusSaying } from '../../log/status.js';
 import { expiryOf } from '../../log/stored-calls.js';
 import type { SuspensionData } from '../../protocol/extensions.js';
@@ -34,7 +34,7 @@ export interface QuestionOptions extends SuspendOptions {
   isForApproversBelow?: boolean;
 }
 
-export interface Reply extends Said {
+export interface Reply extends SentMessage {
   value: unknown;
 }
 

@@ -7,7 +7,7 @@ import { expiryOf } from '../../log/stored-calls.js';
 import { signalTopic } from '../../store/inbox.repository.js';
 import type { Driver } from '../driver.js';
 import type { WaitKind } from '../machine/state.js';
-import { checkDuration, describe, timeAfter } from './deadline.js';
+import { checkDuration, describeValue, timeAfter } from './deadline.js';
 import { resolved, waiting, type Wait } from './wait.js';
 
 export const SIGNAL: WaitKind = { noun: 'wait for a signal', title: 'Signal' };
@@ -26,7 +26,7 @@ export function signal(
 ): Wait<unknown> {
   if (!isKey(topic)) {
     throw new TypeError(
-      `The topic of the wait "${name}" must be ${KEY_RULE}, and is ${describe(topic)}.`,
+      `The topic of the wait "${name}" must be ${KEY_RULE}, and is ${describeValue(topic)}.`,
     );
   }
   if (schema && !isSchema(schema)) {
@@ -41,7 +41,7 @@ export function signal(
     name,
     kind: 'signal',
     startsNothing: true,
-    soleOn: shared ? undefined : signalTopic(topic),
+    exclusiveTopic: shared ? undefined : signalTopic(topic),
     open(earlier) {
       // A wait whose time has already passed still takes a signal that is there.
       const until =

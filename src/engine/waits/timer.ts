@@ -1,7 +1,7 @@
 import { types } from 'node:util';
 import type { Driver } from '../driver.js';
 import type { WaitKind } from '../machine/state.js';
-import { checkDuration, describe, timeAfter } from './deadline.js';
+import { checkDuration, describeValue, timeAfter } from './deadline.js';
 import { resolved, waiting, type Wait } from './wait.js';
 
 export const TIMER: WaitKind = { noun: 'sleep', title: 'Timer' };
@@ -12,7 +12,7 @@ export function timer(run: Driver, name: string, msOrDate: number | Date): Wait<
   const ms = types.isDate(msOrDate) ? msOrDate.getTime() - now : msOrDate;
   if (typeof ms !== 'number' || Number.isNaN(ms)) {
     throw new TypeError(
-      `The sleep "${name}" needs a number of milliseconds or a valid Date, and got ${describe(msOrDate)}.`,
+      `The sleep "${name}" needs a number of milliseconds or a valid Date, and got ${describeValue(msOrDate)}.`,
     );
   }
   checkDuration(`The length of the sleep "${name}"`, ms);

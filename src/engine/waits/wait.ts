@@ -24,9 +24,9 @@ type Traits = Pick<
   | 'isFailure'
   | 'pause'
   | 'judgesAnswer'
-  | 'soleOn'
-  | 'looksAtLatest'
-  | 'looksOnce'
+  | 'exclusiveTopic'
+  | 'arrivesWithLatestPost'
+  | 'drainsInbox'
   | 'makesTask'
 >;
 
@@ -79,9 +79,9 @@ export function waitFor<T>(run: Driver, wait: Wait<T>): CallPromise<T> {
     isFailure: wait.isFailure,
     pause: wait.pause,
     judgesAnswer: wait.judgesAnswer,
-    soleOn: wait.soleOn,
-    looksAtLatest: wait.looksAtLatest,
-    looksOnce: wait.looksOnce,
+    exclusiveTopic: wait.exclusiveTopic,
+    arrivesWithLatestPost: wait.arrivesWithLatestPost,
+    drainsInbox: wait.drainsInbox,
     makesTask: wait.makesTask,
     isRead: wait.read !== undefined,
     hasSideBranch: wait.sideBranch !== undefined,

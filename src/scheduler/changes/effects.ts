@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { Effect, Secret } from '../../engine/run-store.js';
+import type { Effect, CredentialAnswer } from '../../engine/run-store.js';
 import { databaseNow } from '../../lib/clock.js';
 import { derivedId } from '../../lib/ids.js';
 import type { Answer } from '../../log/entries.js';
@@ -72,7 +72,7 @@ export class Effects {
     taskId: string,
     topic: string,
     answer: Answer,
-    secret?: Secret,
+    secret?: CredentialAnswer,
   ): Promise<boolean> {
     const post = {
       taskId,

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { isAtPause } from '../../client/remote/pauses.js';
 import type { RemoteResult } from '../../client/remote/types.js';
-import { toStored } from '../../engine/delegation/delegate.js';
+import { toStoredTurn } from '../../engine/delegation/delegate.js';
 import type { RemoteReport } from '../../engine/delegation/remote.js';
 import { databaseNow } from '../../lib/clock.js';
 import { toStoredError } from '../../lib/stored-error.js';
@@ -100,5 +100,5 @@ function reportOf(
   const isSamePause = now?.task !== undefined && isAtPause(now.task, handle);
   if (until === 'moved') return isSamePause ? undefined : {};
   const isStale = isSamePause && now.task?.status.timestamp === pausedAt;
-  return now && !isStale ? { value: toStored(now) } : undefined;
+  return now && !isStale ? { value: toStoredTurn(now) } : undefined;
 }

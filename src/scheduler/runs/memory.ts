@@ -1,5 +1,5 @@
 import { getHeapStatistics } from 'node:v8';
-import type { RunMemory } from '../../engine/write-buffer.js';
+import type { HeapShare } from '../../engine/write-buffer.js';
 
 /** A log is in memory several times over: as text, parsed, and as the skill's own copy. */
 export const MEMORY_BUDGET = getHeapStatistics().heap_size_limit / 16;
@@ -11,7 +11,7 @@ const RESULTS_BUDGET = MEMORY_BUDGET * 1.5;
 const PATIENCE_MS = 5000;
 
 /** The memory that one run counts for. */
-export interface MemoryAccount extends RunMemory {
+export interface MemoryAccount extends HeapShare {
   /** Its log has grown by so much. */
   use: (bytes: number) => void;
   /** The run is over. */

@@ -59,7 +59,7 @@ export class Runner {
   ) {
     setMaxListeners(0, this.overdue);
     hints.on('stopped', (lease) => this.runs.get(lease)?.execution.cancel());
-    hints.on('posted', (id) => this.runsOf(id).forEach(({ execution }) => execution.check()));
+    hints.on('posted', (id) => this.runsOf(id).forEach(({ execution }) => execution.hint()));
   }
 
   get isStarting(): boolean {

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { FailureGroup, FailureList } from '../../api/repair.js';
 import { DecryptionError } from '../../lib/decryption-error.js';
-import { failureOf, type Failure } from '../../log/failure.js';
+import { failureOf, type FailureCause } from '../../log/failure.js';
 import type { JsonObject } from '../../protocol/model.js';
 import { invalidParams } from '../../protocol/validation/read-dto.js';
 import { FAILURE_BUCKETS, type StoredGroup } from '../../store/task/failure-search.js';
@@ -29,7 +29,7 @@ export class FailureGroups {
   }
 }
 
-function causeOf(entry: StoredGroup['entry']): Failure {
+function causeOf(entry: StoredGroup['entry']): FailureCause {
   if (!(entry instanceof DecryptionError)) return failureOf(entry, false) ?? {};
   return { error: { name: 'DecryptionError', message: entry.message, code: 'DECRYPTION_FAILED' } };
 }

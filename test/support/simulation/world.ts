@@ -130,7 +130,7 @@ export class World implements Listener {
     const { loaded } = this;
     // The hint is only a hint, and may be lost.
     if (!this.random.oneIn(5))
-      this.time.after(this.random.below(4), () => loaded?.execution.check());
+      this.time.after(this.random.below(4), () => loaded?.execution.hint());
   }
 
   onQueued() {
@@ -169,7 +169,7 @@ export class World implements Listener {
   }
 
   check() {
-    this.loaded?.execution.check();
+    this.loaded?.execution.hint();
   }
 
   /** What `tasks.check` would say of the task as it stands. */

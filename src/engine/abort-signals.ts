@@ -3,7 +3,7 @@ import { RunAbortedError } from '../api/skill-errors.js';
 import type { Scope } from './machine/calls.js';
 
 /** The abort signals of a run's scopes. Each is made on first use, since many steps need none. */
-export class Signals {
+export class AbortSignals {
   private readonly made = new WeakMap<Scope, { aborter: AbortController; signal: AbortSignal }>();
 
   /** It aborts when this scope, or one around it, is aborted. */

@@ -7,7 +7,7 @@ import { timer } from './timer.js';
 import { waitFor } from './wait.js';
 
 /** What the log has of an open approval. The rest is in its row. */
-export type Opened = { approvalId: string; openedAt: string };
+export type ApprovalWaitDetails = { approvalId: string; openedAt: string };
 
 interface Due extends Pick<ApprovalNotice, 'reason' | 'approvers'> {
   afterMs: number;
@@ -26,7 +26,7 @@ export async function sendNotices(
   run: Driver,
   name: string,
   options: RunApprovalOptions,
-  { approvalId: id, openedAt }: Opened,
+  { approvalId: id, openedAt }: ApprovalWaitDetails,
 ): Promise<void> {
   // One at a time, so that notices which are due together are sent in their order.
   let lastCheck: Promise<unknown> = Promise.resolve();
