@@ -4,6 +4,7 @@ WORKDIR /app
 COPY package.json package-lock.json .npmrc ./
 RUN npm ci --ignore-scripts
 COPY . .
-RUN npx tsc --build tsconfig.demo.json && node scripts/generate.mjs dist
+RUN node node_modules/typescript-7/bin/tsc --noCheck --declaration false \
+  && node scripts/generate.mjs dist
 USER node
 CMD ["node", "dist/examples/main.js"]

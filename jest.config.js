@@ -1,7 +1,7 @@
 const shared = {
   roots: ['src', 'test'],
   extensionsToTreatAsEsm: ['.ts'],
-  transform: { '\\.ts$': ['ts-jest', { useESM: true, tsconfig: 'test/tsconfig.json' }] },
+  transform: { '\\.ts$': '<rootDir>/test/support/transformer.js' },
   moduleNameMapper: {
     '^nest-a2a$': '<rootDir>/src/index.ts',
     '^nest-a2a/(ai|ai/chat|client|grpc|mcp|protocol|testing)$': '<rootDir>/src/$1/index.ts',

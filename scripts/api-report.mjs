@@ -6,7 +6,7 @@ import { CompilerState, Extractor, ExtractorConfig } from '@microsoft/api-extrac
 import { root } from './tsc.mjs';
 
 const write = process.argv.includes('--write');
-const configFile = join(root, 'api-extractor.json');
+const configFile = join(root, 'scripts/api-extractor.json');
 const manifestFile = join(root, 'package.json');
 /** @type {{ name: string, exports: Record<string, { types?: string }> }} */
 const manifest = JSON.parse(readFileSync(manifestFile, 'utf8'));

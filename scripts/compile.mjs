@@ -1,10 +1,10 @@
-import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { generate } from './generate.mjs';
 import { root, tsc } from './tsc.mjs';
 
 /**
- * Compiles the package, the examples, the benchmark and the tests' programs into a new folder under
+ * Compiles the package, the examples, the benchmark and the tests into a new folder under
  * `.build`, with no type check. There `nest-a2a` means that copy of the package.
  *
  * @returns {string} The folder, which is removed when this process exits.
@@ -13,9 +13,7 @@ export function compile() {
   mkdirSync(join(root, '.build'), { recursive: true });
   const folder = mkdtempSync(join(root, '.build', 'run-'));
   process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
-  // CI compiles once for all its steps.
-  if (process.env.COMPILED) cpSync(process.env.COMPILED, folder, { recursive: true });
-  else tsc('-p', 'tsconfig.programs.json', '--outDir', folder);
+  tsc('-p', 'test', '--outDir', folder);
   generate(folder);
   const { name, version, type, exports, imports } = JSON.parse(
     readFileSync(join(root, 'package.json'), 'utf8'),

@@ -1,4 +1,4 @@
-// Installs and builds what is out of date, then becomes the demo, so that signals reach it.
+// Installs what is out of date, builds, then becomes the demo, so that signals reach it.
 // package.json starts this with `exec`, since dash would not pass npm's signals on. Windows has no
 // `exec`, and takes the command after `||`.
 import './install.mjs';
@@ -6,6 +6,6 @@ import { generate } from './generate.mjs';
 import { tsc } from './tsc.mjs';
 
 console.log('Building the demo.');
-tsc('--build', 'tsconfig.demo.json');
+tsc('--noCheck', '--declaration', 'false');
 generate('dist');
 await import(new URL('../dist/examples/main.js', import.meta.url).href);
