@@ -1,7 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import {
   Injectable,
-  type BeforeApplicationShutdown,
   type OnApplicationBootstrap,
   type OnApplicationShutdown,
   type OnModuleInit,
@@ -28,9 +27,7 @@ import { EventFeed } from './tasks/events/event-feed.js';
  * serverless host makes the app inside its first request.
  */
 @Injectable()
-export class A2ALifecycle
-  implements OnModuleInit, OnApplicationBootstrap, BeforeApplicationShutdown, OnApplicationShutdown
-{
+export class A2ALifecycle implements OnModuleInit, OnApplicationBootstrap, OnApplicationShutdown {
   constructor(
     private readonly registry: AgentRegistry,
     private readonly listenerRegistry: ListenerRegistry,
@@ -89,14 +86,17 @@ export class A2ALifecycle
         await this.background.takeWork();
       });
     } catch (error) {
-      await this.beforeApplicationShutdown();
+      await this.drain();
       await this.onApplicationShutdown();
       throw error;
     }
   }
 
-  /** While the HTTP server is still open, which would wait for the streams for ever. */
-  async beforeApplicationShutdown(): Promise<void> {
+  /**
+   * Finishes or hands over the runs, and then ends the streams. It comes before the HTTP server
+   * closes, which would wait for those streams for ever.
+   */
+  async drain(): Promise<void> {
     await this.background.stop();
     await this.feed.stop();
     // The readers that were just dismissed write their last words.

@@ -1,10 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { Injectable, ServiceUnavailableException } from '@nestjs/common';
+import { ModuleRef } from '@nestjs/core';
 import { Transform, Type } from 'class-transformer';
 import { IsEmail, IsNumber, IsString, ValidateNested } from 'class-validator';
 import { A2AAgent, A2AError, Input, Run, Skill, SkillRouter } from 'nest-a2a';
 import { timeout } from 'rxjs';
+import { Runner } from '../../src/scheduler/runs/runner.js';
 import { EventFeed } from '../../src/tasks/events/event-feed.js';
 import { startApp } from '../support/app.js';
 import { describeOnPostgres } from '../support/database.js';
@@ -48,7 +50,10 @@ const THROWN = {
 @A2AAgent({ id: 'app', name: 'App', description })
 class FaultyAgent {
   private readonly isFirst = !signals.has('started');
-  constructor(private readonly pool: Pool) {}
+  constructor(
+    private readonly pool: Pool,
+    private readonly modules: ModuleRef,
+  ) {}
 
   @SkillRouter() async route({ parts: [{ text }] }) {
     if (THROWN[text]) throw THROWN[text];
@@ -74,10 +79,19 @@ class FaultyAgent {
   @Skill({ description }) query(@Run() run) {
     return run.step('query', async () => {
       if (this.isFirst) return 'rows';
-      await until(() => !this.pool.isOpen);
-      await sleep(50);
-      throw new Error('The pool is closed.');
+      await this.untilShutdown();
+      throw new Error('The proxy has stopped.');
     });
+  }
+  @Skill({ description }) drains(@Run() run) {
+    return run.step('query', async () => {
+      await this.untilShutdown();
+      return { isFirst: this.isFirst, isOpen: this.pool.isOpen };
+    });
+  }
+
+  private untilShutdown() {
+    return until(() => !this.modules.get(Runner, { strict: false }).isOpen);
   }
 }
 
@@ -156,7 +170,16 @@ describeOnPostgres('another replica', () => {
     expect([(await reply).status, signals.get('late').reason.code]).toEqual([503, 'shutdown']);
   });
 
-  test('hands over a run that fails because the app has closed what it uses', async () => {
+  test("finishes its runs before the app's providers are destroyed", async () => {
+    const other = await start({ options: server.options });
+    const pool = other.app.get(Pool);
+    const { id } = await other.agent('app').start('', { skill: 'drains' });
+    await other.close();
+    expect(outputsOf(await agent.get(id))).toEqual([{ isFirst: false, isOpen: true }]);
+    expect(pool.isOpen).toBe(false);
+  });
+
+  test('hands over a run that fails during its shutdown', async () => {
     const other = await start({ options: server.options });
     const { id } = await other.agent('app').start('', { skill: 'query' });
     await other.close();
