@@ -3,7 +3,6 @@ import { PLANNED_ONCE } from './fragments.js';
 // A replica owes an event to every listener that any replica has, since it may lack the module that
 // listens. So each replica stores its `@OnTaskEvent` methods here, with their filters, and the rows
 // outlive it. `heartbeat` says whether it is alive, and `lost_at` since when it is known not to be.
-// A replica that only serves HTTP has its listeners, but they are not `is_called` there.
 //
 // An event that is owed is a delivery, with a `listener` in place of a webhook's `config_id`.
 export const listeners = (s: string): string[] => [
@@ -13,7 +12,6 @@ export const listeners = (s: string): string[] => [
   agent text COLLATE "C",
   skill text COLLATE "C",
   states text[],
-  is_called boolean NOT NULL,
   registered_at timestamptz NOT NULL DEFAULT now(),
   lost_at timestamptz,
   PRIMARY KEY (id, replica)

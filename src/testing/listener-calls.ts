@@ -13,9 +13,8 @@ export class ListenerCalls {
   private readonly deliveries: DeliveryRepository;
 
   constructor(private readonly module: INestApplicationContext) {
-    const { runs, isReadOnly } = module.get(A2AConfig);
-    const areCalled = runs.concurrency > 0 && !isReadOnly;
-    this.ids = areCalled ? module.get(ListenerRegistry).listeners.map(({ id }) => id) : [];
+    const { isReadOnly } = module.get(A2AConfig);
+    this.ids = isReadOnly ? [] : module.get(ListenerRegistry).listeners.map(({ id }) => id);
     this.deliveries = module.get(DeliveryRepository);
   }
 

@@ -149,12 +149,12 @@ describeOnPostgres('replicas with different listeners', () => {
     expect(events.map(({ taskId }) => taskId)).toEqual([stuck.id]);
   });
 
-  test('leave the calls to others on one that only serves HTTP, or only reads', async () => {
+  test('are called on one that runs no skill, and not on one that only reads', async () => {
     await start([books()], { runs: { concurrency: 0 } });
     await start([books({}, 'Reader')], { readOnly: true });
     const task = await ann.send('x');
-    expect((await gateway.admin.get('deliveries?state=failing')).items).toMatchObject([
-      { taskId: task.id, listener: 'Books.on', attempts: 0 },
-    ]);
+    await until(() => events.length > 0);
+    expect(events).toMatchObject([{ taskId: task.id, by: 'Books' }]);
+    expect(await deliveriesOf(task)).toMatchObject([{ listener: 'Books.on' }]);
   });
 });

@@ -41,10 +41,6 @@ export class Listeners {
     this.host = { jobs, hints, deliveries, tasks, context, graceMs, isHeardElsewhere };
   }
 
-  private get areCalledHere(): boolean {
-    return this.config.runs.concurrency > 0;
-  }
-
   /** From now on every replica owes them their events. Call it before this one changes any task. */
   async subscribe(): Promise<void> {
     for (const listener of this.registry.listeners) await this.filters.assertKnown(listener);
@@ -55,7 +51,6 @@ export class Listeners {
   start(): void {
     if (this.config.isReadOnly) return;
     this.sweeper.start();
-    if (!this.areCalledHere) return;
     this.workers = this.registry.listeners.map((one) => new ListenerWorker(one, this.host));
     for (const worker of this.workers) worker.start();
   }
@@ -68,7 +63,7 @@ export class Listeners {
   private async register(): Promise<void> {
     const { listeners } = this.registry;
     if (listeners.length === 0) return;
-    await this.rows.register(this.hints.replicaId, listeners, this.areCalledHere);
+    await this.rows.register(this.hints.replicaId, listeners);
   }
 
   private async sweep(): Promise<void> {

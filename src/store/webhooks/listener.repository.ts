@@ -36,7 +36,7 @@ function isAlive(s: string, l: string): string {
 
 /** An array of the ids of the listeners that a running replica calls. */
 export function calledListeners(s: string): string {
-  return `ARRAY(SELECT id FROM ${s}.listener l WHERE is_called AND ${isAlive(s, 'l')})`;
+  return `ARRAY(SELECT id FROM ${s}.listener l WHERE ${isAlive(s, 'l')})`;
 }
 
 /** Which replica has which listener. Events are owed to a listener for as long as it has a row. */
@@ -52,19 +52,15 @@ export class ListenerRepository {
   }
 
   /** Changes nothing for the listeners that this replica already has. Their queues must exist. */
-  register(
-    replicaId: string,
-    listeners: readonly ListenerFilter[],
-    isCalled: boolean,
-  ): Promise<void> {
+  register(replicaId: string, listeners: readonly ListenerFilter[]): Promise<void> {
     const rows = listeners.map(({ id, agent, skill, states }) => ({ id, agent, skill, states }));
     return this.alone(async (tx) => {
       await tx.query(
-        `INSERT INTO ${this.s}.listener (id, replica, agent, skill, states, is_called)
-         SELECT id, $1, agent, skill, states, $2
-         FROM json_to_recordset($3::text::json) AS n(id text, agent text, skill text, states text[])
+        `INSERT INTO ${this.s}.listener (id, replica, agent, skill, states)
+         SELECT id, $1, agent, skill, states
+         FROM json_to_recordset($2::text::json) AS n(id text, agent text, skill text, states text[])
          ON CONFLICT DO NOTHING`,
-        [replicaId, isCalled, JSON.stringify(rows)],
+        [replicaId, JSON.stringify(rows)],
       );
     });
   }
