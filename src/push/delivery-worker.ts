@@ -51,7 +51,7 @@ export abstract class DeliveryWorker extends JobWorker<DeliveryJob> {
     if (!delivery) return 'done';
     let delivered: Delivered;
     try {
-      delivered = await this.deliver(delivery, stopping);
+      delivered = delivery.isOutdated ? 'unwanted' : await this.deliver(delivery, stopping);
     } catch (error) {
       // That is no try, so the delivery is not given up however long its key is missing.
       if (error instanceof DecryptionError) {

@@ -148,6 +148,24 @@ describe('a webhook delivery', () => {
     expect(ids).toEqual([...new Set<string>(ids)].toSorted().toReversed());
   });
 
+  test('that is dead gives way to a later one, so its receiver is not set back', async () => {
+    receiver.status = 500;
+    const task = await ann.send('Oslo', { skill: 'book', ...withWebhook({ url: receiver.url }) });
+    const paused = await deliveryOf(task, ({ attempts }) => attempts > 0);
+    const age = `UPDATE $schema.webhook_delivery SET queued_at = now() - interval '2 hours' WHERE id = $1`;
+    await desk.sql(age, [paused.id]);
+    await untilState(paused, 'dead');
+    receiver.status = 200;
+    await admin.post(`tasks/${task.id}/cancel`);
+    const ended = await untilState(paused, 'delivered');
+
+    receiver.requests.length = 0;
+    expect((await admin.post(`deliveries/${paused.id}/retry`)).body.id).toBe(ended.id);
+    await deliveryOf(task, ({ id, attempts }) => id === ended.id && attempts === 2);
+    expect(receiver.requests.map((got) => got['x-a2a-delivery-id'])).toEqual([ended.id]);
+    expect(idsOf((await admin.get(`deliveries?taskId=${task.id}`)).items)).toEqual([ended.id]);
+  });
+
   test('that does not exist is not found', async () => {
     expect((await admin.post(`deliveries/${randomUUID()}/retry`)).status).toBe(404);
     expect((await admin.request('GET', 'deliveries?taskId=7')).status).toBe(400);
@@ -175,6 +193,10 @@ test("no reply holds a credential, a webhook's secrets or a token's claims", asy
   for (const route of ['tasks', path, `${path}/events`, 'deliveries', 'audit', 'stats']) {
     replies.push(await admin.request('GET', route));
   }
+  expect(replies[0].body.refused).toEqual({
+    subject: 'answer',
+    problems: expect.stringContaining('apiKey'),
+  });
   expect(replies.map(({ status }) => status)).toEqual([400, ...Array(8).fill(200)]);
   expect(replies.map(({ text }) => text).join() + desk.logs.join()).not.toContain('SECRET');
 });

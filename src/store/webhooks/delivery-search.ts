@@ -6,7 +6,7 @@ import { ContentCipher } from '../encryption/content-cipher.js';
 import type { DeliveryRow, DeliveryState } from '../entities.js';
 import { taskIdCondition } from '../task-id-condition.js';
 import { Params } from '../task/task-row.js';
-import { DeliveryRepository } from './delivery.repository.js';
+import { DeliveryRepository, laterWebhook } from './delivery.repository.js';
 import { calledListeners } from './listener.repository.js';
 
 export interface AddressedDelivery extends Omit<DeliveryRow, 'queuedAt'> {
@@ -108,15 +108,24 @@ export class DeliverySearch {
     return counts ?? { pending: 0, dead: 0, failing: 0, failingEvents: 0 };
   }
 
-  /** Begins a new series of tries now, for those that match. Resolves to them as they were, oldest first. */
+  /**
+   * Begins a new series of tries now, for those that match. Resolves to the deliveries that will be
+   * sent, as they were, oldest first.
+   */
   async redeliver(
     tx: Transaction,
     ids: string[],
     filter?: DeliveryFilter,
   ): Promise<AddressedDelivery[]> {
     const table = `${this.s}.webhook_delivery`;
-    await tx.query(`SELECT FROM ${table} WHERE id = ANY($1) ORDER BY id FOR NO KEY UPDATE`, [ids]);
-    const found = (await this.list({ ...filter, ids }, ids.length, tx)).reverse();
+    // All the deliveries of these tasks, since later ones may be sent again too.
+    await tx.query(
+      `SELECT FROM ${table} WHERE task_id = ANY(ARRAY(SELECT task_id FROM ${table} WHERE id = ANY($1)))
+       ORDER BY id FOR UPDATE`,
+      [ids],
+    );
+    const matches = await this.list({ ...filter, ids }, ids.length, tx);
+    const found = (await this.replaceOutdated(tx, matches)).reverse();
     await tx.query(`UPDATE ${table} SET state = 'pending', queued_at = now() WHERE id = ANY($1)`, [
       found.map(({ id }) => id),
     ]);
@@ -125,6 +134,27 @@ export class DeliverySearch {
     // A line's jobs go in order, so any of them that is backing off would hold this one up.
     for (const delivery of found) await this.deliveries.hurry(tx, delivery);
     return found;
+  }
+
+  /**
+   * A webhook carries the whole task, so an old one would set its receiver back. The latest that went
+   * out is sent in its place, and the old one is no longer owed. Sending both would not do: a
+   * receiver that drops repeats would take only the old one.
+   */
+  private async replaceOutdated(
+    tx: Transaction,
+    wanted: AddressedDelivery[],
+  ): Promise<AddressedDelivery[]> {
+    const table = `${this.s}.webhook_delivery`;
+    const rows = await tx.query<{ id: string }>(
+      `WITH wanted AS (
+         SELECT d.id, d.state, ${laterWebhook(this.s, 'd')} AS later_id FROM ${table} d WHERE d.id = ANY($1)
+       ), dropped AS (
+         DELETE FROM ${table} WHERE id = ANY(ARRAY(SELECT id FROM wanted WHERE later_id IS NOT NULL AND state = 'dead'))
+       ) SELECT DISTINCT coalesce(later_id, id) AS id FROM wanted`,
+      [wanted.map(({ id }) => id)],
+    );
+    return this.list({ ids: rows.map(({ id }) => id) }, rows.length, tx);
   }
 
   /** Owes again the delivered events that followed these, so that no listener is left with an old state. */

@@ -40,6 +40,8 @@ export interface OwedDelivery
   extends Line, SkillRef, Pick<DeliveryRow, 'id' | 'seq' | 'taskState'> {
   /** Of the events that a webhook's body is made from. */
   bytes: number;
+  /** It is a webhook that was resent, and its receiver has since been sent a later state. */
+  isOutdated: boolean;
 }
 
 /** The receiver of a task as it now stands. */
@@ -117,7 +119,8 @@ export class DeliveryRepository {
       `SELECT d.id, d.task_id AS "taskId", d.config_id AS "configId", d.listener, d.seq,
          d.task_state AS "taskState", t.agent, t.skill,
          (SELECT coalesce(sum(octet_length(body)), 0)::float8 FROM ${s}.event
-          WHERE d.listener IS NULL AND task_id = d.task_id AND seq <= d.seq AND kind <> ALL($2)) AS bytes
+          WHERE d.listener IS NULL AND task_id = d.task_id AND seq <= d.seq AND kind <> ALL($2)) AS bytes,
+         ${laterWebhook(s, 'd')} IS NOT NULL AS "isOutdated"
        FROM ${s}.webhook_delivery own JOIN ${s}.task t ON t.id = own.task_id, LATERAL (
          SELECT * FROM (SELECT * FROM ${s}.webhook_delivery WHERE task_id = own.task_id OFFSET 0) of_task
          WHERE state = 'pending' AND (config_id = own.config_id OR listener = own.listener)
@@ -179,6 +182,16 @@ export class DeliveryRepository {
       [listeners],
     );
   }
+}
+
+/**
+ * The id of the latest webhook that went out after the one at the alias `d`, to the same receiver. A
+ * try that failed counts, since the receiver may have taken it and only its reply been lost.
+ */
+export function laterWebhook(s: string, d: string): string {
+  return `(SELECT id FROM (SELECT * FROM ${s}.webhook_delivery WHERE task_id = ${d}.task_id OFFSET 0) later
+    WHERE later.config_id = ${d}.config_id AND later.seq > ${d}.seq AND later.attempts > 0
+    ORDER BY later.seq DESC, later.id DESC LIMIT 1)`;
 }
 
 function queueOfLine({ listener }: Line): QueueName {
