@@ -3,14 +3,7 @@ import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from '@jest/
 import { A2AAgent, Run, Skill } from 'nest-a2a';
 import pg from 'pg';
 import { listener } from '../events/support/claims.js';
-import {
-  fail,
-  play,
-  script,
-  scriptFor,
-  ScriptAgent,
-  startScripts,
-} from '../support/scripts.js';
+import { fail, play, script, scriptFor, ScriptAgent, startScripts } from '../support/scripts.js';
 import { startJsonServer } from '../security/support/server.js';
 import { databaseUrl, describeOnPostgres, freshStore } from '../support/database.js';
 import { until, untilState } from '../support/until.js';
@@ -311,6 +304,24 @@ describeOnPostgres('encryptContent, as replicas and keys change', () => {
     expect((await purge()).kept).toMatchObject([{ reason: 'OWES_DELIVERY' }]);
     await host.sql(queued, ['25 hours']);
     expect(await purge()).toMatchObject({ taskIds: [task.id], kept: [] });
+  });
+
+  test('a delete gives up an undo whose key is lost, and a purge does not', async () => {
+    let host = await start(OLD, true);
+    const task = await host.start(async (run) => {
+      await run.step('hold', () => 1, { undo: () => {} });
+      await run.waitForSignal('never');
+    });
+    await host.unloaded(task);
+    host = await restart(NEW, true);
+    await host.admin.post('tasks/cancel', { agent: 'script' });
+    await until(async () => (await host.row(task)).run_state === 'blocked');
+
+    expect((await host.tasks.purge({ agent: 'script' })).kept).toMatchObject([
+      { reason: 'OWES_UNDO' },
+    ]);
+    expect((await host.admin.request('DELETE', `tasks/${task.id}`)).status).toBe(204);
+    expect(await host.keys()).toMatchObject([{ position: 0 }]);
   });
 
   test('an embedded database can have it too', async () => {

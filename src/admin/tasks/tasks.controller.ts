@@ -110,6 +110,8 @@ export class A2AAdminTasksController {
   @Post('tasks/:id/undo')
   async undo(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
     await refuseFields(this.bodies, request);
+    // A task whose key is missing is refused here, and not once its undos have been queued.
+    await this.detail(request);
     await this.actions.undo(callerOf(request), idOf(request));
     await this.get(request, response);
   }

@@ -30,8 +30,9 @@ export interface Obstacle {
 /** What does not keep a task from being deleted, though it is owed. */
 export interface Waivers {
   /**
-   * A task whose own undo has failed answers only for what is below it, once its root has ended.
-   * Otherwise two such tasks of one tree would keep each other for ever.
+   * Gives up the undos of a task that is asked for by its id, if they have failed or cannot run. Once
+   * its root has ended, only the tasks below it can then keep it. Otherwise two such tasks of one
+   * tree would keep each other for ever.
    */
   writeOff?: boolean;
   /** The event whose listener asks for the deletion. */
@@ -49,6 +50,17 @@ export interface ExpiredRoot {
 const IS_OPEN = `state = ANY('{${OPEN_STATES.join()}}')`;
 const NIL = '00000000-0000-0000-0000-000000000000';
 const JUST_NOW = `now() - interval '3 s'`;
+
+/**
+ * The condition that the task `t` has undos which have failed, or which cannot run: it has ended, and
+ * is blocked for a missing key, or no replica of the last day had both its skill and its keys.
+ */
+function hasStuckUndo(s: string): string {
+  return `(t.undo = 'failed' OR t.undo IN ('owed', 'due') AND NOT t.${IS_OPEN} AND (
+    t.run_state = 'blocked' OR NOT EXISTS (
+      SELECT FROM ${s}.heartbeat h WHERE h.alive_until > now() - interval '1 day'
+        AND t.agent || '/' || t.skill = ANY(h.skills) AND h.key_ids @> coalesce(t.key_ids, '{}'))))`;
+}
 
 /** Reads, locks and deletes tasks together with all that is below them, whoever owns them. */
 @Injectable()
@@ -76,7 +88,7 @@ export class TaskTrees {
     // Each `OFFSET 0` keeps the planner to an index, where it might read a whole table for each level.
     return this.walk(
       `WITH RECURSIVE above AS (
-         SELECT t.id, place, $2 AND t.undo = 'failed' AS is_written_off, 0 AS height, t.id AS root, t.parent_id
+         SELECT t.id, place, $2 AND ${hasStuckUndo(s)} AS is_written_off, 0 AS height, t.id AS root, t.parent_id
          FROM unnest($1::uuid[]) WITH ORDINALITY given(id, place),
            LATERAL (SELECT * FROM ${s}.task WHERE id = given.id OFFSET 0) t
          UNION ALL
@@ -98,7 +110,7 @@ export class TaskTrees {
          SELECT top, id, 1 AS rank, 'NOT_ENDED' AS reason, false AS is_fresh FROM tree WHERE ${IS_OPEN}
          UNION ALL
          SELECT top, id, 2, 'OWES_UNDO', false FROM tree
-         WHERE undo <> 'done' AND NOT ($2 AND undo = 'failed' AND id = ANY($1))
+         WHERE undo <> 'done' AND id NOT IN (SELECT id FROM asked WHERE is_written_off)
          UNION ALL
          SELECT top, id, 3, 'OWES_DELIVERY', d.is_fresh FROM tree, LATERAL (
            SELECT attempts = 0 AND queued_at > ${JUST_NOW} AS is_fresh FROM ${s}.webhook_delivery
@@ -170,8 +182,8 @@ export class TaskTrees {
   }
 
   /**
-   * Tasks with no parent that ended longer ago than this, the oldest first. An earlier release could
-   * delete a parent and leave its children, which are then roots too.
+   * Tasks with no parent that ended longer ago than this, the oldest first. A task whose parent
+   * is not stored counts as having none.
    */
   expiredRoots(maxAgeMs: number, limit: number, after?: ExpiredRoot): Promise<ExpiredRoot[]> {
     const oldest = `ORDER BY t.updated_at, t.id LIMIT ${limit}`;

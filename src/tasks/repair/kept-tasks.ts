@@ -4,7 +4,7 @@ import type { Obstacle } from '../../store/task/task-trees.js';
 const WORDS: Record<KeptReason, string> = {
   NOT_ENDED: 'has not ended. Cancel it first, or let it finish.',
   OWES_UNDO:
-    'owes an undo. Run that, or let it finish, first. If it fails for good, delete that task by its id to write it off.',
+    'owes an undo. Run that, or let it finish, first. If it has failed for good or cannot run, delete that task by its id to write it off.',
   OWES_DELIVERY:
     'has a webhook or a listener that is yet to be told of it. Try again once that is delivered or given up.',
   OWES_CANCEL:

@@ -51,7 +51,7 @@ export class TaskPurge {
     private readonly audit: AuditRepository,
   ) {}
 
-  /** An undo that has failed may be beyond repair, so this is also how an operator writes it off. */
+  /** This is also how an operator gives up an undo that has failed for good, or that cannot run. */
   async one(by: Caller, id: string): Promise<void> {
     const purge = this.begin(by, { cause: 'delete', writeOff: true }, {});
     if (isUuid(id)) await this.take(purge, [id]);
