@@ -4,10 +4,11 @@ import type { HttpResponse } from '../lib/http-request.js';
 import { publicError } from '../http/errors.js';
 import { replyJson } from '../http/reply.js';
 import { isJsonObject } from '../protocol/json.js';
+import { SchemaRefusal } from '../protocol/refusals.js';
 import { httpStatusOf } from '../tasks/http-errors.js';
+import type { ErrorReply } from './replies.js';
 
-interface ErrorBody {
-  statusCode: number;
+interface ErrorBody extends Pick<ErrorReply, 'statusCode' | 'refused'> {
   message: unknown;
   error: string | undefined;
 }
@@ -31,8 +32,12 @@ export function describeError(thrown: unknown): {
   // A failed validation has a list of messages.
   const response = thrown instanceof HttpException && status < 500 && thrown.getResponse();
   const given = isJsonObject(response) ? response.message : undefined;
+  const refused =
+    error instanceof SchemaRefusal
+      ? { subject: error.subject, problems: error.problems }
+      : undefined;
   return {
-    body: { statusCode, message: given ?? message, error: STATUS_CODES[statusCode] },
+    body: { statusCode, message: given ?? message, error: STATUS_CODES[statusCode], refused },
     headers,
   };
 }

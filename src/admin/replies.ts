@@ -26,6 +26,8 @@ export interface ErrorReply {
   /** A list where several things are wrong with the request. */
   message: string | string[];
   error: string;
+  /** For an answer or a vote's data that did not fit its schema: which, and what the schema found wrong. */
+  refused?: { subject: 'answer' | 'data'; problems: string };
 }
 
 /** Who is signed in. */

@@ -1,3 +1,4 @@
+import { A2AError } from './errors.js';
 import type { JsonObject, Message } from './model.js';
 
 const ANSWER_REFUSED = 'ANSWER_REFUSED';
@@ -11,4 +12,15 @@ export function refusalMetadata(reason: string): JsonObject {
 export function refusalIn(message: Message | undefined): string | undefined {
   const { code, reason } = message?.metadata ?? {};
   return code === ANSWER_REFUSED && typeof reason === 'string' ? reason : undefined;
+}
+
+/** An answer, or the data of a vote, did not fit its schema. */
+export class SchemaRefusal extends A2AError {
+  constructor(
+    readonly subject: 'answer' | 'data',
+    /** What the schema found wrong, in its own words. */
+    readonly problems: string,
+  ) {
+    super('INVALID_PARAMS', `That ${subject} was not accepted: ${problems}.`);
+  }
 }

@@ -8,6 +8,7 @@ import { answersOf, shownQuestion } from '../log/questions.js';
 import { snapshotOf } from '../log/snapshot.js';
 import { A2AError } from '../protocol/errors.js';
 import type { Message, Part, Task } from '../protocol/model.js';
+import { SchemaRefusal } from '../protocol/refusals.js';
 import { isPaused, isTerminal } from '../protocol/task-state.js';
 import { invalidParams } from '../protocol/validation/read-dto.js';
 import type { TransactionHook } from '../store/task/task-change.js';
@@ -126,7 +127,7 @@ export class TaskAnswers {
     const { verdict, task } = await this.delivery.verdict(answered, name);
     if (verdict.is === 'accepted' || verdict.is === 'delivered') return snapshotOf(task);
     if (verdict.is === 'unused') throw hadNoEffect(verdict.reason);
-    throw new A2AError('INVALID_PARAMS', `That answer was not accepted: ${verdict.reason}.`);
+    throw new SchemaRefusal('answer', verdict.reason);
   }
 
   private async read(scope: Scope, id: string): Promise<StoredTask> {

@@ -9,6 +9,7 @@ import { isSameJson, lastRound } from '../lib/vote-rounds.js';
 import type { Judgement, LogEntry } from '../log/entries.js';
 import { Replay } from '../log/replay.js';
 import { A2AError } from '../protocol/errors.js';
+import { SchemaRefusal } from '../protocol/refusals.js';
 import { isTerminal } from '../protocol/task-state.js';
 import { invalidParams } from '../protocol/validation/read-dto.js';
 import { Replays } from '../scheduler/runs/replays.js';
@@ -79,7 +80,7 @@ export class VoteData {
       // What others have agreed to was judged then, and is again before the skill gets it.
       (isAgreed ? { data } : await this.byRun(task, approval, data));
     if (!judgement || !('problem' in judgement)) return judgement;
-    throw new A2AError('INVALID_PARAMS', `That data was not accepted: ${judgement.problem}.`);
+    throw new SchemaRefusal('data', judgement.problem);
   }
 
   private async byReplay(

@@ -4,7 +4,7 @@ import { checkReadings } from '../../src/agents/schema.js';
 import { chartOf } from '../../src/console/operator/chart/rows.js';
 import { spansOf } from '../../src/console/operator/chart/spans.js';
 import { isolated } from '../../src/console/shared/direction.js';
-import { plainProblems, plainRefusal } from '../../src/console/shared/plain-errors.js';
+import { plainProblems, plainReply } from '../../src/console/shared/plain-errors.js';
 import { readableNumber, readableTime } from '../../src/console/shared/readable.js';
 import { wordsOf } from '../../src/console/shared/words.js';
 
@@ -35,8 +35,16 @@ test.each([
 });
 
 test("puts the server's refusals in plain words", () => {
-  expect(plainRefusal(['seats must not be less than 1'])).toBe('“Seats” must be at least 1.');
-  expect(plainRefusal('It has ended (TASK_STATE_CANCELED).')).toBe('It has ended (canceled).');
+  expect(plainReply({ message: ['seats must not be less than 1'] })).toBe(
+    '“Seats” must be at least 1.',
+  );
+  expect(plainReply({ message: 'It has ended (TASK_STATE_CANCELED).' })).toBe(
+    'It has ended (canceled).',
+  );
+  const refused = { subject: 'answer', problems: 'seats: Required' } as const;
+  expect(plainReply({ message: 'In any words.', refused })).toBe(
+    'That answer was not accepted. “Seats” is required.',
+  );
 });
 
 test('labels a field in words only where its name is words', () => {

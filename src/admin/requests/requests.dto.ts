@@ -73,7 +73,7 @@ const labels = optional(
   Spelled(asList),
   ArrayNotEmpty(),
   ArrayMaxSize(MAX_LABELS),
-  Matches(/:/, { each: true, message: 'label must be key:value' }),
+  Matches(/:/, { each: true, message: 'label must be key:value, such as order:17' }),
 );
 const stepName = optional(IsString(), IsNotEmpty());
 const serialCursor = optional(Spelled(trimmed), Matches(/^\d{1,18}$/, BAD_CURSOR));

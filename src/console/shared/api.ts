@@ -1,5 +1,6 @@
+import type { ErrorReply } from '../../admin/replies.js';
 import { API_URL } from './addresses.js';
-import { plainRefusal } from './plain-errors.js';
+import { plainReply } from './plain-errors.js';
 
 const READ_TIMEOUT_MS = 10_000;
 
@@ -87,6 +88,6 @@ async function reasonOf(response: Response): Promise<string> {
   if (response.status === 403 && scope) {
     return `This account may not do that. It needs the permission “${scope}”.`;
   }
-  const body = (await response.json().catch(() => ({}))) as { message?: string | string[] };
-  return plainRefusal(body.message ?? `The server answered ${response.status}.`);
+  const body = (await response.json().catch(() => ({}))) as Partial<ErrorReply>;
+  return plainReply({ message: `The server answered ${response.status}.`, ...body });
 }

@@ -1,9 +1,8 @@
+import type { ErrorReply } from '../../admin/replies.js';
 import { isolated } from './direction.js';
 import { sentenceOf, wordsOf } from './words.js';
 
 // The server's refusals are written for programmers. These put them for someone who fills in a form.
-
-const REFUSED = /^(That (?:answer|data) was not accepted): (.*)\.$/s;
 
 const TYPES: Record<string, string> = {
   string: 'text',
@@ -61,9 +60,7 @@ const RULES: Rule[] = [
   [/^must be a boolean value$/, 'must be yes or no'],
   [/^must be a string$/, 'must be text'],
   [/^must be an array$/, 'must be a list'],
-  [/^must be a JSON object$/, 'must be a set of fields'],
   [/^must be one of the following values: /, 'must be one of '],
-  [/^must be key:value$/, 'must be a name and a value, such as order:17'],
 ];
 
 /** What a schema found wrong, such as `lines.0.qty: Too small: …; note must be …`, as sentences. */
@@ -97,11 +94,15 @@ function fieldOf(path: string): string {
   return named.join('').replace(/^,? /, '');
 }
 
-/** Any refusal of the server's. A list is what it found wrong with a request's fields. */
-export function plainRefusal(message: string | string[]): string {
-  if (Array.isArray(message)) return plainProblems(message.join('; '));
-  const [, lead, problems] = REFUSED.exec(message) ?? [];
-  if (problems) return `${lead}. ${plainProblems(problems)}`;
+/** An error reply of the server's. A list of messages is what it found wrong with a request's fields. */
+export function plainReply({ message, refused }: Pick<ErrorReply, 'message' | 'refused'>): string {
+  if (refused)
+    return `That ${refused.subject} was not accepted. ${plainProblems(refused.problems)}`;
+  return Array.isArray(message) ? plainProblems(message.join('; ')) : plainRefusal(message);
+}
+
+/** A sentence of the server's, with states in words and without the names of options. */
+export function plainRefusal(message: string): string {
   return message
     .replace(/TASK_STATE_(\w+)/g, (_, state: string) => state.toLowerCase().replace('_', ' '))
     .replace(/ \((?:limits\.\w+|readOnly)\)/g, '');
