@@ -27,7 +27,7 @@ export function useRig(options = {}, metadata = {}) {
     /** Moves the clock of every task, and does not wait for what that leads to. */
     skip(ms) {
       rig.app.get(Clock).shiftMs += ms;
-      for (const { execution } of rig.app.get(Runner).runs.values()) execution.check();
+      for (const { execution } of rig.app.get(Runner).runs.values()) execution.hint();
       rig.app.get(RunDispatcher).wake();
     },
     /** Lets the grace of a replay that stands still pass, and resolves to the task's block. */
