@@ -1,7 +1,9 @@
 /**
- * Ends a session, or only cancels its statement. It gives false if that is not allowed. Postgres
- * allows it to the role that the session logged in as, which is not the current one after
- * `ALTER ROLE app SET role = owner`. But `pg_signal_backend` may have been granted to the current one.
+ * Ends a session, or only cancels its statement, and gives false if Postgres does not allow that.
+ *
+ * It tries two roles. The current one may have been granted `pg_signal_backend`. The login role may
+ * signal its own sessions, and differs from the current one after
+ * `ALTER ROLE app SET role = owner`.
  */
 const stopBackend = (
   s: string,

@@ -11,13 +11,15 @@ import {
 
 // How runs leave the queue.
 //
-// A task that a limit stops is taken out of the way, into the line of that limit's key (`held_by`),
-// where no claim meets it again. When a run ends, or a task of the line starts, those at its head
-// are put back. As a safeguard the head also has a time at which it is put back anyway. Limits are
-// counted and lines are moved under one lock, so no number of replicas can exceed one.
+// A task that a limit stops is moved out of the queue into that limit's line (`held_by`), so that
+// later claims do not meet it again. The first tasks of a line are put back when a run under that
+// limit ends, or when another task of the line starts. As a safeguard, the first task also has a
+// time (`due_at`) at which it is put back anyway. Limits are counted and lines are moved under one
+// lock, so that no number of replicas can exceed a limit.
 //
-// The line `task:<id>` waits for one task of a conversation. Nothing moves it after that task has
-// gone, so it is put back whole, and each task in it has the safeguard.
+// The line `task:<id>` holds the tasks that wait for one earlier task of their conversation. It is
+// moved only once, when that task is done, so it is put back whole, and each task in it has the
+// safeguard.
 
 export const claimFunctions = (s: string): string[] => [moveLines(s), roomUnder(s), claimTasks(s)];
 
@@ -56,12 +58,14 @@ BEGIN
 END $$`;
 
 /**
- * Leases up to `slots` queued tasks of these skills, by turn, and gives them with their logs if
- * those are small, since the replica may know most of a larger one. Of a task with `replay_spans`
- * only those count as its log. The logs may have `bytes` in all; with `one_anyway` the first may be
- * larger. A task with `suspect_at` crashes is a suspect, of which it takes `suspects`. A last row
- * with no id says why it stopped early: 'more' if another call may find others, 'memory' if the
- * next task is too large.
+ * Leases up to `slots` queued tasks of these skills, in the order of their turns.
+ *
+ * - A task comes with its log if that is small. A larger one is read separately, since the replica
+ *   may have most of it cached. Of a task with `replay_spans`, only those spans count as its log.
+ * - The logs may have `bytes` in all. With `one_anyway`, the first may be larger than that.
+ * - A task with `suspect_at` crashes is a suspect. At most `suspects` of those are taken.
+ * - A last row with no id says why the call stopped early: 'more' if another call may find more
+ *   tasks, and 'memory' if the next task is too large.
  */
 const claimTasks = (s: string): string => `CREATE FUNCTION ${s}.claim_tasks_v3(
   skills text, slots integer, bytes bigint, one_anyway boolean, suspect_at integer, suspects integer,
@@ -144,7 +148,8 @@ BEGIN
           due_at = CASE WHEN holder LIKE 'task:%' THEN ${SAFEGUARD} ELSE clock + interval '1 hour' END,
           concurrency_key = coalesce(t.concurrency_key, c_key), rate_key = coalesce(t.rate_key, r_key)
         WHERE t.id = c.id;
-        -- The room that it leaves unused goes to the next in line.
+        -- If one limit holds this task back, its room under the other limit goes to the next task
+        -- in that line.
         advancing := advancing || array_remove(ARRAY[c_key, r_key], NULL);
         IF NOT rooms ? holder THEN rooms := rooms || jsonb_build_object(holder, 0); END IF;
         stopped := coalesce(stopped, 'more');

@@ -7,7 +7,10 @@ export const ROW = `t.id, t.context_id, t.agent, t.skill, t.caller, t.owner, t.s
 /** The database's time, moved by the tester's shift. Unlike `now()`, it is not from before a wait for a lock. */
 export const CLOCK = `clock_timestamp() + shift_ms * interval '1 ms'`;
 
-/** Who takes turns: a tenant, or else a caller. All that were retried in bulk share one lane. */
+/**
+ * A task's lane, which is who takes turns in the queue: its tenant, or else its caller. All the
+ * tasks that were retried in bulk share one lane.
+ */
 export const laneOf = (t: string, isRetry = `${t}is_retry`): string =>
   `CASE WHEN ${isRetry} THEN '' ELSE coalesce(${t}tenant, ${t}owner) END`;
 
@@ -46,8 +49,9 @@ export const withReadyHead = (s: string, k: string): string =>
     ) ready`;
 
 /**
- * A time that a replica gives, if the database's clock bears it out to the second, and otherwise the
- * database's. So a task's row has the very time of its status, unless that is wrong.
+ * The time that a replica gave, if it is within a second of the database's clock, and otherwise the
+ * database's time. So a task's row has exactly the time of its status, unless the replica's clock
+ * is wrong.
  */
 export const checkedTime = (given: string): string =>
   `CASE WHEN ${given} NOT BETWEEN statement_timestamp() - interval '1 s' AND statement_timestamp() + interval '1 s'

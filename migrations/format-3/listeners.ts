@@ -1,10 +1,13 @@
 import { PLANNED_ONCE } from './fragments.js';
 
-// A replica owes an event to every listener that any replica has, since it may lack the module that
-// listens. So each replica stores its `@OnTaskEvent` methods here, with their filters, and the rows
-// outlive it. `heartbeat` says whether it is alive, and `lost_at` since when it is known not to be.
+// A replica must record an event for every listener that any replica has, even if it lacks the
+// module that listens. So each replica stores its `@OnTaskEvent` methods here, with their filters,
+// and the rows outlive it. `heartbeat` says whether the replica is alive, and `lost_at` since when
+// it is known not to be. A replica that only serves HTTP stores its listeners too, with `is_called`
+// false.
 //
-// An event that is owed is a delivery, with a `listener` in place of a webhook's `config_id`.
+// A recorded event is a row of `webhook_delivery`, with a `listener` in place of a webhook's
+// `config_id`.
 export const listeners = (s: string): string[] => [
   `CREATE TABLE ${s}.listener (
   id text COLLATE "C",

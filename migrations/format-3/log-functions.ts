@@ -9,13 +9,17 @@ const stampAt = (s: string, seq: string): string =>
   `(SELECT (extract(epoch FROM e.at) * 1e6)::bigint FROM ${s}.event e WHERE e.task_id = ids[n] AND e.seq = ${seq})`;
 
 /**
- * Each task that is its owner's, or any for the owner '*', with its place among them and its log as
- * `read_log` gives it. `hidden` lists kinds between commas. With only `rounds` there, a task that
- * has been through a loop lacks its steps and rounds, and any other is whole. Among several tasks a
- * large log is null, so that it cannot hold up the others. `unread` are the caller's messages in its inbox.
+ * Reads tasks by id. A task is found only if it belongs to the given owner, or if that is '*'. Each
+ * row has the task's index in `ids` as `place`, its log as `read_log` gives it, and the caller's
+ * messages in its inbox as `unread`.
  *
- * The reader may have the log up to `afters`, whose last event it knows by its `stamps`. If that is
- * no longer the event there, as after a failover that lost commits, it gets all, and `after` is 0.
+ * - `hidden` lists the kinds of entry to leave out, separated by commas. The special value `rounds`
+ *   leaves out the steps and rounds of a task that has been through a loop, and nothing of any
+ *   other.
+ * - If several tasks are read, a large log is null, so that it cannot hold up the others.
+ * - `afters` says how much of each log the reader has cached, and `stamps` the time of its last
+ *   cached event. If the stored event has another time, as after a fail-over that lost commits, the
+ *   whole log is given, with `after` 0.
  */
 const findTasks = (s: string): string => `CREATE FUNCTION ${s}.find_tasks_v3(
   ids uuid[], agents text[], owners text[], hidden text[], histories integer[],

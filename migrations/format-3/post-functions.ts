@@ -2,9 +2,9 @@ import { CLOCK, mayBeRetried, OPEN_STATES, PLANNED_ONCE, wakeUp } from './fragme
 
 // How posts are stored and used up.
 //
-// No post is lost to a run that is just unloading. A post's task is told of it under the lock of its
-// row, and a run that goes to sleep looks for posts once its write holds that lock. Whichever comes
-// second sees what the first did.
+// No post is lost to a run that is just unloading. A post wakes its task under the lock of the
+// task's row, and a run that unloads looks for posts while its write holds the same lock. Whichever
+// comes second sees what the first did.
 
 export const postFunctions = (s: string): string[] => [
   usePosts(s),
@@ -13,7 +13,10 @@ export const postFunctions = (s: string): string[] => [
   postSignals(s),
 ];
 
-/** Takes posts out of a task's inbox. Those with a key leave that behind, so that a repeat is known. */
+/**
+ * Takes posts out of a task's inbox. A post with a dedup key leaves an empty row behind, so that a
+ * repeat is recognised.
+ */
 const usePosts = (s: string): string => `CREATE FUNCTION ${s}.use_posts(of_task uuid, ids bigint[])
 RETURNS void ${PLANNED_ONCE} AS $$
 BEGIN
@@ -94,10 +97,14 @@ END $$`;
 };
 
 /**
- * Stores signals, and gives the place of each with what became of it. `locking` says how their tasks'
- * rows are locked. A lone signal may 'wait'. A batch would then hold others up and could deadlock, so
- * it must 'skip' a busy task, whose signal gets no row. A transaction of the app's must hold 'none',
- * and leaves the telling to `wake_tasks_v3`.
+ * Stores signals, and gives each one's index as `place`, with what became of it. `locking` says how
+ * the tasks' rows are locked:
+ *
+ * - 'wait': a single signal waits for the lock.
+ * - 'skip': a batch must not wait, since it would hold up other signals and could deadlock. A
+ *   signal whose task is locked gets no row.
+ * - 'none': a transaction of the app's must hold no lock on a task. `wake_tasks_v3` wakes the task
+ *   later.
  */
 const postSignals = (s: string): string => `CREATE FUNCTION ${s}.post_signals_v3(
   ids uuid[], on_topics text[], keys uuid[], bodies text[], max_count integer, max_bytes integer,

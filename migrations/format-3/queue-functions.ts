@@ -15,12 +15,13 @@ import {
 export const queueFunctions = (s: string): string[] => [turns(s), wakeTasks(s)];
 
 /**
- * A skill's queue is served by turn, and each lane has one task in each turn. A task gets the turn
- * after its lane's last, or for an empty lane the one after that being served. So with 5,000 tasks
- * of one tenant in turns 1 to 5,000, another tenant's first task gets turn 2.
+ * Gives a task its turn. A skill's queue is served in the order of turns, and each lane has at most
+ * one task in each turn. A task gets the turn after its lane's last or, if its lane is empty, the
+ * turn after the one being served. So with 5,000 tasks of one tenant in turns 1 to 5,000, another
+ * tenant's first task gets turn 2.
  *
- * A transaction of the app's with a snapshot of its own cannot see where the queue begins by now. Its
- * tasks get turn 0, and the poll that finds them gives them real ones.
+ * A transaction of the app's above READ COMMITTED has an old snapshot, and cannot see where the
+ * queue now begins. Its tasks get turn 0, and the poll that finds them gives them real turns.
  */
 const turns = (s: string): string => `CREATE FUNCTION ${s}.next_turn(
   of_agent text, of_skill text, lane text, limit_key text

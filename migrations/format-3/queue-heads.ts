@@ -27,9 +27,11 @@ const firstFromHead = (s: string, runState: string): string =>
       AND (turn, queued_at) >= (head.turn, head.queued_at) ORDER BY turn, queued_at LIMIT 1)`;
 
 /**
- * Moves a skill's head up to its first waiting task, and gives false if the lock was not free. With
- * none waiting it must pass every turn that has been used. Nothing records the highest of those, so
- * it takes the time in microseconds, which grows faster than turns are given out.
+ * Moves a skill's head up to its first waiting task, and gives false if the lock was not free.
+ *
+ * If no task is waiting, the head must move past every turn that has been used. Nothing records the
+ * highest of those, so it takes the time in microseconds, which grows faster than turns are given
+ * out.
  */
 const moveHead = (s: string): string => `CREATE FUNCTION ${s}.move_queue_head(
   of_agent text, of_skill text

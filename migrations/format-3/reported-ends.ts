@@ -1,4 +1,6 @@
-/** The event as of which an MCP client was told that a task had ended, though it may go on. */
+/**
+ * For a task that may yet be retried: the event at which an MCP client was told that it had ended.
+ */
 export const reportedEnds = (s: string): string[] => [
   `CREATE TABLE ${s}.reported_end (
   task_id uuid PRIMARY KEY REFERENCES ${s}.task ON DELETE CASCADE,

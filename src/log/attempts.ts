@@ -11,10 +11,7 @@ const SET_GOING = new Set<unknown>([
   'late',
 ]);
 
-/**
- * An entry of one of these kinds is progress, which resets the count of crashes. The SQL that
- * counts crashes on the task's row has the same list.
- */
+/** An entry of one of these kinds is progress, which resets the count of crashes. */
 const PROGRESS = new Set<unknown>(['step', 'resolved', 'raced', 'looped', 'undone']);
 
 /** How often a task's run has been interrupted since the task was started, woken or retried. */

@@ -18,12 +18,12 @@ interface Worker {
   stop(): Promise<void>;
 }
 
-/** All that a replica does with no request to prompt it. */
+/** Starts and stops all that a replica does in the background. */
 @Injectable()
 export class Background {
-  /** They bring this replica work, so they stop before it drains. */
+  /** The workers that bring this replica work. They stop before the drain. */
   private readonly sources: Worker[];
-  /** They go on while it drains. */
+  /** The workers that keep going during the drain. */
   private readonly services: Worker[];
 
   constructor(
@@ -52,7 +52,7 @@ export class Background {
     ];
   }
 
-  /** Starts what runs none of the app's code. */
+  /** Starts the workers that run none of the app's code. */
   async start(): Promise<void> {
     for (const worker of this.services) await worker.start();
   }

@@ -7,26 +7,31 @@ import { Database, type Sql } from '../store/connection/database.js';
 import type { TaskDraft } from '../store/task/task-change.js';
 import { TaskRepository } from '../store/task/task.repository.js';
 
-/** A tenant with less than this share of a full backlog did not fill it, and is still let in. */
+/** When the backlog is full, a tenant that has less than this share of it is still let in. */
 const SMALL_SHARE = 1 / 100;
 
 /** Nobody is let in past so many times `runs.maxBacklog`. */
 const HARD_LIMIT = 2;
 
-/** The share of the room under the limits that a replica fills before it counts again. */
+/** After a count, a replica lets in this share of the remaining room before it counts again. */
 const UNCOUNTED_SHARE = 1 / 100;
 
 interface Counts {
   /** Every task that has not started. */
   submitted: number;
-  /** No fewer than those that fill the backlog, and exactly those once it may be full. */
+  /**
+   * The tasks that wait only for a replica. While the backlog is clearly not full, this is an upper
+   * bound.
+   */
   ready: number;
 }
 
 /**
- * Refuses a new task that would have to wait behind too many others. Only tasks that wait for a
- * replica fill the backlog that all share. One that a limit or its conversation holds back counts
- * against its own tenant alone, and a child against nobody.
+ * Refuses a new task that would have to wait behind too many others.
+ *
+ * Only tasks that wait for a replica count against the shared backlog. A task that is held back by
+ * a limit or by its conversation counts only against its own tenant, and a child task is not
+ * counted.
  */
 @Injectable()
 export class BacklogLimit {
@@ -34,7 +39,7 @@ export class BacklogLimit {
     async (asked) => Array<Counts>(asked.length).fill(await this.count(this.database)),
     { weight: () => 0, failsAll: () => true },
   );
-  /** How many more tasks may be let in on the strength of the latest count. */
+  /** How many more tasks may be let in before the next count. */
   private uncounted = 0;
 
   constructor(
@@ -65,7 +70,10 @@ export class BacklogLimit {
       throw unavailable(`The backlog is at its limit of ${maxBacklog} tasks (runs.maxBacklog).`);
   }
 
-  /** The counters settle the common case, in which far fewer tasks wait than may. */
+  /**
+   * Reads the cheap counters first. The tasks themselves are counted only if the backlog may be
+   * full.
+   */
   private async count(sql: Sql): Promise<Counts> {
     const { maxBacklog } = this.config.runs;
     const submitted = (await this.tasks.counts.byState(sql))

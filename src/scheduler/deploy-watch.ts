@@ -5,7 +5,10 @@ import { BLOCK_BATCH } from '../store/task/block.repository.js';
 import { TaskRepository } from '../store/task/task.repository.js';
 import { TaskBlocks } from './changes/task-blocks.js';
 
-/** How long a run that nobody is waiting to hear from waits for a replica with its skill. */
+/**
+ * How long a queued task waits for a replica with its skill before it is blocked, unless someone
+ * has just answered or retried it.
+ */
 const ORPHAN_PATIENCE_MS = 3600_000;
 
 /** Blocks the tasks whose skill no replica has, and tries blocked ones again when the replicas change. */
@@ -20,13 +23,17 @@ export class DeployWatch {
     private readonly registry: AgentRegistry,
   ) {}
 
-  /** Does a batch of each. Resolves to whether there may be more. */
+  /**
+   * Blocks one batch of tasks, and queues one batch again. Resolves to whether there may be more.
+   */
   async sweep(): Promise<boolean> {
     const counts = [...(await this.blockOrphans()), await this.tryAgain()];
     return counts.includes(BLOCK_BATCH);
   }
 
-  /** Resolves to how many it blocked of each skill. */
+  /**
+   * Blocks the queued tasks whose skill no replica has. Resolves to their number, for each skill.
+   */
   private async blockOrphans(): Promise<number[]> {
     const counts: number[] = [];
     for (const skill of await this.tasks.queue.readySkills()) {
@@ -48,7 +55,10 @@ export class DeployWatch {
     return counts;
   }
 
-  /** Only for this replica's skills, so that a task is not queued for code that nobody has. */
+  /**
+   * Queues the tasks that were blocked before the last deploy. It takes only this replica's skills,
+   * so that no task is queued for code that nobody has.
+   */
   private async tryAgain(): Promise<number> {
     const ids = await this.tasks.blocks.outdatedIds(this.registry.skills);
     if (ids.length === 0) return 0;

@@ -45,7 +45,10 @@ export class EarlyRuns {
     }
   }
 
-  /** The wait may be a queue consumer's, which holds nothing up, or a hook's that the trace missed. */
+  /**
+   * Waits for the app to start, and throws if that takes too long. The waiting code may be
+   * harmless, such as a queue consumer, or may be a hook that the stack trace did not show.
+   */
   private async untilStarted(id: string): Promise<void> {
     const deadline = performance.now() + this.patienceMs;
     for (; this.runner.isStarting; await sleep(POLL_MS, undefined, { ref: false })) {
@@ -56,8 +59,8 @@ export class EarlyRuns {
 }
 
 /**
- * The start-up hook that awaits the calling code, if any. An async stack trace lists who does, as far
- * as each promise on the way has one listener.
+ * The start-up hook that awaits the calling code, if any. It is found in the async stack trace,
+ * which V8 can follow as long as each promise on the way has only one listener.
  */
 function awaitingHook(): 'onModuleInit' | 'onApplicationBootstrap' | undefined {
   const { stackTraceLimit } = Error;

@@ -33,7 +33,7 @@ export class Housekeeping {
   private async tidy(): Promise<void> {
     if (await this.tasks.counts.merge()) this.loop.wake();
     await this.tasks.queue.forgetStarts();
-    // A replica that runs nothing has no other reading.
+    // A replica that runs no tasks would otherwise never compare its clock with the database's.
     await this.tasks.queue.readClock();
     if (this.maxAgeMs !== undefined && (await this.retention.deleteBatch(this.maxAgeMs)))
       this.loop.wake();

@@ -10,13 +10,19 @@ export function leaseTickMs({ runs }: A2AConfig): number {
   return Math.min(1000, runs.leaseMs / 5);
 }
 
-/** Renews this replica's leases, and tells its runs what a lost hint would have: a cancel or a post. */
+/**
+ * Renews this replica's leases. It also tells its runs of cancels and posts, in case a hint was
+ * lost.
+ */
 @Injectable()
 export class LeaseKeeper {
   private readonly renewer: Loop;
-  /** Apart from the renewer, which may be stuck on a silent connection. */
+  /** A loop of its own, since the renewer may be stuck on a silent connection. */
   private readonly watchdog: Loop;
-  /** Counted in ticks and not by the clock, so that a busy event loop does not pass for a cut. */
+  /**
+   * How long each run has gone with no renewal. It is counted in ticks and not by the clock, so
+   * that a busy event loop is not taken for a lost connection.
+   */
   private readonly ticksUnrenewed = new WeakMap<Run, number>();
 
   constructor(
@@ -55,8 +61,9 @@ export class LeaseKeeper {
   }
 
   /**
-   * After a whole lease with no renewal, another replica may be running these tasks. If instead the
-   * database was away for everyone, the hand-over passes the fence later and costs no attempt.
+   * Stops the runs that have gone a whole lease with no renewal, since another replica may be
+   * running their tasks. If the database was down for everyone, the lease is still ours when it
+   * comes back. The hand-over then commits, and does not count as a crash.
    */
   private giveUpIfCutOff(): void {
     const most = this.config.runs.leaseMs / leaseTickMs(this.config);

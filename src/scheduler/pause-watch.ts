@@ -8,8 +8,8 @@ import { Runner } from './runs/runner.js';
 const POLL_MS = 2000;
 
 /**
- * The database gives a paused skill no lease. This tells the two things that need no new one: a run
- * that is already loaded, and a direct reply.
+ * Keeps a list of the paused skills. The database enforces a pause by giving no lease. The list is
+ * for the two things that need no new lease: a run that is already loaded, and a direct reply.
  */
 @Injectable()
 export class PauseWatch {

@@ -10,7 +10,10 @@ const ROOTS_AT_ONCE = 500;
 /** Deletes the trees whose roots ended long enough ago, a batch at a time. */
 @Injectable()
 export class Retention {
-  /** How far this pass has come. Trees that must stay would otherwise fill every batch. */
+  /**
+   * The last root that this pass has seen. Without it, trees that cannot be deleted would fill
+   * every batch.
+   */
   private position: ExpiredRoot | undefined;
 
   constructor(
@@ -23,7 +26,8 @@ export class Retention {
   /** Resolves to whether this pass has more to do. */
   async deleteBatch(maxAgeMs: number): Promise<boolean> {
     const roots = await this.tasks.trees.expiredRoots(maxAgeMs, ROOTS_AT_ONCE, this.position);
-    // Should this batch fail, the trees behind it are not held up for good.
+    // The position moves first, so that a batch which keeps failing does not hold up the trees
+    // behind it.
     this.position = roots.length === ROOTS_AT_ONCE ? roots.at(-1) : undefined;
     if (roots.length === 0) return false;
     const ids = roots.map(({ id }) => id);
@@ -40,7 +44,10 @@ export class Retention {
     return this.position !== undefined;
   }
 
-  /** Nobody has retried these failed tasks in time, so their blocked children end, for a later pass to take. */
+  /**
+   * Cancels the blocked children of failed tasks that nobody has retried in time. A later pass can
+   * then delete their trees.
+   */
   private async cancelBlocked(
     roots: ExpiredRoot[],
     surveys: TreeSurvey[],

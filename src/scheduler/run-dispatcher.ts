@@ -12,7 +12,10 @@ import { UndecryptedRuns, type UndecryptedRun } from './undecrypted-runs.js';
 const POLL_MS = 500;
 const MAX_CLAIM = 128;
 
-/** While an old transaction is open, each scan of a queue reads the tasks claimed since its head moved. */
+/**
+ * How many claims pass between two moves of a queue's head. While an old transaction is open, each
+ * scan of the queue reads all the tasks that were claimed since the last move.
+ */
 const CLAIMS_PER_HEAD = 16;
 
 /** The wait before another look at posts whose task's row was locked. */
@@ -27,7 +30,10 @@ export class RunDispatcher {
   /** By skill, the tasks that this replica has claimed since it moved the head of that queue. */
   private readonly claimsSinceHead = new Map<string, number>();
   private timer: NodeJS.Timeout | undefined;
-  /** A task on its last attempt is running here. Another would be blamed if that one crashed. */
+  /**
+   * A suspect, which is a task on its last attempt after crashes, is running here. A replica runs
+   * one at a time, since a crash caused by one would also use up the other's last attempt.
+   */
   private hasSuspect = false;
 
   constructor(
@@ -77,7 +83,7 @@ export class RunDispatcher {
 
   private async claim(): Promise<void> {
     const { slots } = this;
-    // The first skill gets the slots that cannot be shared evenly, so each has its turn at that.
+    // The skills are rotated, since the first gets the slots that cannot be shared evenly.
     this.skills.push(...this.skills.splice(0, 1));
     const reserved = slots.reserve(MAX_CLAIM);
     if (reserved === 0) return void (slots.isContended = true);

@@ -98,7 +98,7 @@ export class RunMetrics {
     this.duration.record(ms / 1000, Object.assign(attributesOf(task), { 'a2a.task.state': state }));
   }
 
-  /** It is read only when metrics are collected, since the count grows with the backlog. */
+  /** The backlog is counted only when metrics are collected, since that costs more as it grows. */
   private readonly observeBacklog = async (result: ObservableResult): Promise<void> => {
     const skills = await this.tasks.queue.backlog().catch(() => undefined);
     if (skills) result.observe(skills.reduce((sum, { count }) => sum + count, 0));

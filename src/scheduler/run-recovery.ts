@@ -12,15 +12,21 @@ import { TaskChanges } from './changes/task-changes.js';
 import { DeployWatch } from './deploy-watch.js';
 import { leaseTickMs } from './lease-keeper.js';
 
-/** Sweeps to sit out after an outage or a stall, so that live holders renew before they are swept. */
+/**
+ * How many sweeps are skipped after an outage or a stall, so that live replicas can renew their
+ * leases first.
+ */
 const HOLD_OFF = 3;
 
-/** Says that this replica is alive, and deals with what the others' coming and going leaves behind. */
+/**
+ * Writes this replica's heartbeat, queues the tasks whose leases have run out, and drives
+ * `DeployWatch`.
+ */
 @Injectable()
 export class RunRecovery {
   private readonly logger = new Logger('A2ARecovery');
   private readonly sweeper: Loop;
-  /** Apart from the sweeper, which waits while the task table is locked. */
+  /** A loop of its own, since the sweeper waits while the task table is locked. */
   private readonly announcer: Loop;
   private holdOff = 0;
 

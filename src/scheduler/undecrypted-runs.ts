@@ -11,19 +11,23 @@ import type { TaskRow } from '../store/task/task-row.js';
 import { TaskRepository } from '../store/task/task.repository.js';
 import { TaskChanges } from './changes/task-changes.js';
 
-/** Longer than the replicas' poll, so that all of them know when the task is due again. */
+/**
+ * How long a task sleeps before another replica may try it. It is longer than the replicas' poll,
+ * so that all of them have seen when the task is due.
+ */
 const AGAIN_MS = 750;
 
 export interface UndecryptedRun {
-  /** As it was leased. */
+  /** The task's row as it was leased. */
   task: TaskRow;
   error: DecryptionError;
 }
 
 /**
- * Gives up the runs that this replica has leased and cannot decrypt. If another live replica has the
- * key, as in the middle of a roll-out, the task is left for that one. Otherwise it is blocked, and so
- * is tried again when a replica starts, which is how a key comes back.
+ * Gives up the runs that this replica has leased and cannot decrypt. If another live replica has
+ * the key, as in the middle of a roll-out, the task is left for that one. Otherwise it is blocked.
+ * A blocked task is tried again whenever a replica starts, so a deploy that restores the key
+ * unblocks it.
  */
 @Injectable()
 export class UndecryptedRuns {

@@ -11,14 +11,14 @@ import type { SkillRef, TaskRow } from './task/task-row.js';
 /** An approval as a run opens it. Its times are ISO times. */
 export interface NewApproval {
   id: string;
-  /** Its wait's. */
+  /** The name of the approval's wait. */
   name: string;
   createdAt: string;
   expiresAt?: string;
   policy: ApprovalPolicy;
   prompt: string;
   payload: unknown;
-  /** The JSON Schema of a yes's data. */
+  /** The JSON Schema of the data that a vote in favour carries. */
   schema?: JsonObject;
 }
 
@@ -26,11 +26,11 @@ export interface StoredApproval extends NewApproval, SkillRef {
   taskId: string;
   /** The id of the task's caller, as it was given. */
   requester: string;
-  /** By the clock: one whose deadline has passed is `expired`, whether or not its run has woken. */
+  /** An approval whose deadline has passed is `expired`, whether or not its run has woken yet. */
   state: ApprovalState;
   /** How long it has been open, or was. */
   ageMs: number;
-  /** Also those for earlier data, which no longer count. */
+  /** All the votes, including those for earlier data, which no longer count. */
   votes: StoredVote[];
 }
 
@@ -87,7 +87,10 @@ export class ApprovalRepository {
     );
   }
 
-  /** Also if it has just been decided: the skill never gets that decision. */
+  /**
+   * Withdraws an approval, even one that has just been decided, since the skill will never get that
+   * decision.
+   */
   withdraw(tx: Transaction, taskId: string, name: string): Promise<void> {
     const which = `task_id = $2 AND name = $3 AND state <> 'expired'`;
     return this.close(tx, 'withdrawn', which, [taskId, JSON.stringify(name)]);
@@ -100,7 +103,7 @@ export class ApprovalRepository {
     await this.close(tx, 'ended', `task_id = ANY($2) AND state = 'open'`, [taskIds]);
   }
 
-  /** The same for one approval. */
+  /** As `suspendAll`, for one approval. */
   suspend(tx: Transaction, id: string): Promise<void> {
     return this.close(tx, 'ended', `id = $2 AND state = 'open'`, [id]);
   }
@@ -113,7 +116,10 @@ export class ApprovalRepository {
     );
   }
 
-  /** Waits for a vote that is being stored, and resolves to the decision if there is one after all. */
+  /**
+   * Closes an approval at its deadline. It waits for a vote that is being stored, and resolves to
+   * the decision if a vote came first.
+   */
   async expire(id: string): Promise<ApprovalResult | undefined> {
     await this.close(this.database, 'expired', `id = $2 AND state = 'open'`, [id]);
     const [approval] = await this.find([id]);
@@ -121,7 +127,10 @@ export class ApprovalRepository {
     return resultOf(approval.state === 'approved', approval.votes);
   }
 
-  /** The task's row comes first, as in a cancel, which would otherwise deadlock with a vote's post. */
+  /**
+   * Locks and reads an approval. The task's row is locked first, as a cancel does. Otherwise a
+   * cancel could deadlock with a vote, which goes on to post to the task.
+   */
   async lock(tx: Transaction, id: string): Promise<StoredApproval | undefined> {
     await tx.query(
       `SELECT FROM ${this.s}.task WHERE id = (SELECT task_id FROM ${this.s}.approval WHERE id = $1)
@@ -167,8 +176,8 @@ export class ApprovalRepository {
   }
 
   /**
-   * The newest first, from the one before the id `before`. A list of open ones leaves out those that
-   * need a key which this replica lacks.
+   * Lists approvals, newest first, beginning after the id `before`. A list of open approvals leaves
+   * out those that this replica cannot decrypt.
    */
   async briefs(filter: ApprovalFilter, limit: number, before?: string): Promise<ApprovalBrief[]> {
     const { keys, taskId } = filter;
@@ -192,7 +201,7 @@ export class ApprovalRepository {
     }));
   }
 
-  /** By the approval's id. It leaves out those that need a key which this replica lacks. */
+  /** The votes of these approvals, by id. Those that this replica cannot decrypt are left out. */
   async votesIn(ids: string[]): Promise<Map<string, StoredVote[]>> {
     const rows = await this.database.query<Record<'id' | 'taskId' | 'votes', string>>(
       `SELECT a.id, a.task_id AS "taskId", a.votes FROM ${this.s}.approval a

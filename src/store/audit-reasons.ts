@@ -3,7 +3,10 @@ import { compact } from '../protocol/json.js';
 import type { ApprovalRepository } from './approval.repository.js';
 import type { AuditRow } from './audit.repository.js';
 
-/** A record holds no content, so a vote's reason is read from its approval, for as long as that is stored. */
+/**
+ * Adds the voters' reasons to audit records. A record holds no content itself, so the reason is
+ * read from its approval, and is gone once that is deleted.
+ */
 export async function withReasons(
   records: AuditRow[],
   approvals: ApprovalRepository,
@@ -18,7 +21,10 @@ export async function withReasons(
   });
 }
 
-/** `votedAt` tells one person's votes apart. A record without it is from when each had only one. */
+/**
+ * Whether a record is that of this vote. `votedAt` tells one person's votes apart, where the record
+ * has it.
+ */
 function isOf({ actor, action, details }: AuditRow, { by, at, override = false }: Vote): boolean {
   const isSameKind = override === (action === 'approval.override');
   return by.id === actor && isSameKind && (details.votedAt ?? at) === at;

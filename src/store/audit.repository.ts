@@ -32,7 +32,10 @@ export interface AuditRecord {
   action: AuditAction;
   /** Null for what is done to a skill. */
   taskId: string | null;
-  /** Names and ids. A record outlives its task, so it holds no content, and of a filter only its fields. */
+  /**
+   * Names and ids. A record outlives its task, so it holds no content. Of a filter it holds only
+   * the names of the fields.
+   */
   details: JsonObject;
 }
 
@@ -67,7 +70,7 @@ function lasting(details: JsonObject): JsonObject {
   return Object.fromEntries(Object.entries(details).filter(([name]) => LASTING.has(name)));
 }
 
-/** The record of a task's deletion. `filter` has the names of the fields of a purge's. */
+/** The record of a task's deletion. For a purge, `filter` has the names of its filter's fields. */
 export function deletionOf(by: Caller, task: TaskRow, filter?: string[]): AuditRecord {
   const more = { parentId: task.parentId ?? undefined, filter };
   const record = auditRecordOf(by, 'task.delete', task, more);
@@ -100,7 +103,10 @@ export class AuditRepository {
     );
   }
 
-  /** For what has no transaction of its own, so that its task may have been deleted meanwhile. */
+  /**
+   * Records an action that had no transaction of its own. Its task may have been deleted since, and
+   * the record is then anonymized.
+   */
   recordAfter(record: AuditRecord): Promise<void> {
     return this.database.transaction(async (tx) => {
       const [task] = await tx.query(
@@ -132,7 +138,7 @@ export class AuditRepository {
     return row?.actor;
   }
 
-  /** The latest first, from the one before the id `before`. */
+  /** Lists records, newest first, beginning after the id `before`. */
   async list(filter: AuditFilter, limit: number, before?: string): Promise<AuditRow[]> {
     const params = new Params();
     const conditions = conditionsOf(params, [

@@ -32,7 +32,7 @@ export type DeliveryState = 'pending' | 'delivered' | 'dead';
 export interface DeliveryRow {
   id: string;
   taskId: string;
-  /** A webhook has its config's id, and an event its listener's. */
+  /** The receiver: `configId` for a webhook, or `listener` for an event. The other is null. */
   configId: string | null;
   listener: string | null;
   /** The body is the task as it stood at this event. */

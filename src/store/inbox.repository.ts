@@ -16,7 +16,7 @@ export interface Post {
   /** When it was stored, in milliseconds. */
   at: number;
   body: unknown;
-  /** A wait has passed it over, and has logged that. */
+  /** A wait has skipped the post, and has logged that. */
   isPassed: boolean;
 }
 
@@ -46,7 +46,10 @@ interface Wanted {
 export const signalTopic = (topic: string): string => `signal:${topic}`;
 export const childTopic = (id: string): string => `child:${id}`;
 
-/** Posts. One leaves the task's log and lease alone, so it never disturbs a run. */
+/**
+ * The tasks' inboxes. A post changes neither the log nor the lease of its task, so it never
+ * disturbs a run.
+ */
 @Injectable()
 export class InboxRepository {
   private readonly s: string;
@@ -83,7 +86,10 @@ export class InboxRepository {
     return stored.length > 0;
   }
 
-  /** Posts if the task can still take a signal. At its limits, the oldest that were passed over make room. */
+  /**
+   * Posts a signal, if the task can still take one. If the inbox is full, the oldest skipped
+   * signals are dropped to make room.
+   */
   async signal(post: NewPost, route?: SignalRoute): Promise<SignalResult> {
     const { tx, app } = (route ?? {}) as { tx?: Transaction; app?: Sql };
     const alone = async (): Promise<Signaled> =>
@@ -130,7 +136,7 @@ export class InboxRepository {
     ]);
   }
 
-  /** A signal that met a lock has no result, and was not stored. */
+  /** Stores a batch of signals. One whose task was locked is not stored, and has no result. */
   private async signalBatch(posts: NewPost[]): Promise<(Signaled | undefined)[]> {
     const results = await this.signalAll(this.database, posts, 'skip').catch((error: unknown) => {
       if (isContention((error as Error).cause)) return [];
@@ -140,7 +146,8 @@ export class InboxRepository {
   }
 
   private async readAll(wanted: Wanted[]): Promise<Post[][]> {
-    // A run that has lost its lease may ask beside its successor, and they know different posts.
+    // Two runs of one task may be in the same batch, if one has lost its lease. They know different
+    // posts, so theirs are filtered here and not in SQL.
     const isAlone = (one: Wanted): boolean =>
       wanted.every((other) => other === one || other.taskId !== one.taskId);
     const rows = await this.database.query<Post & { taskId: string; body: string }>(

@@ -58,7 +58,10 @@ export class MessageRepository {
     return (await this.add(tx, message)) ? 'stored' : 'repeated';
   }
 
-  /** Posts with no check. The task's end then takes a transaction, in which it looks for messages. */
+  /**
+   * Posts with no check. It sets `attached`, so that the task's end uses a transaction and looks
+   * for unread messages.
+   */
   async add(tx: Transaction, message: NewMessage): Promise<boolean> {
     await markAttached(tx, this.s, message.taskId);
     return this.inbox.post(tx, { ...message, topic: MESSAGE_TOPIC });

@@ -7,7 +7,10 @@ import { MAY_BE_RETRIED } from './task/task-filter.js';
 
 const IS_PASSED = `NOT is_taken AND state = 'passed'`;
 
-/** A signal that a wait has passed over does not use up its id: one with other data may correct it. */
+/**
+ * Lets a sender correct a signal. If a wait has skipped a signal because it did not fit the schema,
+ * another with the same id and other data replaces it.
+ */
 @Injectable()
 export class PassedSignals {
   private readonly s: string;
@@ -19,7 +22,10 @@ export class PassedSignals {
     this.s = database.schema;
   }
 
-  /** The row of the passed signal that has this post's id and other data, if its task can still take one. */
+  /**
+   * The inbox id of the skipped signal that this post corrects, if there is one and its task can
+   * still take a signal.
+   */
   async correctedBy(sql: Sql, post: NewPost): Promise<string | undefined> {
     const [passed] = await sql.query<{ id: string; body: string }>(
       `SELECT id::text, body FROM ${this.s}.inbox WHERE dedup_key = $1 AND ${IS_PASSED} AND EXISTS (

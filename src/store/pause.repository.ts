@@ -39,7 +39,7 @@ export class PauseRepository {
     return this.database.query(`SELECT agent, skill FROM ${this.s}.paused_skill`);
   }
 
-  /** Its cost grows with the tasks that wait. */
+  /** The paused skills, each with its number of waiting tasks. The cost grows with that number. */
   async describe(): Promise<PausedSkill[]> {
     const rows = await this.database.query<Omit<PausedSkill, 'since'> & { since: Date }>(
       `SELECT agent, skill, paused_by AS by, paused_at AS since, (

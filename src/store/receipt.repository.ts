@@ -19,7 +19,10 @@ interface Found {
   isClosed: boolean;
   /** Whether the server takes writes on this connection, as a standby does not. */
   takesWrites: boolean;
-  /** A `Packed`, so that `undefined` is a result too, and NULL can mean "never". */
+  /**
+   * The JSON of a `Packed`. So a result of `undefined` can be stored, and NULL is free to mean that
+   * the key is closed.
+   */
   result: string | null;
 }
 
@@ -47,9 +50,11 @@ const literal = (id: string | null): string => (id === null ? 'NULL' : pg.escape
 const lockOf = (key: string): string => `hashtextextended(${key}::text, 0)`;
 
 /**
- * Makes a transaction of the app's happen at most once under a key. The transaction inserts a
- * receipt, which is unique. It also holds advisory locks on the key and on the run's lease. By those
- * it is found and ended, if its replica is frozen, when the task is taken over.
+ * Makes a transaction of the app's commit at most once for each key.
+ *
+ * The transaction inserts a receipt, which is unique for its key. It also holds advisory locks on
+ * the key and on the run's lease. If its replica freezes, the run that takes the task over finds
+ * the transaction by those locks, and ends it.
  */
 @Injectable()
 export class ReceiptRepository {
@@ -63,9 +68,11 @@ export class ReceiptRepository {
   }
 
   /**
-   * One try. It throws a 503 if the database got in the way, after which the transaction may or may
-   * not have committed, and another try is safe. If the signal aborts, it rolls back without waiting
-   * for `work`, and throws the signal's reason. That may have met the commit, which `close` tells.
+   * Makes one try. It throws a 503 if the database got in the way. The transaction may then have
+   * committed or not, and another try is safe.
+   *
+   * If the signal aborts, it rolls back without waiting for `work`, and throws the signal's reason.
+   * The commit may have gone through just before, and `close` tells whether it did.
    */
   async transact(
     task: Held,
@@ -97,14 +104,18 @@ export class ReceiptRepository {
     } catch (error) {
       // A canceled statement looks like a busy database, and as a 503 would be tried again.
       signal.throwIfAborted();
-      // In a fail-over this error passes. From a server that takes writes it would come on every try.
+      // "Read-only transaction" is a passing error during a fail-over. On a server that takes
+      // writes, the app has asked for READ ONLY, and every try would fail.
       if (seen.takesWrites && sqlStateOf(driverErrorIn(error)) === '25006')
         throw new Error(READ_ONLY);
       throw error;
     }
   }
 
-  /** The receipt of the transaction under this key if it committed. Otherwise none that has begun can. */
+  /**
+   * Gives the result of the transaction under this key if it has committed. Otherwise it closes the
+   * key, so that a transaction which has already begun cannot commit.
+   */
   close(task: Held, key: string): Promise<Packed | undefined> {
     return this.database.transaction(async (tx) => {
       const earlier = await this.begin(tx, task, key);

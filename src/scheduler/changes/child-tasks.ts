@@ -17,8 +17,9 @@ const REASON =
   'is retried, and is canceled when that ends for good.';
 
 /**
- * Suspends children, and sets them going again. All of it commits with the parent's own write, for
- * which it waits for a child that is busy. Nothing is left to a job, which could come after a resume.
+ * Suspends, resumes and retries child tasks, in the transaction of the parent's own write. A child
+ * that is locked is waited for. None of this is left to a job, since a job that suspends a child
+ * could run after the write that resumes it.
  */
 @Injectable()
 export class ChildTasks {
@@ -45,7 +46,8 @@ export class ChildTasks {
 
   private async suspend(tx: Transaction, ids: string[], below: string[]): Promise<void> {
     const seen = new Set<string>();
-    // A task that was waited for may have made children meanwhile, which only a new look finds.
+    // While we waited for a task's lock it may have made more children, so look again until none is
+    // new.
     for (;;) {
       const family = [...ids, ...(await this.tasks.blocks.openBelow(tx, below))];
       const fresh = family.filter((id) => !seen.has(id));
@@ -79,7 +81,8 @@ export class ChildTasks {
 
   private async retry(tx: Transaction, task: BlockRow, byOperator: boolean): Promise<void> {
     const { log = [] } = (await this.tasks.reader.find('all', task.id, 'whole', tx)) ?? {};
-    // Its skill has `onCrash: 'fail'`, and only a person may decide that the cut-off work runs again.
+    // The child's skill has `onCrash: 'fail'`, so only a person may decide that the interrupted
+    // work runs again.
     const wasCutOff =
       log.findLast((entry) => entry.kind === 'ended')?.error?.code === 'INTERRUPTED';
     if (wasCutOff && !byOperator) return;
@@ -92,7 +95,10 @@ function isChildEffect(effect: Effect): effect is ChildEffect {
   return ['suspendChild', 'resumeChild', 'retryChild'].includes(effect.type);
 }
 
-/** Splits effects wherever they turn from suspending children to setting them going, or back. */
+/**
+ * Splits the effects into consecutive groups, each of which only suspends or only resumes and
+ * retries.
+ */
 function groupsOf(effects: ChildEffect[]): ChildEffect[][] {
   const groups: ChildEffect[][] = [];
   let wasSuspending: boolean | undefined;

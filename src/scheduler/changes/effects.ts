@@ -66,7 +66,10 @@ export class Effects {
     }
   }
 
-  /** Each showing of a question takes one post. Resolves to whether this is that one. */
+  /**
+   * Posts an answer. Each showing of a question takes only one, so this resolves to false for a
+   * second.
+   */
   async postAnswer(
     tx: Transaction,
     taskId: string,

@@ -13,7 +13,7 @@ interface Retry {
   isBulk: boolean;
 }
 
-/** Blocks tasks from outside their runs, and sets blocked ones going. The caller must have locked them. */
+/** Blocks and unblocks tasks from outside their runs. The caller must have locked the tasks. */
 @Injectable()
 export class TaskBlocks {
   constructor(
@@ -21,7 +21,10 @@ export class TaskBlocks {
     private readonly hints: Hints,
   ) {}
 
-  /** A task that is running loses its lease. One that already has this code keeps its entry. */
+  /**
+   * Blocks tasks. A running task loses its lease. One that is already blocked with this code gets
+   * no second entry.
+   */
   async block(tx: Transaction, tasks: BlockRow[], code: BlockCode, message: string): Promise<void> {
     const changes = tasks
       .filter(({ isParked, blockCode }) => !isParked || blockCode !== code)
@@ -38,9 +41,11 @@ export class TaskBlocks {
   }
 
   /**
-   * Queues tasks, each with its entry from an operator's retry. With none it counts as blocked
-   * until its run says otherwise. A task that never started is `submitted` again instead, since only then does a claim
-   * hold it to its skill's `rate` and to the order of its conversation.
+   * Queues blocked tasks. With `retry`, each gets its `retried` entry. Without, a task stays marked
+   * as blocked until its replay has caught up.
+   *
+   * A task that never started goes back to `submitted` instead. A claim applies the skill's `rate`
+   * and the order of a conversation only to tasks in that state.
    */
   async unblock(tx: Transaction, tasks: BlockRow[], retry?: Retry): Promise<void> {
     const neverStarted = await this.tasks.blocks.neverStarted(tx, tasks);

@@ -29,7 +29,7 @@ import { UnreadFound, UnreadMessages, withFates, type Fate } from './unread-mess
 interface ApplyOptions {
   hook?: TransactionHook;
   effects?: Effect[];
-  /** It joins no batch, and fails rather than wait for a lock. */
+  /** The change is written outside any batch, and fails rather than wait for a lock. */
   isAlone?: boolean;
 }
 
@@ -51,8 +51,8 @@ export class TaskChanges {
   ) {}
 
   /**
-   * Resolves to the task as changed, or to `undefined` if the fence refused the change. It takes a
-   * transaction only if something follows from the change.
+   * Resolves to the changed task, or to `undefined` if the task's lease or log is no longer what
+   * the change expects. A transaction is used only if something else must commit with the change.
    */
   async apply(change: TaskChange, options: ApplyOptions = {}): Promise<TaskRow | undefined> {
     const { hook, effects = [], isAlone } = options;
@@ -79,8 +79,9 @@ export class TaskChanges {
   }
 
   /**
-   * The tasks must be locked by this transaction, and not have ended. A cancel takes the lease away,
-   * but from a run that owes undos, which must first see its steps in flight to their ends.
+   * Cancels tasks, which must be locked by this transaction and must not have ended. A running task
+   * loses its lease, unless it owes undos: its run must first wait for the steps in flight, whose
+   * results the undos need.
    */
   async cancel(tx: Transaction, tasks: TaskRow[], shown?: EndedEntry['shown']): Promise<void> {
     const entries = [encode({ kind: 'ended', status: statusNow('TASK_STATE_CANCELED'), shown })];
@@ -96,8 +97,9 @@ export class TaskChanges {
   }
 
   /**
-   * Cancels those of these children that are open, and all that is open below them or below a failed
-   * one. Waiting for one of several with other locks held could deadlock, so a job takes a busy one.
+   * Cancels these children if they are open, and all the open tasks below them or below a failed
+   * one. Waiting for one child while holding the locks of others could deadlock, so a child that is
+   * locked is left to a job.
    */
   async abandon(tx: Transaction, ids: string[]): Promise<void> {
     if (ids.length === 0) return;
@@ -145,7 +147,10 @@ export class TaskChanges {
     if (ended.length > 0) await this.afterEnd(tx, ended);
   }
 
-  /** For tasks that have just ended, and again when their undos begin and when those are done. */
+  /**
+   * Cleans up after tasks that have ended. It is called again when their undos begin, and when
+   * those are done.
+   */
   private async afterEnd(tx: Transaction, tasks: TaskRow[]): Promise<void> {
     // An undo replays the skill, which needs the credentials to get past its `requireAuth`.
     for (const { id, undo } of tasks) {

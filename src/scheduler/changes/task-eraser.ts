@@ -10,25 +10,29 @@ import type { Obstacle, TreeSurvey, Waivers } from '../../store/task/task-trees.
 import { TaskRepository } from '../../store/task/task.repository.js';
 
 export interface EraseOptions extends Waivers {
-  /** What asked for it, for the metric. */
+  /** What asked for the deletion, for the metric. */
   cause: 'delete' | 'purge' | 'retention';
   /** Commits with the deletion of these tasks. */
   hook?(tx: Transaction, erased: TaskRow[]): Promise<void>;
-  /** Which of the tasks are still meant, now that they are locked. Default: all. */
+  /**
+   * Called once the tasks are locked, to say which of them should still be deleted. By default all
+   * are.
+   */
   confirm?(tx: Transaction, ids: string[]): Promise<string[]>;
 }
 
 export interface Erased {
-  /** Of the tasks that were asked for, and of all below them. */
+  /** The deleted tasks, with their descendants. */
   ids: string[];
-  /** By the id of each task that was asked for and is still there. */
+  /** Why each of the other tasks was kept, by its id. */
   kept: Map<string, Obstacle>;
 }
 
 /**
- * The one way in which tasks are deleted. A task goes with all below it, in one transaction, and only
- * once its whole tree has ended and owes nothing. The root is locked first, as it is by a retry, so
- * either the retry finds no task or the eraser finds one that has not ended.
+ * The one place that deletes tasks. A task is deleted with all its descendants in one transaction,
+ * and only once its whole tree has ended and owes nothing. The root is locked first, as it is by a
+ * retry. So in a race with a retry, either the retry finds no task, or this finds a task that has
+ * not ended.
  */
 @Injectable()
 export class TaskEraser {
@@ -45,7 +49,7 @@ export class TaskEraser {
     private readonly hints: Hints,
   ) {}
 
-  /** Erases, in one transaction, those of the surveyed tasks that are still free to go. */
+  /** Deletes, in one transaction, those of the surveyed tasks that can still be deleted. */
   erase(surveys: TreeSurvey[], options: EraseOptions): Promise<Erased> {
     const { trees } = this.tasks;
     return this.database.transaction(async (tx) => {

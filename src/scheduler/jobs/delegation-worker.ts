@@ -67,7 +67,8 @@ export class DelegationWorker extends JobWorker<DelegationJob> {
     const { waits, delegations } = new Replay(task.log);
     const delegation = delegations.get(job.delegation);
     if (!delegation || !waits.has(job.wait)) return 'done';
-    // A question can be answered though its task cannot be watched. Nothing else ends the other waits.
+    // If the remote task cannot be polled, a question that it asked can still be answered, so that
+    // wait need not fail. Any other wait would never end.
     const isOptional = job.until === 'moved' && !handle.approvalId;
 
     const abortSignal = AbortSignal.any([stopping, AbortSignal.timeout(READ_TIMEOUT_MS)]);
@@ -76,7 +77,8 @@ export class DelegationWorker extends JobWorker<DelegationJob> {
       const read = await this.remotes.call(task, delegation, (remote) =>
         remote.peek({ handle, abortSignal }),
       );
-      // The agent is made inside a step, where only a real run goes.
+      // The skill makes this `RemoteAgent` inside a step, which only a real run enters. So the task
+      // is woken.
       if (!read && !isOptional) await this.tasks.queue.rouse(taskId);
       report = read && reportOf(job, read.result);
     } catch (error) {

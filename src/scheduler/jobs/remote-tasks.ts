@@ -46,7 +46,7 @@ export class RemoteTasks {
       );
     } catch (error) {
       if (hasBegun) throw error;
-      // That says nothing about the remote task, so the job is tried again.
+      // An error of `aroundRun` says nothing about the remote task, so the job is tried again.
       logger.error(
         `aroundRun failed for a delegation of task ${taskId}.`,
         toStoredError(error).stack,
@@ -55,7 +55,7 @@ export class RemoteTasks {
     }
   }
 
-  /** Resolves to whether nothing more can be done. */
+  /** Cancels a remote task. Resolves to false if that should be tried again. */
   async cancel(task: StoredTask, delegation: DelegatedEntry): Promise<boolean> {
     let abortSignal: AbortSignal | undefined;
     try {
@@ -76,7 +76,10 @@ export class RemoteTasks {
     }
   }
 
-  /** A remote agent that the skill made itself exists only in its code, which is replayed for it. */
+  /**
+   * Finds a `RemoteAgent` that the skill makes itself, and that so exists only in its code, by
+   * replaying the skill up to that delegation.
+   */
   private async findInSkill(task: StoredTask, name: string): Promise<RemoteAgent | undefined> {
     const { remotes } = this.host;
     const found = deferred();

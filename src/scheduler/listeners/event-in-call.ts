@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 
 /**
- * The id of the event that the current code was called with as a listener. That event is owed until
- * the call returns, so a purge from inside the call must not wait for it.
+ * Inside a listener: the id of the event that it was called with. That event counts as undelivered
+ * until the listener returns, so a purge from inside the listener must not wait for it.
  */
 export const eventInCall = new AsyncLocalStorage<string>();

@@ -14,7 +14,9 @@ export class FilterCheck {
     private readonly tasks: TaskRepository,
   ) {}
 
-  /** Another service's skill, or a removed one, is known by its replicas or its tasks. */
+  /**
+   * Throws unless the filter matches a skill of this app, of another replica, or of a stored task.
+   */
   async assertKnown(listener: Listener): Promise<void> {
     const { agent, skill, name } = listener;
     if (agent === undefined && skill === undefined) return;
@@ -40,7 +42,8 @@ export class FilterCheck {
     const { agent, skill } = listener;
     const local =
       agent !== undefined && skill !== undefined && this.agents.findSkill({ agent, skill });
-    // This app has the skill, so its replies are direct, and other replicas prove nothing.
+    // If this app has the skill, that is one with `reply: 'message'`. Seeing it on other replicas
+    // then proves nothing.
     if (!local && (await this.rows.hasSeen(listener))) return true;
     return (await this.tasks.search.rows({ agent, skill }, { size: 1 })).tasks.length > 0;
   }

@@ -67,12 +67,16 @@ export class ListenerWorker extends DeliveryWorker {
       if (stopping.aborted) throw error;
       const { name, message, stack } = toStoredError(error);
       logger.error(`${listener.name} failed for task ${delivery.taskId}: ${message}`, stack);
-      // Wrapped, since an outage that the listener met is its failure, and not one of our database.
+      // The error is wrapped, so that an outage which the listener met is not taken for one of our
+      // database.
       throw new DeliveryError(`${name}: ${message}`);
     }
   }
 
-  /** Apart from the call, so that no log is kept in memory for a listener that hangs. */
+  /**
+   * Reads the event. It is separate from the call, so that the log is not kept in memory while a
+   * listener hangs.
+   */
   private async read(
     delivery: OwedDelivery,
   ): Promise<{ event: TaskEvent; trace: TraceCarrier | undefined } | undefined> {
@@ -84,7 +88,7 @@ export class ListenerWorker extends DeliveryWorker {
     return { event, trace: openingOf(task.log).trace };
   }
 
-  /** A call that ignores its signal is left behind. */
+  /** Calls the listener. If it ignores its signal, it is no longer waited for. */
   private async call(
     event: TaskEvent,
     trace: TraceCarrier | undefined,

@@ -41,7 +41,10 @@ export class Listeners {
     this.host = { jobs, hints, deliveries, tasks, context, graceMs, isHeardElsewhere };
   }
 
-  /** From now on every replica owes them their events. Call it before this one changes any task. */
+  /**
+   * Registers this replica's listeners, after which every replica records events for them. Call it
+   * before this replica changes any task.
+   */
   async subscribe(): Promise<void> {
     for (const listener of this.registry.listeners) await this.filters.assertKnown(listener);
     for (const { id } of this.registry.listeners) await this.jobs.createOrdered(queueOf(id));
@@ -55,7 +58,10 @@ export class Listeners {
     for (const worker of this.workers) worker.start();
   }
 
-  /** Lets the calls in progress finish for the grace period. Their events otherwise come again. */
+  /**
+   * Lets the calls in progress finish within the grace period. The event of one that does not is
+   * delivered again.
+   */
   async stop(): Promise<void> {
     await Promise.all([this.sweeper.stop(), ...this.workers.map((worker) => worker.stop())]);
   }

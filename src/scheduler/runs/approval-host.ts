@@ -32,7 +32,10 @@ export class ApprovalHost {
     return `${root}${this.paths.before(PAGE, RequestMethod.GET)}${PAGE}#/${id}`;
   }
 
-  /** Never a request's host: the requester chooses that, and could send approvers anywhere. */
+  /**
+   * The address that this server listens on. A request's `Host` is never used, since the requester
+   * chooses that, and could send approvers anywhere.
+   */
   private ownOrigin(): string {
     const server = this.http.httpAdapter?.getHttpServer() as Server | undefined;
     const address = server?.address();

@@ -9,7 +9,9 @@ import type { Message } from '../../protocol/model.js';
 import { TaskRepository } from '../../store/task/task.repository.js';
 import { CHILD_SUFFIX, keysOf, type Owner } from '../../store/task/task-row.js';
 
-/** A message in a context, with its task unless it is answered with none. */
+/**
+ * The point up to which a conversation is read: a message, and its task unless the reply is direct.
+ */
 interface Moment {
   contextId: string;
   taskId?: string;
@@ -57,7 +59,10 @@ export class Conversations {
     return new Set(replacedAmong(turns, message).map((log) => openingOf(log).message.taskId));
   }
 
-  /** The latest logs. If an edit has replaced all of those, the ones from before that edit follow. */
+  /**
+   * The logs of the context's latest tasks. If an edit has replaced all of those, it also reads the
+   * ones from before the edited message.
+   */
   private async logs(owner: Owner, { contextId, taskId, message }: Moment): Promise<LogEntry[][]> {
     const whose = taskId ? await this.withAliases(owner, taskId) : owner;
     let logs: LogEntry[][] = [];
@@ -79,7 +84,10 @@ export class Conversations {
     return logs;
   }
 
-  /** A task's row has only the key that it was stored under. The others follow from its caller. */
+  /**
+   * Adds the owner's alias keys. A task's row has only the key that it was stored under, so the
+   * others are worked out from its caller.
+   */
   private async withAliases(row: Owner, taskId: string): Promise<Owner> {
     if (!this.config.issuers.hasAliases) return row;
     const caller = (await this.tasks.callers.of([taskId])).get(taskId);

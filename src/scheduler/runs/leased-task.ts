@@ -38,14 +38,17 @@ export class LeasedTask {
     public confirmedAt: number,
     private readonly changes: TaskChanges,
     private readonly tasks: TaskRepository,
-    /** Gives the run up, before the skill can take the error for its own. */
+    /**
+     * Called when something cannot be decrypted. It stops the run before the skill can see the
+     * error.
+     */
     private readonly onUndecrypted: (error: DecryptionError) => Promise<void>,
   ) {
     this.row = rowOf(task);
     this.streamsToParent = openingOf(task.log).parent?.streams;
   }
 
-  /** Tries again for as long as the database is away. */
+  /** Calls `work`, and tries again for as long as the database is unavailable. */
   async patiently<T>(work: () => Promise<T>, most = Infinity): Promise<T> {
     for (let tries = 1; ; tries++) {
       try {
@@ -58,7 +61,10 @@ export class LeasedTask {
     }
   }
 
-  /** A second try cannot write twice: if the first did commit, the fence refuses the second. */
+  /**
+   * Commits a write of the run. Trying again after an outage is safe: if the first try did commit,
+   * the log is longer than the second expects, and the second is refused.
+   */
   async write(write: RunWrite): Promise<WriteResult> {
     const { effects, entries, next, undo, taken, passed, replaySpans } = write;
     const { row: task, streamsToParent } = this;
@@ -71,10 +77,12 @@ export class LeasedTask {
         return { is: 'lost', cause: causeOfLoss(now?.state ?? null) };
       this.row = now;
       this.confirmedAt = sentAt;
-      // Only a cancel writes to a task under another's lease. Else our first try lost its reply.
+      // If the write was refused and the lease is still ours, the log has grown in one of two ways.
+      // Either the task was canceled, or our own earlier try committed and its reply was lost.
       const wasCanceled = !row && now.state === 'TASK_STATE_CANCELED' && !isTerminal(task.state);
       if (wasCanceled && now.seq === task.seq + 1) return { is: 'canceled' };
-      // Both happened: the entries must not be written again, and the next write meets the cancel.
+      // Both have happened. The entries must not be written again, so the write counts as
+      // committed, and the row is set back so that the next write finds the cancel.
       if (wasCanceled) this.row = { ...now, state: task.state, seq: now.seq - 1 };
       return { is: 'committed' };
     } catch (error) {
@@ -85,7 +93,10 @@ export class LeasedTask {
     }
   }
 
-  /** A task that has a run again needs no wake: that run comes to the same place. */
+  /**
+   * Logs a late event and queues the task. If the task has run again meanwhile there is no need,
+   * since that run comes to the same place in the skill.
+   */
   async wake(entry: LateEntry): Promise<void> {
     for (let task = await this.current(); task?.lease === null; task = await this.current()) {
       if (isTerminal(task.state) || task.seq !== this.row.seq) return;
@@ -103,8 +114,9 @@ export class LeasedTask {
   }
 
   /**
-   * A time-out may be a lock's doing, or that of another write in the batch. So the next try goes
-   * alone and waits for no lock, and only a write that keeps timing out in that way is given up.
+   * Applies a change, through outages. A statement time-out may be due to a lock, or to another
+   * write in the same batch. So after one the change is tried alone and with no wait for locks, and
+   * is given up only if it keeps timing out that way.
    */
   private apply(change: TaskChange, effects: RunWrite['effects']): Promise<TaskRow | undefined> {
     let timeouts = 0;
@@ -117,7 +129,10 @@ export class LeasedTask {
     );
   }
 
-  /** A write that can never succeed fails the task once. Left to the lease, it would count as a crash. */
+  /**
+   * Fails the task after a write that can never succeed. If the lease were left to run out, that
+   * would count as a crash, and the task would run again.
+   */
   private async failWrite(thrown: unknown): Promise<void> {
     const { row: task } = this;
     const cause = toStoredError(thrown);

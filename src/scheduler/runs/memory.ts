@@ -1,18 +1,27 @@
 import { getHeapStatistics } from 'node:v8';
 import type { HeapShare } from '../../engine/write-buffer.js';
 
-/** A log is in memory several times over: as text, parsed, and as the skill's own copy. */
+/**
+ * The most that the loaded logs may have in all. It is a small share of the heap, because a log is
+ * in memory several times over: as text, parsed, and as the skill's own copy.
+ */
 export const MEMORY_BUDGET = getHeapStatistics().heap_size_limit / 16;
 
-/** Claims stop at the budget. The results of runs that have begun may take the logs this far. */
+/**
+ * No task is claimed beyond the budget, but the results of runs that have begun may take the total
+ * this far.
+ */
 const RESULTS_BUDGET = MEMORY_BUDGET * 1.5;
 
-/** The runs that hold the memory may be waiting for one that wants it, so one result passes anyway. */
+/**
+ * After this long one result is let in regardless, since the runs that hold the memory may be
+ * waiting for the run that needs it.
+ */
 const PATIENCE_MS = 5000;
 
 /** The memory that one run counts for. */
 export interface MemoryAccount extends HeapShare {
-  /** Its log has grown by so much. */
+  /** Counts bytes that were added to the run's log. */
   use: (bytes: number) => void;
   /** The run is over. */
   close(): void;

@@ -40,7 +40,10 @@ export class Replays {
     return execution.problem ?? (execution.hasEntered ? undefined : this.unfitInput(task));
   }
 
-  /** A task with no stored call has caught up before its input is even read. */
+  /**
+   * Checks the task's stored input against the skill's schema. The replay of a task with no stored
+   * call ends before it has read the input.
+   */
   private async unfitInput(task: StoredTask): Promise<Problem | undefined> {
     const skill = this.registry.findSkill(task) as SkillDefinition;
     const error = await readInput(skill, asStored(openingOf(task.log).message)).then(
@@ -52,7 +55,7 @@ export class Replays {
       : undefined;
   }
 
-  /** It is undefined if this replica lacks the skill. */
+  /** Prepares a replay, or gives `undefined` if this replica lacks the skill. */
   open(task: StoredTask, overrides?: Partial<RunHost>, slot = NO_SLOT): Execution | undefined {
     const skill = this.registry.findSkill(task);
     const unleased = { ...task, lease: null };

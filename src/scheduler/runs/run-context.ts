@@ -23,7 +23,10 @@ export class RunContext {
   }
 }
 
-/** The result is the work's own, whatever `aroundRun` returns or catches. */
+/**
+ * Calls `work` through `aroundRun`, and gives the result of `work` whatever `aroundRun` returns or
+ * catches.
+ */
 async function wrapped<T>(aroundRun: AroundRun, run: RunInfo, work: () => Promise<T>): Promise<T> {
   let result: Promise<T> | undefined;
   let done: Promise<void> | undefined;

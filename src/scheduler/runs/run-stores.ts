@@ -15,13 +15,15 @@ import { UndecryptedRuns } from '../undecrypted-runs.js';
 import { Conversations } from './conversations.js';
 import { LeasedTask } from './leased-task.js';
 
-/** A transaction that the database keeps ending, and that is no outage, fails after so many tries. */
+/** A `run.transaction` that keeps meeting a conflict or an outage fails after this many tries. */
 const MAX_TRANSACTION_TRIES = 100;
 
 interface RunListeners {
-  /** Hears of each write's size. */
+  /** Called with the size of each entry that is written. */
   onGrow: (bytes: number) => void;
-  /** The task is no longer the run's, as a transaction has found, or it cannot be decrypted. */
+  /**
+   * Called when a transaction finds that the lease is gone, or when the task cannot be decrypted.
+   */
   onLost: (cause: AbortCause) => void;
 }
 

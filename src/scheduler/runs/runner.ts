@@ -74,7 +74,7 @@ export class Runner {
     this.phase = 'open';
   }
 
-  /** Has a shutdown wait for a write that may lead to a launch. */
+  /** Runs a write that may lead to a launch, and makes a shutdown wait for it. */
   async expecting<T>(write: () => Promise<T>): Promise<T> {
     this.expected++;
     try {

@@ -26,7 +26,7 @@ function toScalar(value: unknown): string | number | boolean | null {
   return typeof value === 'number' || typeof value === 'boolean' ? value : toText(value);
 }
 
-/** We read a `bigint` as text, and Prisma does not. */
+/** Turns each `bigint` into text, which is how `pg` gives it and Prisma does not. */
 function withoutBigInts(row: object): object {
   const cells = Object.entries(row) as [string, unknown][];
   return Object.fromEntries(

@@ -32,9 +32,11 @@ const ENDED_INSIDE =
 export type Canceler = (transaction: Pick<Found, 'pid' | 'xid'>) => Promise<unknown>;
 
 /**
- * A `run.transaction` that another ORM begins and ends, on a connection that we never see. So
- * nothing is taken on trust: Postgres says which database it is, and whether it is still the same
- * transaction. The cursor of `CommitGuard` lets it commit only once our last statement is in.
+ * A `run.transaction` that another ORM begins and ends, on a connection that we never see.
+ *
+ * Since the adapter cannot be checked directly, Postgres is asked which database this is, and
+ * whether it is still the same transaction. The cursor of `CommitGuard` keeps the transaction from
+ * committing before our last statement.
  */
 export class AdapterTransaction<Tx> implements StepTransaction {
   private tx!: Tx;
@@ -57,12 +59,16 @@ export class AdapterTransaction<Tx> implements StepTransaction {
     this.verdict.promise.catch(() => {});
   }
 
-  /** Calls `body` inside the ORM's callback, whose async context some ORMs keep their transaction in. */
+  /**
+   * Calls `body` inside the ORM's callback, since some ORMs keep their transaction in its async
+   * context.
+   */
   async run<T>(body: (transaction: StepTransaction, sql: Sql) => Promise<T>): Promise<T> {
     const entered = deferred<{ outcome: Promise<T> }>();
     let isTaken = false;
     const work = async (tx: Tx): Promise<void> => {
-      // An adapter may try again by itself, as after a conflict. Our next try does that in full.
+      // An adapter may call this again by itself, as after a conflict. That is refused, and our own
+      // next try begins from the start.
       if (isTaken) throw unavailable('The transaction is to be tried again.');
       isTaken = true;
       entered.resolve({ outcome: this.inside(tx, body) });
@@ -92,7 +98,10 @@ export class AdapterTransaction<Tx> implements StepTransaction {
     return working;
   }
 
-  /** That the ORM reports no error is no proof of a commit, so the caller must look for its rows. */
+  /**
+   * Lets the ORM commit. An ORM may report no error without having committed, so the caller must
+   * check that its rows are there.
+   */
   async commit(lastly: () => Promise<void>): Promise<void> {
     await this.assertInside().catch((error: unknown) => {
       throw isAborted(driverErrorIn(error)) ? new Error(SWALLOWED) : error;
@@ -129,8 +138,8 @@ export class AdapterTransaction<Tx> implements StepTransaction {
     } catch (error) {
       throw this.working ? await this.spoil(error) : error;
     } finally {
-      // After a rollback, some ORMs would let a function that still runs commit each statement by
-      // itself. So the spoiled transaction stays until the function has ended.
+      // The rollback waits until the app's function has ended. After a rollback, some ORMs would
+      // let that function's further statements each commit by themselves.
       const rollBack = (): void => this.verdict.reject(new Error('run.transaction rolls back.'));
       void Promise.resolve(this.working).then(rollBack);
       await abortable(this.ending, this.signal).catch(() => {});
@@ -143,8 +152,9 @@ export class AdapterTransaction<Tx> implements StepTransaction {
   }
 
   /**
-   * Has a statement fail in the transaction, which then gives up its locks and refuses all others.
-   * How that goes also tells what has become of the transaction. Resolves to the error to throw.
+   * Aborts the transaction with a statement that fails. The transaction then gives up its locks and
+   * refuses all further statements. If that statement succeeds, the app had already ended the
+   * transaction. Resolves to the error to throw.
    */
   private async spoil(error: unknown): Promise<unknown> {
     if (this.hasEnded) return error;
@@ -162,7 +172,10 @@ export class AdapterTransaction<Tx> implements StepTransaction {
     return abortable(spoiling, this.signal).catch(() => this.interrupt(spoiling).then(() => error));
   }
 
-  /** Cancels the statements that are ahead of ours. The server passes over a request that overtakes one. */
+  /**
+   * Cancels the app's statements until ours has been answered. One request is not enough, since the
+   * server ignores a request that arrives before its statement.
+   */
   private async interrupt(ours: Promise<unknown>): Promise<void> {
     const isAnswered = ours.then(() => true);
     const deadline = performance.now() + CANCEL_WAIT_MS;
@@ -173,7 +186,10 @@ export class AdapterTransaction<Tx> implements StepTransaction {
   }
 }
 
-/** A 503 has the transaction tried again, with no use of its `retries`. */
+/**
+ * Turns an error of the database's into a 503. The transaction is then tried again without using up
+ * its `retries`.
+ */
 function asUnavailableIf(isDatabases: (error: unknown) => boolean, error: unknown): unknown {
   return isDatabases(driverErrorIn(error))
     ? unavailable('The database is unavailable.', error)

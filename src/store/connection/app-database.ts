@@ -18,14 +18,17 @@ import { sqlOver, type Execute, type Sql } from './sql.js';
 const IDENTITY = `pg_catalog.current_database() || ' ' ||
   (extract(epoch FROM pg_catalog.pg_postmaster_start_time()) * 1e6)::bigint AS identity`;
 
-/** Runs may outnumber connections, and `pg` counts the wait for a free one as connecting. */
+/**
+ * It is long because runs may outnumber connections, and `pg` counts the wait for a free one as
+ * connecting.
+ */
 const CONNECT_TIMEOUT_MS = 60_000;
 
 const EMBEDDED_ADVICE =
   ' No other pool can reach an embedded database: give "database" the URL of the same Postgres, ' +
   "in the tester's options too.";
 
-/** What a transaction of the app's has said of itself. */
+/** What Postgres reports from inside a transaction of the app's. */
 export interface Found {
   pid: number;
   xid: string;
@@ -40,7 +43,7 @@ export class AppDatabase {
   roles!: RoleSwitch;
   private own: Promise<DataSource> | undefined;
   private identity: unknown;
-  /** What the first of our transactions on the app's DataSource said. */
+  /** What was found in our first transaction on the app's DataSource. */
   private first: Found | undefined;
 
   constructor(
@@ -114,7 +117,7 @@ export class AppDatabase {
     const isEmbedded = 'embedded' in this.options;
     if (identity !== this.identity && (isEmbedded || identity !== (await this.identify())))
       throw onAnotherDatabase(subject, isEmbedded ? EMBEDDED_ADVICE : '');
-    // The app has chosen its transaction's isolation.
+    // The isolation level is the app's choice, and is not overridden.
     const overrides = overridesFor(current).filter(
       ({ name }) => name !== 'default_transaction_isolation',
     );

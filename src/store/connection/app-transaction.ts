@@ -33,12 +33,13 @@ const HOOKS = {
 } as const;
 
 /**
- * A transaction in which the app's code runs, and which we begin and end. TypeORM's own commit
- * resolves also when Postgres has rolled back, or when it has only released a savepoint. So the
- * ending is done here, and TypeORM's logger and subscribers are told of it.
+ * A transaction that we begin and end, and in which the app's code runs.
  *
- * When its signal aborts, the running statement is canceled, later ones are refused, and the app's
- * code is no longer waited for. Only a `COMMIT` that has been sent may still succeed.
+ * TypeORM's own commit also resolves when Postgres has rolled back, or when it has only released a
+ * savepoint. So this class commits by itself, and then tells TypeORM's logger and subscribers.
+ *
+ * When the signal aborts, the running statement is canceled, later ones are refused, and the app's
+ * code is no longer waited for. Only a `COMMIT` that has already been sent may still succeed.
  */
 export class AppTransaction implements StepTransaction {
   private readonly guard: CommitGuard;
@@ -102,7 +103,8 @@ export class AppTransaction implements StepTransaction {
       );
       return transaction;
     } catch (error) {
-      // Nobody can leave a pool's line, so a connection that comes after an abort is passed on.
+      // A wait for a pool's connection cannot be canceled, so one that arrives after an abort is
+      // released at once.
       const release = (): Promise<void> => {
         stopWatching();
         return inCleanContext(() => holder.release());
@@ -147,7 +149,10 @@ export class AppTransaction implements StepTransaction {
     await this.tell('AfterTransactionCommit');
   }
 
-  /** What to throw for an error: a 503 if it is the database's doing, and never a mere echo. */
+  /**
+   * The error to throw for `thrown`. It is a 503 if the database was at fault. If `thrown` only
+   * says that the transaction is aborted, it is the error that aborted it.
+   */
   explain(thrown: unknown): unknown {
     const { fault } = this.guard;
     const inside = errorsIn(thrown);

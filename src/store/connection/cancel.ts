@@ -11,9 +11,9 @@ const CANCEL_EVERY_MS = 50;
 type Wire = pg.Connection & { startup(): void; cancel(pid: number, key: number): void };
 
 /**
- * Sends the protocol's cancel request, which needs no backend and passes through PgBouncer. It must
- * take the way that the pool's connections take, with their TLS and their `stream`. So it is sent
- * by a client like theirs, in place of that client's start-up message.
+ * Sends Postgres a cancel request, which needs no free backend and passes through PgBouncer. It
+ * must reach the server as the pool's connections do, with their TLS and their `stream`. So a
+ * client is made with the pool's settings, and sends the request in place of its start-up message.
  */
 export async function sendCancel(target: Client, driver: Driver): Promise<void> {
   const { processID, secretKey } = target;
@@ -40,7 +40,7 @@ export async function interrupt(client: Client, driver: Driver): Promise<boolean
   const stream = client.connection?.stream;
   if (!stream || !isBusy()) return false;
   const deadline = performance.now() + CANCEL_WAIT_MS;
-  // The server passes over a request that overtakes its statement, so one is not enough.
+  // The server ignores a request that arrives before its statement, so one request is not enough.
   while (isBusy() && !stream.destroyed && performance.now() < deadline) {
     await sendCancel(client, driver);
     await sleep(CANCEL_EVERY_MS);

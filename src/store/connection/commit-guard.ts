@@ -19,12 +19,16 @@ const FIND_CURSOR = `SELECT FROM pg_catalog.pg_cursors WHERE name = '${CURSOR}'`
 
 export const CLOSE_GUARD = `CLOSE ${CURSOR}`;
 
-/** It fails in a transaction that is aborted or is not the guarded one, so it never just rolls back. */
+/**
+ * Commits the guarded transaction. In one that is aborted, or is another, `CLOSE` fails. A plain
+ * `COMMIT` would roll back there and report no error.
+ */
 export const GUARDED_COMMIT = `${CLOSE_GUARD}; COMMIT`;
 
 /**
- * Text that may remove the cursor with no error: one of these words wherever a statement could
- * begin. It also matches inside a literal, so it only chooses what Postgres is asked to check.
+ * Matches a statement that may remove the cursor with no error, such as `ROLLBACK` or `CLOSE ALL`.
+ * It can also match inside a string literal, so a match is never refused: it only makes us ask
+ * Postgres afterwards.
  */
 const MAY_END = /(?:^|;|\*\/)\s*(?:abort\b|rollback\b(?!\s+to\b)|close\s*(?:all\b|\/\*|--))/im;
 
@@ -56,7 +60,9 @@ type Callback = (error: unknown, result?: unknown) => void;
 /** A cursor or a stream, which talks to the connection by itself. */
 type Submittable = Query & { submit: unknown; handleError(error: unknown): void };
 
-/** The guard that the current code may pass, though it is closed. */
+/**
+ * Set while a TypeORM subscriber runs, whose statements may pass this guard though it is closed.
+ */
 const passing = new AsyncLocalStorage<CommitGuard>();
 
 /**
@@ -74,7 +80,10 @@ export class CommitGuard {
   fault: Error | undefined;
   /** Whether the app has sent a statement, since the start or since `finish`. */
   wasUsed = false;
-  /** Behind a pooler, who serves the transaction, from our first statement until its end. */
+  /**
+   * Behind a pooler: the backend that serves the transaction, from our first statement until its
+   * end.
+   */
   backend: Backend | undefined;
   private state: 'sound' | 'aborted' | 'ended' = 'sound';
   private stopped: Error | undefined;
@@ -103,8 +112,8 @@ export class CommitGuard {
   }
 
   /**
-   * Runs a statement of ours. The first takes the cursor along, to save a round trip, so it must
-   * be inside the transaction and have no parameters.
+   * Runs a statement of ours. The first is sent in one script with the guard's cursor, to save a
+   * round trip, so it must be inside the transaction and have no parameters.
    */
   readonly execute: Execute = (text, values) =>
     this.inTurn(async () => {
@@ -170,7 +179,8 @@ export class CommitGuard {
       this.send(config).catch((error: unknown) => config.handleError(error));
       return config;
     }
-    // By name, since a tagged template may have them as getters.
+    // These are read by name, since a tagged template may have them as getters, which a spread
+    // misses.
     const { text, name, values } = config;
     const result = this.send({
       ...config,
@@ -219,7 +229,8 @@ export class CommitGuard {
       const wasEnded = (await this.check(error)) === 'ended' && !this.fault?.cause;
       throw wasEnded ? this.fault : error;
     }
-    // A stream keeps its errors to itself, and the check is answered once it has finished.
+    // A stream reports its errors only to its own listeners, so Postgres is asked once it has
+    // finished.
     if (mayEnd || wasAborted || isSubmittable(statement)) await this.check();
     return result;
   }

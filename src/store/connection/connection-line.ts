@@ -1,6 +1,7 @@
 /**
- * Those who wait for a connection of a full pool. The pool's own line is first come, first served,
- * where a busy replica's lease renewals would wait behind its runs' writes until the leases ran out.
+ * The queue for the connections of a full pool, in which urgent statements go first. The pool's own
+ * queue is first come, first served. On a busy replica, lease renewals would wait there behind the
+ * runs' writes until the leases ran out.
  */
 export class ConnectionLine {
   private readonly waiting: (() => void)[] = [];
@@ -10,7 +11,10 @@ export class ConnectionLine {
     private readonly timeoutMs: number | undefined,
   ) {}
 
-  /** Gives a promise only if there is a wait. Each place must be given back with `leave`. */
+  /**
+   * Takes a place. It gives a promise only if it must wait. Each place must be given back with
+   * `leave`.
+   */
   enter(isUrgent: boolean): Promise<void> | undefined {
     if (this.free > 0) {
       this.free--;

@@ -8,9 +8,9 @@ import { describe } from './errors.js';
 type Server = Pick<ServerOptions, 'url' | 'ssl' | 'password'>;
 
 /**
- * What `pg` needs to reach a server. Given a URL, `pg` would pass over `password` altogether, and
- * over `ssl` if the URL has an `sslmode`. So beside those options the URL is taken apart here.
- * `option` is the URL's name in an error.
+ * The config with which `pg` reaches a server. Given a URL, `pg` would ignore `password`, and would
+ * ignore `ssl` if the URL has an `sslmode`. So if either option is set, the URL is parsed here.
+ * `option` names the URL in errors.
  */
 export function clientConfigOf(
   { url = '', ssl, password }: Server,
@@ -33,7 +33,8 @@ export function clientConfigBeside(main: Server, url = '', option: string): pg.C
 
 function readUrl(url: string, option: string): pg.ClientConfig {
   try {
-    // `pg` would take a password with a stray % as it stands, and undo only some of its escapes.
+    // This throws for a stray %. `pg` would accept it, and then decode only some of the password's
+    // escapes.
     decodeURIComponent(url.slice(0, url.lastIndexOf('@') + 1));
     return parse(url) as pg.ClientConfig;
   } catch (error) {
@@ -52,7 +53,10 @@ export function assertReadableUrl(error: unknown, option: string): void {
   );
 }
 
-/** The files that a URL names still count. Its `sslmode` does not, since it may turn checks off. */
+/**
+ * Merges `ssl` with the certificate files that the URL names. The URL's `sslmode` is ignored, since
+ * it may turn checks off.
+ */
 function tlsOptionsOf(given: true | TlsOptions, inUrl: pg.ClientConfig['ssl']): TlsOptions {
   const { ca, cert, key } = Object(inUrl) as TlsOptions;
   // `pg` hides `key` from a spread, in any object that it has been given before.

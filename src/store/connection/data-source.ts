@@ -11,7 +11,7 @@ import { PARSERS } from './parsers.js';
 
 export type PostgresOptions = Extract<DataSourceOptions, { type: 'postgres' }>;
 
-/** How a pool makes its connections, for one that is made outside it. */
+/** A pool's client class and config, for making a connection like its own outside it. */
 export interface Driver {
   Client: typeof pg.Client;
   clientConfig: pg.ClientConfig;
@@ -72,8 +72,8 @@ export async function openDataSource(settings: Partial<PostgresOptions>): Promis
 }
 
 /**
- * A socket keeps the async context in which it was opened, and its events would run as that tenant.
- * `newClient` is where a pool opens one, for the caller or for someone else who is waiting.
+ * A pool that opens its connections in a clean async context. A socket keeps the context in which
+ * it was opened, so its events would otherwise run as whichever tenant happened to open it.
  */
 function connectingCleanly(Pool: typeof pg.Pool): unknown {
   return class extends (Pool as unknown as new () => { newClient(waiter: unknown): void }) {

@@ -50,7 +50,7 @@ export class Database implements Sql {
     return this.parts.pool.pooled;
   }
 
-  /** For a connection outside the pool. */
+  /** What is needed to make a connection outside the pool. */
   get driver(): Pool['driver'] {
     return this.parts.pool.driver;
   }
@@ -125,8 +125,9 @@ export class Database implements Sql {
   }
 
   /**
-   * Where the app's transactions run: the DataSource that it lent, or one with `database.entities`.
-   * That one has a pool of its own, opened on first use, so a slow transaction cannot take ours.
+   * The DataSource for the app's transactions: the one that the app gave, or else one of ours with
+   * `database.entities`. Ours is opened on first use and has a pool of its own, so that slow
+   * transactions cannot starve the module's statements.
    */
   async app(): Promise<DataSource> {
     return this.parts.app.dataSource();

@@ -69,7 +69,8 @@ function read(result: Results<(string | null)[]>, query: Query): Result & { fiel
     const cells = row.map((cell, at) => (cell === null ? null : parsers[at]?.(cell)));
     return rowMode ? cells : Object.fromEntries(fields.map(({ name }, at) => [name, cells[at]]));
   });
-  // An older PGlite gives neither the command nor its count, by which ORMs shape their results.
+  // Some versions of PGlite give neither the command nor its row count, which ORMs need to shape
+  // their results.
   const command = result.command ?? /^\s*(\w+)/.exec(text)?.[1]?.toUpperCase();
   return {
     rows,

@@ -1,4 +1,7 @@
-/** A refused connection to a name with several addresses has a code, and no message. */
+/**
+ * An error's message, or else its code. A refused connection to a name with several addresses has
+ * only a code.
+ */
 export function describe(error: unknown): string {
   const { message, code } = Object(error) as { message?: string; code?: string };
   return message || code || 'unknown error';

@@ -11,12 +11,23 @@ import { describeRefusal } from './errors.js';
 
 const TIMEOUT_MS = 5000;
 
-/** `grew` and `posted` name a task, `stopped` a lease, `queued` a job queue, `ready` a skill or `*`, `paused` a skill, and `erased` nothing. */
+/**
+ * What a hint says, and what its subject is:
+ *
+ * - `grew`: the log of this task has new entries.
+ * - `stopped`: the run with this lease has been canceled or blocked.
+ * - `posted`: this task has a new post.
+ * - `queued`: this job queue has a new job.
+ * - `ready`: this skill, or with `*` any, has a task to claim.
+ * - `paused`: this skill has been paused or resumed.
+ * - `erased`: tasks have been deleted.
+ */
 export type Topic = 'grew' | 'stopped' | 'posted' | 'queued' | 'ready' | 'paused' | 'erased';
 
 /**
  * Tells the other replicas to look now, by NOTIFY. Every reader also polls, so a lost hint costs
- * only latency. A hint is sent after its commit, since NOTIFY takes a cluster-wide lock in one.
+ * only latency. A hint is sent after its transaction has committed, since a NOTIFY inside a
+ * transaction makes its commit take a lock that the whole cluster shares.
  */
 @Injectable()
 export class Hints {
@@ -82,7 +93,10 @@ export class Hints {
     this.outbox.add(`${this.replicaId} ${topic} ${subject}`).catch(() => {});
   }
 
-  /** Repeating LISTEN does nothing but show that the connection still works. */
+  /**
+   * Connects if need be, and sends LISTEN. Repeating that is harmless, and shows that the
+   * connection still works.
+   */
   private async keepListening(): Promise<void> {
     try {
       if (!this.listener) {

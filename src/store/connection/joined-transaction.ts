@@ -6,7 +6,7 @@ import type { RoleSwitch } from './roles.js';
 import type { Client } from './session.js';
 import { merged, type Execute, type Result } from './sql.js';
 
-/** A select list with the id of the transaction, which it is given if it has none yet. */
+/** Selects the id of the transaction. Postgres assigns one if there is none yet. */
 export const TRANSACTION_ID = 'pg_catalog.pg_current_xact_id()::text AS xid';
 
 /** A condition that holds only inside that transaction. */
@@ -16,7 +16,10 @@ export const isInside = (xid: string): string =>
 /** The way into a transaction that the app began, and will end. */
 export interface Link {
   send: Execute;
-  /** Sends a statement between two others, with none of the app's among them. An ORM cannot. */
+  /**
+   * Sends a statement between two others, with none of the app's in between. A link through an ORM
+   * cannot promise that, and lacks this method.
+   */
   sendBetween?(before: string, after: string, ...statement: Parameters<Execute>): Promise<Result>;
 }
 
@@ -54,7 +57,8 @@ function linkToClient(client: Client, isOpen: () => boolean): Link {
     const result = (latest.get(client) ?? Promise.resolve()).then(async () => {
       // A statement that queued behind the app's ROLLBACK would commit by itself.
       while (isOpen() && client.readyForQuery === false) await client.query(';');
-      // The status is null if the client has never connected, and an older `pg` keeps none.
+      // The status is null if the client has never connected, and undefined in versions of `pg`
+      // that keep none.
       const status = client.getTransactionStatus?.();
       if (!isOpen() || status === 'I' || status === null) throw notOpen();
       return send();
@@ -75,9 +79,12 @@ function linkToClient(client: Client, isOpen: () => boolean): Link {
 }
 
 /**
- * Runs statements only in the transaction `xid`. Once the app has ended that, its connection may be
- * in no transaction, or in someone else's. Postgres checks a `SELECT` as part of it, and nearly all
- * our writes are the `SELECT` of a function. With `roles` they run under our role, if the link can.
+ * Runs statements only inside the transaction `xid`. Once the app has ended that, its connection
+ * may be in no transaction, or in someone else's.
+ *
+ * A `SELECT` gets the check as its own `WHERE`, and nearly all our writes are the `SELECT` of a
+ * function. Any other statement is preceded by a check. With `roles`, statements run under our role
+ * if the link has `sendBetween`.
  */
 export function onlyInside(xid: string, link: Link, roles?: RoleSwitch): Execute {
   const fenced = (text: string): string =>

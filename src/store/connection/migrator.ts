@@ -24,7 +24,8 @@ export async function runMigrations(dataSource: DataSource, schema: string): Pro
   Object.assign(dataSource.driver, { searchSchema: undefined });
   const runner = dataSource.createQueryRunner();
   try {
-    // At a stricter level, one who had waited for the lock would not see what its holder applied.
+    // At a stricter level, a replica that had waited for the lock would not see the migrations that
+    // its holder applied.
     return await runner.manager.transaction('READ COMMITTED', async () => {
       await runner.query(MIGRATION_SETTINGS.join('; '));
       await runner.query(lockOf(schema));

@@ -20,9 +20,12 @@ import * as settings from './session-settings.js';
 import { backendOf, breakIfSilent, findWork, type Backend } from './silence.js';
 import type { Execute, Result } from './sql.js';
 
-/** What a connection turned out to lead to. */
+/** What was learned about a connection when it was first used. */
 interface Profile {
-  /** A pooler stands between, so each transaction may get another session, shared with others. */
+  /**
+   * The connection leads to a pooler, so each transaction may get another session, which other
+   * clients share.
+   */
   pooled: boolean;
   /** What each transaction must set for itself. */
   overrides: settings.Override[];
@@ -52,7 +55,10 @@ export class Pool {
 
   constructor(
     readonly dataSource: DataSource,
-    /** None for a migration, or for the embedded database, which cannot be interrupted. */
+    /**
+     * There is no time-out for a migration, or for the embedded database, which cannot be
+     * interrupted.
+     */
     private readonly timeoutMs: number | undefined,
     private readonly isReadOnly = false,
   ) {
@@ -75,7 +81,9 @@ export class Pool {
     });
   }
 
-  /** A conflict is not retried, since `work` may do more than run SQL. */
+  /**
+   * Runs `work` in a transaction. A conflict is not retried, since `work` may do more than run SQL.
+   */
   transaction<T>(work: (execute: Execute) => Promise<T>): Promise<T> {
     return this.use((session, { overrides }) => {
       const execute: Execute = (text, values) => this.guard(() => session.execute(text, values));
@@ -83,7 +91,9 @@ export class Pool {
     });
   }
 
-  /** Throws a transient error of `work` as a 503, and logs it without repeating itself. */
+  /**
+   * Turns a transient error of `work` into a 503, and logs it once rather than for each statement.
+   */
   async guard<T>(work: () => Promise<T>): Promise<T> {
     try {
       const result = await work();
@@ -104,8 +114,8 @@ export class Pool {
   }
 
   /**
-   * Watches a connection of any pool to this server for silence, until the result is called.
-   * `backend` says who serves it, if that is known.
+   * Watches a connection to this server, from any pool, and breaks it if it goes silent. `backend`
+   * gives its server process, if that is known. Call the result to stop watching.
    */
   watch(client: Client, backend: () => Backend | undefined): () => void {
     const { timeoutMs } = this;
@@ -143,7 +153,8 @@ export class Pool {
     let stopWatching: (() => void) | undefined;
     try {
       const profile = this.profiles.get(client) ?? (await this.guard(() => this.prepare(session)));
-      // Behind a pooler a lone statement has no backend of its own to ask about, only its time-out.
+      // Behind a pooler, the backend of a single statement is not known. Only its time-out guards
+      // it.
       if (!urgentMs && !profile.pooled) stopWatching = this.watch(client, () => backendOf(client));
       return await work(session, profile);
     } catch (error) {

@@ -26,7 +26,10 @@ export class RoleSwitch {
   readonly leave = `SELECT CASE WHEN session_user <> ${get('nest_a2a.login')}
     THEN ${set('session_authorization', get('nest_a2a.login'))} END AS a,
     ${set('role', get('nest_a2a.role'))} AS b`;
-  /** It is part of every `run.transaction`, so it is as little as Postgres can be asked. */
+  /**
+   * The statement that asks whether the role has changed. Every `run.transaction` pays for it, so
+   * it is minimal.
+   */
   private readonly differs: string;
 
   constructor(
@@ -34,7 +37,7 @@ export class RoleSwitch {
     isEmbedded: boolean,
   ) {
     const [login, role] = [pg.escapeLiteral(ours.login), pg.escapeLiteral(ours.role)];
-    // A null value is the session's first one, which PGlite does not keep.
+    // NULL resets the setting to the session's first user, which PGlite does not remember.
     const firstUser = isEmbedded ? login : 'NULL';
     // A select list is worked out from left to right.
     this.enter = `SELECT ${set('nest_a2a.login', 'session_user')} AS a, ${set('nest_a2a.role', get('role'))} AS b,
@@ -43,7 +46,10 @@ export class RoleSwitch {
     this.differs = `SELECT 1 AS differs WHERE current_user <> ${role}`;
   }
 
-  /** The app must send nothing meanwhile. After an error the rollback puts its role back. */
+  /**
+   * Runs `work` under our role. The app must send nothing meanwhile. After an error, the rollback
+   * restores the app's role.
+   */
   async around<T>(execute: Execute, work: () => Promise<T>): Promise<T> {
     if ((await execute(this.differs)).rows.length === 0) return work();
     await execute(this.enter);

@@ -31,12 +31,12 @@ export interface PoolKind {
 }
 
 /**
- * Keeps what one transaction leaves on its session (settings, a role, temporary tables) from the
- * next user of the connection, who may be another tenant.
+ * Keeps a transaction's session state (settings, a role, temporary tables) from reaching the next
+ * user of the connection, who may be another tenant.
  *
- * Each session of our own pool is reset. One that the app lends may hold the app's own locks and
- * settings, which we could not put back. Such a connection is replaced instead, and only if a
- * statement of the transaction may have changed it.
+ * A session of our own pool is always reset. A session of the app's pool may hold the app's own
+ * locks and settings, which we could not restore. Its connection is replaced instead, and only if a
+ * statement of the transaction may have changed the session.
  */
 export class SessionReset {
   private wasChanged = false;
@@ -54,7 +54,10 @@ export class SessionReset {
     return new SessionReset(script, pool);
   }
 
-  /** For the round trip that ends the transaction, after which a pooler gives the session away. */
+  /**
+   * The statements that reset the session. They must go in the round trip that ends the
+   * transaction, since a pooler gives the session away after that.
+   */
   get script(): string {
     return !this.pool.isLent || this.wasChanged ? this.reset : '';
   }
@@ -68,7 +71,10 @@ export class SessionReset {
   };
 }
 
-/** The user is among the settings because PGlite has no default one to go back to. */
+/**
+ * The script that resets a session. It restores the user explicitly, because PGlite has no default
+ * one.
+ */
 async function scriptFor(client: Client, isPooled: boolean): Promise<string> {
   const { rows } = await client.query<{ name: string; setting: string }>({
     text: `SELECT name, setting FROM pg_catalog.pg_settings

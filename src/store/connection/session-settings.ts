@@ -34,7 +34,10 @@ export function overridesFor(current: Record<string, unknown>): Override[] {
   return REQUIREMENTS.filter(({ name, accepts }) => !accepts.test(String(current[name])));
 }
 
-/** Has Postgres refuse every write. Behind a pooler it is set in a transaction that has already begun. */
+/**
+ * The setting that makes Postgres refuse every write. Behind a pooler it is set inside a
+ * transaction that has already begun, where the default would come too late.
+ */
 export function readOnlyOverride(isPooled: boolean): Override {
   return {
     name: isPooled ? 'transaction_read_only' : 'default_transaction_read_only',

@@ -9,7 +9,10 @@ const TRANSIT_MS = 500;
 /** The process of Postgres that serves a connection. */
 export interface Backend {
   pid: number;
-  /** When its transaction began. Behind a pooler the process serves others once that has ended. */
+  /**
+   * When its transaction began. Behind a pooler, the process serves other clients once that
+   * transaction has ended.
+   */
   since?: string;
 }
 
@@ -24,8 +27,10 @@ const micros = (time: string): string => `(extract(epoch FROM ${time}) * 1e6)::b
 export const FIND_BACKEND = `SELECT pg_catalog.pg_backend_pid() AS pid, ${micros('pg_catalog.now()')} AS since`;
 
 /**
- * A script that gives a row unless that backend is known to be doing nothing for its client. Only
- * the role that logged in sees what its other sessions do, and a standby sees none of the primary's.
+ * A script that gives no row if the backend is known to be doing nothing for its client, and one
+ * row otherwise. It drops any `SET ROLE`, since only the role that logged in can see what its other
+ * sessions do. On a standby it always gives a row, since the primary's sessions cannot be seen
+ * there.
  */
 export function findWork({ pid, since }: Backend): string {
   const servesOthers = since ? `${micros('xact_start')} <> ${since}` : 'false';
@@ -33,7 +38,7 @@ export function findWork({ pid, since }: Backend): string {
     SELECT FROM pg_stat_activity WHERE pid = ${pid} AND (state LIKE 'idle%' OR ${servesOthers}) IS NOT TRUE)`;
 }
 
-/** Someone who can ask the server about a connection, over another one. */
+/** A way to ask the server about one connection, over another. */
 export interface Witness {
   /** Resolves to `undefined` if that cannot be found out just now. */
   isWorking(): Promise<boolean | undefined>;

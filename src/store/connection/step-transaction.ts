@@ -5,7 +5,10 @@ export type TransactionWork<T> = (tx: unknown, client?: TransactionClient) => Pr
 
 /** The open transaction of a `run.transaction`, whoever began it. It rolls back unless `commit` is called. */
 export interface StepTransaction {
-  /** For our statements before the app's function, whatever role a hook of the app's has taken. */
+  /**
+   * Runs our statements that precede the app's function under our own role, whichever role a hook
+   * of the app's has set.
+   */
   asModule<T>(work: () => Promise<T>): Promise<T>;
   perform<T>(work: TransactionWork<T>): Promise<T>;
   /** `lastly` runs under our role, after the app's last statement. */

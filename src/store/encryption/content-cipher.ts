@@ -44,7 +44,8 @@ export class ContentCipher {
 
   seal(kind: ContentKind, taskId: string, text: string): string {
     if (this.encrypts(taskId)) return this.encrypt(kind, taskId, text);
-    // JSON cannot begin so, but an error's text can, and must not pass for ciphertext.
+    // JSON never begins with the mark, but an error's text may, and must not be taken for
+    // ciphertext.
     return text.startsWith(SEALED_MARK) ? ` ${text}` : text;
   }
 
@@ -69,7 +70,9 @@ export class ContentCipher {
     return this.encrypts(taskId) ? this.currentKey(taskId).hash(plain) : plain;
   }
 
-  /** All that `hash` may have made of it, under any of the listed keys or under none. */
+  /**
+   * Every form in which `hash` may have stored this value: under each listed key, and under none.
+   */
   spellingsOf(plain: string): string[] {
     return [plain, ...this.keys.map((key) => key.hash(plain))];
   }

@@ -37,7 +37,7 @@ export function keyIdIn(column: string): string {
  * So the nonce's first byte picks one of 256 keys, each of which is derived once from the secret.
  */
 export class DataKey {
-  /** It is stored with each value, and tells nothing of the secret. */
+  /** The key's id, which is stored with each value and reveals nothing of the secret. */
   readonly id: string;
   private readonly keys: Buffer[] = [];
   private readonly hashKey: Buffer;
@@ -49,7 +49,10 @@ export class DataKey {
     this.hashKey = this.derive('hash', 32);
   }
 
-  /** The value opens only with the same `place`, which is not stored with it. */
+  /**
+   * Encrypts text. `place` is authenticated and not stored, so the value opens only with the same
+   * `place`.
+   */
   seal(place: Buffer, text: string): string {
     const nonce = nextNonce();
     const cipher = createCipheriv(ALGORITHM, this.keyFor(nonce), nonce.subarray(1), OPTIONS);

@@ -1,10 +1,10 @@
 import { createHmac } from 'node:crypto';
 import { uuidOf } from '../../lib/ids.js';
 
-/** The end of a limit's key that `per` has made. */
+/** The hash at the end of a limit's key, which is made from the value of `per`. */
 const PER_HASH = /(?<=:)[\da-f-]{36}$/;
 
-/** Gives a hash of content as it is stored: keyed with a secret, or with none as it is. */
+/** Keys a hash of content with the store's secret. With no secret, the hash is left as it is. */
 export class Hasher {
   constructor(private readonly secret?: string) {}
 

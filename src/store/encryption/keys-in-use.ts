@@ -7,7 +7,10 @@ import { SEALED_MARK } from './data-key.js';
 export interface KeyUse {
   /** Derived from the secret, of which it tells nothing. Errors name a key by it. */
   id: string;
-  /** Its place in this replica's `encryptionKey`, where 0 encrypts. Null if it is not listed. */
+  /**
+   * Its index in this replica's `encryptionKey`, or null if it is not listed. The key at 0 is the
+   * one that encrypts.
+   */
   position: number | null;
   /** Whether anything that is stored needs it. */
   inUse: boolean;

@@ -7,8 +7,9 @@ const TASKS_AT_ONCE = 2000;
 type Hashes = Record<'concurrency' | 'rate' | 'line' | 'failure', string | null> & { id: string };
 
 /**
- * Keys the hashes of the tasks that may still run, so that they share their limits and their groups
- * of failures with the tasks to come. Their dedup keys stay, since a send is sought under both forms.
+ * When encryption is first turned on, this keys the hashes of the tasks that may still run, so that
+ * they share limits and groups of failures with new tasks. Dedup keys are left alone, since a
+ * repeated send is looked up in both forms.
  */
 export async function rehashTasks(tx: Transaction, s: string, hasher: Hasher): Promise<void> {
   const limitKey = (key: string | null): string | null => key && hasher.limitKey(key);

@@ -23,7 +23,7 @@ export class SecretBox {
     return JSON.parse(json) as T;
   }
 
-  /** Formats 1 and 2 stored each secret as a JWE. */
+  /** A stored secret may also be a JWE. Those are only read, and never written. */
   private async openJwe(taskId: string, jwe: string): Promise<string> {
     const key = this.cipher.keyWith(String(decodeProtectedHeader(jwe).kid), taskId);
     const { plaintext } = await compactDecrypt(jwe, key.derive('key', 32));

@@ -29,9 +29,9 @@ const UNKEYED = new Hasher();
  */
 @Injectable()
 export class SharedHashes {
-  /** For what is written. */
+  /** The hasher for new rows. */
   current = UNKEYED;
-  /** What an earlier copy of a send may have been stored under. */
+  /** The hashers under which an earlier copy of a send may have been stored. */
   earlier: Hasher[] = [];
   /** Whether another replica may yet make a secret that this one would have to use. */
   mayChange: boolean;
@@ -90,8 +90,9 @@ export class SharedHashes {
   }
 
   /**
-   * A replica that has no secret yet shares a lock on this table for each task that it makes. So this
-   * waits for the tasks that are being made with unkeyed hashes, and no more of those follow.
+   * Makes the store's secret. A replica without a secret takes a shared lock on this table whenever
+   * it makes a task. So the exclusive lock here waits for the tasks that are being made with
+   * unkeyed hashes, and no more are made after it.
    */
   private async make(tx: Transaction): Promise<void> {
     await tx.query(`SET LOCAL lock_timeout = '500ms'`);

@@ -16,14 +16,14 @@ export function groupPath(...names: [group: string, subgroup?: string]): string 
   return names.map((name) => derivedId(name)).join('/');
 }
 
-/** A job that was put back keeps its own path as its tier. */
+/** A job's own path. One that was put back under its group's name keeps the path in `groupTier`. */
 export function pathOf({ groupId, groupTier }: Job<unknown>): string | undefined {
   return groupTier ?? groupId ?? undefined;
 }
 
 /** What the next fetch may take. */
 export class Room {
-  /** The groups and subgroups that have their share. */
+  /** The groups and subgroups that have used up their share. */
   readonly full: string[] = [];
   /** All the jobs of one fetch may belong to the same group, so it takes no more than this. */
   readonly maxJobs: number;
@@ -41,7 +41,7 @@ export class Room {
     }
   }
 
-  /** Where a fetched job must wait, if there is no room for it. */
+  /** The group under which a fetched job must be put back, if there is no room for it. */
   lineFor(job: Job<unknown>): GroupOptions | undefined {
     const path = pathOf(job);
     const id = path && [groupOf(path), path].find((name) => this.full.includes(name));

@@ -181,8 +181,9 @@ export class JobQueue {
   }
 
   /**
-   * pg-boss reads a queue that is new to it, such as that of another replica's listener, from the
-   * pool. A transaction that waited for that could wait for its own connection, so it does the reading.
+   * Makes pg-boss read a queue that is new to it, such as that of another replica's listener,
+   * inside this transaction. Left to itself it would read through the pool, and a full pool would
+   * then deadlock.
    */
   private async meet(tx: Transaction, queue: QueueName): Promise<void> {
     if (this.known.has(queue)) return;

@@ -21,23 +21,27 @@ export interface JobWorkerOptions {
   queue: QueueName;
   /** Jobs in progress on this replica. */
   concurrency: number;
-  /** The most jobs that one fetch takes, by which a subgroup may pass its share. Default 32. */
+  /**
+   * The most jobs that one fetch takes. A subgroup may exceed its share by this many. Default 32.
+   */
   batchSize?: number;
   /** How long a shutdown lets the jobs in progress go on. Default 0. */
   graceMs?: number;
 }
 
 /**
- * With `'retry'` a job is tried again after 1, 2, 4 … seconds, and at least hourly. With `'elsewhere'`
- * it is due again at once, and this replica skips a few polls, or it might take the job every time.
+ * With `'retry'` a job is tried again after 1, 2, 4 … seconds, and at least hourly. With
+ * `'elsewhere'` it is due again at once, and this replica skips a few polls so that another gets to
+ * take it.
  */
 export type JobOutcome = 'done' | 'retry' | 'elsewhere' | { retryInMs: number };
 
 /**
- * Works a queue with each job on its own, through pg-boss's `fetch` and `touch`. Its `work` does not
- * fit: a worker keeps its batch's slots until the slowest job ends, so one receiver that hangs would
- * hold up others. With batches of one, each slot polls by itself, and each job costs a fetch, which
- * in an ordered queue reads all that wait.
+ * Works a queue through pg-boss's `fetch` and `touch`, with each job on its own.
+ *
+ * pg-boss's `work` does not fit. It keeps a batch's slots until the slowest job ends, so one
+ * receiver that hangs would hold up others. With batches of one, each slot would poll by itself and
+ * each job would cost a fetch, which in an ordered queue reads all the waiting jobs.
  */
 export abstract class JobWorker<Data extends object> {
   private readonly logger = new Logger('A2AJobs');

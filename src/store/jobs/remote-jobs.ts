@@ -6,7 +6,10 @@ import { JobQueue } from './job-queue.js';
 /** A cancel that cannot be passed on is given up after this long. */
 export const GIVE_UP_MS = 24 * 3600_000;
 
-/** With no `type` it cancels all that the task had open when it ended. */
+/**
+ * A job about a task's remote delegations. With no `type`, it cancels all that were open when the
+ * task ended.
+ */
 export interface RemoteJob {
   taskId: string;
   type?: 'followRemote' | 'cancelRemote';
@@ -44,7 +47,10 @@ export class RemoteJobs {
     ]);
   }
 
-  /** Deletes what is left for these tasks: polls that wait for their turn, and cancels past their time. */
+  /**
+   * Deletes the remaining jobs of these tasks: polls that are not due yet, and cancels that have
+   * been given up.
+   */
   async drop(tx: Transaction, taskIds: string[]): Promise<void> {
     const rows = await tx.query<{ id: string }>(
       `SELECT id FROM ${this.table} WHERE task_id = ANY($1)`,

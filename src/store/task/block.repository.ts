@@ -6,9 +6,12 @@ import { skillName, TASK_COLUMNS, type SkillRef, type TaskRow } from './task-row
 
 /** A task's row, with whether it is blocked. */
 export interface BlockRow extends TaskRow {
-  /** Set from its `blocked` entry until its next status, and so also while it is tried again. */
+  /**
+   * Set from the task's `blocked` entry until its next status, and so also while it is being tried
+   * again.
+   */
   blockCode: BlockCode | null;
-  /** It is blocked, and is neither queued nor running. */
+  /** The task is blocked and is not being tried again: it is neither queued nor running. */
   isParked: boolean;
 }
 
@@ -27,8 +30,9 @@ export class BlockRepository {
   }
 
   /**
-   * Queued runs of a skill that no live replica has: at once those that someone has just set going,
-   * if `answered` is set, and the others once both they and the skill have been left for `patienceMs`.
+   * Locks the queued tasks of a skill that no live replica has. A task counts once it has been
+   * queued, and the skill has been gone, for `patienceMs`. With `answered`, a task that someone has
+   * just answered or retried counts at once.
    */
   lockOrphans(
     tx: Transaction,
@@ -52,9 +56,11 @@ export class BlockRepository {
   }
 
   /**
-   * Tasks that their code blocked, in a run that began before a replica with their skill last
-   * started, left or died. Since it compares stored times, it also finds a task whose run was still
-   * going at that moment. It costs one look at an index for each skill, however many stay blocked.
+   * The tasks that may have been blocked by code that is no longer deployed: their last run began
+   * before a replica with their skill started, left or died.
+   *
+   * Stored times are compared, so this also finds a task whose run was still going during the
+   * deploy. It costs one index look-up for each skill, however many tasks stay blocked.
    */
   async outdatedIds(skills: readonly SkillRef[]): Promise<string[]> {
     const rows = await this.database.query<{ id: string }>(
@@ -87,7 +93,7 @@ export class BlockRepository {
     return rows.map(({ id }) => id);
   }
 
-  /** It waits for busy tasks in the order of their ids, as a batch of writes does, to avoid a deadlock. */
+  /** Locks tasks in the order of their ids, as a batch of writes does, to avoid a deadlock. */
   lock(tx: Transaction, ids: string[]): Promise<BlockRow[]> {
     return tx.query(
       `SELECT ${COLUMNS} FROM ${this.s}.task t WHERE t.id = ANY($1) ORDER BY t.id FOR NO KEY UPDATE`,
@@ -95,7 +101,7 @@ export class BlockRepository {
     );
   }
 
-  /** The ids of those that were blocked while they still waited for their first run. */
+  /** The ids of those tasks that were blocked before their first run. */
   async neverStarted(sql: Sql, tasks: BlockRow[]): Promise<Set<string>> {
     // The other codes come from a run.
     const ids = tasks.flatMap(({ id, blockCode }) =>

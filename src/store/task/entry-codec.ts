@@ -29,7 +29,9 @@ const BETWEEN = ',\n';
 /** How `read_log` and `entry_json` begin a line of chunks. */
 const CHUNKS_START = '{"head":';
 
-/** Whether a line is ciphertext, or chunks are. Users' text may match too, which costs only time. */
+/**
+ * Whether the text of a log may hold ciphertext. Users' text may match too, which only costs time.
+ */
 const mayBeSealed = (stored: string): boolean =>
   stored.startsWith(SEALED_MARK) ||
   stored.includes(`\n${SEALED_MARK}`) ||
@@ -100,7 +102,10 @@ export class EntryCodec {
     );
   }
 
-  /** One entry, as `entry_json` gives it. The body of any entry but an artifact is that too. */
+  /**
+   * Reads one entry as `entry_json` gives it. For any entry but an artifact, that is just the row's
+   * `body`.
+   */
   entryOf(taskId: string, stored: string): LogEntry {
     const parsed = JSON.parse(this.cipher.open('entry', taskId, stored)) as Parsed;
     if (parsed.kind !== undefined || !parsed.head.isSealed) return asEntry(parsed);
@@ -119,7 +124,7 @@ export function parseEntries(json: string): LogEntry[] {
   return (JSON.parse(`[${json}]`) as Parsed[]).map(asEntry);
 }
 
-/** Sealed chunks as they would have come in the clear. */
+/** Encrypted chunks in the form that they would have had unencrypted. */
 function opened(
   { head: { isSealed: _isSealed, ...head } }: StoredChunks,
   texts: string[],

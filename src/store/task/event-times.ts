@@ -11,7 +11,9 @@ export interface TimedEvent extends LoggedEvent {
 export class EventTimes {
   constructor(private readonly database: Database) {}
 
-  /** The events are consecutive. Those of a task that has since been deleted are dropped. */
+  /**
+   * Adds their times to consecutive events. It gives none if the task has been deleted meanwhile.
+   */
   async add(taskId: string, events: LoggedEvent[]): Promise<TimedEvent[]> {
     if (events.length === 0) return [];
     const times = await this.database.query<{ at: Date }>(

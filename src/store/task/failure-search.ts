@@ -17,7 +17,10 @@ export interface StoredGroup extends SkillRef {
   latestTaskId: string;
   /** The entry that failed or blocked that task. */
   entry: LogEntry | DecryptionError;
-  /** By the number of each part of the time that has any, counted from 0. */
+  /**
+   * For a chart: the time from `firstAt` to `lastAt` is cut into `FAILURE_BUCKETS` parts, and this
+   * has the count for each part that is not empty, by its index.
+   */
   buckets: Record<string, number>;
 }
 

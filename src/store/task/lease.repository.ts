@@ -10,20 +10,26 @@ import { skillName, TASK_COLUMNS, type SkillRef, type TaskRow } from './task-row
 export interface LostLease {
   lease: string;
   state: TaskState | null;
-  /** The run keeps the canceled task until its steps in flight are over. */
+  /** The task was canceled, and its run keeps the lease until the steps in flight are over. */
   isKept: boolean;
 }
 
 /** A task whose lease has run out. */
 export interface ExpiredLease extends TaskRow {
-  /** Its replica was heard from well after that, so the database, and not a crash, stopped the renewals. */
+  /**
+   * The replica's heartbeat went on well after the lease ran out. So the renewals failed because of
+   * the database, and not because of a crash.
+   */
   outlived: boolean;
 }
 
 const SWEEP_SIZE = 200;
 const PREFIX_LENGTH = 19;
 
-/** Each lease begins as its replica's id does, by which a sweep can tell whose it is. */
+/**
+ * A lease begins with the same characters as its replica's id, so that a sweep can tell whose it
+ * is.
+ */
 export function leasePrefix(replicaId: string): string {
   return replicaId.slice(0, PREFIX_LENGTH);
 }
@@ -47,7 +53,10 @@ export class LeaseRepository {
     this.until = `now() + interval '${config.runs.leaseMs} ms'`;
   }
 
-  /** It skips locked rows rather than deadlock with a batch of writes; a write renews too. */
+  /**
+   * Renews leases, and gives those that are lost. It skips locked rows rather than risk a deadlock
+   * with a batch of writes. That is safe, since a write renews the lease too.
+   */
   renew(held: readonly Pick<TaskRow, 'id' | 'lease'>[]): Promise<LostLease[]> {
     return this.database.queryPromptly(
       `WITH held AS (SELECT * FROM unnest($1::uuid[], $2::uuid[]) AS h(id, lease)),
@@ -84,7 +93,7 @@ export class LeaseRepository {
 
   /** Records that a replica is alive and has these skills and its keys, and forgets long dead ones. */
   async announce(replicaId: string, skills: readonly SkillRef[]): Promise<void> {
-    // One that takes no runs can be left no task.
+    // A replica that runs no tasks lists no keys, so that no task is left for it to decrypt.
     const keys = this.config.runs.concurrency > 0 ? this.cipher.keys : [];
     await this.database.queryPromptly(
       `WITH forgotten AS (
@@ -107,7 +116,7 @@ export class LeaseRepository {
     return replicas.length > 0;
   }
 
-  /** The row stays, to say how lately its skills were there. */
+  /** Marks a replica as gone. Its row stays, to show when its skills were last served. */
   async withdraw(replicaId: string): Promise<void> {
     await this.database.query(`UPDATE ${this.s}.heartbeat SET alive_until = now() WHERE id = $1`, [
       replicaId,

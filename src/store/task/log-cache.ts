@@ -15,7 +15,10 @@ const SEGMENT_OVERHEAD_BYTES = 128;
 export interface Segment {
   /** The number of the event that it reaches. */
   seq: number;
-  /** How the database knows that event. A task's opening needs none. */
+  /**
+   * The time of that event, by which the database checks that it still has the same one. A task's
+   * first event needs none.
+   */
   stamp: string | null;
   /** JSON values between commas. */
   json: string;
@@ -34,7 +37,7 @@ export class LogCache {
       segments.reduce((sum, { json }) => sum + json.length * 2 + SEGMENT_OVERHEAD_BYTES, 0),
   });
 
-  /** The most that is known of a view of a log, up to the event `upto`. */
+  /** The longest cached beginning of this view of a log, up to the event `upto`. */
   known(id: string, view: string, upto = Infinity): readonly Segment[] {
     const within = (name: string): Segment[] =>
       this.logs.get(keyOf(id, name))?.filter(({ seq }) => seq <= upto) ?? [];
@@ -42,7 +45,7 @@ export class LogCache {
     return reachOf(whole) > reachOf(own) ? whole : own;
   }
 
-  /** Only for what has been committed. */
+  /** Caches the segments of a log. They must have been committed. */
   keep(id: string, view: string, segments: readonly Segment[]): void {
     const key = keyOf(id, view);
     if (reachOf(segments) > reachOf(this.logs.peek(key))) this.logs.set(key, segments);

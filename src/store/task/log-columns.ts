@@ -13,7 +13,10 @@ export const HIDDEN_KINDS: Record<LogView, LogEntry['kind'][]> = {
 
 /** What else to leave out of a log. Such a log is only fit to be shown. */
 export interface LogCuts {
-  /** The callers' messages before the last so many of the history may lack all but their status. */
+  /**
+   * Only the last so many messages of the history are needed. The entries of earlier ones may come
+   * with only their status.
+   */
   historyLength?: number;
   /** Large files lack their bytes. */
   withoutFiles?: boolean;
@@ -34,7 +37,10 @@ export function logOf(schema: string, view: LogView, cuts: LogCuts = {}): string
     ${cuts.withoutFiles === true})`;
 }
 
-/** As `logOf` for each task of a list in this order, but null once the list has grown large. */
+/**
+ * As `logOf`, for each task of a list in this order. Once the logs so far have reached
+ * `LIST_BYTES`, it is null for the rest.
+ */
 export function listedLogOf(
   schema: string,
   view: LogView,

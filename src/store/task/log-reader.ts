@@ -15,7 +15,10 @@ export interface LogRequest {
   scope: Scope;
   id: string;
   view: LogView;
-  /** For a reply: the callers' messages that it will not show have only their status. */
+  /**
+   * For a reply: how much history it shows. The entries of earlier messages come with only their
+   * status.
+   */
   historyLength?: number;
   /** The number of the last event to read. The row is the task's present one all the same. */
   upto?: number;
@@ -93,7 +96,9 @@ export class LogReader {
     return row && parsePart(await this.codec.open(id, row.json));
   }
 
-  /** The statement compares one key, so a task that it missed is sought under the owner's next. */
+  /**
+   * Looks for a task under the owner's next alias, since the statement compares only one owner key.
+   */
   private async readUnderAlias(request: LogRequest, tx?: Sql): Promise<StoredTask | undefined> {
     const { scope } = request;
     if (scope === 'all') return undefined;

@@ -7,7 +7,10 @@ import { Params } from './task-row.js';
 const IDS_AT_ONCE = 50_000;
 const SIZES_AT_ONCE = 200;
 
-/** Goes through the unfinished tasks by id, so that one which moves meanwhile is still met, and once. */
+/**
+ * Goes through the unfinished tasks in the order of their ids, so that a task which changes
+ * meanwhile is still met exactly once.
+ */
 @Injectable()
 export class OpenTasks {
   constructor(private readonly database: Database) {}
@@ -36,7 +39,10 @@ export class OpenTasks {
     }
   }
 
-  /** Sorted apart, or the planner might walk every ended task in the order of the ids. */
+  /**
+   * The ids are selected first and sorted afterwards. Otherwise the planner might walk the primary
+   * key through every ended task.
+   */
   private async idsAfter(filter: TaskFilter, after: string | undefined): Promise<string[]> {
     const params = new Params();
     const rows = await this.database.query<{ id: string }>(

@@ -1,7 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '../connection/database.js';
 
-/** For each task that a client was told had ended though it may go on, the event that it was shown. */
+/**
+ * An MCP client that was told that a task had ended must go on seeing that end, even if a retry
+ * reverses it. This stores the number of the event that it was shown.
+ */
 @Injectable()
 export class ReportedEnds {
   constructor(private readonly database: Database) {}
@@ -14,7 +17,10 @@ export class ReportedEnds {
     return row?.seq;
   }
 
-  /** Gives the first that was recorded, which another replica's may be, or none for a deleted task. */
+  /**
+   * Records the event, unless one is recorded already, and gives the one that stands. It gives none
+   * if the task has been deleted.
+   */
   async record(taskId: string, seq: number): Promise<number | undefined> {
     const { schema } = this.database;
     const [row] = await this.database.query<{ seq: number }>(

@@ -10,9 +10,9 @@ export interface Activity {
   id: string;
   /** It is running, queued, or has a post that will wake it. */
   isMoving: boolean;
-  /** Changes whenever it does anything. */
+  /** A value that changes whenever the task does anything. */
   mark: string;
-  /** When time alone will move it, in milliseconds. */
+  /** When a deadline will wake the task, in milliseconds. */
   dueAt: number | null;
   /** The first of its open waits, while it sleeps. */
   waits: ListedWait[] | null;

@@ -13,8 +13,9 @@ export class TaskBatches {
   constructor(private readonly database: Database) {}
 
   /**
-   * Those of the tasks that still match. It waits for a lone task, but skips the busy ones among
-   * several, since waiting with locks held could deadlock with a batch of writes.
+   * Locks those of the tasks that still match the filter. It waits for a single task, but among
+   * several it skips those that are locked, since waiting while holding locks could deadlock with a
+   * batch of writes.
    */
   lock(tx: Transaction, ids: string[], filter: TaskFilter): Promise<TaskRow[]> {
     const params = new Params();
@@ -51,7 +52,9 @@ export class TaskBatches {
     return rows.map(({ id }) => id);
   }
 
-  /** Has the rest of the transaction fail on a lock, well before any `statement_timeout`. */
+  /**
+   * Makes the rest of the transaction fail at once on a lock, and not only at `statement_timeout`.
+   */
   async waitForNoLock(tx: Transaction): Promise<void> {
     await tx.query(`SET LOCAL lock_timeout = '10ms'`);
   }

@@ -28,9 +28,11 @@ export class TaskCallers {
   }
 
   /**
-   * As `of`, with the error in the place of such a task's caller. A large opening has a `head`, so its
-   * message stays in the database. Postgres takes the caller out of one of format 1 or 2, unless that
-   * has a NUL or a lone surrogate, which its JSON operators refuse.
+   * As `of`, but a task that cannot be decrypted gets the error in place of its caller.
+   *
+   * The opening message is not fetched if that can be avoided. Where the row has a `head`, that is
+   * read. Otherwise Postgres picks the caller out of the body, unless the body is encrypted, or has
+   * a NUL or a lone surrogate, which its JSON operators refuse.
    */
   async orErrors(
     ids: string[],

@@ -13,19 +13,28 @@ export type UndoState = 'owed' | 'due' | 'done' | 'failed' | 'none';
 
 /** An open wait as its task's row has it. */
 export interface ListedWait extends WaitRecord {
-  /** It is a short sleep or back-off, which `AgentTester` sits out. */
+  /** The wait is a short sleep or back-off, which `AgentTester` waits out. */
   isBrief?: true;
 }
 
 /** What becomes of a task's run after a write, whatever its A2A state is. */
 export type Next =
-  /** It goes on under this lease, by default the one that it has. */
+  /** The run goes on under this lease, by default the one that it has. */
   | { to: 'hold'; lease?: string }
-  /** With `isRetry` it takes turns with its tenant's other tasks, and counts against its skill's `rate`. */
+  /**
+   * The task joins the queue. With `isRetry` it is in the lane of bulk retries, and counts against
+   * its skill's `rate`.
+   */
   | { to: 'queue'; crashed?: boolean; isRetry?: boolean }
-  /** Until that time, or a post on one of the topics. `waits` is for operators' lists. */
+  /**
+   * The task sleeps until that time, or until a post comes on one of the topics. `waits` is for
+   * operators' lists.
+   */
   | { to: 'sleep'; until?: string; topics: string[]; waits: ListedWait[] }
-  /** Until a deploy, an operator or its parent sets it going. No time and no post wakes it. */
+  /**
+   * The task stops until a deploy, an operator or its parent unblocks it. No time and no post wakes
+   * it.
+   */
   | { to: 'block' }
   | { to: 'end' };
 
@@ -57,7 +66,10 @@ export interface TaskChange {
   passed?: string[];
   /** From now on a claimed run reads only these parts of the log, which are in order and apart. */
   replaySpans?: LogSpan[];
-  /** From now on the task has delegations or the like, so that its pauses and its end have follow-ups. */
+  /**
+   * Sets the row's `attached`, because the task now has delegations or the like. From then on its
+   * pauses and its end use a transaction, in which the follow-ups commit.
+   */
   attaches?: boolean;
   /** The task's parent copies its text as it comes. */
   streamsToParent?: boolean;

@@ -52,7 +52,7 @@ export class TaskCounts {
     );
   }
 
-  /** These have no counter. Each is counted in an index that holds only such tasks. */
+  /** Counts that have no counter. Each is taken from a partial index that holds only such tasks. */
   async rare(): Promise<RareCounts> {
     const count = `SELECT count(*)::int FROM ${this.database.schema}.task WHERE`;
     const [row] = await this.database.query<RareCounts>(
@@ -70,8 +70,8 @@ export class TaskCounts {
   }
 
   /**
-   * Folds the rows of each connection into slot 0, and drops those that come to nothing, so that none
-   * outlasts its owner's tasks. Resolves to whether more may be left.
+   * Adds up each connection's rows into slot 0. Rows that come to zero are deleted, so that no
+   * owner's key outlasts that owner's tasks. Resolves to whether more may be left.
    */
   async merge(): Promise<boolean> {
     const [row] = await this.database.query<{ n: number; emptied: string[] }>(

@@ -36,14 +36,20 @@ export interface TaskFilter {
   search?: string;
 }
 
-/** Of the alias `t`: the condition of the schema's own functions, which `mayBeRetried` is for a row. */
+/** The SQL form of `mayBeRetried`, for the task at the alias `t`. */
 export const MAY_BE_RETRIED = mayBeRetried('t');
 
-/** Of the alias `t`. Only tasks that an operator should see to have a `failure`. */
+/**
+ * Whether an operator can retry the task at the alias `t`. Only tasks that need an operator have a
+ * `failure`.
+ */
 export const IS_RETRYABLE = `(t.failure IS NOT NULL AND t.lease IS NULL
   AND (t.block_code IS NOT NULL OR ${MAY_BE_RETRIED}))`;
 
-/** The states that a match can have. Only an open task waits or is blocked, so those read no ended one. */
+/**
+ * The states that a matching task can be in. A filter for waiting or blocked tasks is narrowed to
+ * open states, so that it reads no ended task.
+ */
 export function statesOf(filter: TaskFilter): TaskState[] {
   const { states = TASK_STATES.slice(1), waitsFor, isBlocked } = filter;
   if (filter.failure ?? filter.isRetryable) {
@@ -89,8 +95,9 @@ export function filterConditions(s: string, params: Params, filter: TaskFilter):
 }
 
 /**
- * A question is known by the task's status, since a task may show one while it runs. The others are
- * found in the JSON as text, where a wait's name cannot pass for its kind: its quotes are escaped.
+ * The condition that a task waits for this kind. A question is found by the task's status, since a
+ * task may show one while it runs. Other kinds are found by searching the JSON of `waits` as text.
+ * A wait's name cannot give a false match, because quotes in it are escaped.
  */
 function waitCondition(s: string, params: Params, kind: string): string {
   if (kind !== 'question') {

@@ -16,7 +16,10 @@ import { leasePrefix } from './lease.repository.js';
 import { LogReader, parsePart, type LogPart, type StoredSpans } from './log-reader.js';
 import { keysOf, type Owner, type SkillRef, type StoredTask, type TaskRow } from './task-row.js';
 
-/** The line of the tasks whose last attempt must be made apart from the others'. */
+/**
+ * The line in which suspects wait. A suspect is a task on its last attempt after crashes, and a
+ * replica runs only one at a time.
+ */
 export const SUSPECTS = 'suspect';
 
 const RETRY_MS = 250;
@@ -77,7 +80,10 @@ type ClaimedRow = Omit<TaskRow, 'id'> & {
   log: string | null;
 };
 
-/** The runs that wait for a replica. A task's row is the only record that it does. */
+/**
+ * The queue of runs that wait for a replica. It has no table of its own: a task's row says that it
+ * is queued.
+ */
 @Injectable()
 export class TaskQueue {
   private readonly s: string;
@@ -113,7 +119,10 @@ export class TaskQueue {
     if (row) this.clock.compare(row.nowMs, sentAt);
   }
 
-  /** Has scans of a skill's queue start after what was claimed. False if a task was just joining it. */
+  /**
+   * Moves the head of a skill's queue past the tasks that have been claimed. Resolves to false if
+   * it could not, because a task was just joining the queue.
+   */
   async moveHead({ agent, skill }: SkillRef): Promise<boolean> {
     const [row] = await this.database.query<{ moved: boolean }>(
       `SELECT ${this.s}.move_queue_head($1, $2) AS moved`,
@@ -205,12 +214,15 @@ export class TaskQueue {
     }
   }
 
-  /** Lets the first task of each line try again. If this fails, its own time does that later. */
+  /**
+   * Puts the first task of each of these lines back in the queue. If this fails, that task's
+   * `due_at` does so later.
+   */
   moveLines(keys: string[]): void {
     for (const key of keys) this.lines.add(key).catch(() => {});
   }
 
-  /** Has a sleeping task run soon, though nothing that it waits for is known to have come. */
+  /** Makes a sleeping task due now, though nothing that it waits for is known to have come. */
   async rouse(id: string): Promise<void> {
     await this.database.query(
       `UPDATE ${this.s}.task SET due_at = least(due_at, now())
@@ -246,8 +258,9 @@ export class TaskQueue {
   }
 
   /**
-   * The key to store a task under that waits its turn in a conversation. A claim holds it back only
-   * behind tasks with the same key, so it takes that of an open one under an alias, if there is one.
+   * The owner key for a task that waits its turn in a conversation. A claim holds it back only
+   * behind tasks with the same key. So if the conversation has an open task under one of the
+   * owner's aliases, the new task takes that key.
    */
   async keyInOrder(sql: Sql, { agent, owner, aliases, contextId }: TaskRow): Promise<string> {
     const [open] = await sql.query<{ owner: string }>(

@@ -15,7 +15,10 @@ type Rows<Row> = Map<string, Row[]>;
 /** An app's `verify` may have kept the caller's token among the claims. */
 const SECRET_CLAIM = /^authorization$|(token|secret|password|api[_-]?key)$/i;
 
-/** Reads a tree of tasks for an export, and puts back what hangs on a task that a test loads. */
+/**
+ * Reads a tree of tasks for an export, and restores the rows that belong to a task which a test
+ * loads.
+ */
 @Injectable()
 export class TaskRecords {
   private readonly s: string;
@@ -128,7 +131,7 @@ export class TaskRecords {
     }));
   }
 
-  /** All but its row and its log. */
+  /** Restores all that belongs to a task, except its row and its log. */
   async restore(
     tx: Transaction,
     { id, labels, approvals, posts, receipts }: RecordedTask,

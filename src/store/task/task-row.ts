@@ -9,7 +9,7 @@ export interface Owner extends OwnerKeys {
   callerId: string;
 }
 
-/** What a child task has after its caller's key, so that no caller finds it. */
+/** The suffix that a child task has on its owner key, so that no caller finds it. */
 export const CHILD_SUFFIX = '/child';
 
 /** Every key that this owner's tasks may be stored under, the main one first. */
@@ -73,9 +73,12 @@ export interface StoredTask extends TaskRow {
   log: LogEntry[];
   /** The caller's messages in its inbox at that moment, oldest first, if it has any. */
   unread?: PostedMessage[];
-  /** It is queued, or its time has come. Only a read by id says so. */
+  /** The task is queued, or one of its deadlines has passed. Only a read by id sets this. */
   isDue?: boolean;
-  /** Its log is without its steps and rounds, so its run must come from a claim. */
+  /**
+   * The log was read without its steps and rounds. It cannot be replayed, so the task must go
+   * through the queue.
+   */
   lacksRounds?: boolean;
   /** The size of the log as it was read by id. */
   bytes?: number;
@@ -102,7 +105,10 @@ export class Params {
   }
 }
 
-/** Makes the task's pauses and its end take a transaction, for the rows that now hang on it. */
+/**
+ * Sets `attached`, for a task that now has webhooks, credentials or messages. Its pauses and its
+ * end then use a transaction, which deals with those.
+ */
 export async function markAttached(tx: Transaction, schema: string, id: string): Promise<void> {
   await tx.query(`UPDATE ${schema}.task SET attached = true WHERE id = $1 AND NOT attached`, [id]);
 }

@@ -159,7 +159,8 @@ export class TaskSearch {
     if (scope !== 'all' || (filter.agent ?? filter.callerId) === undefined) {
       return [`unnest(${states}) wanted(state)`, inState];
     }
-    // The index of callers has the agent before the state. The counters say which pairs exist.
+    // The index of callers has the agent before the state, so each pair of the two is a range. The
+    // counters say which pairs exist.
     const ofAgent = filter.agent === undefined ? 'true' : `agent = ${params.add(filter.agent)}`;
     const pairs = `(SELECT agent, state FROM ${this.database.schema}.task_count
       WHERE owner = '' AND ${ofAgent} AND state = ANY(${states})

@@ -23,11 +23,11 @@ export interface TreeSurvey {
 export interface Obstacle {
   reason: KeptReason;
   heldBy: string;
-  /** It has only just come up, and is likely to be gone in a moment. */
+  /** The obstacle has only just arisen, and is likely to be gone in a moment. */
   isFresh?: boolean;
 }
 
-/** What does not keep a task from being deleted, though it is owed. */
+/** Obstacles that a deletion may ignore. */
 export interface Waivers {
   /**
    * Gives up the undos of a task that is asked for by its id, if they have failed or cannot run. Once
@@ -76,8 +76,9 @@ export class TaskTrees {
   }
 
   /**
-   * Those of the tasks that exist, in the order given. A delivery that still lacked its key at the end
-   * of `push.retryForMs` stays pending, in case the key comes back, but no longer keeps its task.
+   * Surveys those of the tasks that exist, in the order given. A delivery that still could not be
+   * decrypted at the end of `push.retryForMs` stays pending, in case the key comes back, but no
+   * longer keeps its task from being deleted.
    */
   survey(
     ids: string[],
@@ -162,7 +163,10 @@ export class TaskTrees {
     return new Set(rows.map(({ id }) => id));
   }
 
-  /** Every row that names a task goes with it, but for the audit's. No one statement is long. */
+  /**
+   * Deletes tasks in batches, so that no statement is long. All the rows that name them go too,
+   * except the audit's.
+   */
   async delete(tx: Transaction, tasks: TaskRow[]): Promise<void> {
     for (const batch of batchesOf(tasks)) {
       await tx.query(`DELETE FROM ${this.s}.task WHERE id = ANY($1)`, [batch.map(({ id }) => id)]);
@@ -182,8 +186,8 @@ export class TaskTrees {
   }
 
   /**
-   * Tasks with no parent that ended longer ago than this, the oldest first. A task whose parent
-   * is not stored counts as having none.
+   * The root tasks that ended longer ago than this, oldest first. A task whose parent is no longer
+   * stored counts as a root.
    */
   expiredRoots(maxAgeMs: number, limit: number, after?: ExpiredRoot): Promise<ExpiredRoot[]> {
     const oldest = `ORDER BY t.updated_at, t.id LIMIT ${limit}`;
@@ -210,7 +214,10 @@ export class TaskTrees {
     return rows.map(({ id }) => id);
   }
 
-  /** The planner expects vast trees, and would spend seconds compiling a statement that takes a moment. */
+  /**
+   * Runs a recursive query with JIT off. The planner expects vast trees, and would spend seconds
+   * compiling a statement that takes a moment.
+   */
   private async walk<Row>(text: string, values: unknown[], tx?: Transaction): Promise<Row[]> {
     if (!tx) return this.database.transaction((own) => this.walk<Row>(text, values, own));
     await tx.query('SET LOCAL jit = off');

@@ -19,8 +19,8 @@ import { TaskWriter } from './task-writer.js';
 import { TreeUsage } from './tree-usage.js';
 
 /**
- * The one door to the tables of tasks and their logs. The store exports none of its parts, so this
- * is the list of all that the rest of the module can do to a task.
+ * The only access to the tables of tasks and their logs. The store exports none of these parts by
+ * itself, so this lists all that the rest of the module can do to a task.
  */
 @Injectable()
 export class TaskRepository {

@@ -10,7 +10,7 @@ import { DeliveryRepository, laterWebhook } from './delivery.repository.js';
 import { calledListeners } from './listener.repository.js';
 
 export interface AddressedDelivery extends Omit<DeliveryRow, 'queuedAt'> {
-  /** A webhook's. */
+  /** The URL, if the receiver is a webhook. */
   url: string | null;
   agent: string;
   skill: string;
@@ -25,12 +25,12 @@ export interface DeliveryFilter {
   agent?: string;
   callerId?: string;
   tenant?: string;
-  /** The receiver's, in lower case, with any port. */
+  /** The webhook's host, in lower case, with any port. */
   host?: string;
   listener?: string;
   /** `failing` is any that is not delivered, and has had a try that failed or has no replica to call it. */
   state?: DeliveryState | 'failing';
-  /** An id. Ids begin with the time. */
+  /** Only deliveries before this id. Ids are ordered by time. */
   before?: string;
 }
 
@@ -45,7 +45,10 @@ const UNHEARD =
   'No running replica calls this listener. If it was renamed, give the new method this "id". If it ' +
   'was removed, forget it.';
 
-/** The rest of a URL may hold a key, which a filter must not let anyone guess at. */
+/**
+ * Only a URL's host can be searched. The rest may hold a key, which a filter must not let anyone
+ * guess.
+ */
 const HOST = `regexp_replace(lower(substring(c.url from '//(?:[^/?#]*@)?([^/?#]*)')), ':(80|443)$', '')`;
 
 /** Every caller's deliveries, for operators. */

@@ -19,7 +19,7 @@ import { queueOf } from './listener.repository.js';
 
 const MAX_ERROR_LENGTH = 2000;
 
-/** It holds nothing of the task, which is read when the job's turn comes. */
+/** A delivery's job. It holds no content: the task is read when the job runs. */
 export interface DeliveryJob {
   deliveryId: string;
 }
@@ -27,10 +27,10 @@ export interface DeliveryJob {
 /** A task and one of its receivers: a webhook's config, or a listener. Its deliveries go in order. */
 export type Line = Pick<DeliveryRow, 'taskId' | 'configId' | 'listener'>;
 
-/** A delivery with what decides whose share of a replica it counts against. */
+/** A delivery, with the fields that decide which group's share of a replica it uses. */
 export interface Addressed extends Line {
   id: string;
-  /** A webhook's. */
+  /** The URL, if the receiver is a webhook. */
   url: string | null;
   tenant: string | null;
   callerId: string;
@@ -38,7 +38,7 @@ export interface Addressed extends Line {
 
 export interface OwedDelivery
   extends Line, SkillRef, Pick<DeliveryRow, 'id' | 'seq' | 'taskState'> {
-  /** Of the events that a webhook's body is made from. */
+  /** The size of the events that a webhook's body is made from. */
   bytes: number;
   /** It is a webhook that was resent, and its receiver has since been sent a later state. */
   isOutdated: boolean;
@@ -63,7 +63,9 @@ export class DeliveryRepository {
     this.s = database.schema;
   }
 
-  /** Owes the task as it now stands to each of its configs, or to the one named. */
+  /**
+   * Records a delivery of the task's present state to each of its webhooks, or to the one named.
+   */
   async enqueue(tx: Transaction, task: TaskRow, configId?: string): Promise<void> {
     const where = { taskId: task.id, ...(configId !== undefined && { id: configId }) };
     const configs = await tx.orm((orm) => orm.findBy(PushConfigEntity, where));

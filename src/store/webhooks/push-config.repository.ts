@@ -14,7 +14,10 @@ export interface StoredPushConfig {
   version: ProtocolVersion;
 }
 
-/** With `encryptContent` the URL is among them, since its path or its query may say anything. */
+/**
+ * The fields of a config that are encrypted. With `encryptContent` the URL is among them, since its
+ * path or its query may hold anything.
+ */
 type Secrets = Partial<Pick<TaskPushNotificationConfig, 'token' | 'authentication' | 'url'>>;
 
 /** Webhook configs. A caller's request must give the task as a scoped read found it. */
@@ -31,7 +34,8 @@ export class PushConfigRepository {
     const isHidden = this.cipher.encrypts(task.id);
     const secrets: Secrets = { token, authentication, url: isHidden ? url : undefined };
     const sealed = this.box.seal('webhook', task.id, secrets);
-    // This is enough for operators, who see only the origin, and for the limits on each receiver.
+    // The column then has the origin and a hash. That is enough for operators, who see only the
+    // origin, and for the limits on each receiver.
     const shown = isHidden ? `${new URL(url).origin}/${this.cipher.hash(task.id, url)}` : url;
     const row = { taskId: task.id, id, version, url: shown, sealed };
     await markAttached(tx, this.database.schema, task.id);
