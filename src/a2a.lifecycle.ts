@@ -99,7 +99,7 @@ export class A2ALifecycle implements OnModuleInit, OnApplicationBootstrap, OnApp
   async drain(): Promise<void> {
     await this.background.stop();
     await this.feed.stop();
-    // The readers that were just dismissed write their last words.
+    // The streams that were just closed get a turn to write their error events.
     await nextTurn();
     await Promise.all([this.streams.stop(), this.grpc.stop()]);
   }

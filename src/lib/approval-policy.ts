@@ -11,14 +11,20 @@ interface Identity {
   tenant?: string;
 }
 
-/** Someone who asks or votes now, with the issuers by which the app tells them from namesakes. */
+/**
+ * Someone who asks for an approval or votes on one. `issuers` is needed to tell them from people
+ * with the same id at another issuer.
+ */
 export interface Person extends Identity {
   issuers: Issuers;
 }
 
 export interface Voter extends Person {
   scopes: string[];
-  /** The app's own code gave the vote. If it gave no issuer, it means the one that is asked for. */
+  /**
+   * The app's own code gave the vote. If it named no issuer, the voter counts as being of the
+   * issuer that the approval asks for.
+   */
   isNamedByApp?: boolean;
 }
 
@@ -27,14 +33,15 @@ interface Audience {
   scopes: string[];
   ids: string[];
   tenant?: string;
-  /** Only if the approval names one. */
+  /** Set only if the approval names an issuer. */
   issuer?: string;
   afterMs: number;
 }
 
 /**
- * Who may decide an approval. It is stored with it, so a deploy changes no open approval. An issuer
- * in it may since have become an alias, so each is spelled anew when it is compared.
+ * Who may decide an approval. The policy is stored with the approval, so a deploy changes none that
+ * is open. An issuer in it may have become an alias since, so issuers are normalized each time that
+ * they are compared.
  */
 export interface ApprovalPolicy {
   requester: Identity;
@@ -53,7 +60,10 @@ export function voterOf(caller: Caller, config: A2AConfig): Voter {
   return { ...personOf(caller, config), scopes: caller.scopes };
 }
 
-/** A missing issuer matches any, or a vote given in code would be a second one of the same person. */
+/**
+ * Whether two are the same person. A missing issuer matches any. Otherwise someone could vote once
+ * with a token, and again through code that names no issuer.
+ */
 export function isSamePerson(person: Person, other: Identity): boolean {
   const issuersAgree = mayBeSame(person.issuer, person.issuers.plain(other.issuer));
   return person.id === other.id && person.tenant === other.tenant && issuersAgree;
@@ -103,7 +113,10 @@ function mayBeSame(issuer: string | undefined, other: string | undefined): boole
   return !issuer || !other || issuer === other;
 }
 
-/** Whether it has an id that could be of any of several issuers, since the requester is of none. */
+/**
+ * Whether the policy lists an id that could belong to any of several issuers. That is so if neither
+ * the policy nor the requester names one.
+ */
 export function hasAmbiguousId(
   { requester, audiences }: ApprovalPolicy,
   issuers: Issuers,
@@ -113,7 +126,7 @@ export function hasAmbiguousId(
   return audiences.some(({ ids, issuer }) => !issuer && ids.some((id) => !keyIds.includes(id)));
 }
 
-/** How many people could ever vote. With scopes there is no telling. */
+/** How many people could ever vote. If the policy names scopes, there is no limit. */
 export function mostVoters(policy: ApprovalPolicy, issuers: Issuers): number {
   if (policy.audiences.some(({ scopes }) => scopes.length > 0)) return Infinity;
   const named = policy.audiences.flatMap(({ ids, tenant, issuer = policy.requester.issuer }) =>

@@ -18,13 +18,18 @@ export interface BatcherOptions<Item> {
 /** A batch that takes this long may be on a silent connection, or behind a lock. */
 const STALL_MS = 500;
 
-/** Past this many, the fault is not one connection's, and more batches would only fill the pool. */
+/**
+ * The most batches in flight. If this many stall, the fault is not one connection's, and more would
+ * only fill the pool.
+ */
 const MAX_IN_FLIGHT = 3;
 
 /**
- * Sends items one batch at a time: what piles up while a batch is in flight goes in the next, with
+ * Sends items one batch at a time. What piles up while a batch is in flight goes in the next, with
  * no timer. When a batch fails each item is tried alone, so that one bad item fails only itself.
- * Later batches overtake one that stalls, so an item that must follow another waits for its result.
+ *
+ * A batch that stalls is overtaken by later ones. So if one item must follow another, add it only
+ * once the other has its result.
  */
 export class Batcher<Item, Result> {
   private readonly queue: Queued<Item, Result>[] = [];
@@ -89,7 +94,8 @@ export class Batcher<Item, Result> {
       batch.forEach((queued, index) => queued.resolve(results[index] as Result));
     } catch (error) {
       if (this.options.failsAll(error)) {
-        // What waits would fail in the same way, unless it has been getting past this batch.
+        // The queued items would fail in the same way, so they fail too, unless other batches have
+        // been overtaking this one.
         const isBlocking = this.leader === batch || this.inFlight >= MAX_IN_FLIGHT;
         const waiting = isBlocking ? this.queue.splice(0) : [];
         for (const queued of [...batch, ...waiting]) queued.reject(error);

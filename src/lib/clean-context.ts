@@ -6,9 +6,11 @@ const TYPE = 'nest-a2a';
 const STORES = new Set(['kResourceStore', 'context_frame']);
 
 /**
- * A resource has the context in which it was made. That is empty at the start of a process, but a
- * serverless host may import the app inside its first request, and Node has no call that leaves
- * every `AsyncLocalStorage` at once. So what this one has inherited is deleted.
+ * A resource with no async context.
+ *
+ * A resource inherits the context in which it is made. That is empty at the start of a process, but
+ * a serverless host may import the app inside its first request. Node has no call that leaves every
+ * `AsyncLocalStorage` at once, so the inherited values are deleted here.
  */
 const empty = new AsyncResource(TYPE);
 for (const key of Object.getOwnPropertySymbols(empty)) {

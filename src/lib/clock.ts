@@ -22,8 +22,9 @@ export class Clock {
   }
 
   /**
-   * Takes a reading of the database's clock, from a statement sent at `sentAt` by our own. A slow
-   * reply says little, but it still shows up a clock that is an hour off.
+   * Takes a reading of the database's clock, from a statement that was sent at `sentAt` by our own
+   * clock. The reading lies somewhere between then and now, so our offset changes only if it is
+   * outside that range.
    */
   compare(databaseMs: number, sentAt: number): void {
     const [least, most] = [databaseMs - Date.now(), databaseMs - sentAt];

@@ -47,7 +47,7 @@ export class A2AConfig {
   readonly schema: string;
   /** Empty, or with a slash before and none after. */
   readonly prefix: string;
-  /** With `prefix`. */
+  /** The MCP endpoint's path, with `prefix`. */
   readonly mcpPath: string | undefined;
   readonly publicUrl: string | undefined;
   readonly deduplicate: boolean;

@@ -20,7 +20,7 @@ export function orUndecrypted<T>(read: () => T): T | DecryptionError {
   }
 }
 
-/** The same for a promise's `catch`. */
+/** As `orUndecrypted`, for a promise's `catch`. */
 export function asUndecrypted(error: unknown): DecryptionError {
   if (error instanceof DecryptionError) return error;
   throw error;

@@ -29,8 +29,9 @@ export function timeOrderedId(): string {
 }
 
 /**
- * The id of a task that is encrypted from its start: a `timeOrderedId` of version 8, with the variant
- * digit "a". Whoever writes for a task has its id, and so knows this with no look at its row.
+ * The id for a task that is encrypted from its start: a `timeOrderedId` of version 8, with the
+ * variant digit "a". Whoever writes for a task has its id, and so knows that it must encrypt
+ * without reading the row.
  */
 export function encryptedTaskId(): string {
   const id = timeOrderedId();

@@ -20,7 +20,10 @@ export class Issuers {
     return this.aliases.length > 0;
   }
 
-  /** Every exact spelling of an issuer that has aliases, the main one first. Any other gives none. */
+  /**
+   * All the spellings of an issuer that has aliases, the main one first. An issuer with no aliases
+   * gives none.
+   */
   spellingsOf(issuer: unknown): string[] {
     const main = this.aliases.find((pair) => pair.includes(issuer as string))?.[1];
     if (main === undefined) return [];

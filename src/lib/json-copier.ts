@@ -16,7 +16,7 @@ export abstract class JsonCopier {
   private readonly ancestors: object[] = [];
 
   constructor(
-    /** Begins each message. */
+    /** What is being copied. It begins each error message. */
     private readonly subject: string,
   ) {}
 
@@ -120,7 +120,7 @@ export abstract class JsonCopier {
   }
 }
 
-/** A copy of what is JSON already. */
+/** A deep copy of a value that is already plain JSON. */
 export function copyJson(json: unknown): unknown {
   if (typeof json !== 'object' || json === null) return json;
   if (Array.isArray(json)) return json.map(copyJson);
@@ -129,7 +129,7 @@ export function copyJson(json: unknown): unknown {
   return copy;
 }
 
-/** An assignment, but that `__proto__` is a key like any other. */
+/** Sets a field, and treats `__proto__` as a key like any other. */
 export function setField(target: Record<string, unknown>, key: string, value: unknown): void {
   if (key === '__proto__') defineField(target, key, value);
   else target[key] = value;

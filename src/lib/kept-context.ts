@@ -1,8 +1,9 @@
 import { AsyncResource } from 'node:async_hooks';
 
 /**
- * An async context to come back to. A listener has the context of whoever fires it, so a skill's
- * abort listener would otherwise have that of the request which canceled the task.
+ * An async context that can be entered again later. An event listener runs in the context of
+ * whoever fires the event. Without this, a skill's abort listener would run in the context of the
+ * request that canceled the task.
  */
 export class KeptContext {
   private resource: AsyncResource | undefined;

@@ -3,8 +3,8 @@ import { inCleanContext } from './clean-context.js';
 import { isUnavailable } from './unavailable.js';
 
 /**
- * Runs a chore whenever it is woken and, given an interval, at that too. Never twice at once, and
- * never in the async context of whoever woke it.
+ * Runs a function whenever it is woken, and at each interval if one is given. It never runs twice
+ * at once, and never in the async context of whoever woke it.
  */
 export class Loop {
   private timer: NodeJS.Timeout | undefined;

@@ -1,8 +1,8 @@
 import { isUnavailable, unavailable } from './unavailable.js';
 
 /**
- * An error of the app's code, made fit to leave it: callers are shown nothing of it, even if it has
- * a status of its own, as a remote agent's 401 does. Its stack is kept for the log.
+ * Wraps an error of the app's code so that callers are shown nothing of it, even if it has a status
+ * of its own, as a remote agent's 401 does. Its stack is kept for the log.
  */
 export function masked(error: unknown): Error {
   if (isUnavailable(error))

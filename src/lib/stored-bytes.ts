@@ -8,7 +8,7 @@ export function typeOfBytes(bytes: Bytes): string {
   return Buffer.isBuffer(bytes) ? 'Buffer' : tagOf(bytes);
 }
 
-/** Of a view, only the part that it shows. */
+/** The bytes as base64. Of a view, it takes only the part that the view covers. */
 export function toBase64(bytes: Bytes): string {
   const buffer = ArrayBuffer.isView(bytes)
     ? Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength)
@@ -16,7 +16,10 @@ export function toBase64(bytes: Bytes): string {
   return buffer.toString('base64');
 }
 
-/** The bytes get memory of their own, since a small Buffer's is a pool that holds others' data. */
+/**
+ * Decodes into memory of its own. A small `Buffer` would share a pool with other data, which a view
+ * of its `buffer` would expose.
+ */
 export function fromBase64(base64: string, type: string): Bytes {
   const length = Buffer.byteLength(base64, 'base64');
   const memory =

@@ -17,7 +17,10 @@ export interface StoredError {
   stack?: string;
   /** The nearest of its classes that the module's `errors` lists. */
   class?: string;
-  /** Its other fields, each by itself. Without a `class`, only those of primitive type. */
+  /**
+   * Its other fields, each packed separately. Without a `class`, only those of primitive type are
+   * kept.
+   */
   fields?: Record<string, Packed>;
   /** The fields that were too large, or could not be stored. */
   omitted?: string[];
@@ -36,13 +39,15 @@ const MAX_CHARS = 8000;
 const MAX_NAME_CHARS = 256;
 const MAX_FIELDS = 100;
 const MAX_DEPTH = 8;
-/** These two count an error together with all those inside it. */
+/** These two limits cover an error together with all the errors inside it. */
 const MAX_ERRORS = 128;
 const MAX_TOTAL_CHARS = 256 * 1024;
 
 const BUILT_IN = [TypeError, RangeError, SyntaxError];
 
-/** It takes whatever can be thrown, never throws, and gives something of bounded size. */
+/**
+ * Stores anything that can be thrown. It never throws itself, and its result is of bounded size.
+ */
 export function toStoredError(error: unknown, classes: ErrorClasses = []): StoredError {
   return new ErrorReader(classes).read(error);
 }
@@ -184,13 +189,18 @@ function membersOf(error: Fields): unknown[] | undefined {
   return isAggregate && Array.isArray(error.errors) ? error.errors : undefined;
 }
 
-/** Nothing for an object: an HTTP client's error holds its request there, credentials included. */
+/**
+ * The value if it is a primitive. Objects are dropped, since an HTTP client's error holds its
+ * request in one, credentials included.
+ */
 function primitiveOf(value: unknown): unknown {
   if (typeof value === 'string') return value.slice(0, MAX_CHARS);
   return Object(value) === value ? undefined : value;
 }
 
-/** A cause that is no error is held to the same rule as one that is. */
+/**
+ * Keeps only the primitive fields of a cause that is not an `Error`, as is done for one that is.
+ */
 function shallow(cause: unknown): unknown {
   if (!isJsonObject(cause) || ArrayBuffer.isView(cause)) return primitiveOf(cause);
   const keys = Object.keys(cause).slice(0, MAX_FIELDS);

@@ -23,7 +23,10 @@ export function unpack(packed: Packed, classes?: ErrorClasses): unknown {
   return unpackWith(packed, (stored) => fromStoredError(stored as StoredError, classes));
 }
 
-/** A JSON copy, for what others read. What JSON would lose in silence is a `TypeError`, as in `pack`. */
+/**
+ * A JSON copy of a value that others will read, such as an artifact or a signal. A value that JSON
+ * would silently lose, such as a `Map`, is a `TypeError` that names its path.
+ */
 export function asJson(value: unknown, subject: string): unknown {
   return new StrictCopier(subject).copy(value);
 }

@@ -10,7 +10,10 @@ export type ValueKind =
 
 type Fields = Record<PropertyKey, unknown>;
 
-/** It does not rely on `instanceof`, since under Jest Node's own values are of another realm. */
+/**
+ * Classifies an object. It does not rely on `instanceof`, since under Jest the values that Node
+ * makes are of another realm.
+ */
 export function kindOf(value: object): ValueKind {
   const fields = value as Fields;
   if (typeof fields.toJSON === 'function') {
@@ -51,6 +54,7 @@ export function describeType(value: unknown): string {
 function isLive(value: Fields): boolean {
   if (typeof value.then === 'function' || isObservable(value)) return true;
   if (typeof value.pipe === 'function' && typeof value.on === 'function') return true;
-  // A built-in such as a RegExp, a Response or a generator has its state where no copy reaches.
+  // A built-in such as a RegExp, a Response or a generator keeps its state in internal slots, which
+  // a copy would lose.
   return tagOf(value) !== 'Object' && Object.keys(value).length === 0;
 }

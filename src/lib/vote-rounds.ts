@@ -10,7 +10,9 @@ const EARLIER_ROUNDS = 10;
 export interface StoredVote extends Vote {
   /** On the first vote of a round. */
   data?: unknown;
-  /** The data as the voter sent it, if the schema made something else of it. A repeat is known by it. */
+  /**
+   * The data as the voter sent it, if the schema changed it. A repeated vote is recognised by this.
+   */
   sent?: unknown;
 }
 

@@ -25,7 +25,7 @@ interface GivenAnswer {
 /** How long to wait for a run to get to an answer. A replay may take 30 s, and a take-over 20. */
 const PATIENCE_MS = 60_000;
 
-/** Brings an answer to its question, and hears what the skill makes of it. */
+/** Delivers an answer to its question, and waits for the skill's verdict on it. */
 @Injectable()
 export class AnswerDelivery {
   constructor(
@@ -37,10 +37,12 @@ export class AnswerDelivery {
   ) {}
 
   /**
-   * Resolves to the task with the answer as its latest entry, or to `undefined` if the task changed
-   * first. A sleeping task gets the entry at once. One that has a run, or has something else due
-   * that came first, gets a post, and its run logs that. If it blocks instead, the post stays, and
-   * the latest entry is the one that blocked it.
+   * Stores an answer, and resolves to the task with that answer as its latest entry, or to
+   * `undefined` if the task changed first.
+   *
+   * A sleeping task gets the entry at once. If the task has a run, or something else came due
+   * before the answer, the answer is posted to the inbox and the run logs it. If that run blocks
+   * instead, the post stays, and the latest entry is the `blocked` one.
    */
   async deliver(
     task: StoredTask,
@@ -92,7 +94,10 @@ export class AnswerDelivery {
     return seen.found === 'late' ? undefined : seen.task;
   }
 
-  /** `task` is as `deliver` left it. Throws if the task blocks before the skill has judged the answer. */
+  /**
+   * Waits for the skill's verdict on an answer. `task` is what `deliver` gave. Throws if the task
+   * blocks before the skill has checked the answer.
+   */
   async verdict(task: StoredTask, name: string): Promise<{ verdict: Verdict; task: StoredTask }> {
     const block = blockOf(task.log);
     if (block) throw new UncheckedAnswerError(block);

@@ -35,7 +35,10 @@ import { VoteData } from './vote-data.js';
 
 const MAX_REASON_LENGTH = 2000;
 
-/** Short enough for a chat app, which wants its reply within a few seconds. */
+/**
+ * How long a vote waits for the task to take the decision. It is short, since a chat app wants its
+ * reply within a few seconds.
+ */
 const TAKE_MS = 1500;
 
 /** A vote as it is given. */
@@ -61,7 +64,10 @@ export class ApprovalVotes {
     private readonly config: A2AConfig,
   ) {}
 
-  /** The approval, which for someone who may not vote on it does not exist. Operators give no voter. */
+  /**
+   * Reads an approval. It is not found for a voter who may not vote on it. For an operator, give no
+   * voter.
+   */
   async read(id: string, voter?: Caller): Promise<StoredApproval> {
     const [approval] = await this.approvals.find([approvalId(id)]);
     return seenBy(voter && voterOf(voter, this.config), approval);
@@ -78,21 +84,25 @@ export class ApprovalVotes {
     const sent = given.data === undefined ? undefined : this.data.read(given.data);
     const first = await this.count(id, voter, ballot, { sent });
     if (first.isDone) return first.approval;
-    // With no lock held, since it runs the skill's code. The rules are then applied anew.
+    // The data is checked with no lock held, since that runs the skill's code. The rules are then
+    // applied again.
     const judged = await this.data.judge(first.approval, sent);
     const second = await this.count(id, voter, ballot, { sent, ...judged });
     if (second.isDone) return second.approval;
     throw unavailable('The vote was not counted, since the task was busy. Vote again.');
   }
 
-  /** Resolves once the task no longer shows an approval that is decided, unless that takes long. */
+  /** Waits briefly until the task no longer shows an approval that has been decided. */
   async taken({ id, taskId, state }: StoredApproval): Promise<void> {
     const task = state !== 'open' && (await this.tasks.reader.find('all', taskId, 'messages'));
     if (!task || approvalIdOf(snapshotOf(task).status) !== id) return;
     await this.watcher.until(task, statusOf, TAKE_MS);
   }
 
-  /** This person's vote if it counts, under any spelling of their id, or with `override` their override. */
+  /**
+   * This person's vote in the present round, under any spelling of their id. With `override`, only
+   * an override.
+   */
   voteOf(caller: Caller, { votes }: StoredApproval, override?: boolean): Vote | undefined {
     const person = personOf(caller, this.config);
     return lastRound(votes).votes.findLast(
@@ -101,7 +111,10 @@ export class ApprovalVotes {
     );
   }
 
-  /** Applies the rules under the approval's lock. It is not done if the vote's data has yet to be judged. */
+  /**
+   * Applies the rules of voting under the approval's lock. `isDone` is false if the vote's data
+   * must first be checked against the schema.
+   */
   private count(
     id: string,
     voter: Voter,
@@ -203,7 +216,10 @@ function checked({ by: { id, scopes, claims }, approved, reason, override }: Bal
   return compact({ by, approved, reason: text.trim() ? text : undefined, override });
 }
 
-/** Whether the vote is a yes with data. A no needs none, and what a form sends with one is not kept. */
+/**
+ * Whether the vote is a yes that carries data. Throws if data is missing or not allowed. A no needs
+ * none, and any that a form sends with it is ignored.
+ */
 function takesData({ schema }: StoredApproval, approved: boolean, sent: unknown): boolean {
   if (!schema && sent != null)
     throw invalidParams('data', 'is not taken: this approval has no schema');

@@ -7,7 +7,10 @@ export function blockOf(log: readonly LogEntry[]): BlockedEntry | undefined {
   return latest?.kind === 'blocked' ? latest : undefined;
 }
 
-/** For operators and the app, whose answer was neither taken nor refused. Callers must not see it. */
+/**
+ * Tells an operator or the app that an answer was stored, and neither taken nor refused. It holds
+ * the reason for the block, so callers must not see it.
+ */
 export class UncheckedAnswerError extends A2AError {
   constructor({ code, message }: BlockedEntry) {
     super(

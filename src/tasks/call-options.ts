@@ -8,7 +8,7 @@ export const APP_ID = 'app';
 /** The options that say whose tasks are meant, or who acts. Leaving one out means everyone, or the app. */
 const NAMES_OF_PEOPLE = ['tenant', 'caller', 'by'];
 
-/** With `card`, so that `run.caller` can be given as it is. */
+/** The fields of a caller. `card` is among them so that `run.caller` can be passed as it is. */
 const CALLER_FIELDS = ['id', 'scopes', 'claims', 'card'];
 
 /**

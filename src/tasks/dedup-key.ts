@@ -25,7 +25,7 @@ export function sendKeyOf(
   return dedupKeyOf(owner, message, [message.parts, withoutPlace(message), metadata?.skillId]);
 }
 
-/** The same for JSON that differs only in the order of its keys. */
+/** A form of JSON that does not depend on the order of its keys. */
 function canonical(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(canonical);
   if (!isJsonObject(value)) return value;

@@ -15,9 +15,10 @@ export function httpStatusOf({ reason, status }: A2AError): number {
 }
 
 /**
- * Gives each `A2AError` that a method of the class throws, rejects with or ends an async generator
- * with, the fields of `http-errors`. Nest's default filter answers such an error with its status
- * and message, so a host's controller needs no filter of ours, and its own filters keep their say.
+ * Adds the fields of the package `http-errors` to each `A2AError` that comes out of a method of the
+ * class, whether it is thrown, rejected or ends an async generator. Nest's default filter answers
+ * such an error with its status and message. So a host's controller needs no filter of ours, and
+ * the host's own filters still apply.
  */
 export function ThrowsHttpErrors(): ClassDecorator {
   return ({ prototype }) => {

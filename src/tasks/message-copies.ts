@@ -11,7 +11,10 @@ import { TaskMessages } from './task-messages.js';
 import type { Admitted } from './task-starter.js';
 import { inTask } from './user-message.js';
 
-/** Rolls back a message, of which another copy has been taken. `topic` is that of a posted answer. */
+/**
+ * Thrown to roll back a message when another copy of it has been taken. `topic` is set if that copy
+ * is an answer in the inbox.
+ */
 class CopyFound extends Error {
   constructor(readonly topic?: string) {
     super('Another copy of the message has been taken.');
@@ -19,9 +22,9 @@ class CopyFound extends Error {
 }
 
 /**
- * Keeps a message from counting both as an answer and as a message to the working task, when two
- * copies of it find the task on either side of a question. Each copy looks for the other while it
- * holds the task's row, so the later one is a repeat.
+ * Keeps a message that is sent twice from counting twice. One copy may find the task at work and
+ * become a message to it, while the other finds it at a question and becomes the answer. So each
+ * copy looks for the other while it holds the task's row, and the later one is a repeat.
  */
 @Injectable()
 export class MessageCopies {
@@ -62,7 +65,7 @@ export class MessageCopies {
     hook?: TransactionHook,
   ): Promise<Admitted | undefined> {
     const { message } = request;
-    // One that is marked as steering has no copy that could be an answer.
+    // A message that is marked with `steer` can have no copy that is an answer.
     const keys = message.metadata?.steer === true ? [] : this.answers.dedupKeys(call, message);
     if (keys.length === 0) return this.messages.post(call, request, task, hook);
     const unlessAnswered: TransactionHook = async (tx, row) => {
@@ -78,7 +81,8 @@ export class MessageCopies {
       if (!(error instanceof CopyFound)) throw error;
       const now = await this.answers.findFor(call, message, task.id);
       if (this.answers.isRepeatIn(now, call, message)) return { task: now, isDuplicate: true };
-      // The other copy is still on its way to the skill, and this one shares its fate.
+      // The other copy is an answer that the skill has not taken yet, so this one waits for the
+      // same verdict.
       const question = shownQuestion(now.log);
       if (question && answerTopic(question) === error.topic)
         return this.answers.fromCaller(call, message, hook, now);

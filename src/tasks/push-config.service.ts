@@ -43,7 +43,7 @@ export class PushConfigService {
     };
   }
 
-  /** For a repeated send, whose first copy may have come without the config. */
+  /** Adds the config of a repeated send, in case the first copy came without it. */
   async addIfNew(call: Call, taskId: string, config: Config): Promise<void> {
     this.check(call, config);
     const known = await this.all(call, taskId);
@@ -52,7 +52,7 @@ export class PushConfigService {
       await this.add(call, taskId, webhookOf(call, config, id));
   }
 
-  /** With no id, the one that was set with none, or else the task's first. */
+  /** With no id, it gives the config that was set with none, or else the task's first. */
   async get(call: Call, { taskId, id }: { taskId: string; id?: string }): Promise<Config> {
     const all = await this.all(call, taskId);
     const config = all.find((one) => one.id === (id ?? taskId)) ?? (id ? undefined : all[0]);
@@ -97,7 +97,10 @@ export class PushConfigService {
     return stored.map(({ config }) => config);
   }
 
-  /** A config that comes with each message of a task is still one config. */
+  /**
+   * The id for a config that came with a message. With none given it is made from the URL, so that
+   * sending the config with each message still registers it once.
+   */
   private async inlineId(sql: Sql, taskId: string, { id, url }: Config): Promise<string> {
     return id ?? this.configs.idFor(sql, taskId, url);
   }

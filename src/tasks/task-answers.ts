@@ -97,7 +97,10 @@ export class TaskAnswers {
     return asking.length === 1 ? asking[0] : undefined;
   }
 
-  /** An answer from an operator or the app, which needs no scope and hears if it was not taken. */
+  /**
+   * An answer from an operator or the app. It needs no scope, and throws if the skill does not take
+   * it.
+   */
   async fromOperator(
     id: string,
     { parts, by, suspensionId }: OperatorAnswer,
@@ -122,7 +125,10 @@ export class TaskAnswers {
     }
   }
 
-  /** The task once its skill or a remote agent has the latest answer. Throws if that was not taken. */
+  /**
+   * Resolves to the task once its skill, or the remote agent that asked, has the latest answer.
+   * Throws if that answer was not taken.
+   */
   async taken(answered: StoredTask, name: string): Promise<Task> {
     const { verdict, task } = await this.delivery.verdict(answered, name);
     if (verdict.is === 'accepted' || verdict.is === 'delivered') return snapshotOf(task);
@@ -135,8 +141,9 @@ export class TaskAnswers {
   }
 
   /**
-   * The key of the message as credentials, which leaves their content out, and as a plain answer.
-   * The same two follow for each alias of the owner.
+   * The dedup keys that the message may have as an answer. The first is for credentials, and leaves
+   * their content out. The second is for a plain answer. The same two follow for each alias of the
+   * owner.
    */
   dedupKeys({ owner }: Answerer, message: Message): string[] {
     if (!this.config.deduplicate) return [];
@@ -147,7 +154,10 @@ export class TaskAnswers {
     });
   }
 
-  /** `before` is the question that an earlier try met, and the only one that this may answer. */
+  /**
+   * The question that this answer is for. Throws if there is none. `before` is the question that an
+   * earlier try of this answer found, and no other may be answered in its place.
+   */
   private openQuestion(task: StoredTask, named: unknown, before?: SuspendedEntry): SuspendedEntry {
     const question = shownQuestion(task.log);
     if (before && before.status.message?.messageId !== question?.status.message?.messageId) {

@@ -71,7 +71,8 @@ export class TaskSignals {
     const sql: Sql = route ? ('tx' in route ? route.tx : route.app) : this.database;
     const corrected = await this.passed.correctedBy(sql, post);
     if (corrected === undefined) return result;
-    // The transaction begins with the same call, which locks the task before its inbox as a run does.
+    // The transaction repeats the whole call, which locks the task before its inbox, in the same
+    // order as a run.
     if (!route) return this.database.transaction((tx) => this.store(post, { tx }));
     await this.passed.drop(sql, post.taskId, corrected);
     const again = await this.inbox.signal(post, route);

@@ -19,11 +19,14 @@ import type { StoredTask } from '../store/task/task-row.js';
 import type { Call } from './call.js';
 import { sendKeyOf } from './dedup-key.js';
 
-/** A message that was taken: as a task, which an earlier copy of it may have made or answered. */
+/**
+ * The task that a message has made or gone to. With `isDuplicate`, an earlier copy of the message
+ * did that.
+ */
 export interface Admitted {
   task: StoredTask;
   isDuplicate: boolean;
-  /** The name of the question that it answers. */
+  /** The name of the question that the message answers. */
   answered?: string;
 }
 
@@ -74,7 +77,7 @@ export class TaskStarter {
         'The skill replies with no task, so no transaction can hold it back.',
       );
     }
-    // With no task, the store does not get to refuse it.
+    // A direct reply writes nothing, so the read-only database would not refuse it.
     if (this.config.isReadOnly) throw readOnlyRefusal();
     if (this.pauses.has({ agent: call.agent.id, skill: skill.id }))
       throw unavailable(`An operator has paused the skill "${skill.id}".`);
@@ -103,7 +106,8 @@ export class TaskStarter {
       const task = await this.launcher.create(draft, options);
       if (task) return { task, isDuplicate: false };
     } catch (error) {
-      // A full backlog or a busy conversation must not turn away the retry of a send that is in it.
+      // The refusal is kept for later. A full backlog or a busy conversation must not turn away the
+      // repeat of a send that already has its task.
       if (!(error instanceof A2AError) || error.cause) throw error;
       refusal = error;
     }

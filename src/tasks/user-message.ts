@@ -8,7 +8,10 @@ export function userMessage(parts: Part[], fields: Partial<Message> = {}): Messa
   return { messageId: randomUUID(), role: 'ROLE_USER', parts, ...compact(fields) };
 }
 
-/** No spread: in Node 20, fields added after one give each copy a hidden class of its own. */
+/**
+ * A copy of the message with this task's ids. It uses no spread, since in Node 20 the fields added
+ * after one give each copy a hidden class of its own.
+ */
 export function inTask(message: Message, { id, contextId }: TaskRef): Message {
   return Object.assign({}, message, { taskId: id, contextId });
 }

@@ -24,18 +24,20 @@ import { TaskWatcher } from './events/task-watcher.js';
 
 const MAX_BYTES = 1024 * 1024;
 
-/** A replay here that stands still for so long leaves the data to the task's own run. */
+/** If the replay on this replica stalls for this long, the data is left to the task's own run. */
 const GRACE_MS = 2000;
 
 /** How long to wait for that run, which may first have to be taken over from a replica that died. */
 const PATIENCE_MS = 30_000;
 
 /**
- * Has the data of a yes judged by its approval's schema, before the vote counts. The schema is in the
- * skill's code, with rules that its JSON Schema lacks, so that takes a run which has come to the call.
+ * Checks the data of a yes against its approval's schema, before the vote counts. The schema is in
+ * the skill's code, and may have rules that its JSON Schema lacks, so this needs a run that has
+ * reached the call.
  *
- * This replica replays the task as a check does, which needs no slot and writes nothing. If it lacks
- * the skill, or the approval is inside a step, the data is posted to the task, whose run logs a verdict.
+ * This replica replays the task as a check does, which needs no slot and writes nothing. If it
+ * lacks the skill, or the approval is inside a step, the data is posted to the task, whose own run
+ * logs the verdict.
  */
 @Injectable()
 export class VoteData {
@@ -77,7 +79,8 @@ export class VoteData {
     const isAgreed = isSameJson(data, lastRound(approval.votes).data);
     const judgement =
       (await this.byReplay(task, approval, data)) ??
-      // What others have agreed to was judged then, and is again before the skill gets it.
+      // Data that others have already agreed to was checked then, and is checked again before the
+      // skill gets it.
       (isAgreed ? { data } : await this.byRun(task, approval, data));
     if (!judgement || !('problem' in judgement)) return judgement;
     throw new SchemaRefusal('data', judgement.problem);
@@ -128,7 +131,10 @@ function closes(entry: LogEntry, name: string): boolean {
   return (entry.kind === 'resolved' || entry.kind === 'withdrawn') && entry.name === name;
 }
 
-/** The reason is for operators, since it may quote what approvers must not see. */
+/**
+ * The error for a blocked task. It leaves out the reason, which may quote what approvers must not
+ * see.
+ */
 function blocked(): A2AError {
   return new A2AError(
     'UNSUPPORTED_OPERATION',

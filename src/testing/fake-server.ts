@@ -4,7 +4,9 @@ import type { SendMessageRequest } from '../protocol/operations.js';
 import { found } from '../tasks/call.js';
 import { FakeTask, type FakeHandler } from './fake-task.js';
 
-/** No request is made to it: the client's `fetch` is the fake's own. */
+/**
+ * The fake agent's URL. Nothing connects to it, since the client is given the fake's own `fetch`.
+ */
 export const FAKE_URL = 'https://fake-agent.invalid/';
 
 interface RpcRequest {

@@ -1,4 +1,5 @@
-// Under the client's names, by which tests annotate what the tester gives.
+// These are also exported under the client's names, so that a test can use either for what the
+// tester gives.
 export type {
   TestFinishReason as FinishReason,
   TestResult as RemoteResult,

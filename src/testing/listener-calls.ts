@@ -37,7 +37,7 @@ export class ListenerCalls {
     const before = await this.deliveries.firstOwedTo(this.ids);
     const triesOf = new Map(before.map(({ id, attempts }) => [id, attempts]));
     for (let left = before; left.length > 0; await sleep(POLL_MS)) {
-      // Each time, since a job whose try has just failed may not have been put back yet.
+      // This is repeated, since a job whose try has just failed may not have been put back yet.
       await this.module.get(Database).transaction(async (tx) => {
         for (const line of left) await this.deliveries.hurry(tx, line);
       });

@@ -13,7 +13,7 @@ export class ReplayChecks {
   /** The tasks that have been replayed after their end, each with the length of its log. */
   private readonly replayed = new Set<string>();
 
-  /** Has every wait unload its run, and hears what a skill does after that. */
+  /** Makes every wait unload its run, and records what a skill does after that. */
   watch(module: INestApplicationContext): void {
     module.get(ReplicaHost).onLateWake = (task, entry) =>
       void this.lateWakes.push(lateWakeError(task, entry));

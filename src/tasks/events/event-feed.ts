@@ -17,7 +17,7 @@ const POLL_MS = 500;
 /** The followers of one task on this replica, who share each read of its log. */
 interface Channel {
   id: string;
-  /** The latest event that they were offered. */
+  /** The latest event that the followers have been offered. */
   seq: number;
   followers: Set<Follower>;
   watching: boolean;
@@ -45,7 +45,8 @@ export class EventFeed {
     const watch = (id: string): void => this.with(id, (channel) => this.watch(channel));
     tasks.writer.onCommit(({ id, state }, events) => {
       this.with(id, (channel) => this.offer(channel, events));
-      // The answer may come to any replica. By the next turn, only subscribers are still following.
+      // A paused task's answer may come to any replica, so its followers now need hints. This waits
+      // a turn, in which the senders that only waited for the pause leave.
       if (isPaused(state)) setImmediate(watch, id);
     });
     hints.on('grew', (id) => this.with(id, (channel) => void this.read(channel)));
@@ -85,7 +86,8 @@ export class EventFeed {
     const followers = new Set<Follower>();
     const channel = { id, seq, followers, watching: false, reading: false, stale: false };
     this.channels.set(id, channel);
-    // A run here that has written nothing since `seq` will tell us of all that it writes.
+    // If the task runs here, and has written nothing since `seq`, its commits reach us directly and
+    // no hints are needed.
     if (this.runner.runs.get(lease ?? '')?.held.row.seq !== seq) this.watch(channel);
     return channel;
   }
@@ -95,7 +97,10 @@ export class EventFeed {
     if (channel) use(channel);
   }
 
-  /** Asks other replicas for hints. If this fails, the poll makes up for it. */
+  /**
+   * Asks other replicas to send hints for this task. If that fails, the poll still finds its
+   * events.
+   */
   private watch(channel: Channel): void {
     const asked = channel.watching ? undefined : this.tasks.reader.watch(channel.id);
     channel.watching = true;
@@ -122,7 +127,7 @@ export class EventFeed {
       const events = await this.tasks.reader
         .eventsAfter(channel.id, channel.seq)
         .catch((error: unknown) => {
-          // The poll makes up for any other failure.
+          // After any other failure, the poll reads again.
           if (error instanceof DecryptionError) this.dismiss(channel, error);
           return [];
         });

@@ -51,7 +51,7 @@ export class Follower {
     this.resume();
   }
 
-  /** With a failure, `next` throws it. */
+  /** Stops following. If a failure is given, `next` throws it. */
   close(failure?: Error): void {
     if (this.closed) return;
     this.closed = true;

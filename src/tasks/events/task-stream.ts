@@ -14,17 +14,18 @@ export interface StreamEvent {
 }
 
 interface StreamTail {
-  /** As it stood when the stream opened. */
+  /** The task as it stood when the stream opened. */
   task: Pick<TaskRow, 'id' | 'contextId' | 'statusSeq'>;
   follower: Follower;
   closesAt: (status: TaskStatus) => boolean;
-  /** The messages that the task leaves unread at this entry, if it stops there and may have any. */
+  /** Reads the task's unread messages, if it stops at this entry and may have any. */
   unreadAt: (entry: LogEntry) => Promise<LoggedMessage[]> | undefined;
 }
 
 /**
- * The events of one stream: some that are at hand, then those of a log. It is no generator, since
- * one that waits for a stalled reader would keep its last events alive.
+ * The events of one stream: first those in `head`, and then those that follow in the log. It is not
+ * a generator, since a generator that waits for a stalled reader would keep its last events in
+ * memory.
  */
 export class TaskStream {
   constructor(
@@ -48,7 +49,8 @@ export class TaskStream {
       for (const { seq, entry } of logged) {
         const response = streamEventOf(task, entry);
         const status = statusOf(entry);
-        // A replay passes the pauses that the task has since left.
+        // A stream that resumes from an old event must not close at a pause that the task has since
+        // left.
         const final = status !== undefined && seq >= task.statusSeq && closesAt(status);
         const reading = seq >= task.statusSeq ? unreadAt(entry) : undefined;
         const messages = reading && (await reading).map(unreadReceiptOf);

@@ -9,14 +9,14 @@ export const BULK_LIMIT = 10_000;
 
 const BATCH_SIZE = 200;
 
-/** Takes an action through the tasks that match a filter, a short transaction at a time. */
+/** Applies an action to the tasks that match a filter, one short transaction at a time. */
 @Injectable()
 export class BulkWalk {
   constructor(private readonly tasks: TaskRepository) {}
 
   /**
-   * It goes from the latest task back, so that tasks which arrive meanwhile cannot keep it going.
-   * `act` resolves to the ids of those that it took.
+   * Goes from the latest task backwards, so that tasks which arrive meanwhile cannot keep it going.
+   * `act` resolves to the ids of the tasks that it acted on.
    */
   async run(
     filter: TaskFilter,

@@ -20,7 +20,7 @@ const LOG_EVERY = 5;
 @Injectable()
 export class DeployCheck {
   private readonly logger = new Logger('A2ACheck');
-  /** Checks that run at the same time share it. */
+  /** Checks that run at the same time share these limits. */
   private readonly room = new ReplayRoom();
 
   constructor(
@@ -76,7 +76,7 @@ export class DeployCheck {
     return { checked: progress.checked, problems, ...(omitted > 0 && { omitted }) };
   }
 
-  /** Reports now and then, and once more when the function that it gives is called. */
+  /** Reports progress at intervals. Call the result to stop that, with one last report. */
   private report(
     progress: CheckProgress,
     { onProgress }: CheckOptions,

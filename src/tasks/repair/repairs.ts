@@ -71,7 +71,7 @@ export class Repairs {
     checkCallOptions('tasks.purge()', options, others);
     const { by, dryRun, limit, ...filter } = { ...given, ...options };
     check('tasks.purge()', { dryRun, limit }, MANY);
-    // Passed over, it would widen what is deleted.
+    // An undefined field is refused, since ignoring it would delete more than was meant.
     const [unset] = Object.entries(filter).find(([, value]) => value === undefined) ?? [];
     if (unset !== undefined)
       throw invalidParams(

@@ -1,7 +1,10 @@
 import type { Slot } from '../../engine/run-host.js';
 import { deferred, type Deferred } from '../../lib/deferred.js';
 
-/** Few enough that a guard's query is not mistaken for a replay that stands still. */
+/**
+ * The most replays at work at once. With many more, a guard's query would take so long that its
+ * replay seemed stalled.
+ */
 const MAX_WORKING = 32;
 const MAX_LOADED = 1000;
 const MAX_BYTES = 32 * 1024 * 1024;
@@ -11,8 +14,9 @@ export interface Place extends Slot {
 }
 
 /**
- * Bounds the replays of a check, by their number and the size of their logs. One that only waits out
- * its grace stops counting as at work, so a thousand diverged tasks wait that out together.
+ * Limits the replays of a check, by their number and by the size of their logs. A stalled replay
+ * that only waits out its grace period no longer counts as at work, so a thousand diverged tasks
+ * can wait together.
  */
 export class ReplayRoom {
   private working = 0;

@@ -12,7 +12,7 @@ import { found } from '../call.js';
 
 const MAX_MIB = 128;
 
-/** Gives a task with all below it, as of one moment. */
+/** Exports a task with all its descendants, from one snapshot of the database. */
 @Injectable()
 export class TaskExport {
   constructor(

@@ -51,7 +51,10 @@ export class TaskPurge {
     private readonly audit: AuditRepository,
   ) {}
 
-  /** This is also how an operator gives up an undo that has failed for good, or that cannot run. */
+  /**
+   * Deletes one task. This is also how an operator gives up an undo that has failed for good, or
+   * that cannot run.
+   */
   async one(by: Caller, id: string): Promise<void> {
     const purge = this.begin(by, { cause: 'delete', writeOff: true }, {});
     if (isUuid(id)) await this.take(purge, [id]);
@@ -82,7 +85,8 @@ export class TaskPurge {
     );
 
     const latest = await this.walk(purge, filter);
-    // A task whose status changed meanwhile has moved to the part of the list that was read first.
+    // A task whose status changed during the walk has moved to the top of the list, which was read
+    // first. So that part is read again.
     if (latest && !purge.hasMore) await this.walk(purge, { ...filter, updatedFrom: latest });
 
     const { dryRun, erased, hasMore } = purge;
@@ -125,7 +129,10 @@ export class TaskPurge {
     return latest;
   }
 
-  /** Erases those of the tasks that can go, and waits a little for those that are about to. */
+  /**
+   * Deletes those of the tasks that can be deleted, and waits a little for those whose obstacle is
+   * about to clear.
+   */
   private async take(purge: Purge, ids: string[]): Promise<void> {
     for (let left = ids.filter((id) => !purge.erased.has(id)); left.length > 0;) {
       const surveys = await this.tasks.trees.survey(left, purge.options);

@@ -26,7 +26,7 @@ import { FilterNames } from './filter-names.js';
 
 type How = Omit<RetryOptions, 'by'>;
 
-/** The entry that retries a task, for as long as its log has this length. */
+/** The entry that retries a task. It is valid only while the task's log has the length `seq`. */
 interface Plan {
   id: string;
   seq: number;
@@ -90,7 +90,7 @@ export class TaskRetries {
       throw invalidParams('accept', 'is only for blocked tasks');
     await this.names.assertKnown(matching);
     const filter = { ...matching, isRetryable: true, ...(options.accept && { isBlocked: true }) };
-    // A call that one of the tasks lacks, or may not forget, must be found before any is changed.
+    // All the tasks are planned first, so that a retry which one of them refuses changes none.
     if (options.from !== undefined || options.accept) {
       await this.walk.run(filter, { limit: options.limit }, async (tasks) =>
         (await this.plans(tasks, options)).map(({ id }) => id),
@@ -102,8 +102,8 @@ export class TaskRetries {
   }
 
   /**
-   * A task that has changed since it was listed is left out, since someone else may have retried it.
-   * So is one that cannot be decrypted.
+   * Plans the retries. A task that has changed since it was listed is left out, since someone else
+   * may have retried it. So is a task that cannot be decrypted.
    */
   private async plans(listed: TaskRow[], how: How): Promise<Plan[]> {
     const plans: Plan[] = [];
@@ -160,7 +160,7 @@ export class TaskRetries {
     return calls.map(({ name }) => name);
   }
 
-  /** Resolves to the ids of the tasks that were still as their plans found them. */
+  /** Retries the tasks that have not changed since they were planned, and resolves to their ids. */
   private apply(by: Caller, all: Plan[], filter?: string[]): Promise<string[]> {
     const plans = new Map(all.map((plan) => [plan.id, plan]));
     return this.database.transaction(async (tx) => {
