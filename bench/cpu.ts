@@ -17,6 +17,12 @@ export function cpuMsOf(pids: (number | string)[]): number {
   return nanoseconds.reduce((sum, one) => sum + one, 0) / 1e6;
 }
 
+/** Of a process and all its threads, past and present. */
+export function threadsCpuMs(pid: number): number {
+  const [user = 0, system = 0] = read(`${pid}/stat`).split(' ').slice(13, 15).map(Number);
+  return (user + system) * TICK_MS;
+}
+
 /** Of the server and all its processes, past and present. */
 export function postgresCpuMs(pid: number): number {
   const children = read(`${pid}/task/${pid}/children`).split(' ').filter(Boolean);

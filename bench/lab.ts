@@ -131,7 +131,8 @@ export class Lab {
     await this.postgres.destroy();
   }
 
-  private async start(...args: Parameters<typeof Target.start>): Promise<Target> {
+  /** Starts a program of `servers/`, which runs until the scenario ends. */
+  async start(...args: Parameters<typeof Target.start>): Promise<Target> {
     const target = await Target.start(...args);
     this.running.push(target);
     return target;

@@ -13,6 +13,7 @@ export interface Measured {
   medianMs: number;
   /** The rest are for each unit of work. */
   serverCpuMs: number;
+  /** Or that of the server's own store, if it has one in place of Postgres. */
   postgresCpuMs: number;
   statements: number;
   bytesRead: number;
@@ -104,7 +105,8 @@ export async function times<T>(
 }
 
 async function measure(lab: Lab, target: Target, run: () => Promise<number[]>): Promise<Measured> {
-  const [before, postgresBefore] = [await target.usage(), lab.postgresCpuMs()];
+  const before = await target.usage();
+  const storeBefore = before.storeCpuMs ?? lab.postgresCpuMs();
   const start = performance.now();
   const taken = await run();
   const seconds = (performance.now() - start) / 1000;
@@ -114,7 +116,7 @@ async function measure(lab: Lab, target: Target, run: () => Promise<number[]>): 
     perSecond: taken.length / seconds,
     medianMs: percentile(taken, 0.5),
     serverCpuMs: (after.cpuMs - before.cpuMs) / taken.length,
-    postgresCpuMs: (lab.postgresCpuMs() - postgresBefore) / taken.length,
+    postgresCpuMs: ((after.storeCpuMs ?? lab.postgresCpuMs()) - storeBefore) / taken.length,
     bytesRead: (after.bytesRead - before.bytesRead) / taken.length,
     statements: (after.statements - before.statements) / taken.length,
   };

@@ -7,7 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { createParser } from 'eventsource-parser';
 import type { Message, SendMessageResponse, StreamResponse, Task } from 'nest-a2a/protocol';
 import { Pool } from 'undici';
-import type { Memory, Usage } from './servers/probe.js';
+import type { Address, Memory, Usage } from './servers/probe.js';
 
 export function say(text: string, taskId?: string, fields?: Partial<Message>): object {
   const parts = [{ text }];
@@ -34,24 +34,26 @@ export class Target {
     /** Where it keeps its tables. */
     readonly schema: string,
     private readonly child: ChildProcess,
-    port: number,
+    address: Address,
   ) {
-    this.pool = new Pool(`http://127.0.0.1:${port}`, { keepAliveTimeout: 500_000 });
+    const [port, socketPath] = typeof address === 'number' ? [address] : [80, address];
+    this.pool = new Pool(`http://127.0.0.1:${port}`, { socketPath, keepAliveTimeout: 500_000 });
   }
 
+  /** `options.launcher` is a command that is given Node and the server's file to run. */
   static async start(
     name: string,
     server: string,
-    options: { schema?: string; [name: string]: unknown },
+    options: { schema?: string; launcher?: string[]; [name: string]: unknown },
     token?: string,
   ): Promise<Target> {
     const file = resolve(fileURLToPath(new URL('servers', import.meta.url)), `${server}.js`);
-    const child = fork(file, [JSON.stringify(options)], {
-      execArgv: [...process.execArgv, '--expose-gc'],
-    });
-    const [port] = (await Promise.race([once(child, 'message'), once(child, 'exit')])) as [number];
+    const node = [process.execPath, ...process.execArgv, '--expose-gc'];
+    const [execPath, ...execArgv] = [...(options.launcher ?? []), ...node];
+    const child = fork(file, [JSON.stringify(options)], { execPath, execArgv });
+    const [address] = await Promise.race([once(child, 'message'), once(child, 'exit')]);
     if (!child.connected) throw new Error(`The server "${name}" did not start.`);
-    const target = new Target(name, options.schema ?? 'public', child, port);
+    const target = new Target(name, options.schema ?? 'public', child, address as Address);
     if (token) target.headers.Authorization = `Bearer ${token}`;
     return target;
   }

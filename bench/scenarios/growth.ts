@@ -26,17 +26,21 @@ export function children(lab: Lab): Promise<void> {
   return growth(lab, 'A parent and its children', [100, 1000], fan);
 }
 
-export function turns(lab: Lab): Promise<void> {
-  return growth(
-    lab,
-    'Turns of 50 streamed tokens in one task',
-    [20, 200],
-    async (target, count) => {
-      let task = await target.send(`turns ${count} 50`);
+/** Every send blocks, and its reply has all the artifacts and the whole history. */
+export async function turns(lab: Lab): Promise<void> {
+  for (const [verb, loop] of [
+    ['loop-turns', 'run.loop'],
+    ['turns', 'a plain loop'],
+  ]) {
+    const title = `Turns of 50 streamed tokens in one task, with ${loop}`;
+    await growth(lab, title, [20, 200], async (target, count) => {
+      let task = await target.send(`${verb} ${count} 50`);
       for (let turn = 0; turn < count; turn++) task = await target.send('more', task.id);
       equal(`${task.status.state} ${task.artifacts?.length}`, `TASK_STATE_COMPLETED ${count}`);
-    },
-  );
+      equal(task.history?.length, 1 + 2 * count);
+    });
+    await lab.stopServers();
+  }
 }
 
 /** Read by a replica that has never seen it. */

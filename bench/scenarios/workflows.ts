@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import type { Lab } from '../lab.js';
 import { compare, compareRounds, times, type Measured } from '../measure.js';
 import { printComparison } from '../report.js';
+import { restate } from '../restate.js';
 import type { Target } from '../target.js';
 import { CREATE_LEDGER } from '../work.js';
 import { checkCompleted, CONNECTIONS } from './requests.js';
@@ -36,7 +37,8 @@ export async function threeSteps(target: Target): Promise<void> {
 }
 
 export async function steps(lab: Lab): Promise<void> {
-  const results = await compare(lab, await engines(lab), CONNECTIONS, threeSteps);
+  const targets = [...(await restate(lab)), ...(await engines(lab))];
+  const results = await compare(lab, targets, CONNECTIONS, threeSteps);
   printComparison(`A task of three steps, ${CONNECTIONS} connections`, results);
 }
 

@@ -99,6 +99,12 @@ const VERBS: Record<string, Verb> = {
       await ask(run, `turn ${turn}`);
     }
   },
+  'loop-turns': (run, count, tokens) =>
+    run.loop('turns', 0, async (turn: number) => {
+      await run.stream('reply', () => chunksOf(tokens, 5));
+      await ask(run);
+      return turn + 1 < count ? { next: turn + 1 } : { done: undefined };
+    }),
   async recall(run) {
     return `${(await run.conversation()).reduce((sum, { content }) => sum + content.length, 0)}`;
   },

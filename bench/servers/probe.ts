@@ -3,12 +3,17 @@ import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
 
+/** A port on the loopback interface, or the path of a Unix socket. */
+export type Address = number | string;
+
 export interface Usage {
   cpuMs: number;
   statements: number;
   connections: number;
   /** What Postgres has sent to this process. */
   bytesRead: number;
+  /** Of a store that the server has in place of Postgres. */
+  storeCpuMs?: number;
 }
 
 export interface Memory {
@@ -49,11 +54,17 @@ async function memory(): Promise<Memory> {
 /** Tells the benchmark that the server is listening, and answers its questions from then on. */
 export function report(server: Server): void {
   server.keepAliveTimeout = 600_000;
+  reportAt((server.address() as AddressInfo).port);
+}
+
+/** As `report`, for a server whose callers go to this address of its own store. */
+export function reportAt(address: Address, storeCpuMs?: () => number): void {
+  const spent = (): Usage => ({ ...usage(), storeCpuMs: storeCpuMs?.() });
   process.on('message', (question) => {
-    void Promise.resolve(question === 'memory' ? memory() : usage()).then((answer) =>
+    void Promise.resolve(question === 'memory' ? memory() : spent()).then((answer) =>
       process.send?.(answer),
     );
   });
   process.on('disconnect', () => process.exit());
-  process.send?.((server.address() as AddressInfo).port);
+  process.send?.(address);
 }
