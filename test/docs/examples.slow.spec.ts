@@ -17,6 +17,7 @@ import { freePort } from '../support/postgres.js';
 import { generatePrisma } from '../support/prisma.js';
 import { until } from '../support/until.js';
 import { compileExamples } from './compile.js';
+import { filesOfNestNew } from './nest-new.js';
 
 const run = promisify(execFile);
 const guides = readdirSync('docs/guides').map((name) => `docs/guides/${name}`);
@@ -28,7 +29,7 @@ const [, models] = /^```prisma\n(.*?)^```/ms.exec(
   readFileSync('docs/guides/transactions.md', 'utf8'),
 );
 await generatePrisma(built('.'), models);
-const compiled = compileExamples('docs', pages);
+const compiled = compileExamples('docs', pages, await filesOfNestNew());
 
 // The README's server makes its database while the other tests run, so its own test comes last.
 let server, env;
@@ -196,11 +197,12 @@ describe('the example that opens the guide to', () => {
   });
 });
 
-test("the README's server and client book a flight", async () => {
+test("the README's server and client book a flight, beside the route that `nest new` made", async () => {
   const readme = readFileSync('README.md', 'utf8');
   expect(readme.match(/^```ts\n(?!\/\/ \S+\.ts\n)/gm)).toBeNull();
   const url = `http://127.0.0.1:${env.PORT}`;
   await until(() => fetch(`${url}/.well-known/agent-card.json`).catch(() => false), 90_000);
+  expect(await (await fetch(url)).text()).toBe('Hello World!');
   const client = await run(process.execPath, [compiled('client.js')], { env });
   expect(client.stdout).toMatch(/^Fly to Paris for (\d+) EUR\?\nBooked Paris for \1 EUR\.\n$/);
 
