@@ -5,15 +5,15 @@ import type { Task, TaskState } from '../protocol/model.js';
 import type { MessageReceipt } from '../protocol/receipts.js';
 import type { BlockCode, BlockedEntry, LogEntry, StoredError } from '../log/entries.js';
 import type { Undo } from '../log/replay.js';
-import type { Question, Work } from '../log/summary.js';
-import type { Particulars, WaitView } from '../log/timeline.js';
+import type { QuestionView, Work } from '../log/task-summary.js';
+import type { EntryDetails, WaitView } from '../log/timeline.js';
 import type { AuditAction } from '../store/audit.repository.js';
 import type { KeyUse } from '../store/encryption/keys-in-use.js';
 
 // The replies of the admin routes. The console is written against these, and the build makes the
 // schemas of the OpenAPI document from them: see `openapi/reply-types.ts`.
 
-export type { BulkResult, FailureGroup, KeyUse, PausedSkill, Question, WaitView };
+export type { BulkResult, FailureGroup, KeyUse, PausedSkill, QuestionView, WaitView };
 
 export interface Page<Item> {
   items: Item[];
@@ -114,7 +114,7 @@ export interface TaskSummary {
   blocked?: BlockView;
   /** Its undos are `owed` if it should fail or be canceled, `due` while they run, or over. */
   undo?: 'owed' | 'due' | 'done' | 'failed';
-  question?: Question;
+  question?: QuestionView;
   refusal?: RefusalView;
   error?: StoredError;
   /** Why its question or its error cannot be shown, if its key is missing. */
@@ -140,7 +140,7 @@ export interface TaskDetail extends TaskSummary, Work, Task {
   unconfirmedAnswer?: string;
 }
 
-export interface EventView extends Particulars {
+export interface EventView extends EntryDetails {
   seq: number;
   at: string;
   /** `delivered` is an answer that a remote agent has, and whose verdict is not known. */

@@ -4,7 +4,7 @@ import { parseArgs } from 'node:util';
 import type { ServerOptions } from '../api/options.js';
 import { DEFAULT_SCHEMA, SCHEMA_NAME, SCHEMA_NAME_RULE } from '../lib/config.js';
 import { isJsonObject } from '../protocol/json.js';
-import { describe } from '../store/connection/errors.js';
+import { describeError } from '../store/connection/errors.js';
 import { migrateApart, migrationScript, pendingScript } from '../store/connection/migrator.js';
 
 export async function migrate(args: string[]): Promise<void> {
@@ -50,7 +50,7 @@ async function scriptFor(schema: string, server: ServerOptions, isNamed: boolean
   } catch (error) {
     if (isNamed) throw error;
     // A build may have DATABASE_URL and no way to reach it. On an existing schema this script fails.
-    process.stderr.write(`${describe(error)}\nThis is the script for a new schema.\n`);
+    process.stderr.write(`${describeError(error)}\nThis is the script for a new schema.\n`);
     return migrationScript(schema);
   }
 }

@@ -1,7 +1,7 @@
 import type { ServerResponse } from 'node:http';
 import { Injectable } from '@nestjs/common';
 import { rawResponse, type HttpResponse } from '../lib/http-request.js';
-import { Loop } from '../lib/loop.js';
+import { BackgroundLoop } from '../lib/background-loop.js';
 import { StreamQuota } from '../tasks/admission/stream-quota.js';
 import { reply, type ReplyHeaders } from './reply.js';
 
@@ -30,7 +30,7 @@ export interface SseSource {
 @Injectable()
 export class SseStreams {
   private readonly open = new Set<ServerResponse>();
-  private readonly pinger = new Loop('A2AHttp', PING_MS, async () => {
+  private readonly pinger = new BackgroundLoop('A2AHttp', PING_MS, async () => {
     for (const raw of this.open) if (!raw.writableNeedDrain && !raw.writableEnded) raw.write(PING);
   });
 

@@ -5,7 +5,7 @@ import { derivedId } from './ids.js';
 import type { Issuers } from './issuers.js';
 
 /** A caller, in the one spelling by which people are compared. */
-interface Identity {
+interface PersonId {
   id: string;
   issuer?: string;
   tenant?: string;
@@ -15,7 +15,7 @@ interface Identity {
  * Someone who asks for an approval or votes on one. `issuers` is needed to tell them from people
  * with the same id at another issuer.
  */
-export interface Person extends Identity {
+export interface Person extends PersonId {
   issuers: Issuers;
 }
 
@@ -44,7 +44,7 @@ interface Audience {
  * they are compared.
  */
 export interface ApprovalPolicy {
-  requester: Identity;
+  requester: PersonId;
   allowRequester: boolean;
   count: number;
   audiences: Audience[];
@@ -64,7 +64,7 @@ export function voterOf(caller: Caller, config: A2AConfig): Voter {
  * Whether two are the same person. A missing issuer matches any. Otherwise someone could vote once
  * with a token, and again through code that names no issuer.
  */
-export function isSamePerson(person: Person, other: Identity): boolean {
+export function isSamePerson(person: Person, other: PersonId): boolean {
   const issuersAgree = mayBeSame(person.issuer, person.issuers.plain(other.issuer));
   return person.id === other.id && person.tenant === other.tenant && issuersAgree;
 }
@@ -98,7 +98,7 @@ export function mayVote(policy: ApprovalPolicy, voter: Voter, ageMs: number): bo
 }
 
 /** Whether an id means the same person to the voter's issuer as to the requester's. */
-function sharesIds(voter: Voter, requester: Identity): boolean {
+function sharesIds(voter: Voter, requester: PersonId): boolean {
   const { issuers } = voter;
   if (issuers.listed.length > 1) return isOfIssuer(voter, requester.issuer);
   // The app's own `verify` or guard lists no issuers, and may still give several.

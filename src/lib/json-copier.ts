@@ -1,7 +1,7 @@
 import { describeType, kindOf, type ValueKind } from './value-kinds.js';
 
 /** A place in the copy. `label` names it in a message, where its keys would not. */
-type Place = string | number | { keys: number[]; label(): string };
+type PathSegment = string | number | { keys: number[]; label(): string };
 
 /** The kinds of value that JSON would lose in silence. */
 export type LossyKind = Extract<ValueKind, 'bytes' | 'Map' | 'Set' | 'Error'> | 'number' | 'bigint';
@@ -12,7 +12,7 @@ const MAX_PATH_CHARS = 300;
 
 /** Copies one value as a JSON round trip would. A subclass says what becomes of the lossy kinds. */
 export abstract class JsonCopier {
-  private readonly path: Place[] = [];
+  private readonly path: PathSegment[] = [];
   private readonly ancestors: object[] = [];
 
   constructor(
@@ -48,7 +48,7 @@ export abstract class JsonCopier {
     return this.path.flatMap<string | number>((at) => (typeof at === 'object' ? at.keys : at));
   }
 
-  protected at<T>(place: Place, copy: () => T): T {
+  protected at<T>(place: PathSegment, copy: () => T): T {
     this.path.push(place);
     const result = copy();
     this.path.pop();
@@ -140,7 +140,7 @@ export function defineField(target: object, key: string, value: unknown, enumera
   Object.defineProperty(target, key, { value, enumerable, writable: true, configurable: true });
 }
 
-function labelOf(place: Place): string {
+function labelOf(place: PathSegment): string {
   if (typeof place === 'object') return place.label();
   const isName = typeof place === 'string' && /^[a-z_$][\w$]*$/i.test(place);
   return isName ? `.${place}` : `[${JSON.stringify(place)}]`;

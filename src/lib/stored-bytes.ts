@@ -1,11 +1,11 @@
-import { tagOf } from './value-kinds.js';
+import { builtInTypeOf } from './value-kinds.js';
 
 export type Bytes = ArrayBufferLike | ArrayBufferView;
 
 const VIEW = /^(DataView|(Big)?(Int|Uint|Float)\d+(Clamped)?Array)$/;
 
 export function typeOfBytes(bytes: Bytes): string {
-  return Buffer.isBuffer(bytes) ? 'Buffer' : tagOf(bytes);
+  return Buffer.isBuffer(bytes) ? 'Buffer' : builtInTypeOf(bytes);
 }
 
 /** The bytes as base64. Of a view, it takes only the part that the view covers. */

@@ -33,11 +33,13 @@ export function kindOf(value: object): ValueKind {
 }
 
 export function isError(value: unknown): value is Error {
-  return value instanceof Error || types.isNativeError(value) || tagOf(value) === 'DOMException';
+  return (
+    value instanceof Error || types.isNativeError(value) || builtInTypeOf(value) === 'DOMException'
+  );
 }
 
 /** The name of a value's built-in type, such as `Uint8Array`, or else `Object`. */
-export function tagOf(value: unknown): string {
+export function builtInTypeOf(value: unknown): string {
   return Object.prototype.toString.call(value).slice(8, -1);
 }
 
@@ -46,7 +48,7 @@ export function describeType(value: unknown): string {
   if (typeof value === 'number') return String(value);
   if (typeof value !== 'object') return `a ${typeof value}`;
   const { name } = Object((value as Fields).constructor) as { name?: string };
-  const type = name || tagOf(value);
+  const type = name || builtInTypeOf(value);
   if (type === 'Object') return 'an async iterable';
   return `${/^[AEIO]/.test(type) ? 'an' : 'a'} ${type}`;
 }
@@ -56,5 +58,5 @@ function isLive(value: Fields): boolean {
   if (typeof value.pipe === 'function' && typeof value.on === 'function') return true;
   // A built-in such as a RegExp, a Response or a generator keeps its state in internal slots, which
   // a copy would lose.
-  return tagOf(value) !== 'Object' && Object.keys(value).length === 0;
+  return builtInTypeOf(value) !== 'Object' && Object.keys(value).length === 0;
 }

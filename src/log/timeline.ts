@@ -35,7 +35,7 @@ export interface StepView {
   error?: StoredError;
 }
 
-export interface Particulars extends Partial<StepView> {
+export interface EntryDetails extends Partial<StepView> {
   message?: Message;
   /** The caller or operator who sent the message, or the operator who canceled, retried or undid. */
   by?: string;
@@ -59,7 +59,7 @@ export interface Particulars extends Partial<StepView> {
   labels?: Record<string, string>;
 }
 
-export function entryDetailsOf(entry: LogEntry): Particulars {
+export function entryDetailsOf(entry: LogEntry): EntryDetails {
   switch (entry.kind) {
     case 'opened':
       return { by: entry.caller.id, message: entry.message };

@@ -47,7 +47,7 @@ export abstract class DeliveryWorker extends JobWorker<DeliveryJob> {
   protected abstract deliver(delivery: OwedDelivery, stopping: AbortSignal): Promise<Delivered>;
 
   protected async handle(job: DeliveryJob, stopping: AbortSignal): Promise<JobOutcome> {
-    const delivery = await this.deliveries.nextInLine(job.deliveryId);
+    const delivery = await this.deliveries.nextInSeries(job.deliveryId);
     if (!delivery) return 'done';
     let delivered: Delivered;
     try {

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Loop } from '../lib/loop.js';
+import { BackgroundLoop } from '../lib/background-loop.js';
 import { Hints } from '../store/connection/hints.js';
 import { TaskRepository } from '../store/task/task.repository.js';
 
@@ -8,10 +8,10 @@ const POLL_MS = 60_000;
 /** Drops the logs of deleted tasks from this replica's memory, whichever replica deleted them. */
 @Injectable()
 export class CacheSweeper {
-  private readonly loop: Loop;
+  private readonly loop: BackgroundLoop;
 
   constructor(tasks: TaskRepository, hints: Hints) {
-    this.loop = new Loop('A2AHousekeeping', POLL_MS, () => tasks.trees.uncacheDeleted());
+    this.loop = new BackgroundLoop('A2AHousekeeping', POLL_MS, () => tasks.trees.uncacheDeleted());
     hints.on('erased', () => this.loop.wake());
   }
 

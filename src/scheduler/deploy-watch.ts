@@ -9,7 +9,7 @@ import { TaskBlocks } from './changes/task-blocks.js';
  * How long a queued task waits for a replica with its skill before it is blocked, unless someone
  * has just answered or retried it.
  */
-const ORPHAN_PATIENCE_MS = 3600_000;
+const ORPHAN_WAIT_MS = 3600_000;
 
 /** Blocks the tasks whose skill no replica has, and tries blocked ones again when the replicas change. */
 @Injectable()
@@ -44,7 +44,7 @@ export class DeployWatch {
         `The skill "${skill.skill}" of the agent "${skill.agent}" was removed: no running replica ` +
         'has it any longer. Deploy it again, and the task goes on; or cancel the task.';
       const orphans = await this.database.transaction(async (tx) => {
-        const patience = { answered, patienceMs: ORPHAN_PATIENCE_MS };
+        const patience = { answered, patienceMs: ORPHAN_WAIT_MS };
         const tasks = await this.tasks.blocks.lockOrphans(tx, skill, patience);
         await this.blocks.block(tx, tasks, 'SKILL_REMOVED', message);
         return tasks;
@@ -64,7 +64,7 @@ export class DeployWatch {
     if (ids.length === 0) return 0;
     await this.database.transaction(async (tx) => {
       const tasks = (await this.tasks.blocks.lock(tx, ids)).filter(
-        ({ isParked, blockCode }) => isParked && blockCode !== 'PARENT_FAILED',
+        ({ hasBlockedRunState, blockCode }) => hasBlockedRunState && blockCode !== 'PARENT_FAILED',
       );
       await this.blocks.unblock(tx, tasks);
     });

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { A2AConfig } from '../lib/config.js';
-import { Loop } from '../lib/loop.js';
+import { BackgroundLoop } from '../lib/background-loop.js';
 import { TaskRepository } from '../store/task/task.repository.js';
 import { Retention } from './retention.js';
 
@@ -9,7 +9,7 @@ const MINUTE_MS = 60_000;
 /** Keeps the counters compact, and applies `retention`. Any number of replicas may do so at once. */
 @Injectable()
 export class Housekeeping {
-  private readonly loop: Loop;
+  private readonly loop: BackgroundLoop;
   private readonly maxAgeMs: number | undefined;
 
   constructor(
@@ -19,7 +19,7 @@ export class Housekeeping {
   ) {
     this.maxAgeMs = options.retention?.maxAgeMs;
     const intervalMs = Math.min(MINUTE_MS, Math.max(250, this.maxAgeMs ?? MINUTE_MS));
-    this.loop = new Loop('A2AHousekeeping', intervalMs, () => this.tidy());
+    this.loop = new BackgroundLoop('A2AHousekeeping', intervalMs, () => this.tidy());
   }
 
   start(): void {

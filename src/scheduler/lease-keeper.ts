@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { A2AConfig } from '../lib/config.js';
-import { Loop } from '../lib/loop.js';
+import { BackgroundLoop } from '../lib/background-loop.js';
 import { TaskRepository } from '../store/task/task.repository.js';
 import { causeOfLoss } from './runs/leased-task.js';
-import { Runner, type Run } from './runs/runner.js';
+import { Runner, type LoadedRun } from './runs/runner.js';
 
 /** How often leases are renewed and swept: several times within each. */
 export function leaseTickMs({ runs }: A2AConfig): number {
@@ -16,22 +16,24 @@ export function leaseTickMs({ runs }: A2AConfig): number {
  */
 @Injectable()
 export class LeaseKeeper {
-  private readonly renewer: Loop;
+  private readonly renewer: BackgroundLoop;
   /** A loop of its own, since the renewer may be stuck on a silent connection. */
-  private readonly watchdog: Loop;
+  private readonly watchdog: BackgroundLoop;
   /**
    * How long each run has gone with no renewal. It is counted in ticks and not by the clock, so
    * that a busy event loop is not taken for a lost connection.
    */
-  private readonly ticksUnrenewed = new WeakMap<Run, number>();
+  private readonly ticksUnrenewed = new WeakMap<LoadedRun, number>();
 
   constructor(
     private readonly runner: Runner,
     private readonly tasks: TaskRepository,
     private readonly config: A2AConfig,
   ) {
-    this.renewer = new Loop('A2ALeases', leaseTickMs(config), () => this.renew());
-    this.watchdog = new Loop('A2ALeases', leaseTickMs(config), async () => this.giveUpIfCutOff());
+    this.renewer = new BackgroundLoop('A2ALeases', leaseTickMs(config), () => this.renew());
+    this.watchdog = new BackgroundLoop('A2ALeases', leaseTickMs(config), async () =>
+      this.giveUpIfCutOff(),
+    );
   }
 
   start(): void {

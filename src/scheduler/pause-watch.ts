@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Loop } from '../lib/loop.js';
+import { BackgroundLoop } from '../lib/background-loop.js';
 import { Hints } from '../store/connection/hints.js';
 import { PauseRepository } from '../store/pause.repository.js';
 import { skillName, type SkillRef } from '../store/task/task-row.js';
@@ -13,7 +13,7 @@ const POLL_MS = 2000;
  */
 @Injectable()
 export class PauseWatch {
-  private readonly loop = new Loop('A2APauses', POLL_MS, () => this.refresh());
+  private readonly loop = new BackgroundLoop('A2APauses', POLL_MS, () => this.refresh());
   private paused = new Set<string>();
 
   constructor(

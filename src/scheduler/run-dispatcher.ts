@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { AgentRegistry } from '../agents/agent-registry.js';
-import { Loop } from '../lib/loop.js';
+import { BackgroundLoop } from '../lib/background-loop.js';
 import { Hints } from '../store/connection/hints.js';
 import { SUSPECTS, type Claimable, type Claimed } from '../store/task/task-queue.js';
 import { TaskRepository } from '../store/task/task.repository.js';
@@ -24,8 +24,8 @@ const SOON_MS = 20;
 /** Wakes the tasks that are due, and takes queued runs of this replica's skills as its room allows. */
 @Injectable()
 export class RunDispatcher {
-  private readonly waker = new Loop('A2ADispatcher', POLL_MS, () => this.wakeDue());
-  private readonly claimer = new Loop('A2ADispatcher', undefined, () => this.claim());
+  private readonly waker = new BackgroundLoop('A2ADispatcher', POLL_MS, () => this.wakeDue());
+  private readonly claimer = new BackgroundLoop('A2ADispatcher', undefined, () => this.claim());
   private skills: Claimable[] = [];
   /** By skill, the tasks that this replica has claimed since it moved the head of that queue. */
   private readonly claimsSinceHead = new Map<string, number>();

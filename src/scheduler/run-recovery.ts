@@ -1,7 +1,7 @@
 import { Injectable, Logger } from '@nestjs/common';
 import { AgentRegistry } from '../agents/agent-registry.js';
 import { A2AConfig } from '../lib/config.js';
-import { Loop } from '../lib/loop.js';
+import { BackgroundLoop } from '../lib/background-loop.js';
 import { encode } from '../log/entries.js';
 import { Database } from '../store/connection/database.js';
 import { Hints } from '../store/connection/hints.js';
@@ -25,9 +25,9 @@ const HOLD_OFF = 3;
 @Injectable()
 export class RunRecovery {
   private readonly logger = new Logger('A2ARecovery');
-  private readonly sweeper: Loop;
+  private readonly sweeper: BackgroundLoop;
   /** A loop of its own, since the sweeper waits while the task table is locked. */
-  private readonly announcer: Loop;
+  private readonly announcer: BackgroundLoop;
   private holdOff = 0;
 
   constructor(
@@ -40,8 +40,8 @@ export class RunRecovery {
     private readonly hints: Hints,
     private readonly config: A2AConfig,
   ) {
-    this.sweeper = new Loop('A2ARecovery', leaseTickMs(config), () => this.sweep());
-    this.announcer = new Loop('A2ARecovery', leaseTickMs(config), () => this.announce());
+    this.sweeper = new BackgroundLoop('A2ARecovery', leaseTickMs(config), () => this.sweep());
+    this.announcer = new BackgroundLoop('A2ARecovery', leaseTickMs(config), () => this.announce());
   }
 
   async start(): Promise<void> {

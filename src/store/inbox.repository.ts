@@ -38,7 +38,7 @@ interface Signaled extends SkillRef, Placed {
   result: SignalResult | 'queued' | 'running';
 }
 
-interface Wanted {
+interface InboxRead {
   taskId: string;
   known: string[];
 }
@@ -53,7 +53,7 @@ export const childTopic = (id: string): string => `child:${id}`;
 @Injectable()
 export class InboxRepository {
   private readonly s: string;
-  private readonly reads = new Batcher<Wanted, Post[]>((wanted) => this.readAll(wanted), {
+  private readonly reads = new Batcher<InboxRead, Post[]>((wanted) => this.readAll(wanted), {
     weight: () => 1 / 16,
     failsAll: isUnavailable,
     overlapping: true,
@@ -145,10 +145,10 @@ export class InboxRepository {
     return inPlaces(posts, results);
   }
 
-  private async readAll(wanted: Wanted[]): Promise<Post[][]> {
+  private async readAll(wanted: InboxRead[]): Promise<Post[][]> {
     // Two runs of one task may be in the same batch, if one has lost its lease. They know different
     // posts, so theirs are filtered here and not in SQL.
-    const isAlone = (one: Wanted): boolean =>
+    const isAlone = (one: InboxRead): boolean =>
       wanted.every((other) => other === one || other.taskId !== one.taskId);
     const rows = await this.database.query<Post & { taskId: string; body: string }>(
       `SELECT task_id AS "taskId", i.id::text, topic, body, state = 'passed' AS "isPassed",

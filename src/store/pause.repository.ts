@@ -4,7 +4,7 @@ import { Database, type Transaction } from './connection/database.js';
 import { skillName, type SkillRef } from './task/task-row.js';
 
 /** Whether the skill of the task at the alias `t` is paused. */
-export function isPaused(s: string): string {
+export function hasPausedSkill(s: string): string {
   return `EXISTS (SELECT FROM ${s}.paused_skill p WHERE p.agent = t.agent AND p.skill = t.skill)`;
 }
 

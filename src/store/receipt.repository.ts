@@ -11,9 +11,9 @@ import type { StepTransaction, TransactionWork } from './connection/step-transac
 import { ContentCipher } from './encryption/content-cipher.js';
 import type { TaskRow } from './task/task-row.js';
 
-type Held = Pick<TaskRow, 'id' | 'lease'>;
+type LeasedRow = Pick<TaskRow, 'id' | 'lease'>;
 
-interface Found {
+interface KeyState {
   isHeld: boolean;
   isLocked: boolean;
   isClosed: boolean;
@@ -75,13 +75,13 @@ export class ReceiptRepository {
    * The commit may have gone through just before, and `close` tells whether it did.
    */
   async transact(
-    task: Held,
+    task: LeasedRow,
     key: string,
     work: TransactionWork<Packed>,
     signal: AbortSignal,
     via?: TransactionAdapter<unknown>,
   ): Promise<Packed> {
-    const seen: Partial<Found> = {};
+    const seen: Partial<KeyState> = {};
     const once = async (transaction: StepTransaction, sql: Sql): Promise<Packed> => {
       const earlier = await transaction.asModule(() => this.begin(sql, task, key, seen));
       if (earlier) return earlier;
@@ -116,7 +116,7 @@ export class ReceiptRepository {
    * Gives the result of the transaction under this key if it has committed. Otherwise it closes the
    * key, so that a transaction which has already begun cannot commit.
    */
-  close(task: Held, key: string): Promise<Packed | undefined> {
+  close(task: LeasedRow, key: string): Promise<Packed | undefined> {
     return this.database.transaction(async (tx) => {
       const earlier = await this.begin(tx, task, key);
       if (earlier !== undefined) return earlier ?? undefined;
@@ -145,14 +145,14 @@ export class ReceiptRepository {
    */
   private async begin(
     sql: Sql,
-    task: Held,
+    task: LeasedRow,
     key: string,
-    seen: Partial<Found> = {},
+    seen: Partial<KeyState> = {},
   ): Promise<Packed | null | undefined> {
     // With no parameters, as the first statement of an app's transaction must be.
     const [ofKey, ofTask, ofLease] = [literal(key), literal(task.id), literal(task.lease)];
     for (let hasWaited = false; ; hasWaited = true) {
-      const [row] = await sql.query<Found>(
+      const [row] = await sql.query<KeyState>(
         `SELECT *, pg_try_advisory_xact_lock(${lockOf(ofKey)}) AS "isLocked",
            pg_try_advisory_xact_lock_shared(${lockOf(ofLease)}) AS "isMarked",
            ${TAKES_WRITES} AS "takesWrites"
@@ -171,7 +171,12 @@ export class ReceiptRepository {
   }
 
   /** Resolves to false if the key has a receipt already. */
-  private async insert(sql: Sql, task: Held, key: string, result: string | null): Promise<boolean> {
+  private async insert(
+    sql: Sql,
+    task: LeasedRow,
+    key: string,
+    result: string | null,
+  ): Promise<boolean> {
     const inserted = await sql.query(
       `INSERT INTO ${this.s}.receipt VALUES ($1, $2, $3) ON CONFLICT DO NOTHING RETURNING 1`,
       [task.id, key, result && this.cipher.seal('receipt', task.id, result)],
@@ -179,7 +184,7 @@ export class ReceiptRepository {
     return inserted.length > 0;
   }
 
-  private async hasCommitted(task: Held, key: string): Promise<boolean> {
+  private async hasCommitted(task: LeasedRow, key: string): Promise<boolean> {
     const rows = await this.database.query(
       `SELECT FROM ${this.s}.receipt WHERE task_id = $1 AND key = $2 AND result IS NOT NULL`,
       [task.id, key],
@@ -187,7 +192,7 @@ export class ReceiptRepository {
     return rows.length > 0;
   }
 
-  private async reopen(sql: Sql, task: Held, key: string): Promise<void> {
+  private async reopen(sql: Sql, task: LeasedRow, key: string): Promise<void> {
     await sql.query(
       `DELETE FROM ${this.s}.receipt WHERE task_id = $1 AND key = $2 AND result IS NULL
          AND EXISTS (SELECT FROM ${this.s}.task WHERE id = $1 AND lease = $3)`,

@@ -18,7 +18,7 @@ export interface Replies {
   Approver: Approver;
   Agent: reply.AgentView;
   Remote: reply.RemoteView;
-  Question: reply.Question;
+  Question: reply.QuestionView;
   TaskError: StoredError;
   Wait: reply.WaitView;
   Signal: reply.SignalView;

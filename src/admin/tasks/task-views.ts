@@ -2,7 +2,7 @@ import { openingOf, statusOf, type LogEntry } from '../../log/entries.js';
 import { messagesIn, receiptOf } from '../../log/messages.js';
 import { Replay, type Undo } from '../../log/replay.js';
 import { snapshotOf } from '../../log/snapshot.js';
-import { questionOrErrorOf, workOf } from '../../log/summary.js';
+import { questionOrErrorOf, workOf } from '../../log/task-summary.js';
 import { entryDetailsOf, waitOf, waitWithSchemaOf } from '../../log/timeline.js';
 import { usageOf, type UsageBelow } from '../../log/usage.js';
 import { receiptsOf } from '../../protocol/receipts.js';

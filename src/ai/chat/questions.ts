@@ -21,7 +21,7 @@ export interface ShownQuestion {
 }
 
 /** A question as a tool call. */
-export interface Question extends ShownQuestion {
+export interface ChatQuestion extends ShownQuestion {
   toolName: string;
   input: unknown;
 }
@@ -38,7 +38,7 @@ export interface OpenQuestion extends ShownQuestion {
 }
 
 /** The status's question. An `auth-required` that names none waits for other people. */
-export function questionOf(taskId: string, status: TaskStatus): Question | undefined {
+export function questionOf(taskId: string, status: TaskStatus): ChatQuestion | undefined {
   const parts = status.message?.parts ?? [];
   const { suspensionId, suspendPayload: payload, resumeSchema } = objectOf(dataOf(parts));
   const named = typeof suspensionId === 'string' ? suspensionId : undefined;
@@ -56,7 +56,7 @@ export function questionOf(taskId: string, status: TaskStatus): Question | undef
 }
 
 /** A tool call that waits for approval. */
-export function chunksOf({ ref, prompt, toolName, input }: Question): UIMessageChunk[] {
+export function chunksOf({ ref, prompt, toolName, input }: ChatQuestion): UIMessageChunk[] {
   const { toolCallId } = ref;
   return [
     { type: 'tool-input-available', toolCallId, toolName, input, title: prompt },

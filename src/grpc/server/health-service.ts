@@ -1,5 +1,5 @@
 import { status } from '@grpc/grpc-js';
-import { Loop } from '../../lib/loop.js';
+import { BackgroundLoop } from '../../lib/background-loop.js';
 import { SERVICE_NAME } from '../methods.js';
 import { readText, writeFields } from '../wire-fields.js';
 import type { ServerCall } from './server-call.js';
@@ -14,7 +14,7 @@ export class HealthService {
   /** Each watcher, with the status that it was last sent. */
   private readonly watchers = new Map<ServerCall, number | undefined>();
   private readonly unknown = new Set<ServerCall>();
-  private readonly loop = new Loop('A2AGrpc', WATCH_MS, () => this.tellWatchers());
+  private readonly loop = new BackgroundLoop('A2AGrpc', WATCH_MS, () => this.tellWatchers());
   private checking: Promise<number> | undefined;
 
   constructor(private readonly isHealthy: () => Promise<boolean>) {

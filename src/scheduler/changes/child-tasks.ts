@@ -70,7 +70,8 @@ export class ChildTasks {
     }
     const children = await this.tasks.blocks.lock(tx, [...resumed, ...retried.keys()]);
     const suspended = children.filter(
-      ({ id, isParked, blockCode }) => resumed.has(id) && isParked && blockCode === 'PARENT_FAILED',
+      ({ id, hasBlockedRunState, blockCode }) =>
+        resumed.has(id) && hasBlockedRunState && blockCode === 'PARENT_FAILED',
     );
     await this.blocks.unblock(tx, suspended);
     for (const child of children) {

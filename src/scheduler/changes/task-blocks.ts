@@ -27,7 +27,7 @@ export class TaskBlocks {
    */
   async block(tx: Transaction, tasks: BlockRow[], code: BlockCode, message: string): Promise<void> {
     const changes = tasks
-      .filter(({ isParked, blockCode }) => !isParked || blockCode !== code)
+      .filter(({ hasBlockedRunState, blockCode }) => !hasBlockedRunState || blockCode !== code)
       .map((task): TaskChange => {
         const entries: LogEntry[] = [];
         if (task.lease) entries.push({ kind: 'interrupted', cause: 'handover' });

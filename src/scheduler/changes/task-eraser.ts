@@ -6,10 +6,10 @@ import { Hints } from '../../store/connection/hints.js';
 import { RemoteJobs } from '../../store/jobs/remote-jobs.js';
 import { BATCH_EVENTS } from '../../store/task/task-batches.js';
 import type { TaskRow } from '../../store/task/task-row.js';
-import type { Obstacle, TreeSurvey, Waivers } from '../../store/task/task-trees.js';
+import type { Obstacle, TreeSurvey, IgnoredObstacles } from '../../store/task/task-trees.js';
 import { TaskRepository } from '../../store/task/task.repository.js';
 
-export interface EraseOptions extends Waivers {
+export interface EraseOptions extends IgnoredObstacles {
   /** What asked for the deletion, for the metric. */
   cause: 'delete' | 'purge' | 'retention';
   /** Commits with the deletion of these tasks. */

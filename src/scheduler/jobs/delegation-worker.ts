@@ -79,7 +79,7 @@ export class DelegationWorker extends JobWorker<DelegationJob> {
       );
       // The skill makes this `RemoteAgent` inside a step, which only a real run enters. So the task
       // is woken.
-      if (!read && !isOptional) await this.tasks.queue.rouse(taskId);
+      if (!read && !isOptional) await this.tasks.queue.makeDue(taskId);
       report = read && reportOf(job, read.result);
     } catch (error) {
       if (isTransient(error) || abortSignal.aborted) return again;

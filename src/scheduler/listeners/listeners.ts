@@ -1,7 +1,7 @@
 import { Injectable, Logger } from '@nestjs/common';
 import { ListenerRegistry } from '../../agents/listener-registry.js';
 import { A2AConfig } from '../../lib/config.js';
-import { Loop } from '../../lib/loop.js';
+import { BackgroundLoop } from '../../lib/background-loop.js';
 import { Hints } from '../../store/connection/hints.js';
 import { JobQueue } from '../../store/jobs/job-queue.js';
 import { TaskRepository } from '../../store/task/task.repository.js';
@@ -17,7 +17,7 @@ const SWEEP_MS = 30_000;
 @Injectable()
 export class Listeners {
   private readonly logger = new Logger('A2AListeners');
-  private readonly sweeper = new Loop('A2AListeners', SWEEP_MS, () => this.sweep());
+  private readonly sweeper = new BackgroundLoop('A2AListeners', SWEEP_MS, () => this.sweep());
   private readonly host: ListenerHost;
   private workers: ListenerWorker[] = [];
 

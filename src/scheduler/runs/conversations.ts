@@ -12,7 +12,7 @@ import { CHILD_SUFFIX, keysOf, type Owner } from '../../store/task/task-row.js';
 /**
  * The point up to which a conversation is read: a message, and its task unless the reply is direct.
  */
-interface Moment {
+interface ConversationPoint {
   contextId: string;
   taskId?: string;
   message: Message;
@@ -29,14 +29,18 @@ export class Conversations {
   ) {}
 
   /** The owner's turns in a context, before a task of theirs or else until now. */
-  async before(owner: Owner, at: Moment): Promise<ConversationTurn[]> {
+  async before(owner: Owner, at: ConversationPoint): Promise<ConversationTurn[]> {
     const logs = await this.logs(owner, at);
     if (!at.rootId) return turnsOf(logs, at.message);
     return turnsOf(rememberedByChild(logs, await this.replacedRoots(logs, at.rootId)), at.message);
   }
 
   /** The context in which a remote agent knows the conversation of this name so far. */
-  async remoteContext(owner: Owner, at: Moment, conversation: string): Promise<string | undefined> {
+  async remoteContext(
+    owner: Owner,
+    at: ConversationPoint,
+    conversation: string,
+  ): Promise<string | undefined> {
     const logs = await this.logs(owner, at);
     const roots = await this.replacedRoots(logs, at.rootId);
     const replaced = new Set([
@@ -63,7 +67,10 @@ export class Conversations {
    * The logs of the context's latest tasks. If an edit has replaced all of those, it also reads the
    * ones from before the edited message.
    */
-  private async logs(owner: Owner, { contextId, taskId, message }: Moment): Promise<LogEntry[][]> {
+  private async logs(
+    owner: Owner,
+    { contextId, taskId, message }: ConversationPoint,
+  ): Promise<LogEntry[][]> {
     const whose = taskId ? await this.withAliases(owner, taskId) : owner;
     let logs: LogEntry[][] = [];
     let through: string | undefined;

@@ -27,15 +27,15 @@ export interface MemoryAccount extends HeapShare {
   close(): void;
 }
 
-interface Usage {
+interface RunUsage {
   used: number;
   /** Counted for a result that has been let in, and has not been written yet. */
   granted: number;
   isClosed: boolean;
 }
 
-interface Request {
-  usage: Usage;
+interface RoomRequest {
+  usage: RunUsage;
   bytes: number;
   grant: () => void;
 }
@@ -44,9 +44,9 @@ interface Request {
  * The size of the logs that a replica has loaded. A large result that does not fit waits here. The
  * run that already holds most goes first, so that a few runs finish rather than all grow.
  */
-export class Memory {
+export class LogMemory {
   private bytes = 0;
-  private readonly requests: Request[] = [];
+  private readonly requests: RoomRequest[] = [];
   private timer: NodeJS.Timeout | undefined;
 
   /** What is left for further runs. */
@@ -60,7 +60,7 @@ export class Memory {
   }
 
   open(): MemoryAccount {
-    const usage: Usage = { used: 0, granted: 0, isClosed: false };
+    const usage: RunUsage = { used: 0, granted: 0, isClosed: false };
     return {
       isShort: () => this.free <= 0,
       roomFor: (bytes) =>
@@ -81,7 +81,7 @@ export class Memory {
     };
   }
 
-  private count(usage: Usage, bytes: number): void {
+  private count(usage: RunUsage, bytes: number): void {
     if (usage.isClosed) return;
     usage.used += bytes;
     this.bytes += bytes;
@@ -91,7 +91,7 @@ export class Memory {
     const { requests } = this;
     if (requests.length === 0) return;
     requests.sort((a, b) => b.usage.used - a.usage.used);
-    const { usage, bytes, grant } = requests[0] as Request;
+    const { usage, bytes, grant } = requests[0] as RoomRequest;
     const waiting = [...new Set(requests.map((request) => request.usage))];
     const canComeFree = waiting.reduce((left, { used }) => left - used, this.bytes);
     if (!isOverdue && this.bytes + bytes > RESULTS_BUDGET && canComeFree >= MEMORY_BUDGET / 8) {

@@ -18,7 +18,7 @@ import { LeasedTask } from './leased-task.js';
 /** A `run.transaction` that keeps meeting a conflict or an outage fails after this many tries. */
 const MAX_TRANSACTION_TRIES = 100;
 
-interface RunListeners {
+interface RunCallbacks {
   /** Called with the size of each entry that is written. */
   onGrow: (bytes: number) => void;
   /**
@@ -47,7 +47,7 @@ export class RunStores {
   open(
     task: StoredTask,
     leasedAt: number,
-    { onGrow, onLost }: RunListeners,
+    { onGrow, onLost }: RunCallbacks,
   ): { held: LeasedTask; store: RunStore } {
     const held: LeasedTask = new LeasedTask(task, leasedAt, this.changes, this.tasks, (error) => {
       onLost('lease-lost');

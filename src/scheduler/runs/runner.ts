@@ -18,7 +18,7 @@ import { RunStores } from './run-stores.js';
 import { Slots } from './slots.js';
 
 /** A run that is loaded on this replica. */
-export interface Run {
+export interface LoadedRun {
   lease: string;
   execution: Execution;
   held: LeasedTask;
@@ -39,7 +39,7 @@ const HANDOVER_MS = 3000;
 export class Runner {
   readonly events = new EventEmitter<RunnerEvents>();
   /** By lease. */
-  readonly runs = new Map<string, Run>();
+  readonly runs = new Map<string, LoadedRun>();
   private readonly logger = new Logger('A2ARun');
   private readonly grace = new AbortController();
   /** Aborts when a shutdown's grace period is over. */
@@ -132,7 +132,10 @@ export class Runner {
     });
   }
 
-  private async supervise({ execution, held }: Run, trace: object | undefined): Promise<void> {
+  private async supervise(
+    { execution, held }: LoadedRun,
+    trace: object | undefined,
+  ): Promise<void> {
     const { id, agent, skill } = held.row;
     const started = performance.now();
     const attributes = { 'a2a.task.id': id, 'a2a.agent': agent, 'a2a.skill': skill };
@@ -142,8 +145,8 @@ export class Runner {
       async (span) => {
         const ending = await execution.run();
         const { state } = held.row;
-        const isRested = ending !== 'interrupted' && isSettled(state);
-        const named = isRested ? state : ending.replace('unloaded', 'waiting');
+        const hasSettled = ending !== 'interrupted' && isSettled(state);
+        const named = hasSettled ? state : ending.replace('unloaded', 'waiting');
         span.setAttribute('a2a.task.state', named);
         return named;
       },
@@ -152,7 +155,7 @@ export class Runner {
     if (reached !== held.row.state) this.events.emit('left', id);
   }
 
-  private runsOf(taskId: string): Run[] {
+  private runsOf(taskId: string): LoadedRun[] {
     return [...this.runs.values()].filter(({ held }) => held.row.id === taskId);
   }
 

@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events';
 import { Injectable } from '@nestjs/common';
 import type { Slot } from '../../engine/run-host.js';
 import { A2AConfig } from '../../lib/config.js';
-import { Memory, type MemoryAccount } from './memory.js';
+import { LogMemory, type MemoryAccount } from './memory.js';
 
 /** A slot that a run has been given, and the memory that it counts for. */
 export interface RunSlot extends Slot {
@@ -16,7 +16,7 @@ export interface RunSlot extends Slot {
 export class Slots {
   /** `free` says that a slot or some memory has come free. */
   readonly events = new EventEmitter<{ free: [] }>();
-  readonly memory = new Memory();
+  readonly memory = new LogMemory();
   /** Queued runs are waiting for room, so a new task must not go before them. */
   isContended = false;
   private taken = 0;

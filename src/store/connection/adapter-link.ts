@@ -1,6 +1,6 @@
 import type { TransactionAdapter } from '../../api/transactions.js';
 import { isJsonObject } from '../../protocol/json.js';
-import { describe, driverErrorIn, sqlStateOf } from './errors.js';
+import { describeError, driverErrorIn, sqlStateOf } from './errors.js';
 import { toText } from './parameters.js';
 import type { Execute } from './sql.js';
 
@@ -38,7 +38,7 @@ function withAdvice(error: unknown): unknown {
   const found = driverErrorIn(error);
   if (sqlStateOf(found) !== '42501') return error;
   return new Error(
-    `The role of the transaction in "via" may not use the module's tables (${describe(found)}). ` +
+    `The role of the transaction in "via" may not use the module's tables (${describeError(found)}). ` +
       'Make it a member of the role in "database", or give the call a transaction that has not changed its role.',
     { cause: error },
   );

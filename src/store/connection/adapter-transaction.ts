@@ -5,7 +5,7 @@ import { deferred } from '../../lib/deferred.js';
 import { markFinal } from '../../lib/final-errors.js';
 import { unavailable } from '../../lib/unavailable.js';
 import { sendVia } from './adapter-link.js';
-import type { AppDatabase, Found } from './app-database.js';
+import type { AppDatabase, TransactionFacts } from './app-database.js';
 import { CLOSE_GUARD, DECLARE_GUARD } from './commit-guard.js';
 import { driverErrorIn, isAborted, isConflict, isOutage, isTransient } from './errors.js';
 import { isInside } from './joined-transaction.js';
@@ -29,7 +29,7 @@ const ENDED_INSIDE =
   'run.transaction commits by itself: nest only savepoints in it.';
 
 /** What is needed to find a transaction's statement on the server, and to cancel it. */
-export type Canceler = (transaction: Pick<Found, 'pid' | 'xid'>) => Promise<unknown>;
+export type Canceler = (transaction: Pick<TransactionFacts, 'pid' | 'xid'>) => Promise<unknown>;
 
 /**
  * A `run.transaction` that another ORM begins and ends, on a connection that we never see.
@@ -41,7 +41,7 @@ export type Canceler = (transaction: Pick<Found, 'pid' | 'xid'>) => Promise<unkn
 export class AdapterTransaction<Tx> implements StepTransaction {
   private tx!: Tx;
   private send!: Execute;
-  private found!: Found;
+  private found!: TransactionFacts;
   /** What the ORM waits for. It commits if this resolves, and rolls back if it rejects. */
   private readonly verdict = deferred();
   /** Settles when the ORM has ended the transaction. */
@@ -102,11 +102,11 @@ export class AdapterTransaction<Tx> implements StepTransaction {
    * Lets the ORM commit. An ORM may report no error without having committed, so the caller must
    * check that its rows are there.
    */
-  async commit(lastly: () => Promise<void>): Promise<void> {
+  async commit(beforeCommit: () => Promise<void>): Promise<void> {
     await this.assertInside().catch((error: unknown) => {
       throw isAborted(driverErrorIn(error)) ? new Error(SWALLOWED) : error;
     });
-    await this.asModule(lastly);
+    await this.asModule(beforeCommit);
     await this.execute(CLOSE_GUARD);
     this.working = undefined;
     this.verdict.resolve();
@@ -136,7 +136,7 @@ export class AdapterTransaction<Tx> implements StepTransaction {
       await this.execute(DECLARE_GUARD);
       return await body(this, this.app.sqlOver(this.execute, this.found));
     } catch (error) {
-      throw this.working ? await this.spoil(error) : error;
+      throw this.working ? await this.forceAbort(error) : error;
     } finally {
       // The rollback waits until the app's function has ended. After a rollback, some ORMs would
       // let that function's further statements each commit by themselves.
@@ -156,11 +156,11 @@ export class AdapterTransaction<Tx> implements StepTransaction {
    * refuses all further statements. If that statement succeeds, the app had already ended the
    * transaction. Resolves to the error to throw.
    */
-  private async spoil(error: unknown): Promise<unknown> {
+  private async forceAbort(error: unknown): Promise<unknown> {
     if (this.hasEnded) return error;
-    const spoiling = this.send(
+    const aborting = this.send(
       `SELECT pg_catalog.current_setting(CASE WHEN ${isInside(this.found.xid)}
-         THEN 'run.transaction is rolling back' ELSE 'role' END) AS spoiled`,
+         THEN 'run.transaction is rolling back' ELSE 'role' END) AS aborted`,
     ).then(
       () => markFinal(new Error(ENDED_INSIDE)),
       // The app's code may throw anything, such as the network error of some other system.
@@ -169,7 +169,7 @@ export class AdapterTransaction<Tx> implements StepTransaction {
           ? unavailable('The database is unavailable.', error)
           : asUnavailableIf(isConflict, error),
     );
-    return abortable(spoiling, this.signal).catch(() => this.interrupt(spoiling).then(() => error));
+    return abortable(aborting, this.signal).catch(() => this.interrupt(aborting).then(() => error));
   }
 
   /**
@@ -190,8 +190,8 @@ export class AdapterTransaction<Tx> implements StepTransaction {
  * Turns an error of the database's into a 503. The transaction is then tried again without using up
  * its `retries`.
  */
-function asUnavailableIf(isDatabases: (error: unknown) => boolean, error: unknown): unknown {
-  return isDatabases(driverErrorIn(error))
+function asUnavailableIf(isDatabaseFault: (error: unknown) => boolean, error: unknown): unknown {
+  return isDatabaseFault(driverErrorIn(error))
     ? unavailable('The database is unavailable.', error)
     : error;
 }

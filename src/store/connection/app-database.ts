@@ -29,7 +29,7 @@ const EMBEDDED_ADVICE =
   "in the tester's options too.";
 
 /** What Postgres reports from inside a transaction of the app's. */
-export interface Found {
+export interface TransactionFacts {
   pid: number;
   xid: string;
   role: string;
@@ -44,7 +44,7 @@ export class AppDatabase {
   private own: Promise<DataSource> | undefined;
   private identity: unknown;
   /** What was found in our first transaction on the app's DataSource. */
-  private first: Found | undefined;
+  private first: TransactionFacts | undefined;
 
   constructor(
     private readonly options: DatabaseOptions,
@@ -104,12 +104,12 @@ export class AppDatabase {
   }
 
   /** Throws a `TypeError` about `subject` if the transaction is on another database. */
-  async inspect(execute: Execute, subject: string): Promise<Found> {
+  async inspect(execute: Execute, subject: string): Promise<TransactionFacts> {
     const { rows } = await execute(
       `SELECT ${IDENTITY}, ${TRANSACTION_ID}, pg_catalog.pg_backend_pid() AS pid,
          ${CURRENT_ROLES}, ${CURRENT_SETTINGS}`,
     );
-    const current = Object(rows[0]) as Found & Record<string, unknown>;
+    const current = Object(rows[0]) as TransactionFacts & Record<string, unknown>;
     const { identity, pid, xid, role } = current;
     if (!/^\d+$/.test(xid))
       throw new TypeError(`${subject} did not give the row that was selected.`);
@@ -124,7 +124,7 @@ export class AppDatabase {
     return { pid, xid, role, overrides };
   }
 
-  sqlOver(execute: Execute, { overrides }: Found): Sql {
+  sqlOver(execute: Execute, { overrides }: TransactionFacts): Sql {
     return sqlOver(this.pool.dataSource, withOverrides(execute, overrides));
   }
 

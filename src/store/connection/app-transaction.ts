@@ -16,7 +16,7 @@ import type { Execute } from './sql.js';
 import type { StepTransaction, TransactionWork } from './step-transaction.js';
 
 /** What a transaction needs to know of the module's side of the database. */
-interface Surroundings {
+interface ModuleSide {
   /** Whether the DataSource is the app's own. */
   isLent: boolean;
   pool: Pool;
@@ -24,7 +24,7 @@ interface Surroundings {
 }
 
 /** TypeORM's runner for Postgres, with the fields that its types protect. */
-type Runner = QueryRunner & { transactionDepth: number };
+type PostgresRunner = QueryRunner & { transactionDepth: number };
 
 const HOOKS = {
   BeforeTransactionRollback: 'beforeTransactionRollback',
@@ -44,7 +44,7 @@ const HOOKS = {
 export class AppTransaction implements StepTransaction {
   private readonly guard: CommitGuard;
   /** The app's runner. It has only the guard's client, and cannot give the connection back. */
-  private readonly runner: Runner;
+  private readonly runner: PostgresRunner;
   private isCommitted = false;
   private isReusable = true;
   /** Resolves to whether the abort found a statement to cancel. */
@@ -63,18 +63,20 @@ export class AppTransaction implements StepTransaction {
     private readonly reset: SessionReset,
     private readonly signal: AbortSignal,
     private readonly stopWatching: () => void,
-    private readonly around: Surroundings,
+    private readonly around: ModuleSide,
   ) {
     this.guard = new CommitGuard(connection, reset.note, around.pool.pooled);
     const databaseConnection = this.guard.client;
-    this.runner = Object.assign(source.createQueryRunner() as Runner, { databaseConnection });
+    this.runner = Object.assign(source.createQueryRunner() as PostgresRunner, {
+      databaseConnection,
+    });
     signal.addEventListener('abort', this.onAbort);
   }
 
   /** Takes a connection, which `end` gives back. */
   static async connect(
     source: DataSource,
-    around: Surroundings,
+    around: ModuleSide,
     signal: AbortSignal,
   ): Promise<AppTransaction> {
     const { isLent, pool } = around;
@@ -130,8 +132,8 @@ export class AppTransaction implements StepTransaction {
     return work(this.runner.manager, this.guard.client);
   }
 
-  /** Resolves only if Postgres has committed. `lastly` runs once the app can send nothing more. */
-  async commit(lastly: () => Promise<void>): Promise<void> {
+  /** Resolves only if Postgres has committed. `beforeCommit` runs once the app can send nothing more. */
+  async commit(beforeCommit: () => Promise<void>): Promise<void> {
     await this.guard.settle();
     this.assertWhole();
     if (this.hasSubscriber('beforeTransactionCommit')) {
@@ -140,7 +142,7 @@ export class AppTransaction implements StepTransaction {
       this.assertWhole();
     }
     this.guard.close();
-    await this.asModule(lastly);
+    await this.asModule(beforeCommit);
     this.assertWhole();
     await this.finish('COMMIT', GUARDED_COMMIT).catch((error: Error) =>
       rethrowTransient(new QueryFailedError('COMMIT', undefined, error)),
@@ -160,8 +162,8 @@ export class AppTransaction implements StepTransaction {
     // The app's code may throw anything, such as the network error of some other system.
     const isFault = fault && (error === fault || inside.includes(fault.cause));
     const cause = isFault ? fault.cause : driverErrorOf(error);
-    const isDatabases = this.holder.isReleased || isOutage(cause) || isConflict(cause);
-    return isDatabases ? unavailable('The database is unavailable.', error) : error;
+    const isDatabaseFault = this.holder.isReleased || isOutage(cause) || isConflict(cause);
+    return isDatabaseFault ? unavailable('The database is unavailable.', error) : error;
   }
 
   /** Rolls back what has not committed, and gives the connection back. */
@@ -222,6 +224,6 @@ function driverErrorOf(error: unknown): unknown {
 }
 
 function rethrowTransient(error: unknown): never {
-  const isDatabases = isUnavailable(error) || isTransient(driverErrorOf(error) ?? error);
-  throw isDatabases ? unavailable('The database is unavailable.', error) : error;
+  const isDatabaseFault = isUnavailable(error) || isTransient(driverErrorOf(error) ?? error);
+  throw isDatabaseFault ? unavailable('The database is unavailable.', error) : error;
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type pg from 'pg';
 import { inCleanContext } from '../../lib/clean-context.js';
-import type { Driver } from './data-source.js';
+import type { ClientFactory } from './data-source.js';
 import type { Client } from './session.js';
 
 const CANCEL_WAIT_MS = 1000;
@@ -15,7 +15,7 @@ type Wire = pg.Connection & { startup(): void; cancel(pid: number, key: number):
  * must reach the server as the pool's connections do, with their TLS and their `stream`. So a
  * client is made with the pool's settings, and sends the request in place of its start-up message.
  */
-export async function sendCancel(target: Client, driver: Driver): Promise<void> {
+export async function sendCancel(target: Client, driver: ClientFactory): Promise<void> {
   const { processID, secretKey } = target;
   if (typeof processID !== 'number' || typeof secretKey !== 'number') return;
   try {
@@ -35,7 +35,7 @@ export async function sendCancel(target: Client, driver: Driver): Promise<void> 
  * Cancels the statement that a connection is running, and breaks the connection off if that does
  * not end it. Resolves to whether there was one. The embedded database cannot be interrupted.
  */
-export async function interrupt(client: Client, driver: Driver): Promise<boolean> {
+export async function interrupt(client: Client, driver: ClientFactory): Promise<boolean> {
   const isBusy = (): boolean => client.readyForQuery === false;
   const stream = client.connection?.stream;
   if (!stream || !isBusy()) return false;

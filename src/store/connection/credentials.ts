@@ -3,7 +3,7 @@ import type pg from 'pg';
 import { parse } from 'pg-connection-string';
 import type { ServerOptions } from '../../api/options.js';
 import { unavailable } from '../../lib/unavailable.js';
-import { describe } from './errors.js';
+import { describeError } from './errors.js';
 
 type Server = Pick<ServerOptions, 'url' | 'ssl' | 'password'>;
 
@@ -39,7 +39,7 @@ function readUrl(url: string, option: string): pg.ClientConfig {
     return parse(url) as pg.ClientConfig;
   } catch (error) {
     assertReadableUrl(error, option);
-    throw new Error(`"${option}" cannot be used: ${describe(error)}`, { cause: error });
+    throw new Error(`"${option}" cannot be used: ${describeError(error)}`, { cause: error });
   }
 }
 
@@ -69,7 +69,10 @@ function transient(password: (...args: unknown[]) => string | Promise<string>) {
     try {
       return await password(...args);
     } catch (error) {
-      throw unavailable(`The function in "database.password" failed: ${describe(error)}`, error);
+      throw unavailable(
+        `The function in "database.password" failed: ${describeError(error)}`,
+        error,
+      );
     }
   };
 }

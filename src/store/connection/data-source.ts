@@ -12,12 +12,12 @@ import { PARSERS } from './parsers.js';
 export type PostgresOptions = Extract<DataSourceOptions, { type: 'postgres' }>;
 
 /** A pool's client class and config, for making a connection like its own outside it. */
-export interface Driver {
+export interface ClientFactory {
   Client: typeof pg.Client;
   clientConfig: pg.ClientConfig;
 }
 
-export function driverOf({ driver }: DataSource): Driver {
+export function driverOf({ driver }: DataSource): ClientFactory {
   const { master } = driver as unknown as {
     master: { Client: typeof pg.Client; options: pg.ClientConfig };
   };

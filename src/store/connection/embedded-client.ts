@@ -2,10 +2,10 @@ import { EventEmitter } from 'node:events';
 import type { PGlite, QueryOptions, Results } from '@electric-sql/pglite';
 import pg from 'pg';
 import { toText } from './parameters.js';
-import type { Result, Statement } from './sql.js';
+import type { StatementResult, Statement } from './sql.js';
 
 type Query = Statement & { rowMode?: 'array' };
-type Callback = (error: unknown, result?: Result | Result[]) => void;
+type Callback = (error: unknown, result?: StatementResult | StatementResult[]) => void;
 
 const asItIs = (text: string): string => text;
 
@@ -35,14 +35,20 @@ export class EmbeddedClient extends EventEmitter {
     return this.pglite.isInTransaction() ? 'T' : 'I';
   }
 
-  query(given: string | Query, values?: unknown[] | Callback): Promise<Result | Result[]> | void {
+  query(
+    given: string | Query,
+    values?: unknown[] | Callback,
+  ): Promise<StatementResult | StatementResult[]> | void {
     const query = typeof given === 'string' ? { text: given } : given;
     if (typeof values !== 'function') return this.run(query, values ?? query.values);
     // TypeORM 0.3 passes a callback.
     this.run(query, query.values).then((result) => values(null, result), values);
   }
 
-  private async run(query: Query, values: unknown[] = []): Promise<Result | Result[]> {
+  private async run(
+    query: Query,
+    values: unknown[] = [],
+  ): Promise<StatementResult | StatementResult[]> {
     const { pglite, asText } = this;
     if ('submit' in query) throw new Error('The embedded database takes no cursors or streams.');
     this.running++;
@@ -59,7 +65,10 @@ export class EmbeddedClient extends EventEmitter {
   }
 }
 
-function read(result: Results<(string | null)[]>, query: Query): Result & { fields: unknown } {
+function read(
+  result: Results<(string | null)[]>,
+  query: Query,
+): StatementResult & { fields: unknown } {
   const { fields } = result;
   const { types = pg.types, rowMode, text } = query;
   const parsers = fields.map(

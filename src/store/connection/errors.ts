@@ -2,7 +2,7 @@
  * An error's message, or else its code. A refused connection to a name with several addresses has
  * only a code.
  */
-export function describe(error: unknown): string {
+export function describeError(error: unknown): string {
   const { message, code } = Object(error) as { message?: string; code?: string };
   return message || code || 'unknown error';
 }
@@ -35,7 +35,7 @@ const FIXES: [RegExp, string][] = [
 
 /** Describes a failure to connect, and names the fix if the cause is a known one. */
 export function describeRefusal(error: unknown): string {
-  const [text, { code = '' }] = [describe(error), Object(error) as { code?: string }];
+  const [text, { code = '' }] = [describeError(error), Object(error) as { code?: string }];
   const fix = FIXES.find(([sign]) => sign.test(`${code} ${text}`))?.[1];
   return fix ? `${text}: ${fix}` : text;
 }
@@ -84,7 +84,7 @@ export function isAborted(error: unknown): boolean {
 
 /** For a transaction whose code went on after this error, or never saw it. */
 export function nothingCommitted(cause: unknown): Error {
-  const message = `A statement failed, so nothing was committed: ${describe(cause)}`;
+  const message = `A statement failed, so nothing was committed: ${describeError(cause)}`;
   return Object.assign(new Error(message, { cause }), { code: sqlStateOf(cause) });
 }
 

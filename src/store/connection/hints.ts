@@ -4,7 +4,7 @@ import { Injectable, Logger } from '@nestjs/common';
 import pg from 'pg';
 import { Batcher } from '../../lib/batcher.js';
 import { A2AConfig } from '../../lib/config.js';
-import { Loop } from '../../lib/loop.js';
+import { BackgroundLoop } from '../../lib/background-loop.js';
 import { clientConfigBeside } from './credentials.js';
 import { Database } from './database.js';
 import { describeRefusal } from './errors.js';
@@ -35,7 +35,7 @@ export class Hints {
   readonly replicaId: string = randomUUID();
   private readonly events = new EventEmitter().setMaxListeners(0);
   private readonly channel: string;
-  private readonly keeper = new Loop('A2AHints', 2000, () => this.keepListening());
+  private readonly keeper = new BackgroundLoop('A2AHints', 2000, () => this.keepListening());
   private readonly logger = new Logger('A2AHints');
   /** Where to listen: at `listen.url`, nowhere, or by default where the pool connects. */
   private readonly listen: pg.ClientConfig | false | undefined;

@@ -4,7 +4,7 @@ import { sendVia } from './adapter-link.js';
 import { PARSERS } from './parsers.js';
 import type { RoleSwitch } from './roles.js';
 import type { Client } from './session.js';
-import { merged, type Execute, type Result } from './sql.js';
+import { merged, type Execute, type StatementResult } from './sql.js';
 
 /** Selects the id of the transaction. Postgres assigns one if there is none yet. */
 export const TRANSACTION_ID = 'pg_catalog.pg_current_xact_id()::text AS xid';
@@ -14,20 +14,24 @@ export const isInside = (xid: string): string =>
   `pg_catalog.pg_current_xact_id_if_assigned()::text = '${xid}'`;
 
 /** The way into a transaction that the app began, and will end. */
-export interface Link {
+export interface TransactionLink {
   send: Execute;
   /**
    * Sends a statement between two others, with none of the app's in between. A link through an ORM
    * cannot promise that, and lacks this method.
    */
-  sendBetween?(before: string, after: string, ...statement: Parameters<Execute>): Promise<Result>;
+  sendBetween?(
+    before: string,
+    after: string,
+    ...statement: Parameters<Execute>
+  ): Promise<StatementResult>;
 }
 
 /** Our latest statement on each of the app's connections. */
 const latest = new WeakMap<Client, Promise<unknown>>();
 
 /** Throws a `TypeError` that names the fix if `transaction` is plainly no open transaction. */
-export async function linkTo(transaction: unknown, via: unknown): Promise<Link> {
+export async function linkTo(transaction: unknown, via: unknown): Promise<TransactionLink> {
   if (via !== undefined) {
     const adapter = checkAdapter(via);
     if (transaction) return { send: sendVia(adapter, transaction) };
@@ -50,10 +54,10 @@ export async function linkTo(transaction: unknown, via: unknown): Promise<Link> 
   return linkToClient((await runner?.connect()) as Client, isOpen);
 }
 
-function linkToClient(client: Client, isOpen: () => boolean): Link {
+function linkToClient(client: Client, isOpen: () => boolean): TransactionLink {
   const query: Execute = async (text, values) =>
     merged(await client.query({ text, values, types: PARSERS }));
-  const whenFree = (send: () => Promise<Result>): Promise<Result> => {
+  const whenFree = (send: () => Promise<StatementResult>): Promise<StatementResult> => {
     const result = (latest.get(client) ?? Promise.resolve()).then(async () => {
       // A statement that queued behind the app's ROLLBACK would commit by itself.
       while (isOpen() && client.readyForQuery === false) await client.query(';');
@@ -86,7 +90,7 @@ function linkToClient(client: Client, isOpen: () => boolean): Link {
  * function. Any other statement is preceded by a check. With `roles`, statements run under our role
  * if the link has `sendBetween`.
  */
-export function onlyInside(xid: string, link: Link, roles?: RoleSwitch): Execute {
+export function onlyInside(xid: string, link: TransactionLink, roles?: RoleSwitch): Execute {
   const fenced = (text: string): string =>
     `SELECT * FROM (${text}\n) fenced WHERE ${isInside(xid)}`;
   const assertOpen = async (): Promise<void> => {

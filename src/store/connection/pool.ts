@@ -3,10 +3,10 @@ import type pg from 'pg';
 import type { DataSource } from 'typeorm';
 import { readOnlyRefusal } from '../../lib/read-only.js';
 import { isUnavailable, unavailable } from '../../lib/unavailable.js';
-import { ConnectionLine } from './connection-line.js';
-import { driverOf, type Driver } from './data-source.js';
+import { ConnectionQueue } from './connection-queue.js';
+import { driverOf, type ClientFactory } from './data-source.js';
 import {
-  describe,
+  describeError,
   describeRefusal,
   isAborted,
   isConflict,
@@ -18,10 +18,10 @@ import {
 import { Session, type Client } from './session.js';
 import * as settings from './session-settings.js';
 import { backendOf, breakIfSilent, findWork, type Backend } from './silence.js';
-import type { Execute, Result } from './sql.js';
+import type { Execute, StatementResult } from './sql.js';
 
 /** What was learned about a connection when it was first used. */
-interface Profile {
+interface ConnectionProfile {
   /**
    * The connection leads to a pooler, so each transaction may get another session, which other
    * clients share.
@@ -32,7 +32,7 @@ interface Profile {
 }
 
 const CONFLICT_TRIES = 3;
-const WITNESS_TIMEOUT_MS = 2000;
+const PROBE_TIMEOUT_MS = 2000;
 const WARN_EVERY_MS = 60_000;
 
 /**
@@ -46,10 +46,10 @@ const WARN_EVERY_MS = 60_000;
 export class Pool {
   /** Whether the latest connection led to a pooler. */
   pooled = false;
-  readonly driver: Driver;
+  readonly driver: ClientFactory;
   private readonly logger = new Logger('A2ADatabase');
-  private readonly profiles = new WeakMap<Client, Profile>();
-  private readonly line: ConnectionLine | undefined;
+  private readonly profiles = new WeakMap<Client, ConnectionProfile>();
+  private readonly queue: ConnectionQueue | undefined;
   private reachable = true;
   private warnedAt = 0;
 
@@ -65,11 +65,11 @@ export class Pool {
     this.driver = driverOf(dataSource);
     if (!timeoutMs) return;
     const { max = 10, connectionTimeoutMillis } = this.driver.clientConfig as pg.PoolConfig;
-    this.line = new ConnectionLine(max, connectionTimeoutMillis);
+    this.queue = new ConnectionQueue(max, connectionTimeoutMillis);
   }
 
   /** A statement with a time-out of its own is urgent, and goes first if it must wait for a connection. */
-  execute(text: string, values?: unknown[], urgentMs?: number): Promise<Result> {
+  execute(text: string, values?: unknown[], urgentMs?: number): Promise<StatementResult> {
     return this.guard(async () => {
       for (let tries = 1; ; tries++) {
         try {
@@ -107,7 +107,7 @@ export class Pool {
       if (!isContention(error)) throw error;
       if (Date.now() - this.warnedAt > WARN_EVERY_MS) {
         this.warnedAt = Date.now();
-        this.logger.warn(`Postgres is busy: ${describe(error)}`);
+        this.logger.warn(`Postgres is busy: ${describeError(error)}`);
       }
       throw unavailable('The database is busy. Try again shortly.', error);
     }
@@ -123,7 +123,7 @@ export class Pool {
     const isWorking = async (): Promise<boolean | undefined> => {
       const known = backend();
       if (!known) return undefined;
-      return this.use(({ execute }) => execute(findWork(known)), WITNESS_TIMEOUT_MS).then(
+      return this.use(({ execute }) => execute(findWork(known)), PROBE_TIMEOUT_MS).then(
         ({ rows }) => rows.length > 0,
         () => undefined,
       );
@@ -138,7 +138,7 @@ export class Pool {
   }
 
   private async use<T>(
-    work: (session: Session, profile: Profile) => Promise<T>,
+    work: (session: Session, profile: ConnectionProfile) => Promise<T>,
     urgentMs?: number,
   ): Promise<T> {
     const [client, giveBack] = await this.connect(urgentMs !== undefined).catch((error: unknown) =>
@@ -168,24 +168,24 @@ export class Pool {
   }
 
   private async connect(isUrgent: boolean): Promise<[Client, (fault?: Error) => void]> {
-    const { line, dataSource } = this;
-    await line?.enter(isUrgent);
+    const { queue, dataSource } = this;
+    await queue?.enter(isUrgent);
     const [client, giveBack] = (await dataSource.driver
       .obtainMasterConnection()
       .catch((error: unknown) => {
-        line?.leave();
+        queue?.leave();
         throw error;
       })) as [Client, (fault?: Error) => void];
     return [
       client,
       (fault) => {
         giveBack(fault);
-        line?.leave();
+        queue?.leave();
       },
     ];
   }
 
-  private async prepare({ client, execute }: Session): Promise<Profile> {
+  private async prepare({ client, execute }: Session): Promise<ConnectionProfile> {
     client.binary = false;
     const { rows } = await execute(
       `SELECT pg_catalog.pg_backend_pid() AS pid, ${settings.CURRENT_SETTINGS}`,
@@ -207,10 +207,10 @@ export class Pool {
 
 async function executeAlone(
   session: Session,
-  { overrides }: Profile,
+  { overrides }: ConnectionProfile,
   text: string,
   values?: unknown[],
-): Promise<Result> {
+): Promise<StatementResult> {
   const { execute } = session;
   if (overrides.length > 0 && !settings.SCRIPT_START.test(text)) {
     try {

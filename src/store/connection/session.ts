@@ -1,10 +1,10 @@
 import type { Socket } from 'node:net';
 import type pg from 'pg';
 import { sendCancel } from './cancel.js';
-import type { Driver } from './data-source.js';
+import type { ClientFactory } from './data-source.js';
 import { isOutage } from './errors.js';
 import { PARSERS } from './parsers.js';
-import { merged, type Result } from './sql.js';
+import { merged, type StatementResult } from './sql.js';
 
 /** A client of `pg`, with the fields that its types leave out. PGlite's stand-in has few of them. */
 export type Client = pg.PoolClient & {
@@ -29,7 +29,7 @@ export class Session {
   constructor(
     readonly client: Client,
     private readonly giveBack: (fault?: Error) => void,
-    private readonly driver: Driver,
+    private readonly driver: ClientFactory,
     /** How long a statement may go unanswered. */
     private readonly timeoutMs: number | undefined,
   ) {
@@ -37,7 +37,7 @@ export class Session {
   }
 
   /** Runs a statement after those that were asked for before it. */
-  readonly execute = (text: string, values?: unknown[]): Promise<Result> => {
+  readonly execute = (text: string, values?: unknown[]): Promise<StatementResult> => {
     const result = this.last.then(() => this.run(text, values));
     this.last = result.catch(() => {});
     return result;
@@ -61,7 +61,7 @@ export class Session {
     else free();
   }
 
-  private async run(text: string, values?: unknown[]): Promise<Result> {
+  private async run(text: string, values?: unknown[]): Promise<StatementResult> {
     if (this.fault) throw this.fault;
     try {
       return merged(await this.limit(this.client.query({ text, values, types: PARSERS })));
@@ -74,7 +74,7 @@ export class Session {
     }
   }
 
-  private limit(answer: Promise<Result>): Promise<Result> {
+  private limit(answer: Promise<StatementResult>): Promise<StatementResult> {
     const { timeoutMs } = this;
     if (!timeoutMs) return answer;
     return new Promise((resolve, reject) => {

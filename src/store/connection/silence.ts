@@ -39,7 +39,7 @@ export function findWork({ pid, since }: Backend): string {
 }
 
 /** A way to ask the server about one connection, over another. */
-export interface Witness {
+export interface ServerProbe {
   /** Resolves to `undefined` if that cannot be found out just now. */
   isWorking(): Promise<boolean | undefined>;
   /** How long to wait with no sign of life, when the server cannot be asked. */
@@ -51,7 +51,7 @@ export interface Witness {
  * firewall has dropped it. Its statement then fails, where it would have hung. A statement that is
  * only slow is left alone, however long it takes. Call the result to stop watching.
  */
-export function breakIfSilent(client: Client, witness: Witness): () => void {
+export function breakIfSilent(client: Client, probe: ServerProbe): () => void {
   const stream = client.connection?.stream;
   if (!stream) return () => {};
   const traffic = (): number => stream.bytesRead + stream.bytesWritten - stream.writableLength;
@@ -61,9 +61,9 @@ export function breakIfSilent(client: Client, witness: Witness): () => void {
   const isQuiet = (): boolean => isWatched && client.readyForQuery === false && traffic() === seen;
 
   const check = async (): Promise<void> => {
-    const isAlive = !isQuiet() || (await witness.isWorking());
+    const isAlive = !isQuiet() || (await probe.isWorking());
     if (isAlive) aliveAt = performance.now();
-    else if (isAlive === false || performance.now() - aliveAt > witness.timeoutMs) {
+    else if (isAlive === false || performance.now() - aliveAt > probe.timeoutMs) {
       // A blocked event loop fires timers first, so what has arrived gets a turn to be read.
       await sleep(TRANSIT_MS).then(() => nextTurn());
       if (isQuiet()) return void stream.destroy();

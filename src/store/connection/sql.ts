@@ -14,7 +14,7 @@ export interface Transaction extends Sql {
 }
 
 /** What the driver gives for one statement. */
-export interface Result {
+export interface StatementResult {
   rows: unknown[];
   rowCount: number | null;
   command?: string;
@@ -23,7 +23,7 @@ export interface Result {
 /** What the driver takes for one. The extended protocol allows no second statement in the text. */
 export type Statement = pg.QueryConfig & { queryMode?: 'extended' };
 
-export type Execute = (text: string, values?: unknown[]) => Promise<Result>;
+export type Execute = (text: string, values?: unknown[]) => Promise<StatementResult>;
 
 /** Sends plain SQL, and TypeORM's for the entities of `mapper`, through one function. */
 export function sqlOver(mapper: DataSource, execute: Execute): Sql {
@@ -48,7 +48,7 @@ export function sqlOver(mapper: DataSource, execute: Execute): Sql {
 }
 
 /** A script of several statements has a result for each. */
-export function merged(result: Result | Result[]): Result {
+export function merged(result: StatementResult | StatementResult[]): StatementResult {
   if (!Array.isArray(result)) return result;
   return { rowCount: null, ...result.at(-1), rows: result.flatMap(({ rows }) => rows) };
 }

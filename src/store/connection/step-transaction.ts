@@ -11,6 +11,6 @@ export interface StepTransaction {
    */
   asModule<T>(work: () => Promise<T>): Promise<T>;
   perform<T>(work: TransactionWork<T>): Promise<T>;
-  /** `lastly` runs under our role, after the app's last statement. */
-  commit(lastly: () => Promise<void>): Promise<void>;
+  /** `beforeCommit` runs under our role, after the app's last statement. */
+  commit(beforeCommit: () => Promise<void>): Promise<void>;
 }

@@ -11,7 +11,7 @@ import { rehashTasks } from './rehash-tasks.js';
 
 const RETRY_MS = 1000;
 
-interface Secret {
+interface HashSecret {
   id: string;
   /** In base64. */
   value: string;
@@ -62,7 +62,7 @@ export class SharedHashes {
    * Reads the secrets that this replica can open, the oldest first. There are several only if a
    * replica has started with none of the keys that the store had.
    */
-  async refresh(sql: Sql): Promise<Secret[]> {
+  async refresh(sql: Sql): Promise<HashSecret[]> {
     const rows = await sql.query<{ id: string; keyId: string; sealed: string }>(
       `SELECT id, key_id AS "keyId", sealed FROM ${this.table} ORDER BY id`,
     );
@@ -104,7 +104,7 @@ export class SharedHashes {
     if (isFirst) await rehashTasks(tx, this.database.schema, new Hasher(secret.value));
   }
 
-  private async store(sql: Sql, { id, value }: Secret): Promise<void> {
+  private async store(sql: Sql, { id, value }: HashSecret): Promise<void> {
     const { keys } = this.cipher;
     await sql.query(
       `INSERT INTO ${this.table} (id, key_id, sealed)

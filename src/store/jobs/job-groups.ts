@@ -22,7 +22,7 @@ export function pathOf({ groupId, groupTier }: Job<unknown>): string | undefined
 }
 
 /** What the next fetch may take. */
-export class Room {
+export class FetchAllowance {
   /** The groups and subgroups that have used up their share. */
   readonly full: string[] = [];
   /** All the jobs of one fetch may belong to the same group, so it takes no more than this. */
@@ -42,7 +42,7 @@ export class Room {
   }
 
   /** The group under which a fetched job must be put back, if there is no room for it. */
-  lineFor(job: Job<unknown>): GroupOptions | undefined {
+  groupToWaitIn(job: Job<unknown>): GroupOptions | undefined {
     const path = pathOf(job);
     const id = path && [groupOf(path), path].find((name) => this.full.includes(name));
     return id ? { id, tier: path } : undefined;

@@ -109,7 +109,7 @@ export class JobQueue {
 
   /** As `send`, for many jobs that are due now. */
   async sendAll(tx: Transaction, queue: QueueName, jobs: JobInsert[]): Promise<void> {
-    await this.meet(tx, queue);
+    await this.loadQueue(tx, queue);
     await this.boss.insert(queue, jobs, { db: on(tx) });
     tx.afterCommit(() => this.hints.tellAll('queued', queue));
   }
@@ -164,7 +164,7 @@ export class JobQueue {
 
   /** Makes the waiting jobs with this key due now. */
   async hurry(tx: Transaction, queue: QueueName, singletonKey: string): Promise<void> {
-    await this.meet(tx, queue);
+    await this.loadQueue(tx, queue);
     // In seconds from the database's own time.
     const startAfter = 0;
     await this.boss.update(queue, undefined, {
@@ -185,7 +185,7 @@ export class JobQueue {
    * inside this transaction. Left to itself it would read through the pool, and a full pool would
    * then deadlock.
    */
-  private async meet(tx: Transaction, queue: QueueName): Promise<void> {
+  private async loadQueue(tx: Transaction, queue: QueueName): Promise<void> {
     if (this.known.has(queue)) return;
     await this.joined.run(tx, () => this.boss.findJobs(queue, { key: 'none' }));
     this.known.add(queue);

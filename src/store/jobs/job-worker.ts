@@ -3,10 +3,10 @@ import { Logger } from '@nestjs/common';
 import type { GroupOptions, Job, JobWithMetadata } from 'pg-boss';
 import { backoffDelay, type Backoff } from '../../client/backoff.js';
 import { DecryptionError } from '../../lib/decryption-error.js';
-import { Loop } from '../../lib/loop.js';
+import { BackgroundLoop } from '../../lib/background-loop.js';
 import { isUnavailable } from '../../lib/unavailable.js';
 import type { Hints } from '../connection/hints.js';
-import { Room } from './job-groups.js';
+import { FetchAllowance } from './job-groups.js';
 import type { JobQueue, QueueName } from './job-queue.js';
 
 const POLL_MS = 500;
@@ -45,8 +45,8 @@ export type JobOutcome = 'done' | 'retry' | 'elsewhere' | { retryInMs: number };
  */
 export abstract class JobWorker<Data extends object> {
   private readonly logger = new Logger('A2AJobs');
-  private readonly loop = new Loop('A2AJobs', POLL_MS, () => this.fetch());
-  private readonly heart = new Loop('A2AJobs', HEARTBEAT_MS, () => this.beat());
+  private readonly loop = new BackgroundLoop('A2AJobs', POLL_MS, () => this.fetch());
+  private readonly heartbeat = new BackgroundLoop('A2AJobs', HEARTBEAT_MS, () => this.beat());
   private readonly active = new Map<Job<Data>, Promise<void>>();
   private readonly stopping = new AbortController();
   private restsUntil = 0;
@@ -70,7 +70,7 @@ export abstract class JobWorker<Data extends object> {
 
   start(): void {
     this.loop.start();
-    this.heart.start();
+    this.heartbeat.start();
   }
 
   async stop(): Promise<void> {
@@ -78,20 +78,20 @@ export abstract class JobWorker<Data extends object> {
     const overdue = setTimeout(() => this.stopping.abort(), this.options.graceMs ?? 0);
     await Promise.all(this.active.values());
     clearTimeout(overdue);
-    await this.heart.stop();
+    await this.heartbeat.stop();
   }
 
   private async fetch(): Promise<void> {
     const { queue, concurrency } = this.options;
     const freeSlots = concurrency - this.active.size;
     if (freeSlots <= 0 || performance.now() < this.restsUntil) return;
-    const room = new Room([...this.active.keys()], freeSlots);
+    const room = new FetchAllowance([...this.active.keys()], freeSlots);
     const batchSize = Math.min(this.options.batchSize ?? BATCH_SIZE, room.maxJobs);
     const jobs = await this.jobs.fetch<Data>(queue, batchSize, room.full);
     const crowdedOut = new Map<JobWithMetadata<Data>, GroupOptions>();
     for (const job of jobs) {
-      const line = room.lineFor(job);
-      if (line) crowdedOut.set(job, line);
+      const group = room.groupToWaitIn(job);
+      if (group) crowdedOut.set(job, group);
       else this.active.set(job, this.work(job));
     }
     if (crowdedOut.size > 0) await this.jobs.regroup(queue, crowdedOut);

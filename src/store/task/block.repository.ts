@@ -12,13 +12,13 @@ export interface BlockRow extends TaskRow {
    */
   blockCode: BlockCode | null;
   /** The task is blocked and is not being tried again: it is neither queued nor running. */
-  isParked: boolean;
+  hasBlockedRunState: boolean;
 }
 
 /** The most tasks that one transaction of a sweep blocks or sets going. */
 export const BLOCK_BATCH = 200;
 
-const COLUMNS = `${TASK_COLUMNS}, t.block_code AS "blockCode", t.run_state = 'blocked' AS "isParked"`;
+const COLUMNS = `${TASK_COLUMNS}, t.block_code AS "blockCode", t.run_state = 'blocked' AS "hasBlockedRunState"`;
 
 /** Finds and locks the tasks that are to be blocked, or set going again. */
 @Injectable()

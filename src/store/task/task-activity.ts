@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { BlockCode } from '../../log/entries.js';
 import { OPEN_STATES } from '../../protocol/task-state.js';
 import { Database } from '../connection/database.js';
-import { isPaused } from '../pause.repository.js';
+import { hasPausedSkill } from '../pause.repository.js';
 import type { ListedWait } from './task-change.js';
 
 /** What is going on with a task that has not ended, or that owes its undos. */
@@ -33,7 +33,7 @@ export class TaskActivity {
     return this.database.query(
       `${family} SELECT id, concat(id, ' ', seq, ' ', lease) AS mark, waits::json, block_code AS "blockCode",
          CASE WHEN coalesce(held_by, 'rate:') LIKE 'rate:%' THEN (extract(epoch FROM due_at) * 1000)::float8 END AS "dueAt",
-         run_state = 'running' OR NOT ${isPaused(s)} AND (run_state = 'queued' OR EXISTS (
+         run_state = 'running' OR NOT ${hasPausedSkill(s)} AND (run_state = 'queued' OR EXISTS (
            SELECT FROM ${s}.inbox WHERE task_id = t.id AND NOT is_taken AND state <> 'passed' AND topic = ANY(t.topics)
          )) AS "isMoving"
        FROM ${s}.task t WHERE (state = ANY($1) OR undo = 'due')

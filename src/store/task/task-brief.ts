@@ -1,6 +1,6 @@
 import { DecryptionError, orUndecrypted } from '../../lib/decryption-error.js';
 import type { BlockCode, LogEntry, WaitRecord } from '../../log/entries.js';
-import { isPaused } from '../pause.repository.js';
+import { hasPausedSkill } from '../pause.repository.js';
 import type { EntryCodec } from './entry-codec.js';
 import { TASK_COLUMNS, type TaskRow } from './task-row.js';
 
@@ -26,8 +26,8 @@ export interface BriefTask extends DatedTask {
   decryptionError?: string;
 }
 
-type Encoded = 'tenant' | 'labels' | 'waits' | 'last';
-export type BriefRow = Omit<BriefTask, Encoded> & Record<Encoded, string | null>;
+type TextColumn = 'tenant' | 'labels' | 'waits' | 'last';
+export type BriefRow = Omit<BriefTask, TextColumn> & Record<TextColumn, string | null>;
 
 const BRIEF_BYTES = 32 * 1024;
 
@@ -36,7 +36,7 @@ export const DATED_COLUMNS = `${TASK_COLUMNS}, t.created_at AS "createdAt", t.up
 /** The columns that a {@link BriefRow} adds to `DATED_COLUMNS`. */
 export function briefColumns(s: string): string {
   return `, t.tenant, t.queued_at AS "queuedAt", t.held_by AS "heldBy", t.waits,
-    t.block_code AS "blockCode", ${isPaused(s)} AS "isSkillPaused",
+    t.block_code AS "blockCode", ${hasPausedSkill(s)} AS "isSkillPaused",
     (SELECT json_object_agg(key, value ORDER BY key)::text FROM ${s}.label WHERE task_id = t.id) AS labels,
     (SELECT body FROM ${s}.event
       WHERE task_id = t.id AND seq = t.status_seq
@@ -46,7 +46,7 @@ export function briefColumns(s: string): string {
 export function parseBrief<Row extends BriefRow>(
   codec: EntryCodec,
   row: Row,
-): Omit<Row, Encoded> & BriefTask {
+): Omit<Row, TextColumn> & BriefTask {
   const last = orUndecrypted(() => (row.last ? codec.entryOf(row.id, row.last) : undefined));
   return {
     ...row,

@@ -10,7 +10,7 @@ import { statusNow } from '../../log/status.js';
 import { OPEN_STATES } from '../../protocol/task-state.js';
 import { Database, type Sql } from '../connection/database.js';
 import { Hints } from '../connection/hints.js';
-import { isPaused } from '../pause.repository.js';
+import { hasPausedSkill } from '../pause.repository.js';
 import { EntryCodec } from './entry-codec.js';
 import { leasePrefix } from './lease.repository.js';
 import { LogReader, parsePart, type LogPart, type StoredSpans } from './log-reader.js';
@@ -59,7 +59,7 @@ export interface ClaimResult {
   stoppedBy?: 'more' | 'memory';
 }
 
-export interface Wakening {
+export interface WakeResult {
   hasMore: boolean;
   /** One of the given skills has a task to claim. */
   isReady: boolean;
@@ -132,15 +132,15 @@ export class TaskQueue {
   }
 
   /** Queues the sleeping tasks that are due, or have a post. */
-  async wake(skills: SkillRef[]): Promise<Wakening> {
+  async wake(skills: SkillRef[]): Promise<WakeResult> {
     const sentAt = Date.now();
-    const [row] = await this.database.query<Wakening & { nowMs: number }>(
+    const [row] = await this.database.query<WakeResult & { nowMs: number }>(
       `SELECT * FROM ${this.s}.wake_tasks_v3($1, $2)`,
       [JSON.stringify(skills), this.clock.shiftMs],
     );
-    const { nowMs, ...wakening } = row as Wakening & { nowMs: number };
+    const { nowMs, ...result } = row as WakeResult & { nowMs: number };
     this.clock.compare(nowMs, sentAt);
-    return wakening;
+    return result;
   }
 
   async claim({
@@ -223,7 +223,7 @@ export class TaskQueue {
   }
 
   /** Makes a sleeping task due now, though nothing that it waits for is known to have come. */
-  async rouse(id: string): Promise<void> {
+  async makeDue(id: string): Promise<void> {
     await this.database.query(
       `UPDATE ${this.s}.task SET due_at = least(due_at, now())
        WHERE id = $1 AND run_state = 'asleep'`,
@@ -240,7 +240,9 @@ export class TaskQueue {
 
   /** How many tasks wait for nothing but a replica to start them. It counts up to `most`. */
   readyToStart(sql: Sql, most: number): Promise<number> {
-    return this.countSubmitted(sql, `run_state = 'queued' AND NOT ${isPaused(this.s)}`, [most]);
+    return this.countSubmitted(sql, `run_state = 'queued' AND NOT ${hasPausedSkill(this.s)}`, [
+      most,
+    ]);
   }
 
   /** Whether the caller has a submitted or working task in a context. Other such checks wait for `tx`. */

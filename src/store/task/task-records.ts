@@ -8,7 +8,7 @@ import { EntryCodec } from './entry-codec.js';
 import { LabelRepository } from './label.repository.js';
 import { TASK_COLUMNS, type TaskRow } from './task-row.js';
 
-export type Member = TaskRow & { bytes: number };
+export type TreeMember = TaskRow & { bytes: number };
 
 type Rows<Row> = Map<string, Row[]>;
 
@@ -34,7 +34,7 @@ export class TaskRecords {
   }
 
   /** The task and all below it, each after its parent, with the sizes of their logs. */
-  family(sql: Sql, id: string): Promise<Member[]> {
+  family(sql: Sql, id: string): Promise<TreeMember[]> {
     return sql.query(
       `WITH RECURSIVE family(id, depth) AS (
          SELECT $1::uuid, 0 UNION ALL

@@ -28,7 +28,7 @@ export interface Obstacle {
 }
 
 /** Obstacles that a deletion may ignore. */
-export interface Waivers {
+export interface IgnoredObstacles {
   /**
    * Gives up the undos of a task that is asked for by its id, if they have failed or cannot run. Once
    * its root has ended, only the tasks below it can then keep it. Otherwise two such tasks of one
@@ -82,7 +82,7 @@ export class TaskTrees {
    */
   survey(
     ids: string[],
-    { writeOff = false, eventId }: Waivers = {},
+    { writeOff = false, eventId }: IgnoredObstacles = {},
     tx?: Transaction,
   ): Promise<TreeSurvey[]> {
     const { s } = this;

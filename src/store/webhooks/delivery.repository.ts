@@ -25,10 +25,10 @@ export interface DeliveryJob {
 }
 
 /** A task and one of its receivers: a webhook's config, or a listener. Its deliveries go in order. */
-export type Line = Pick<DeliveryRow, 'taskId' | 'configId' | 'listener'>;
+export type DeliverySeries = Pick<DeliveryRow, 'taskId' | 'configId' | 'listener'>;
 
 /** A delivery, with the fields that decide which group's share of a replica it uses. */
-export interface Addressed extends Line {
+export interface Addressed extends DeliverySeries {
   id: string;
   /** The URL, if the receiver is a webhook. */
   url: string | null;
@@ -37,7 +37,7 @@ export interface Addressed extends Line {
 }
 
 export interface OwedDelivery
-  extends Line, SkillRef, Pick<DeliveryRow, 'id' | 'seq' | 'taskState'> {
+  extends DeliverySeries, SkillRef, Pick<DeliveryRow, 'id' | 'seq' | 'taskState'> {
   /** The size of the events that a webhook's body is made from. */
   bytes: number;
   /** It is a webhook that was resent, and its receiver has since been sent a later state. */
@@ -100,22 +100,22 @@ export class DeliveryRepository {
 
   /** Gives each of these deliveries a job. */
   async schedule(tx: Transaction, deliveries: Addressed[]): Promise<void> {
-    for (const queue of new Set(deliveries.map(queueOfLine))) {
-      const jobs = deliveries.filter((one) => queueOfLine(one) === queue).map(jobOf);
+    for (const queue of new Set(deliveries.map(queueOfSeries))) {
+      const jobs = deliveries.filter((one) => queueOfSeries(one) === queue).map(jobOf);
       await this.jobs.sendAll(tx, queue, jobs);
     }
   }
 
   /** Ends the back-off of a line's deliveries. */
-  hurry(tx: Transaction, line: Line): Promise<void> {
-    return this.jobs.hurry(tx, queueOfLine(line), keyOf(line));
+  hurry(tx: Transaction, line: DeliverySeries): Promise<void> {
+    return this.jobs.hurry(tx, queueOfSeries(line), keyOf(line));
   }
 
   /**
    * The earliest delivery still owed in the same line as this one. The queue orders a line's jobs by
    * when their transactions began, which need not be the order in which they committed.
    */
-  async nextInLine(id: string): Promise<OwedDelivery | undefined> {
+  async nextInSeries(id: string): Promise<OwedDelivery | undefined> {
     const { s } = this;
     const [owed] = await this.database.query<OwedDelivery>(
       `SELECT d.id, d.task_id AS "taskId", d.config_id AS "configId", d.listener, d.seq,
@@ -162,7 +162,7 @@ export class DeliveryRepository {
   }
 
   /** Shows operators why a line's deliveries wait. The message has no content, and counts as no try. */
-  async recordUndecrypted(line: Line, { message }: DecryptionError): Promise<void> {
+  async recordUndecrypted(line: DeliverySeries, { message }: DecryptionError): Promise<void> {
     await this.database.query(
       `UPDATE ${this.s}.webhook_delivery SET attempted_at = now(), last_error = $4
        WHERE task_id = $1 AND state || '' = 'pending' AND (config_id = $2 OR listener = $3)`,
@@ -176,7 +176,9 @@ export class DeliveryRepository {
   }
 
   /** The first event that each task still owes to each of these listeners. */
-  firstOwedTo(listeners: string[]): Promise<(Line & Pick<DeliveryRow, 'id' | 'attempts'>)[]> {
+  firstOwedTo(
+    listeners: string[],
+  ): Promise<(DeliverySeries & Pick<DeliveryRow, 'id' | 'attempts'>)[]> {
     return this.database.query(
       `SELECT DISTINCT ON (task_id, listener) id, task_id AS "taskId", config_id AS "configId", listener, attempts
        FROM ${this.s}.webhook_delivery WHERE state = 'pending' AND listener = ANY($1)
@@ -196,11 +198,11 @@ export function laterWebhook(s: string, d: string): string {
     ORDER BY later.seq DESC, later.id DESC LIMIT 1)`;
 }
 
-function queueOfLine({ listener }: Line): QueueName {
+function queueOfSeries({ listener }: DeliverySeries): QueueName {
   return listener === null ? 'webhooks' : queueOf(listener);
 }
 
-function keyOf({ taskId, configId }: Line): string {
+function keyOf({ taskId, configId }: DeliverySeries): string {
   return derivedId(taskId, configId);
 }
 

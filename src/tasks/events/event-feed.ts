@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { DecryptionError } from '../../lib/decryption-error.js';
-import { Loop } from '../../lib/loop.js';
+import { BackgroundLoop } from '../../lib/background-loop.js';
 import { unavailable } from '../../lib/unavailable.js';
 import { A2AError } from '../../protocol/errors.js';
 import { isPaused } from '../../protocol/task-state.js';
@@ -15,7 +15,7 @@ import { Follower } from './follower.js';
 const POLL_MS = 500;
 
 /** The followers of one task on this replica, who share each read of its log. */
-interface Channel {
+interface FollowedTask {
   id: string;
   /** The latest event that the followers have been offered. */
   seq: number;
@@ -32,8 +32,8 @@ interface Channel {
  */
 @Injectable()
 export class EventFeed {
-  private readonly channels = new Map<string, Channel>();
-  private readonly poller = new Loop('A2AFeed', POLL_MS, () => this.poll());
+  private readonly channels = new Map<string, FollowedTask>();
+  private readonly poller = new BackgroundLoop('A2AFeed', POLL_MS, () => this.poll());
   private stopped = false;
 
   constructor(
@@ -82,7 +82,7 @@ export class EventFeed {
     return follower;
   }
 
-  private open({ id, seq, lease }: TaskRow): Channel {
+  private open({ id, seq, lease }: TaskRow): FollowedTask {
     const followers = new Set<Follower>();
     const channel = { id, seq, followers, watching: false, reading: false, stale: false };
     this.channels.set(id, channel);
@@ -92,7 +92,7 @@ export class EventFeed {
     return channel;
   }
 
-  private with(id: string, use: (channel: Channel) => void): void {
+  private with(id: string, use: (channel: FollowedTask) => void): void {
     const channel = this.channels.get(id);
     if (channel) use(channel);
   }
@@ -101,7 +101,7 @@ export class EventFeed {
    * Asks other replicas to send hints for this task. If that fails, the poll still finds its
    * events.
    */
-  private watch(channel: Channel): void {
+  private watch(channel: FollowedTask): void {
     const asked = channel.watching ? undefined : this.tasks.reader.watch(channel.id);
     channel.watching = true;
     void Promise.resolve(asked).then(
@@ -110,7 +110,7 @@ export class EventFeed {
     );
   }
 
-  private offer(channel: Channel, events: LoggedEvent[]): void {
+  private offer(channel: FollowedTask, events: LoggedEvent[]): void {
     const fresh = events.filter(({ seq }) => seq > channel.seq);
     if (fresh.length === 0) return;
     if (fresh[0]?.seq !== channel.seq + 1) return void this.read(channel);
@@ -118,7 +118,7 @@ export class EventFeed {
     for (const follower of channel.followers) follower.offer(fresh);
   }
 
-  private async read(channel: Channel): Promise<void> {
+  private async read(channel: FollowedTask): Promise<void> {
     channel.stale = true;
     if (channel.reading) return;
     channel.reading = true;
@@ -148,7 +148,7 @@ export class EventFeed {
     }
   }
 
-  private dismiss(channel: Channel, why: Error): void {
+  private dismiss(channel: FollowedTask, why: Error): void {
     for (const follower of channel.followers) follower.close(why);
   }
 }

@@ -9,7 +9,7 @@ import { Replays } from '../../scheduler/runs/replays.js';
 import { TaskRepository } from '../../store/task/task.repository.js';
 import type { TaskFilter } from '../../store/task/task-filter.js';
 import { FilterNames } from './filter-names.js';
-import { ReplayRoom } from './replay-room.js';
+import { CheckSlots } from './check-slots.js';
 
 const GRACE_MS = 2000;
 const MAX_PROBLEMS = 10_000;
@@ -21,7 +21,7 @@ const LOG_EVERY = 5;
 export class DeployCheck {
   private readonly logger = new Logger('A2ACheck');
   /** Checks that run at the same time share these limits. */
-  private readonly room = new ReplayRoom();
+  private readonly room = new CheckSlots();
 
   constructor(
     private readonly tasks: TaskRepository,

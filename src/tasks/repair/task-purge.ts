@@ -141,7 +141,7 @@ export class TaskPurge {
       const free = surveys.filter(({ obstacle }) => !obstacle);
       for (const batch of inTransactions(withinLimit(purge, free))) {
         const result = await (purge.dryRun
-          ? this.pretend(batch)
+          ? this.dryRun(batch)
           : this.eraser.erase(batch, purge.options));
         for (const id of result.ids) purge.erased.add(id);
         for (const [id, obstacle] of result.kept) purge.kept.set(id, obstacle);
@@ -154,7 +154,7 @@ export class TaskPurge {
     }
   }
 
-  private async pretend(surveys: TreeSurvey[]): Promise<Erased> {
+  private async dryRun(surveys: TreeSurvey[]): Promise<Erased> {
     const ids = surveys.map(({ id }) => id);
     const members = await this.tasks.trees.members(ids);
     return { ids: [...members.values()].flat().map(({ id }) => id), kept: new Map() };

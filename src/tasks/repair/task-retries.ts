@@ -24,7 +24,7 @@ import { found } from '../call.js';
 import { BulkWalk } from './bulk-walk.js';
 import { FilterNames } from './filter-names.js';
 
-type How = Omit<RetryOptions, 'by'>;
+type RetryChoices = Omit<RetryOptions, 'by'>;
 
 /** The entry that retries a task. It is valid only while the task's log has the length `seq`. */
 interface Plan {
@@ -52,7 +52,7 @@ export class TaskRetries {
     private readonly audit: AuditRepository,
   ) {}
 
-  async one(by: Caller, id: string, how: How): Promise<void> {
+  async one(by: Caller, id: string, how: RetryChoices): Promise<void> {
     const task = found(await this.tasks.reader.find('all', id, 'whole'));
     const refusal = whyNotRetried(task);
     if (refusal) throw conflict(refusal);
@@ -75,7 +75,7 @@ export class TaskRetries {
     by: Caller,
     given: JsonObject,
     matching: TaskFilter,
-    options: How & BulkOptions,
+    options: RetryChoices & BulkOptions,
   ): Promise<BulkResult> {
     if (Object.keys(given).length === 0) {
       throw invalidParams('the filter', 'must have at least one field, such as agent or failure');
@@ -105,7 +105,7 @@ export class TaskRetries {
    * Plans the retries. A task that has changed since it was listed is left out, since someone else
    * may have retried it. So is a task that cannot be decrypted.
    */
-  private async plans(listed: TaskRow[], how: How): Promise<Plan[]> {
+  private async plans(listed: TaskRow[], how: RetryChoices): Promise<Plan[]> {
     const plans: Plan[] = [];
     for (let at = 0; at < listed.length; at += LOGS_AT_ONCE) {
       const some = listed.slice(at, at + LOGS_AT_ONCE).map(async ({ id, seq }) => {
@@ -118,7 +118,7 @@ export class TaskRetries {
     return plans;
   }
 
-  private async plan(task: StoredTask, { accept, from }: How): Promise<Plan> {
+  private async plan(task: StoredTask, { accept, from }: RetryChoices): Promise<Plan> {
     const log = new Replay(task.log);
     const entry = retryEntry(log, accept);
     const undone = entry.replaces?.find((name) => hasUndone(log, name));

@@ -13,7 +13,7 @@ import {
 } from '../../../protocol/transcript.js';
 import { answeredChunks, answerFrom, answerIdOf, chunksOf } from '../questions.js';
 import { questionOf, takesWords } from '../questions.js';
-import type { Question, QuestionRef, ShownQuestion } from '../questions.js';
+import type { ChatQuestion, QuestionRef, ShownQuestion } from '../questions.js';
 import { replyIdOf, stateChunk, type Sink } from '../replies.js';
 import { ArtifactWriter, TaskOutput } from './artifact-writer.js';
 
@@ -170,7 +170,7 @@ export class TaskWriter {
     }
   }
 
-  private ask(question: Question): void {
+  private ask(question: ChatQuestion): void {
     const { ref, prompt } = question;
     const { reply } = this;
     if (ref.wants !== 'approval') this.say(ref.toolCallId, [{ text: prompt }]);

@@ -9,7 +9,7 @@ const MAX_WORKING = 32;
 const MAX_LOADED = 1000;
 const MAX_BYTES = 32 * 1024 * 1024;
 
-export interface Place extends Slot {
+export interface CheckSlot extends Slot {
   leave(): void;
 }
 
@@ -18,14 +18,14 @@ export interface Place extends Slot {
  * that only waits out its grace period no longer counts as at work, so a thousand diverged tasks
  * can wait together.
  */
-export class ReplayRoom {
+export class CheckSlots {
   private working = 0;
   private loaded = 0;
   private bytes = 0;
   private freed: Deferred<void> | undefined;
 
   /** A log that is larger than all the room is replayed alone. */
-  async enter(bytes: number): Promise<Place> {
+  async enter(bytes: number): Promise<CheckSlot> {
     while (!this.hasRoomFor(bytes)) await (this.freed ??= deferred()).promise;
     let isWorking = true;
     this.add(1, 1, bytes);

@@ -6,7 +6,7 @@ import { isUnavailable } from './unavailable.js';
  * Runs a function whenever it is woken, and at each interval if one is given. It never runs twice
  * at once, and never in the async context of whoever woke it.
  */
-export class Loop {
+export class BackgroundLoop {
   private timer: NodeJS.Timeout | undefined;
   private running: Promise<void> | undefined;
   private again = false;
@@ -15,7 +15,7 @@ export class Loop {
   constructor(
     private readonly name: string,
     private readonly intervalMs: number | undefined,
-    private readonly chore: () => Promise<void>,
+    private readonly work: () => Promise<void>,
   ) {}
 
   start(): void {
@@ -41,7 +41,7 @@ export class Loop {
     while (this.again && this.isStarted) {
       this.again = false;
       await Promise.resolve()
-        .then(this.chore)
+        .then(this.work)
         .catch((error: unknown) => {
           // The database logs an outage once; the next turn tries again.
           if (!isUnavailable(error)) new Logger(this.name).error(error);

@@ -3,7 +3,7 @@
  * queue is first come, first served. On a busy replica, lease renewals would wait there behind the
  * runs' writes until the leases ran out.
  */
-export class ConnectionLine {
+export class ConnectionQueue {
   private readonly waiting: (() => void)[] = [];
 
   constructor(

@@ -5,7 +5,7 @@ import { stepOf, type StepView } from './timeline.js';
 
 // What operators are shown of a task as a whole.
 
-export interface Question extends SuspensionData {
+export interface QuestionView extends SuspensionData {
   suspensionId: string;
   name: string;
   prompt: string;
@@ -20,7 +20,10 @@ export interface Work {
 }
 
 /** The open question or the error of a task, from the entry that has its present status. */
-export function questionOrErrorOf(entry?: LogEntry): { question?: Question; error?: StoredError } {
+export function questionOrErrorOf(entry?: LogEntry): {
+  question?: QuestionView;
+  error?: StoredError;
+} {
   if (entry?.kind === 'suspended') return { question: questionOf(entry) };
   return entry?.kind === 'ended' || entry?.kind === 'blocked' ? { error: entry.error } : {};
 }
@@ -37,7 +40,7 @@ export function workOf(log: readonly LogEntry[]): Work {
   return { attempts, steps: [...steps.values()] };
 }
 
-function questionOf({ status, suspension }: SuspendedEntry): Question {
+function questionOf({ status, suspension }: SuspendedEntry): QuestionView {
   const { id: suspensionId, name, approverScopes, expiresAt } = suspension;
   const parts = status.message?.parts ?? [];
   const { suspendPayload, resumeSchema } = (dataOf(parts) ?? {}) as SuspensionData;
