@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { A2AConfig } from '../lib/config.js';
 import { shownQuestion } from '../log/questions.js';
+import { noteOf } from '../protocol/chat-note.js';
 import { A2AError } from '../protocol/errors.js';
 import type { Message } from '../protocol/model.js';
 import type { SendMessageRequest } from '../protocol/operations.js';
@@ -41,6 +42,8 @@ export class MessageRouter {
     const { message } = request;
     const send = { call, request, hook };
     checkSteer(call, message);
+    if (message.taskId && isEdit(message))
+      throw invalidParams('message.taskId', 'must be left out of a message that replaces others');
     if (message.taskId) return this.toTask(send, message.taskId);
     const repeated = call.owner.aliases && (await this.repeatedUnderAlias(send));
     if (repeated) return repeated;
@@ -74,13 +77,14 @@ export class MessageRouter {
     const repeated =
       anySkillTakesMessages(call) && (await this.messages.findRepeated(call, message));
     if (repeated) return repeated;
-    const mayAnswer = answerByContext && !call.transaction && !isSteering(message);
+    const mayAnswer =
+      answerByContext && !call.transaction && !isSteering(message) && !isEdit(message);
     const asking = mayAnswer ? await this.answers.taskInContext(call, message) : undefined;
     if (asking !== undefined)
       return (await this.repeatedOpening(send)) ?? this.toTask(send, asking);
     if (whenBusy !== 'steer') return this.starter.start(call, request, hook);
     // A message in the app's transaction waits for a turn too, since the busy task may end before that commits.
-    if (call.transaction || message.metadata?.steer === false)
+    if (call.transaction || message.metadata?.steer === false || isEdit(message))
       return this.starter.start(call, request, hook, 'queue');
     for (;;) {
       const steered = await this.steer(send);
@@ -147,6 +151,14 @@ export class MessageRouter {
 /** Its sender says that it is no answer, whatever the task has asked since they last looked. */
 function isSteering({ metadata }: Message): boolean {
   return metadata?.steer === true;
+}
+
+/**
+ * Whether the message replaces earlier ones, as an edit or a regenerated turn of a chat does. It needs
+ * a task of its own, because a model that is already at work has the replaced turns in its prompt.
+ */
+function isEdit(message: Message): boolean {
+  return noteOf(message)?.replaces !== undefined;
 }
 
 /** A `"true"` would pass for no mark, and the message for an answer. Other agents may use the key as they like. */

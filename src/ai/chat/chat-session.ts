@@ -1,4 +1,5 @@
 import type { UIMessage } from 'ai';
+import { openQuestionsIn } from './questions.js';
 import type { TaskFollower } from './task-follower.js';
 
 /** Runs jobs one after another. */
@@ -37,6 +38,9 @@ export class ChatSession {
   /** Holds output back while a message is on its way, until it is known whose reply that output is. */
   readonly writes = new Queue();
 
+  /** The tasks that have stopped at a question during this session. */
+  private readonly asking = new Set<string>();
+
   private constructor(
     readonly transport: object,
     readonly chatId: string,
@@ -60,8 +64,21 @@ export class ChatSession {
       return await work;
     } finally {
       members.delete(member);
+      if ('place' in member) this.asking[member.writer.question ? 'add' : 'delete'](member.taskId);
       if (this.requests.size + this.followers.size === 0) sessions.delete(this);
     }
+  }
+
+  /**
+   * Keeps the page's latest request open while earlier replies are being written, because `useChat`
+   * passes a stop only to that request. It does not wait if the page shows a question, because
+   * `useChat` sends no answer while a request is open.
+   */
+  async outlastOthers(request: OpenRequest, messages: UIMessage[]): Promise<void> {
+    const isAsking =
+      this.asking.size > 0 || openQuestionsIn(messages).some(({ answer }) => !answer);
+    if (isAsking || [...this.requests].at(-1) !== request) return;
+    await Promise.allSettled([...this.followers].map(({ done }) => done));
   }
 
   followerOf(taskId: string): TaskFollower | undefined {

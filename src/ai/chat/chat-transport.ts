@@ -63,7 +63,7 @@ export class A2AChatTransport<
     const isRetry = last && hasFailed(last) && !hasUnsentAnswer({ messages });
     const failed = isRetry && before && unsent.get(before.id);
 
-    return this.streamOf(abortSignal, (emit) => {
+    return this.streamOf(request, (emit) => {
       if (last?.role === 'user') {
         const isReplacing = trigger === 'regenerate-message' || messageId === last.id;
         const given = { message: last, messageId: isReplacing ? generateId() : last.id };
@@ -88,7 +88,7 @@ export class A2AChatTransport<
     const { session } = resumption.context;
     const hasTasks = await session.track(resumption, resumption.list(abortSignal));
     if (!hasTasks || abortSignal?.aborted || resumption.signal.aborted) return null;
-    return this.streamOf(abortSignal, (emit) => resumption.into(emit));
+    return this.streamOf(request, (emit) => resumption.into(emit));
   }
 
   /**
@@ -101,25 +101,37 @@ export class A2AChatTransport<
     return (await loadHistory(client, chatId)) as Message[];
   }
 
+  /**
+   * Stops all of a chat's replies that this transport is writing. `useChat`'s own `stop()` does the
+   * same, but tells the transport nothing once the last reply has failed or has asked a question.
+   */
+  stop(chatId: string): void {
+    this.stopAll(this.contextOf({ chatId }));
+  }
+
   private streamOf(
-    abortSignal: AbortSignal | undefined,
+    given: { abortSignal?: AbortSignal; messages?: UIMessage[] },
     begin: (emit: Sink) => ChatRequest,
   ): ReadableStream<UIMessageChunk> {
-    return streamOf(begin, abortSignal, (request) => {
-      const { session, stops } = request.context;
-      const before = resumes.get(session.chatId);
+    return streamOf(begin, given, (request) => {
+      const { chatId } = request.context.session;
+      const before = resumes.get(chatId);
       queueMicrotask(() => {
         // `useChat` also aborts a resumed stream in order to resume again at once, which is no stop.
-        if (resumes.get(session.chatId) !== before) return request.leave(false);
+        if (resumes.get(chatId) !== before) request.leave(false);
         // It aborts only its latest request, but the user means all of the chat.
-        const cancels = this.options.cancelOnStop !== false;
-        for (const each of session.requests) each.leave(cancels);
-        for (const follower of session.followers) {
-          if (cancels) stops.stop(follower);
-          else follower.leave();
-        }
+        else this.stopAll(request.context);
       });
     });
+  }
+
+  private stopAll({ session, stops }: RequestContext): void {
+    const cancels = this.options.cancelOnStop !== false;
+    for (const request of session.requests) request.leave(cancels);
+    for (const follower of session.followers) {
+      if (cancels) stops.stop(follower);
+      else follower.leave();
+    }
   }
 
   private contextOf(

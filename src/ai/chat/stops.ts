@@ -14,6 +14,9 @@ const PAUSE_MS = 1000;
 /** For each chat, the cancels that the agent has yet to take. */
 const owed = new TabNotes('nest-a2a:stops:');
 
+/** The chats whose cancels are about to be sent. */
+const collecting = new Set<string>();
+
 /** The tasks that were stopped, by the id of their last reply, until the page next sends. */
 export const stoppedTasks = new Map<string, string>();
 
@@ -45,22 +48,32 @@ export class Stops {
     if (this.isOwed(request)) return;
     markRead(request.id);
     this.write([...this.read(), request]);
-    this.insist(request).catch((error: unknown) => {
-      console.error(
-        `The task ${request.id} could not be canceled, and may still be running.`,
-        error,
-      );
+    // One stop may cancel several tasks, which are all noted before the first cancel is sent.
+    if (collecting.has(this.chatId)) return;
+    collecting.add(this.chatId);
+    queueMicrotask(() => {
+      collecting.delete(this.chatId);
+      void this.insistOnAll();
     });
   }
 
   /** Throws if a cancel that is owed still cannot be delivered. */
   async deliver(): Promise<void> {
-    for (const request of this.read()) {
+    for (const request of newestFirst(this.read())) {
       await this.attempt(request).catch((cause: unknown) => {
         // One that the agent refuses is reported once, and holds up nothing after that.
         if (!isDrop(cause)) this.forget(request);
         const message = `The reply that was stopped may still be running: ${(cause as Error).message}`;
         throw new Error(message, { cause });
+      });
+    }
+  }
+
+  private async insistOnAll(): Promise<void> {
+    for (const request of newestFirst(this.read())) {
+      await this.insist(request).catch((error: unknown) => {
+        const warning = `The task ${request.id} could not be canceled, and may still be running.`;
+        console.error(warning, error);
       });
     }
   }
@@ -97,6 +110,15 @@ export class Stops {
   private write(requests: CancelTaskRequest[]): void {
     owed.set(this.chatId, requests.length > 0 ? JSON.stringify(requests) : undefined);
   }
+}
+
+/**
+ * The order in which to cancel a chat's tasks. A later task may be queued behind an earlier one. If
+ * the earlier were canceled first, the later would start, and could run a tool before its own cancel
+ * came. This package's ids sort by age.
+ */
+export function newestFirst<T extends { id: string }>(tasks: T[]): T[] {
+  return tasks.toSorted((a, b) => (a.id < b.id ? 1 : -1));
 }
 
 export async function cancelIfOpen(client: A2AClient, request: CancelTaskRequest): Promise<void> {

@@ -1,6 +1,6 @@
 import { beforeEach, describe, expect, it } from '@jest/globals';
 import { z } from 'zod';
-import { markUnread } from '../../../src/ai/chat/unread.js';
+import { isUnread, markUnread } from '../../../src/ai/chat/unread.js';
 import { sourcesArtifact } from '../../../src/protocol/sources.js';
 import { gate } from '../../client/support/helpers.js';
 import { until } from '../../support/until.js';
@@ -55,6 +55,22 @@ export function describeCases(world, { version, chat }) {
     await until(() => linesOf(page.messages)[1] === '<1>');
     await page.sendMessage();
     expect(await statesOf(page)).toEqual(['COMPLETED', 'COMPLETED']);
+  });
+
+  it('does not cancel, for a late no, a task that has gone on to another question', async () => {
+    world.skill = async (run) => {
+      for (const name of ['Seats?', 'Bags?'])
+        await run.suspend(name, { prompt: name, schema: z.number() });
+    };
+    const page = await world.open('parallel');
+    await page.sendMessage({ text: 'Book' });
+    await world.tasks().answer((await world.tasksOf(page))[0].id, { text: '2' });
+    await until(async () => (await statesOf(page))[0] === 'INPUT_REQUIRED');
+    await press(page, false);
+    const asks =
+      'Seats?[tool-question output-error]Bags?[tool-question approval-requested] (waiting)';
+    await sees(page, ['Book', asks]);
+    expect(await statesOf(page)).toEqual(['INPUT_REQUIRED']);
   });
 
   describe('a message that is typed while an approval waits', () => {
@@ -145,7 +161,8 @@ export function describeCases(world, { version, chat }) {
       const page = await world.open('parallel', options);
       say(page, 'hold pay 50');
       await until(() => world.holding().length);
-      await page.sendMessage({ text: 'hello' });
+      say(page, 'hello');
+      await until(() => linesOf(page.messages)[3] === '<2>');
       world.release();
       await sees(page, ASKED);
       await press(page, true);
@@ -266,6 +283,27 @@ export function describeCases(world, { version, chat }) {
       await page.sendMessage({ text: 'Never mind', messageId: page.messages[0].id });
       await seesAfterReload(page, ['Never mind', '<2>']);
       expect(await statesOf(page)).toEqual(['CANCELED', 'COMPLETED']);
+    });
+
+    it('wait for an earlier task that is busy, whose model has the replaced turn', async () => {
+      const done = gate();
+      const memories = [];
+      world.skill = async (run) => {
+        if (run.text !== 'Slow') return void memories.push(await run.conversation());
+        await run.requireAuth('key', { prompt: 'Key?' });
+        await done.opened;
+        memories.push(await run.takeMessages('news'));
+      };
+      const page = await world.open('steer');
+      for (const text of ['Slow', 'Old']) await page.sendMessage({ text });
+      await world.tasks().answer((await world.tasksOf(page))[0].id, { text: 'secret' });
+      const edited = page.sendMessage({ text: 'New', messageId: page.messages[2].id });
+      await until(async () => JSON.stringify(await page.load()).includes('New'));
+      done.open();
+      await edited;
+      expect(await statesOf(page)).toEqual(['COMPLETED', 'COMPLETED', 'COMPLETED']);
+      const [, steered, last] = memories;
+      expect([steered, last.map(({ content }) => content)]).toEqual([[], ['Slow', 'Key?']]);
     });
 
     it('still replace what followed a message that never arrived', async () => {
@@ -456,6 +494,45 @@ export function describeCases(world, { version, chat }) {
       stored.open();
       await seesAfterReload(page, lines);
       expect(await statesOf(page)).toEqual(['CANCELED', 'CANCELED']);
+    });
+
+    it('reaches an earlier reply that outlasts the latest', async () => {
+      const page = await holding();
+      say(page, 'hello');
+      const lines = ['hold', '<1 (unfinished)', 'hello', '<2>'];
+      await sees(page, lines, 'streaming');
+      await page.stop();
+      await seesAfterReload(page, lines);
+      expect(await statesOf(page)).toEqual(['CANCELED', 'COMPLETED']);
+    });
+
+    it("of the transport's own reaches it while the last reply asks a question", async () => {
+      const page = await holding();
+      await page.sendMessage({ text: 'pay 50' });
+      page.transport.stop(page.id);
+      await until(async () => (await statesOf(page))[0] === 'CANCELED');
+      await press(page, true);
+      await until(() => world.paid.length > 0);
+    });
+
+    it.each([
+      ['A stop', (page) => page.stop()],
+      ['An edit', (page) => say(page, 'Other', { messageId: page.messages[0].id })],
+    ])('%s cancels a queued task before the one that it waits for', async (_, act) => {
+      const canceled = new Set();
+      const noting = (url, init) => {
+        if (init.body?.includes('CancelTask')) canceled.add(JSON.parse(init.body).params.id);
+        return fetch(url, init);
+      };
+      const page = await holding('queue', { fetch: noting });
+      say(page, 'Queued');
+      await until(async () => (await world.tasksOf(page)).length === 2);
+      const ids = (await world.tasksOf(page)).map(({ id }) => id);
+      await until(() => isUnread(ids[1]));
+      await act(page);
+      await until(async () => (await statesOf(page)).slice(0, 2).join() === 'CANCELED,CANCELED');
+      expect([...canceled]).toEqual(ids.toReversed());
+      expect(world.prompts().join()).not.toContain('Queued');
     });
 
     it('reaches a task that a reloaded page has yet to pick up', async () => {

@@ -147,14 +147,13 @@ class User {
   /** Whether each task that has not paused or ended waits for its turn, or for the test. */
   private async isAtRest() {
     const tasks = await this.world.tasksOf(this.page);
-    const working = tasks.filter(
-      ({ state, run_state: place }) => ['SUBMITTED', 'WORKING'].includes(state) && place !== 'held',
-    );
+    const open = tasks.filter(({ state }) => ['SUBMITTED', 'WORKING'].includes(state));
+    const working = open.filter(({ run_state: place }) => place !== 'held');
     const holding = this.world.holding();
     const text = linesOf(this.page.messages).join(' ');
     return (
       working.length === holding.length &&
-      (holding.length > 0 || !this.isBusy) &&
+      (holding.length > 0 || (open.length === 0 && !this.isBusy)) &&
       holding.every(({ start }) => new RegExp(`${start}(?!\\d)`).test(text))
     );
   }

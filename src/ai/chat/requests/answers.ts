@@ -67,7 +67,8 @@ export class Answers {
         start();
         return { follower, isTaken: true };
       }
-      await client.cancelTask({ id: taskId }, { abortSignal: signal });
+      // Another tab may have answered the question, and the task that has gone on is then left alone.
+      await client.cancelTask({ id: taskId, metadata: { suspensionId } }, { abortSignal: signal });
     } catch (error) {
       // The answer may have arrived, and set the task going.
       if (this.request.cancels) {

@@ -1,14 +1,14 @@
-import type { UIMessageChunk } from 'ai';
+import type { UIMessage, UIMessageChunk } from 'ai';
 import type { Sink } from '../replies.js';
 import type { ChatRequest } from './chat-request.js';
 
 /**
  * Performs a request, and gives its chunks as a stream. `onAbort` is called if the signal aborts
- * while it is under way.
+ * while it is under way. `messages` are the page's.
  */
 export function streamOf(
   begin: (emit: Sink) => ChatRequest,
-  abortSignal: AbortSignal | undefined,
+  { abortSignal, messages = [] }: { abortSignal?: AbortSignal; messages?: UIMessage[] },
   onAbort: (request: ChatRequest) => void,
 ): ReadableStream<UIMessageChunk> {
   let request: ChatRequest;
@@ -24,9 +24,13 @@ export function streamOf(
     });
     const abort = (): void => onAbort(request);
     abortSignal?.addEventListener('abort', abort, { once: true });
-    const [result] = await Promise.allSettled([
-      request.context.session.track(request, request.perform()),
-    ]);
+    const { session } = request.context;
+    const perform = async (): Promise<void> => {
+      await request.perform();
+      // An error is not held back, since an earlier reply may go on for days.
+      if (!error && !request.signal.aborted) await session.outlastOthers(request, messages);
+    };
+    const [result] = await Promise.allSettled([session.track(request, perform())]);
     abortSignal?.removeEventListener('abort', abort);
     if (error ?? result.status === 'rejected') {
       // A stream that fails loses the chunks in its queue.

@@ -8,7 +8,7 @@ import type { Page } from '../page.js';
 import { toA2AParts } from '../parts.js';
 import { openQuestionsIn } from '../questions.js';
 import { replyIdOf, stateChunk, type Sink } from '../replies.js';
-import { cancelIfOpen, stoppedTasks } from '../stops.js';
+import { cancelIfOpen, newestFirst, stoppedTasks } from '../stops.js';
 import { TaskFollower } from '../task-follower.js';
 import { allTasks } from '../task-list.js';
 import { markRead } from '../unread.js';
@@ -146,7 +146,7 @@ export class Sending extends ChatRequest {
     if (!cut) return undefined;
     const tasks = await allTasks(client, { contextId, historyLength: 0 }, this.signal);
     const from = tasks.findIndex(({ id }) => id === cut.taskId);
-    for (const { id, status } of from < 0 ? [] : tasks.slice(from)) {
+    for (const { id, status } of from < 0 ? [] : newestFirst(tasks.slice(from))) {
       markRead(id);
       if (!isTerminal(status.state)) await cancelIfOpen(client, { id });
     }
