@@ -9,6 +9,7 @@ import type { LoopSteering } from './steering.js';
 import { STOPPED } from './timeouts.js';
 
 const MAX_CALLS = 20;
+const TOO_MANY_CALLS = `it reached the limit of ${MAX_CALLS} model calls`;
 
 export type SdkOptions = Parameters<typeof streamText<ToolSet>>[0];
 
@@ -43,7 +44,11 @@ export async function runLoop(
     await readParts(run, name, result, publish);
     const steps = await result.steps;
     const last = steps.at(-1);
-    const unfinished = (last && checkEnding(last)) ?? stoppedBecause;
+    const cutOff = last && checkEnding(last);
+    const unfinished = cutOff ?? stoppedBecause;
+    // The skill sees no notice, and would act on half a text. It knows of a stop that it made itself.
+    if (!publish && (cutOff || stoppedBecause === TOO_MANY_CALLS))
+      throw new TaskFailedError(`The model's reply is unfinished: ${unfinished}.`);
     if (unfinished) await addNotice(run, name, unfinished);
     texts.push(...steps.map(({ content }) => textOfReply(content)));
     const messages = await steering?.next(result);
@@ -88,9 +93,7 @@ function watchStops(
   onStop: (why: string) => void,
 ): Pick<SdkOptions, 'stopWhen' | 'experimental_transform'> {
   const conditions = [stopWhen ?? (({ steps }) => steps.length >= MAX_CALLS)].flat();
-  const why = stopWhen
-    ? 'the agent stopped it among its tool calls'
-    : `it reached the limit of ${MAX_CALLS} model calls`;
+  const why = stopWhen ? 'the agent stopped it among its tool calls' : TOO_MANY_CALLS;
   return {
     // The SDK asks these only where it would otherwise call the model again.
     stopWhen: conditions.map((isMet) => async (state) => {

@@ -32,7 +32,10 @@ export type StreamAgentOptions<Tools extends ToolSet = ToolSet, Result = undefin
     agents?: Record<string, Subagent>;
     /** With `false` the model gets only the task's own message, and its `agents` remember nothing. */
     memory?: MemoryOptions | false;
-    /** With `false` the reply's text is returned, and the caller is shown none of the reply. */
+    /**
+     * With `false` the reply's text is returned, and the caller is shown none of the reply. A reply
+     * that a limit has cut off then throws a `TaskFailedError`.
+     */
     publish?: boolean;
     /**
      * With `false` the model is not given the messages that come while the task works, which stay

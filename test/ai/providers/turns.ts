@@ -63,6 +63,21 @@ export function turnTests(lab) {
     },
   );
 
+  it.each([
+    ['output tokens', { text: 'Dear Ann, we', reason: 'max_tokens' }],
+    ['20 model calls', { call: { at: 'sky' }, reason: 'tool_use' }],
+  ])(
+    'that the limit of %s cuts off is not given to the skill as its text',
+    async (limit, reply) => {
+      const task = await lab.trial('Anthropic', [reply], { options: { publish: false } }).send();
+      expect([stateOf(task), statusText(task), outputsOf(task)]).toEqual([
+        'FAILED',
+        `The model's reply is unfinished: it reached the limit of ${limit}.`,
+        [],
+      ]);
+    },
+  );
+
   it('that is paused without end fails', async () => {
     const trial = lab.trial('Anthropic', [{ text: 'Wait.', reason: 'pause_turn' }]);
     const task = await trial.send();
