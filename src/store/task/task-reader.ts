@@ -1,5 +1,4 @@
-import { Injectable, Logger } from '@nestjs/common';
-import { asUndecrypted, DecryptionError } from '../../lib/decryption-error.js';
+import { Injectable } from '@nestjs/common';
 import { isUuid } from '../../lib/ids.js';
 import { PAUSED_STATES } from '../../protocol/task-state.js';
 import { Database, type Sql, type Transaction } from '../connection/database.js';
@@ -152,9 +151,9 @@ export class TaskReader {
 
   /**
    * The logs of a context's latest tasks before `taskId`, oldest first, as they stood when that was
-   * made or, if it had to wait for them, when it first started. Large files lack their bytes. A task
-   * that cannot be decrypted is left out, as a deleted one is, so that it does not stop the later ones.
-   * With `through`, no task is later than the one with that id.
+   * made or, if it had to wait for them, when it first started. Large files lack their bytes.
+   * With `through`, no task is later than the one with that id. It throws a `DecryptionError` if any
+   * task cannot be decrypted, since a model would take the rest for the whole conversation.
    */
   async logsBefore(
     owner: Owner,
@@ -189,10 +188,8 @@ export class TaskReader {
     const logs: LogEntry[][] = [];
     for (const { log, ...row } of rows.reverse()) {
       if (!log) continue;
-      const task = await parseLog(this.codec, { ...row, log }).catch(asUndecrypted);
-      if (task instanceof DecryptionError)
-        new Logger('A2AEncryption').warn(`A conversation lacks a task. ${task.message}`);
-      else logs.push(withKeptMessages(task.log, task.unread));
+      const task = await parseLog(this.codec, { ...row, log });
+      logs.push(withKeptMessages(task.log, task.unread));
     }
     return logs;
   }
