@@ -31,9 +31,10 @@ export class CallerTasks {
     operation: Operation,
     perform: (call: Call) => Promise<T>,
   ): Promise<T> {
-    const { caller, body, extensions, traceCarrier: headers } = exchange;
+    const { caller, extensions, traceCarrier: headers } = exchange;
     const access = await this.admission.authorize(caller, agentId);
-    const arrival = { operation, version: '1.0', body, extensions, headers } as const;
+    // The endpoint has checked the body's depth, as it must before the SDK reads it.
+    const arrival = { operation, version: '1.0', body: undefined, extensions, headers } as const;
     return (await this.admission.admit(access, arrival, perform)).result;
   }
 
@@ -94,7 +95,7 @@ export class CallerTasks {
     try {
       if (action === 'accept' || value)
         return await this.answer(call, { taskId, question, value: value ?? '' }, 'form', patience);
-      await this.tasks.cancel(call, { id: taskId });
+      await this.tasks.cancel(call, { id: taskId, metadata: { suspensionId: question.id } });
     } catch (error) {
       if (!isRefusal(error)) throw error;
       // If the question is still shown, the cause is another, such as a read-only replica.

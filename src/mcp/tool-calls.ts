@@ -28,6 +28,9 @@ import { TASK_TOOLS } from './task-tools.js';
 import { ToolCatalog, type SkillTool } from './tool-catalog.js';
 import { onlyThese, textArgument } from './tool-input.js';
 
+const IDEMPOTENCY_KEY = 'nest-a2a/idempotencyKey';
+const MAX_KEY_LENGTH = 200;
+
 type Result = CallToolResult | InputRequiredResult;
 
 /** One `tools/call`. */
@@ -68,7 +71,8 @@ export class ToolCalls {
   private start(toolCall: ToolCall, { skill, input }: SkillTool): Promise<Result> {
     const { exchange, args } = toolCall;
     return this.callerTasks.ofAgent(exchange, skill.agentId, 'SendMessage', async (call) => {
-      const message = userMessage(input.partsOf(args), { metadata: { skillId: skill.id } });
+      const fields = { messageId: idempotencyKeyOf(toolCall), metadata: { skillId: skill.id } };
+      const message = userMessage(input.partsOf(args), fields);
       const reply = await this.callerTasks.send(call, message, this.patience(toolCall));
       if ('parts' in reply)
         return outputResult([{ artifactId: reply.messageId, parts: reply.parts }]);
@@ -190,6 +194,14 @@ export class ToolCalls {
     };
     return { ms, onHangUp, onStatus };
   }
+}
+
+/** The key becomes the message's id, so a call that repeats it finds the task that the first made. */
+function idempotencyKeyOf({ request }: ToolCall): string | undefined {
+  const key = request._meta?.[IDEMPOTENCY_KEY];
+  if (key == null) return undefined;
+  if (typeof key === 'string' && key.trim() !== '' && key.length <= MAX_KEY_LENGTH) return key;
+  throw invalidParams(IDEMPOTENCY_KEY, `must be a string of 1 to ${MAX_KEY_LENGTH} characters`);
 }
 
 function taskIdIn(args: JsonObject): string {

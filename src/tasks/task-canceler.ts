@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { EndedEntry } from '../log/entries.js';
+import { shownQuestion } from '../log/questions.js';
 import { snapshotOf } from '../log/snapshot.js';
 import { A2AError } from '../protocol/errors.js';
 import type { Task } from '../protocol/model.js';
@@ -10,6 +11,15 @@ import type { TransactionHook } from '../store/task/task-change.js';
 import { TaskRepository } from '../store/task/task.repository.js';
 import type { Scope } from '../store/task/task-row.js';
 import { found } from './call.js';
+
+interface CancelOptions {
+  /** Work that commits with the cancel. */
+  hook?: TransactionHook;
+  /** How much of each unfinished text the caller's page had shown. */
+  shown?: EndedEntry['shown'];
+  /** The cancel declines this question, and is refused if the task no longer shows it. */
+  suspensionId?: unknown;
+}
 
 /** Records a cancel, which then reaches the run wherever it is. */
 @Injectable()
@@ -23,13 +33,19 @@ export class TaskCanceler {
   cancel(
     scope: Scope,
     id: string,
-    hook?: TransactionHook,
-    shown?: EndedEntry['shown'],
+    { hook, shown, suspensionId }: CancelOptions = {},
   ): Promise<Task> {
     return this.database.transaction(async (tx) => {
       const task = found(await this.tasks.reader.lock(tx, scope, id));
       if (isTerminal(task.state)) {
         throw new A2AError('TASK_NOT_CANCELABLE', `The task has already ended (${task.state}).`);
+      }
+      if (suspensionId != null) {
+        const { log } = found(await this.tasks.reader.find(scope, id, 'visible', tx));
+        if (shownQuestion(log)?.suspension.id !== suspensionId) {
+          const why = 'The task has moved on: that suspensionId is not its open question.';
+          throw new A2AError('TASK_NOT_CANCELABLE', why);
+        }
       }
       await this.changes.cancel(tx, [task], shown);
       const canceled = found(await this.tasks.reader.find(scope, id, 'visible', tx));

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { Caller } from '../api/caller.js';
 import { A2AConfig } from '../lib/config.js';
 import { openingOf, statusOf, type LogEntry, type SuspendedEntry } from '../log/entries.js';
-import { shownQuestion, whyUnused } from '../log/questions.js';
+import { shownQuestion } from '../log/questions.js';
 import { snapshotOf } from '../log/snapshot.js';
 import { A2AError } from '../protocol/errors.js';
 import type { Task, TaskStatus } from '../protocol/model.js';
@@ -10,8 +10,7 @@ import { keysOf, type StoredTask } from '../store/task/task-row.js';
 import { TaskRepository } from '../store/task/task.repository.js';
 import { blockOf } from './blocked.js';
 import { found, type Call } from './call.js';
-import { TaskWatcher } from './events/task-watcher.js';
-import { hadNoEffect } from './task-answers.js';
+import { TaskService } from './task.service.js';
 
 /** How a task stands, for a client that polls it. */
 export interface Standing {
@@ -40,7 +39,7 @@ export interface Patience {
 export class TaskPolls {
   constructor(
     private readonly tasks: TaskRepository,
-    private readonly watcher: TaskWatcher,
+    private readonly service: TaskService,
     private readonly config: A2AConfig,
   ) {}
 
@@ -67,17 +66,14 @@ export class TaskPolls {
     const statuses: LogEntry[] = [];
     let timer: NodeJS.Timeout | undefined;
     const inspect = (entry: LogEntry): void => {
-      const reason = answered === undefined ? undefined : whyUnused(entry, answered);
-      if (reason) throw hadNoEffect(reason);
       const status = statusOf(entry);
       if (!status) return;
       statuses.push(entry);
       onStatus?.(status);
     };
     try {
-      const task = await this.watcher.settled(stored, {
+      const task = await this.service.settle(stored, answered, {
         historyLength: 0,
-        endsIfBlocked: true,
         inspect,
         onHangUp(giveUp) {
           timer = setTimeout(giveUp, ms);

@@ -27,7 +27,7 @@ import { PushConfigService } from './push-config.service.js';
 import { hadNoEffect } from './task-answers.js';
 import { TaskCanceler } from './task-canceler.js';
 import { TaskStream } from './events/task-stream.js';
-import { TaskWatcher } from './events/task-watcher.js';
+import { TaskWatcher, type WaitOptions } from './events/task-watcher.js';
 
 const DEFAULT_PAGE_SIZE = 50;
 
@@ -47,14 +47,10 @@ export class TaskService {
     if ('message' in admitted) return admitted;
     const { historyLength, returnImmediately } = request.configuration ?? {};
     if (returnImmediately) return { task: snapshotOf(admitted.task, historyLength) };
-    const { task, answered } = admitted;
-    const inspect = (entry: LogEntry): void => {
-      const reason = answered === undefined ? undefined : whyUnused(entry, answered);
-      if (reason) throw hadNoEffect(reason);
-    };
-    const options = { historyLength, inspect, endsIfBlocked: true, onHangUp: call.onHangUp };
-    const settle = (one: StoredTask): Promise<Task> => this.watcher.settled(one, options);
-    const settled = await settle(task);
+    const options = { historyLength, onHangUp: call.onHangUp };
+    const settle = (task: StoredTask): Promise<Task> =>
+      this.settle(task, admitted.answered, options);
+    const settled = await settle(admitted.task);
     if (request.message.taskId || !settled.metadata) return { task: settled };
     return { task: await this.followForwarded(call, request.message, settled, settle) };
   }
@@ -135,7 +131,21 @@ export class TaskService {
   }
 
   cancel({ owner }: Call, { id, metadata }: CancelTaskRequest): Promise<Task> {
-    return this.canceler.cancel(owner, id, undefined, shownIn(metadata));
+    const suspensionId = metadata?.suspensionId;
+    return this.canceler.cancel(owner, id, { shown: shownIn(metadata), suspensionId });
+  }
+
+  /**
+   * The task once it has paused, blocked or ended. `answered` names a question that has just been
+   * answered: if that answer turns out to have no effect, this throws.
+   */
+  settle(task: StoredTask, answered: string | undefined, options: WaitOptions): Promise<Task> {
+    const inspect = (entry: LogEntry): void => {
+      const reason = answered === undefined ? undefined : whyUnused(entry, answered);
+      if (reason) throw hadNoEffect(reason);
+      options.inspect?.(entry);
+    };
+    return this.watcher.settled(task, { endsIfBlocked: true, ...options, inspect });
   }
 
   /** Takes a message, and does not wait for its task. */

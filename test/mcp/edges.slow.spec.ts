@@ -1,7 +1,10 @@
-import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { afterAll, beforeAll, expect, jest, test } from '@jest/globals';
 import { A2AAgent, Input, Run, Skill } from 'nest-a2a';
 import { RemoteAgent } from 'nest-a2a/client';
 import { z } from 'zod';
+import { TaskPolls } from '../../src/tasks/task-polls.js';
+import { mockAgent } from '../client/support/mock-agent.js';
+import { status, task } from '../client/support/replies.js';
 import { describeOnPostgres } from '../support/database.js';
 import { tokenFor } from '../support/tokens.js';
 import { DeskAgent } from './support/agents.js';
@@ -10,7 +13,7 @@ import { connect, post, startMcp, textOf } from './support/clients.js';
 const description = 'A skill.';
 const Order = z.object({ amount: z.number() }).meta({ id: 'Order' });
 
-let host, ann, client, call, remote;
+let host, ann, client, call, remote, vendor;
 
 @A2AAgent({ id: 'edge', name: 'Edge', description, defaultInputModes: ['text/markdown'] })
 class EdgeAgent {
@@ -31,6 +34,10 @@ class EdgeAgent {
   }
   @Skill({ description }) async far(@Input() skill: string, @Run() run) {
     return (await run.delegate('ask', remote, 'go', { skill })).text;
+  }
+  @Skill({ description }) async foreign(@Input() who: string, @Run() run) {
+    const approverScopes = who === 'anyone' ? [] : undefined;
+    return (await run.delegate('ask', vendor, 'go', { approverScopes })).text;
   }
 }
 
@@ -80,6 +87,60 @@ test.each(['wipe', 'managed'])(
     expect([refused.isError, textOf(refused)]).toEqual([true, expect.stringContaining('a person')]);
   },
 );
+
+test("a model answers another vendor's question only if the skill lets anyone", async () => {
+  let state = task(status('INPUT_REQUIRED', 'Pay 500?'));
+  const agent = await mockAgent(
+    {
+      GetTask: (request) => request.result(state),
+      SendMessage(request) {
+        if (request.body.params.message.taskId) state = task('COMPLETED', 'Paid.');
+        request.result({ task: state });
+      },
+    },
+    { capabilities: {} },
+  );
+  vendor = agent.remote();
+  const refused = await answer(await call('edge_foreign', { message: 'default' }), 'yes');
+  expect([refused.isError, textOf(refused)]).toEqual([true, expect.stringContaining('a person')]);
+  expect(textOf(await answer(await call('edge_foreign', { message: 'anyone' }), 'yes'))).toBe(
+    'Paid.',
+  );
+});
+
+test("a call that repeats an idempotency key gets the first one's task, if it is the same caller's", async () => {
+  const send = async (token, key) => {
+    const params = { name: 'desk_interview', _meta: { 'nest-a2a/idempotencyKey': key } };
+    return (await (await post(host.mcp, token, 'tools/call', params)).json()).result;
+  };
+  const bo = await tokenFor('ann', [], { tenant: 'globex' });
+  const results = await Promise.all([
+    send(ann, 'a'),
+    send(ann, 'a'),
+    send(ann, 'b'),
+    send(bo, 'a'),
+  ]);
+  const ids = results.map(({ structuredContent }) => structuredContent.taskId);
+  expect(ids.map((id) => ids.indexOf(id))).toEqual([0, 0, 2, 3]);
+  for (const key of [7, ' ', 'x'.repeat(201)])
+    expect(textOf(await send(ann, key))).toContain('must be a string of 1 to 200');
+});
+
+test('a form that is declined as its question is answered elsewhere cancels nothing', async () => {
+  const { taskId } = (await call('desk_interview')).structuredContent;
+  const polls = host.app.get(TaskPolls);
+  const read = polls.read.bind(polls);
+  jest.spyOn(polls, 'read').mockImplementationOnce(async (...args) => {
+    const stored = await read(...args);
+    await host.tasks.answer(taskId, { text: 'Bo' });
+    return stored;
+  });
+  const capabilities = { elicitation: {}, extensions: { 'io.modelcontextprotocol/tasks': {} } };
+  const params = { taskId, inputResponses: { name: { action: 'decline' } } };
+  const reply = await (await post(host.mcp, ann, 'tasks/update', params, { capabilities })).json();
+  const { question } = (await call('task_status', { taskId })).structuredContent;
+  expect([reply.error, question.prompt]).toEqual([undefined, 'How much?']);
+});
 
 test('an answer that a remote agent no longer needs is an error, beside how the task stands', async () => {
   const asked = await call('edge_far', { message: 'interview' });

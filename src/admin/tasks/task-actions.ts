@@ -56,7 +56,7 @@ export class TaskActions {
   }
 
   async cancel(by: Caller, id: string): Promise<void> {
-    await this.canceler.cancel('all', id, this.recorder(by, 'task.cancel'));
+    await this.canceler.cancel('all', id, { hook: this.recorder(by, 'task.cancel') });
   }
 
   /** A repeat of a signal changes nothing, and is not recorded again. */

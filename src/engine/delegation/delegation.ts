@@ -78,12 +78,20 @@ export class Delegation {
       prompt: turn.prompt ?? '',
       payload: turn.suspendPayload,
       resumeSchema: turn.resumeSchema ?? {},
-      isForApproversBelow: isForApprovers(turn.task?.status),
+      isForApproversBelow: isForApprovers(turn.task?.status) || this.mayBeUnmarkedApproval(turn),
       refusedBelow: refusalIn(turn.task?.status.message),
       approverScopes: scopes.length > 0 ? [...new Set(scopes)] : undefined,
       expiresInMs: this.options.expiresInMs,
     });
     return waitFor(this.run, asked);
+  }
+
+  /**
+   * Another vendor's agent does not mark its approvals, so each of its questions counts as one, until
+   * the skill says who may answer. Only this package gives a question a `suspensionId`.
+   */
+  private mayBeUnmarkedApproval({ handle }: Turn): boolean {
+    return handle?.questionId !== undefined && this.options.approverScopes === undefined;
   }
 
   /** Other people decide an approval, so our task shows it as the other does, and asks nothing. */

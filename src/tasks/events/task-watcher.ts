@@ -10,7 +10,7 @@ import { blockOf } from '../blocked.js';
 import { EventFeed } from './event-feed.js';
 import { TaskStream, type StreamEvent } from './task-stream.js';
 
-interface WaitOptions {
+export interface WaitOptions {
   historyLength?: number;
   /** Whether the wait also ends when the task is blocked. */
   endsIfBlocked?: boolean;
