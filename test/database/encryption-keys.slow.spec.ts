@@ -226,12 +226,14 @@ describeOnPostgres('encryptContent, as replicas and keys change', () => {
     // With so short a patience, a try that counted would be the delivery's last.
     host = await start(NEW, true, { push: { allowHosts: ['127.0.0.1'], retryForMs: 0 } });
     const { caller, admin, tasks } = host;
-    const other = await host.start(async (run) => (await run.conversation()).length, { contextId });
+    const remembers = async (run) => (await run.conversation()).length;
+    const later = await host.start(remembers, { contextId });
+    const other = await host.start(remembers);
     await tasks.signal(sleeping.id, 'go');
     await admin.post('tasks/cancel', { undo: 'owed' });
     await tasks.resume('script', 'plain');
     expect(outputsOf(await host.reaches(other, 'COMPLETED'))).toEqual([0]);
-    for (const task of [clear, sleeping, undoing])
+    for (const task of [clear, sleeping, undoing, later])
       await until(async () => (await host.row(task)).run_state === 'blocked');
 
     const reads = await Promise.allSettled([ended, other].map(({ id }) => caller.get(id)));
@@ -251,7 +253,7 @@ describeOnPostgres('encryptContent, as replicas and keys change', () => {
     expect(items.filter(({ decryptionError }) => decryptionError)).toHaveLength(6);
     expect(
       (await admin.get('tasks?blocked=true')).items.map(({ blocked }) => blocked.code),
-    ).toEqual(['DECRYPTION_FAILED', 'DECRYPTION_FAILED']);
+    ).toEqual(Array(3).fill('DECRYPTION_FAILED'));
     expect((await admin.get(`tasks?search=${failed.id}`)).items[0].decryptionError).toMatch(
       MISSING,
     );
@@ -272,7 +274,8 @@ describeOnPostgres('encryptContent, as replicas and keys change', () => {
 
     hooks.replies['/later'] = {};
     const before = hooks.requestsTo('/later').length;
-    host = await restart(OLD, true);
+    host = await restart([NEW, OLD], true);
+    expect(outputsOf(await host.reaches(later, 'COMPLETED'))).toEqual([2]);
     expect(outputsOf(await host.reaches(clear, 'COMPLETED'))).toEqual(['under the old key']);
     await untilState(host.desk, sleeping.id, 'COMPLETED');
     await until(async () => (await host.row(undoing)).undo === 'done');
