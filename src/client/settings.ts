@@ -1,5 +1,6 @@
 import { checkVerifyOptions } from '../protocol/cards/verify-options.js';
 import { compact } from '../protocol/json.js';
+import { A2AClientError } from './client-error.js';
 import { Identities } from './identity/identities.js';
 import { TokenSource } from './identity/token-source.js';
 import type { A2AClientOptions, OAuth2Options } from './options.js';
@@ -65,6 +66,18 @@ export function toSettings({ headers, oauth2, trace, ...options }: A2AClientOpti
     repeatsAnySend: options.retries !== undefined,
     trustedOrigins: new Set([url, endpoint ?? url, ...allowed].map(({ origin }) => origin)),
   };
+}
+
+/**
+ * Throws if an agent that was named with HTTPS leads to an address without TLS, by its card or by a
+ * redirect. Messages would travel in the clear, and a stranger's card could aim them at a service
+ * inside the caller's network.
+ */
+export function requireTls(address: URL, { url, trustedOrigins }: Settings): void {
+  if (url.protocol === 'http:' || address.protocol === 'https:') return;
+  if (trustedOrigins.has(address.origin)) return;
+  const message = `${url.origin} leads to ${address.origin}, which has no TLS. If you trust that address, add it to "allowedOrigins".`;
+  throw new A2AClientError('UNUSABLE_CARD', message);
 }
 
 /** The URL with these segments after its path. Its query stays. */

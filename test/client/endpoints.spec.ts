@@ -33,9 +33,26 @@ describe("a card's url", () => {
     ['http://localhost:9999/a2a', 'https://agent.example/a2a'],
     ['http://127.0.0.1:9999/', 'https://agent.example/'],
     ['http://0.0.0.0:8000/a2a', 'https://agent.example/a2a'],
+    ['http://agent.example/a2a', 'https://agent.example/a2a'],
     ['https://other.example/a2a', 'https://other.example/a2a'],
   ])('written as %j leads to %s', async (url, reached) => {
     expect((await sentWith({ url })).url).toBe(reached);
+  });
+
+  it.each(['http://intranet.example/a2a', 'http://agent.example:8080/a2a'])(
+    'written as %s is not called without TLS, unless its origin is allowed',
+    async (url) => {
+      await expect(sentWith({ url })).rejects.toThrow('add it to "allowedOrigins"');
+      expect((await sentWith({ url }, { allowedOrigins: [url] })).url).toBe(url);
+    },
+  );
+
+  it('is not fetched through a redirect that leaves TLS', async () => {
+    const asked = [];
+    const fetch = async (url) => (asked.push(url), Response.redirect('http://intranet.example/'));
+    const client = new A2AClient({ url: 'https://agent.example/card.json', fetch });
+    await expect(client.getAgentCard()).rejects.toThrow('has no TLS');
+    expect(asked).toEqual(['https://agent.example/card.json']);
   });
 
   it.each(['${BASE_URL}/a2a', 'https://{host}/a2a', 'ftp://agent.example'])(

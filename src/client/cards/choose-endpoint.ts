@@ -110,7 +110,9 @@ function resolveUrl(written: string, cardUrl: URL, { trustedOrigins }: Settings)
     const message = `The card's url "${written}" is not a usable address: set the option "endpoint".`;
     throw new A2AClientError('UNUSABLE_CARD', message);
   }
-  if (trustedOrigins.has(url.origin) || !namesItself(url, cardUrl)) return url;
+  // A server behind a proxy that ends TLS often gives its own host with `http`.
+  const lacksOnlyTls = url.host === cardUrl.host && url.protocol === 'http:';
+  if (trustedOrigins.has(url.origin) || !(lacksOnlyTls || namesItself(url, cardUrl))) return url;
   return new URL(cardUrl.origin + url.pathname + url.search);
 }
 

@@ -1,6 +1,6 @@
 import type { AgentCard } from '../../protocol/card.js';
 import { A2AClientError } from '../client-error.js';
-import { ANY_ADDRESS, LOOPBACK, type Settings } from '../settings.js';
+import { ANY_ADDRESS, LOOPBACK, requireTls, type Settings } from '../settings.js';
 import type { Endpoint } from '../transport/bindings.js';
 import { hasGrpc } from '../transport/grpc-link.js';
 
@@ -27,6 +27,7 @@ export function grpcEndpoint(
   if (!entry && !(endpoint && settings.binding)) return undefined;
   const url =
     endpoint ?? grpcUrl(entry?.url ?? '', cardUrl, settings.grpc?.credentials !== undefined);
+  requireTls(url, settings);
   return { url, binding: 'GRPC', version: '1.0', tenant: entry?.tenant };
 }
 

@@ -4,7 +4,7 @@ import { quote } from '../../protocol/json.js';
 import { redact, type Identity } from '../identity/identities.js';
 import { A2AClientError } from '../client-error.js';
 import type { RequestHeaders } from '../options.js';
-import type { Settings } from '../settings.js';
+import { requireTls, type Settings } from '../settings.js';
 import { startTimer } from './retry.js';
 import { describeFailure, isBrowser, isFetchTimeout, waitingUpTo } from './runtime.js';
 
@@ -163,6 +163,7 @@ export class Exchange {
   }
 
   private send(longestWaitMs: number): Promise<Response> {
+    requireTls(this.url, this.settings);
     const { fetch: send = fetch, trustedOrigins } = this.settings;
     const { credentials, plain } = this.identity;
     const trusted = trustedOrigins.has(this.url.origin);
