@@ -130,6 +130,18 @@ describe('a result', () => {
     const { result } = await agent.remote().stream('a');
     expect(await result).toMatchObject({ finishReason: 'failed', text: 'Sorry.' });
   });
+
+  it.each(['function_call', 'function_response'])(
+    "does not take ADK's %s for data",
+    async (type) => {
+      const parts = [{ data: { name: 'lookUp' }, metadata: { adk_type: type } }];
+      const artifacts = [artifact('a', { fare: 120 }), { artifactId: 'b', parts }];
+      const agent = await mockAgent({
+        SendMessage: (call) => call.result({ task: task('COMPLETED', undefined, { artifacts }) }),
+      });
+      expect((await agent.remote().generate('a')).data).toEqual({ fare: 120 });
+    },
+  );
 });
 
 describe('a call', () => {

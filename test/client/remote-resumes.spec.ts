@@ -88,12 +88,29 @@ describe('an answer', () => {
     expect(agent.callsTo('SendMessage')).toEqual([]);
   });
 
+  it.each([
+    ['has had an answer', [{ ...message('yes'), role: 'ROLE_USER' }], 'suspended'],
+    ['was only reworded', [], 'stop'],
+  ])('with no messageId goes by whether its question %s', async (_, later, finishReason) => {
+    const history = [{ ...message('The flight?'), messageId: 'm0' }, ...later];
+    const stored = task(status('INPUT_REQUIRED', 'And this?'), undefined, { history });
+    const agent = await mockAgent({
+      GetTask: (call) => call.result(stored),
+      SendMessage: complete,
+    });
+    const old = { ...HANDLE, questionId: 'm0' };
+    expect(await agent.remote().resumeGenerate('yes', { handle: old })).toMatchObject({
+      finishReason,
+    });
+  });
+
   it('whose reply was lost gives the result, though its retry is refused', async () => {
     const agent = await mockAgent({
       GetTask: (call, nth) => call.result(nth ? task('COMPLETED', 'booked') : asking('s1')),
       SendMessage: (call, nth) => (nth ? call.error(-32004) : call.response.destroy()),
     });
-    expect((await agent.remote().resumeGenerate('yes', { handle })).text).toBe('booked');
+    const remote = agent.remote({ retries: 1 });
+    expect((await remote.resumeGenerate('yes', { handle })).text).toBe('booked');
   });
 
   it('throws when it is refused and the question stays open', async () => {

@@ -25,7 +25,9 @@ describe('a retry', () => {
         nth < 2 ? fail(call) : call.events(WORKING, DONE).end(),
     });
     expect((await agent.remote({ retries: 2 }).generate('a')).finishReason).toBe('stop');
-    expect((await (await agent.remote({ retries: 2 }).stream('a')).result).finishReason).toBe('stop');
+    expect((await (await agent.remote({ retries: 2 }).stream('a')).result).finishReason).toBe(
+      'stop',
+    );
     for (const method of ['SendMessage', 'SendStreamingMessage']) {
       const ids = agent.callsTo(method).map(({ body }) => body.params.message.messageId);
       expect(ids).toEqual(Array(3).fill(ids[0]));

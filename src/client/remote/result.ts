@@ -1,5 +1,5 @@
 import { compact } from '../../protocol/json.js';
-import type { Artifact, Message, Task, TaskState } from '../../protocol/model.js';
+import type { Artifact, Message, Part, Task, TaskState } from '../../protocol/model.js';
 import { dataOf } from '../../protocol/parts.js';
 import { isNotice, receiptsOf } from '../../protocol/receipts.js';
 import { sourcesIn } from '../../protocol/sources.js';
@@ -45,7 +45,7 @@ export function toResult(
   return compact({
     finishReason,
     text: textsOf(artifacts).join('\n') || spokenText(said),
-    data: dataOf(output ?? (isPaused ? [] : said)),
+    data: resultData(output ?? (isPaused ? [] : said)),
     artifacts,
     statusText: spokenText(task?.status.message?.parts) || undefined,
     task,
@@ -77,7 +77,13 @@ function promptOf(task: Task, message: Message | undefined, turn: TurnContext): 
 
 /** The sources that a model cites are not the task's result. */
 function hasData(artifact: Artifact): boolean {
-  return !isDraft(artifact) && dataOf(artifact.parts) !== undefined && !sourcesIn(artifact);
+  return !isDraft(artifact) && resultData(artifact.parts) !== undefined && !sourcesIn(artifact);
+}
+
+/** Google's ADK also sends its model's tool calls, and their results, as data. */
+function resultData(parts: Part[]): unknown {
+  const traffic: unknown[] = ['function_call', 'function_response'];
+  return dataOf(parts.filter(({ metadata }) => !traffic.includes(metadata?.adk_type)));
 }
 
 function textsOf(artifacts: Artifact[] = []): string[] {

@@ -172,8 +172,15 @@ function awaitsAnswer(task: Task, handle: RemoteHandle, messageId: string | unde
   if (!isPaused(task.status.state)) return false;
   if (messageId && task.history?.some((message) => message.messageId === messageId)) return false;
   if (handle.suspensionId || handle.approvalId) return isAtPause(task, handle);
-  // An agent may reword a question under a new id, so this weaker sign guards only a repeat.
-  return !messageId || !handle.questionId || isAtPause(task, handle);
+  if (!handle.questionId || isAtPause(task, handle)) return true;
+  // The task shows another message, which is either the next question or the same one reworded. It
+  // counts as the next if the history has an answer, or if a given `messageId` says this may be a repeat.
+  return !messageId && !wasAnswered(task, handle.questionId);
+}
+
+function wasAnswered({ history = [] }: Task, questionId: string): boolean {
+  const asked = history.findIndex(({ messageId }) => messageId === questionId);
+  return asked >= 0 && history.slice(asked + 1).some(({ role }) => role === 'ROLE_USER');
 }
 
 /** Whether an answer may have failed because an earlier attempt, or someone else's, got through. */
