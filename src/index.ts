@@ -15,6 +15,7 @@ export {
   type ApprovalOptions,
   type ConcurrencyLimit,
   type LimitScope,
+  type NewTaskInfo,
   type RateLimit,
   type SkillOptions,
 } from './agents/skill.decorator.js';

@@ -87,6 +87,7 @@ const SKILL = is.shape<SkillOptions & { id: string }>(
     onCrash: is.oneOf('retry', 'fail'),
     onError: is.oneOf('fail', 'block'),
     messages: is.flag,
+    labels: is.rule('a function', (value) => typeof value === 'function'),
     reply: is.oneOf('task', 'message'),
   },
 );
@@ -145,6 +146,9 @@ function skillConflict({ options }: SkillDefinition, module: A2AOptions): string
   }
   if (options.reply === 'message' && options.messages) {
     return `"messages" needs a task to send them to; remove "reply: 'message'"`;
+  }
+  if (options.reply === 'message' && options.labels) {
+    return `"labels" needs a task to store them with; remove "reply: 'message'"`;
   }
   if (options.extendedCardOnly && module.auth === 'none') {
     return `"extendedCardOnly" needs an "auth" other than 'none'`;

@@ -19,12 +19,19 @@ export interface ApprovalOptions extends Partial<ApprovalRules> {
   compare?: 'payload';
 }
 
+/** What a skill's options are told of a task that is about to be made. */
+export interface NewTaskInfo {
+  /** The skill's validated input. */
+  // oxlint-disable-next-line typescript/no-explicit-any -- a decorator cannot know its method's input
+  input: any;
+  caller: Caller;
+}
+
 /**
  * Which tasks share a limit: a tenant's (a caller's, where there is no tenant), a caller's, or those
- * for which a function gives the same text. `input` is the skill's validated input.
+ * for which a function gives the same text.
  */
-// oxlint-disable-next-line typescript/no-explicit-any -- a decorator cannot know its method's input
-export type LimitScope = 'tenant' | 'caller' | ((task: { input: any; caller: Caller }) => string);
+export type LimitScope = 'tenant' | 'caller' | ((task: NewTaskInfo) => string);
 
 /** The most runs of a skill at once, over all replicas. A task that only waits does not count. */
 export interface ConcurrencyLimit {
@@ -73,6 +80,14 @@ export interface SkillOptions {
    * `run.takeMessages`. One that it completes without reading starts a task of its own.
    */
   messages?: boolean;
+  /**
+   * Labels that each task is stored with. Unlike those of `run.label`, a task has them while it is
+   * queued, and if it ends before its skill runs, so use these for the labels that you purge by.
+   *
+   * @example
+   * labels: ({ input }) => ({ person: input.personId })
+   */
+  labels?: (task: NewTaskInfo) => Record<string, string | number>;
   concurrency?: ConcurrencyLimit;
   rate?: RateLimit;
   /** With `'message'` the reply is direct: no task, no database write, no steps. */

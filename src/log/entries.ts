@@ -92,6 +92,8 @@ export interface OpenedEntry {
   extensions?: string[];
   metadata?: JsonObject;
   acceptedOutputModes?: string[];
+  /** The labels that the task has from its start. */
+  labels?: Label[];
   trace?: TraceCarrier;
   parent?: ParentLink;
 }

@@ -1,3 +1,4 @@
+import { extensionMetadata, noteOf } from '../protocol/chat-note.js';
 import type { Message, TaskStatus } from '../protocol/model.js';
 import { UNREAD_NOTICE, type MessageReceipt } from '../protocol/receipts.js';
 import { statusOf, type EndedEntry, type LogEntry, type LoggedMessage } from './entries.js';
@@ -27,7 +28,19 @@ export function messagesIn(entry: LogEntry): readonly (LoggedMessage | UnreadMes
 
 export function receiptOf(logged: LoggedMessage | UnreadMessage): MessageReceipt {
   const { message, postedAs: _postedAs, ...fate } = logged;
-  return { messageId: message.messageId, state: 'read', ...fate, message };
+  const receipt: MessageReceipt = { messageId: message.messageId, state: 'read', ...fate };
+  return receipt.state === 'forwarded' ? receipt : { ...receipt, message };
+}
+
+/**
+ * What a task keeps of a message that it forwards: its ids, and its place in a chat. The content is
+ * stored only in the task that it goes to, so erasing that task erases it.
+ */
+export function placeholderOf(message: Message): Message {
+  const { messageId, role, taskId, contextId } = message;
+  const note = noteOf(message);
+  const metadata = note && extensionMetadata({ ...note, metadata: undefined });
+  return { messageId, role, taskId, contextId, parts: [], metadata };
 }
 
 export function unreadReceiptOf({ message }: LoggedMessage): MessageReceipt {

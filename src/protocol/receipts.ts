@@ -10,7 +10,7 @@ export interface MessageReceipt {
    * a new task, `refused` as the start of one, or `dropped`.
    */
   state: 'unread' | 'read' | 'forwarded' | 'refused' | 'dropped';
-  /** The message itself, unless it is in the task's `history` or no history was asked for. */
+  /** The message itself, unless it is in the task's `history`, was forwarded, or no history was asked for. */
   message?: Message;
   /** In a task: its newest artifact when the message was read, and the length of that one's text then. */
   after?: { artifactId: string; textLength: number };

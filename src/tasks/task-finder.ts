@@ -11,6 +11,7 @@ import { A2AConfig } from '../lib/config.js';
 import { DecryptionError } from '../lib/decryption-error.js';
 import { isUuid } from '../lib/ids.js';
 import { readLabels } from '../lib/labels.js';
+import { labelsIn } from '../log/labels.js';
 import { FAILURE_KEY } from '../log/failure.js';
 import { snapshotOf } from '../log/snapshot.js';
 import { usageOf } from '../log/usage.js';
@@ -52,9 +53,9 @@ export class TaskFinder {
 
   async get(id: string): Promise<AppTask> {
     const task = found(await this.tasks.reader.find('all', id, 'visible'));
-    const labels = task.log.flatMap((entry) => (entry.kind === 'labeled' ? entry.labels : []));
+    const labels = Object.fromEntries(labelsIn(task.log));
     const usage = usageOf(task.log, await this.tasks.usage.below(task.id));
-    return { ...snapshotOf(task), labels: Object.fromEntries(labels), ...(usage && { usage }) };
+    return { ...snapshotOf(task), labels, ...(usage && { usage }) };
   }
 
   async list(options: ListTasksOptions): Promise<TaskList> {

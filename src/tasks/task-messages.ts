@@ -65,19 +65,26 @@ export class TaskMessages {
       return posted;
     });
     if (result === 'ended') return undefined;
-    if (result === 'repeated') return found(await this.findRepeated(call, message));
+    if (result === 'repeated') {
+      const repeated = found(await this.findRepeated(call, message));
+      return sentTo(task, message.messageId) ? { task, isDuplicate: true } : repeated;
+    }
     if (result === 'too many' || result === 'too large') throw this.overLimit(result);
     if (result === 'stored') this.metrics.acknowledged(task);
     return { task: await this.read(call, task.id), isDuplicate: false };
   }
 
-  /** Whether the task has had this message, as its opening or while it worked. */
+  /**
+   * Whether the task has this message, as its opening or from while it worked. One that it has
+   * forwarded can only be compared in the task that it went to, which `findRepeated` does.
+   */
   isRepeatIn(task: StoredTask, message: Message): boolean {
     if (!this.config.deduplicate) return false;
     const { message: opening } = openingOf(task.log);
     if (opening.messageId === message.messageId && isSame(opening, message)) return true;
-    refuseReusedId(task, message);
-    return sentTo(task, message.messageId) !== undefined;
+    const first = contentIn(task, message.messageId);
+    refuseReusedId(first, message);
+    return first !== undefined;
   }
 
   /** The task in the message's context that now has an earlier copy of it. */
@@ -85,8 +92,10 @@ export class TaskMessages {
     const id = await this.firstTaskOf(call, message, call.transaction);
     if (id === undefined) return undefined;
     let task = await this.read(call, id);
-    refuseReusedId(task, message);
     for (let next; (next = await this.forwardedTo(call, task, message));) task = next;
+    const { message: opening } = openingOf(task.log);
+    const asOpening = opening.messageId === message.messageId ? opening : undefined;
+    refuseReusedId(contentIn(task, message.messageId) ?? asOpening, message);
     return { task, isDuplicate: true };
   }
 
@@ -147,9 +156,14 @@ function sentTo(task: StoredTask, messageId: string): Partial<UnreadMessage> | u
   );
 }
 
-/** To take it for a repeat would lose what it says, in silence. */
-function refuseReusedId(task: StoredTask, message: Message): void {
-  const first = sentTo(task, message.messageId)?.message;
+/** The message that was sent to the working task under this id, unless its content was forwarded. */
+function contentIn(task: StoredTask, messageId: string): Message | undefined {
+  const sent = sentTo(task, messageId);
+  return sent?.state === 'forwarded' ? undefined : sent?.message;
+}
+
+/** Taking another message under the same id for a repeat would lose what it says, with no error. */
+function refuseReusedId(first: Message | undefined, message: Message): void {
   if (!first || isSame(first, message)) return;
   throw invalidParams(
     'message.messageId',

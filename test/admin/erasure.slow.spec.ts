@@ -22,12 +22,25 @@ const DAY = 24 * 3600_000;
 class ClaimsAgent {
   private readonly told = new Set();
 
-  @Skill({ description: 'Runs it, and takes messages.', messages: true }) claim(@Run() run) {
+  @Skill({ description: 'Runs it, and takes messages.', default: true, messages: true }) claim(
+    @Run() run,
+  ) {
     return play(run);
   }
 
+  @Skill({
+    description: 'Is labeled from its start.',
+    labels: ({ input }) => ({ person: input.person }),
+  })
+  file(@Run() run) {
+    return run.label({ stage: 'filed' });
+  }
+
   /** Its first try fails, so that an error is stored. */
-  @OnTaskEvent({ agent: 'claims', states: ['TASK_STATE_COMPLETED'] }) onEnd({ taskId, labels }) {
+  @OnTaskEvent({ agent: 'claims', skill: 'claim', states: ['TASK_STATE_COMPLETED'] }) onEnd({
+    taskId,
+    labels,
+  }) {
     if (this.told.has(taskId)) return;
     this.told.add(taskId);
     throw new Error(labels.person.replace('label', 'listener'));
@@ -437,5 +450,28 @@ describeOnPostgres('a race', () => {
     expect(await stored(tree)).toHaveLength(3);
     await client.end();
     expect(await purging).toMatchObject({ count: 3, keptCount: 0 });
+  });
+});
+
+describe("a skill's labels", () => {
+  const file = (person) => ({ agent: 'claims', skill: 'file', data: { person } });
+
+  test('let a purge find a task that is queued, or was canceled before it ran', async () => {
+    await rig.tasks.pause('claims', 'file');
+    const [task, other] = await Promise.all(
+      ['early', 'else'].map((one) => rig.tasks.start(file(one))),
+    );
+    expect((await purge('early')).kept).toMatchObject([{ taskId: task.id, reason: 'NOT_ENDED' }]);
+    await rig.tasks.cancel(task.id);
+    expect((await purge('early')).taskIds).toEqual([task.id]);
+
+    await rig.tasks.resume('claims', 'file');
+    await rig.tasks.wait(other.id);
+    expect((await rig.tasks.get(other.id)).labels).toEqual({ person: 'else', stage: 'filed' });
+  });
+
+  test('refuse the task if one has no value', async () => {
+    await expect(rig.tasks.start(file(undefined))).rejects.toThrow();
+    expect(await rig.sql(`SELECT FROM $schema.task WHERE skill = 'file'`)).toHaveLength(1);
   });
 });

@@ -350,7 +350,25 @@ describeOnPostgres('messages to a working task', () => {
       expect((await rig.far.send('late', { messageId, contextId: task.contextId })).id).toBe(
         own.id,
       );
+      for (const to of [{ taskId: task.id }, { contextId: task.contextId }])
+        await expect(rig.far.send('other', { messageId, ...to })).rejects.toThrow(/other content/);
       expect(await rig.tasksIn(task)).toHaveLength(2);
+    });
+
+    test('is stored only in its new task, which has the labels of the old one', async () => {
+      const task = await rig.busy((run) => void run.label({ person: 'forwards' }));
+      await rig.tell(task, 'a-private-fact', { metadata: { note: 'a-private-note' } });
+      task.open();
+      const [own] = forwardsOf(await rig.comesTo(task, 'COMPLETED'));
+      await rig.comesTo(own, 'COMPLETED');
+      const holders = await rig.sql(
+        `SELECT task_id AS id FROM $schema.event WHERE body LIKE '%a-private-%'
+         UNION SELECT task_id FROM $schema.inbox WHERE body LIKE '%a-private-%'`,
+      );
+      expect(holders).toEqual([own]);
+      expect((await rig.tasks.get(own.id)).labels).toEqual({ person: 'forwards' });
+      const { taskIds } = await rig.tasks.purge({ labels: { person: 'forwards' } });
+      expect(sorted(taskIds)).toEqual(sorted([task.id, own.id]));
     });
 
     test('runs after those before it, and says so if admission refuses it', async () => {

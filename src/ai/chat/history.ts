@@ -41,7 +41,8 @@ export async function loadHistory(client: A2AClient, contextId: string): Promise
 async function toMessages(turns: Turn[]): Promise<UIMessage[]> {
   const messages: UIMessage[] = [];
   for (const { key, message, chunks } of turns) {
-    if (message) messages.push(toUIMessage(message));
+    // A forwarded message has no parts if the task that it went to has been erased.
+    if (message?.parts.length) messages.push(toUIMessage(message));
     messages.push(await withChunks(emptyReply(replyIdOf(key)), chunks));
   }
   // Callers may use an id again, and a page needs each only once. The latest keeps it, to be resumed.
@@ -97,6 +98,8 @@ function turnsOf(tasks: Task[]): Turn[] {
     };
     const writer = new TaskWriter(task.id, (_, message) => {
       const turn = (message && forwarded.get(message.messageId)) ?? begin(message);
+      // The task that forwarded a message keeps only its place.
+      if (message?.parts.length) turn.message = message;
       own.set(turn.key, turn);
       return (chunk) => void turn.chunks.push(chunk);
     });

@@ -1,5 +1,5 @@
 import type { AgentDefinition, SkillDefinition } from '../../agents/definitions.js';
-import type { LimitScope } from '../../agents/skill.decorator.js';
+import type { LimitScope, NewTaskInfo } from '../../agents/skill.decorator.js';
 import type { Caller } from '../../api/caller.js';
 import { derivedId } from '../../lib/ids.js';
 import { masked } from '../../lib/masked.js';
@@ -15,21 +15,24 @@ interface Limited {
   input: unknown;
 }
 
+/** What the functions among a skill's options are given. */
+export function infoOf({ caller, request, input }: Limited): NewTaskInfo {
+  const { parts } = request.message;
+  return { input: input ?? dataOf(parts) ?? textOf(parts, '\n'), caller };
+}
+
 /** The limits that a new task counts under. Tasks with the same key share a limit. */
 export function limitKeysOf(
-  { agent, skill, caller, request, input }: Limited,
+  task: Limited,
   { owner, tenant }: { owner: string; tenant: string | undefined },
 ): LimitKeys {
+  const { agent, skill } = task;
   const { concurrency, rate } = skill.options;
   const share = (per: LimitScope): unknown => {
     if (per === 'caller') return owner;
     if (per === 'tenant') return tenant === undefined ? owner : [tenant];
-    const { parts } = request.message;
     try {
-      const key: unknown = per({
-        input: (input ?? dataOf(parts) ?? textOf(parts, '\n')) as never,
-        caller,
-      });
+      const key: unknown = per(infoOf(task));
       if (typeof key === 'string' || typeof key === 'number') return String(key);
       throw new TypeError(
         `"per" of the skill "${skill.id}" must give a string, and gave ${typeof key}.`,

@@ -8,13 +8,15 @@ import { requireScopes, type Caller } from '../../api/caller.js';
 import type { ChildRequest } from '../../engine/run-store.js';
 import { A2AConfig } from '../../lib/config.js';
 import { encryptedTaskId, isEncryptedTaskId, timeOrderedId } from '../../lib/ids.js';
+import { readLabels, type Label } from '../../lib/labels.js';
+import { masked } from '../../lib/masked.js';
 import { currentTrace } from '../../lib/telemetry.js';
 import { A2AError } from '../../protocol/errors.js';
 import type { SendMessageRequest } from '../../protocol/operations.js';
 import { REQUEST_READERS } from '../../protocol/validation/request-readers.js';
 import type { TaskDraft } from '../../store/task/task-change.js';
 import { CHILD_SUFFIX } from '../../store/task/task-row.js';
-import { limitKeysOf } from './limit-keys.js';
+import { infoOf, limitKeysOf } from './limit-keys.js';
 
 /** A request that has passed its skill's checks. */
 export interface Accepted {
@@ -74,6 +76,7 @@ export class TaskDrafts {
         extensions,
         metadata,
         acceptedOutputModes: configuration?.acceptedOutputModes,
+        labels: labelsOf(accepted),
         trace: currentTrace(),
       },
       dedupKey,
@@ -100,5 +103,14 @@ export class TaskDrafts {
     draft.opening.parent = parent;
     draft.limits.inOrder = undefined;
     return draft;
+  }
+}
+
+function labelsOf(accepted: Accepted): Label[] | undefined {
+  const { labels } = accepted.skill.options;
+  try {
+    return labels && readLabels(labels(infoOf(accepted)));
+  } catch (error) {
+    throw masked(error);
   }
 }

@@ -5,7 +5,8 @@ import { checkInputModes } from '../../agents/skill-input.js';
 import { requireScopes } from '../../api/caller.js';
 import { abortable } from '../../lib/abortable.js';
 import { encode, type PostedMessage, type UnreadMessage } from '../../log/entries.js';
-import { endedWith } from '../../log/messages.js';
+import { labelsIn } from '../../log/labels.js';
+import { endedWith, placeholderOf } from '../../log/messages.js';
 import { A2AError, REASONS_BY_STATUS } from '../../protocol/errors.js';
 import type { Transaction } from '../../store/connection/database.js';
 import { MessageRepository, type MessagePost } from '../../store/message.repository.js';
@@ -67,7 +68,8 @@ export class UnreadMessages {
     if (!attached || task.parentId || mayBeRetried(task) || !change.entries.some(isEnd)) return;
     const posts = await this.messages.unreadIn(tx, [task.id]);
     if (posts.length > 0) throw new UnreadFound(task, posts);
-    const made = fates.flatMap(({ draft }) => (draft ? newTask(draft, null) : []));
+    const drafts = fates.flatMap(({ draft }) => draft ?? []);
+    const made = (await this.withLabelsOf(tx, change, drafts)).map((one) => newTask(one, null));
     await this.tasks.writer.createAfter(tx, made);
     const rows = made.map(({ row }) => row);
     await this.webhooks.copy(tx, task, rows);
@@ -75,7 +77,7 @@ export class UnreadMessages {
     for (const { post, logged, draft } of fates) {
       if (draft || !logged.taskId) continue;
       const { taskId } = logged;
-      const body = { ...post.body, message: { ...logged.message, taskId }, wasForwarded: true };
+      const body = { ...post.body, message: { ...post.body.message, taskId }, wasForwarded: true };
       await this.messages.add(tx, { taskId, body: JSON.stringify(body) });
     }
   }
@@ -99,13 +101,31 @@ export class UnreadMessages {
     );
   }
 
+  /**
+   * Gives new tasks the labels of the one that their messages were sent to, so that a purge by those
+   * labels takes them too. Their own skill's labels come later, and so win.
+   */
+  private async withLabelsOf(
+    tx: Transaction,
+    { task, entries }: TaskChange,
+    drafts: TaskDraft[],
+  ): Promise<TaskDraft[]> {
+    if (drafts.length === 0) return [];
+    const stored = await this.tasks.labels.of(tx, task.id);
+    const inherited = [...stored, ...labelsIn(entries.map(({ entry }) => entry))];
+    return drafts.map((draft) => {
+      const labels = [...new Map([...inherited, ...(draft.opening.labels ?? [])])];
+      return labels.length > 0 ? { ...draft, opening: { ...draft.opening, labels } } : draft;
+    });
+  }
+
   /** Does with a message what would have been done had it come just after the end, with no `taskId`. */
   private async forward(task: TaskRow, post: MessagePost, earlier: Fate[]): Promise<Fate> {
     const { message, postedAs } = post.body;
     const agent = this.registry.get(task.agent);
     const latest = earlier.findLast(({ draft }) => draft)?.draft;
     const forwarded = ({ row }: TaskDraft): UnreadMessage => ({
-      message,
+      message: placeholderOf(message),
       postedAs,
       state: 'forwarded',
       taskId: row.id,

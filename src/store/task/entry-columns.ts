@@ -42,7 +42,12 @@ export function fromChunks({ head, text, mergedBytes }: StoredChunks): ArtifactE
 export function headOf({ entry, body }: Encoded): string | undefined {
   const { kind } = entry;
   if (kind === 'opened' && body.length > LARGE_CHARS)
-    return JSON.stringify({ kind, status: entry.status, caller: entry.caller });
+    return JSON.stringify({
+      kind,
+      status: entry.status,
+      caller: entry.caller,
+      labels: entry.labels,
+    });
   if (kind === 'answered' && entry.message) return JSON.stringify({ kind, status: entry.status });
   return undefined;
 }

@@ -4,11 +4,13 @@ import { Clock } from '../../lib/clock.js';
 import { A2AConfig } from '../../lib/config.js';
 import { isUnavailable } from '../../lib/unavailable.js';
 import type { Encoded, LoggedEvent } from '../../log/entries.js';
+import { labelsIn } from '../../log/labels.js';
 import { Database, type Sql, type Transaction } from '../connection/database.js';
 import { Hints } from '../connection/hints.js';
 import { SharedHashes } from '../encryption/shared-hashes.js';
 import { DeliveryRepository } from '../webhooks/delivery.repository.js';
 import { EntryCodec } from './entry-codec.js';
+import { LabelRepository } from './label.repository.js';
 import { LogCache } from './log-cache.js';
 import { isEvent, lastStatus, leaseAfter, type TaskChange } from './task-change.js';
 import { TaskQueue } from './task-queue.js';
@@ -59,6 +61,7 @@ export class TaskWriter {
     private readonly queue: TaskQueue,
     private readonly cache: LogCache,
     private readonly deliveries: DeliveryRepository,
+    private readonly labels: LabelRepository,
     config: A2AConfig,
     clock: Clock,
     codec: EntryCodec,
@@ -80,6 +83,10 @@ export class TaskWriter {
 
   /** Makes a task, which is queued unless it is leased. `false` means that it is a duplicate. */
   async create(task: NewTask): Promise<boolean> {
+    if ('labels' in task.opening.entry && task.opening.entry.labels) {
+      const [made] = await this.database.transaction((tx) => this.createIn(tx, [task]));
+      return made ?? false;
+    }
     if (mayFollowAlias(task)) await this.joinConversation(this.database, task);
     const made = await this.inserts.add(task);
     if (made) this.cache.keepOpening(task.row.id, task.opening.body);
@@ -94,7 +101,12 @@ export class TaskWriter {
     for (let at = 0; at < tasks.length; at += BATCH_TASKS) {
       made.push(...(await this.statements.insert(sql, tasks.slice(at, at + BATCH_TASKS))));
     }
-    tasks.forEach(({ row, opening }, n) => made[n] && this.cache.keepOpening(row.id, opening.body));
+    const stored = tasks.filter((_, index) => made[index]);
+    await this.labels.setAll(
+      sql,
+      stored.map(({ row, opening }) => ({ taskId: row.id, labels: labelsIn([opening.entry]) })),
+    );
+    for (const { row, opening } of stored) this.cache.keepOpening(row.id, opening.body);
     const queued = new Set(tasks.flatMap(({ row }) => (row.lease ? [] : skillName(row))));
     if ('afterCommit' in sql) {
       sql.afterCommit(() => queued.forEach((skill) => this.hints.tellAll('ready', skill)));

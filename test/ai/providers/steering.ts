@@ -239,11 +239,10 @@ export function steeringTests(lab) {
     const trial = steered([{ ...say('Rome.'), meanwhile: ['Oslo'] }, say('Oslo.')], {
       options,
     });
-    const text = { text: 'Oslo' };
     const task = await trial.send();
     expect([outputsOf(task), task.metadata.messages]).toMatchObject([
       ['Rome.'],
-      [{ state: 'forwarded', message: { parts: [text] } }],
+      [{ state: 'forwarded', taskId: expect.any(String) }],
     ]);
   });
 
