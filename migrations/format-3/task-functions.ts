@@ -64,35 +64,35 @@ const listenersOf = (s: string): string => `CASE WHEN has_listeners AND c.is_eve
         THEN ${s}.listeners_of(t.agent, t.skill, c.state) END`;
 
 /**
- * Applies each change that passes the fence, and gives its place among them. A change's events are
- * the `count` from `first` in `kinds` and the event's other columns. Outside a transaction it passes over a change
- * that has follow-ups, for a task that has something attached. It gives no new lease to a task of a
- * paused skill. `lines_left` are the limits under
- * which others may be waiting for this task. A further row with the place 0 says that a task which
- * was going to sleep had a post, and is queued instead.
+ * Changes tasks and appends to their logs. A change's events are the `count` items from `first` in
+ * `kinds` and in the other columns of the events.
  *
- * `listeners` are those that hear of a change. It passes over a change that has any, unless the
- * caller `owes_events` to them before it commits.
+ * A change is passed over if its task's lease or log is not what it expects, or if it would give a
+ * new lease to a paused skill. It is also passed over if more must commit with it than the caller
+ * will commit: the follow-ups of a task that has something attached, unless `in_transaction`, and the
+ * events for listeners, unless the caller `owes_events`.
+ *
+ * The result is one row, since most changes have nothing to report. `places` are those of the
+ * changes that were applied, and `notes` has an `Applied` for each of them that has more to say.
+ * `queued` means that a task which was going to sleep had a post, and is queued instead.
  */
 const writeTasks = (s: string): string => `CREATE FUNCTION ${s}.write_tasks_v3(
   ids uuid[], changes text, kinds text[], lines text, heads text, leans text, tags uuid[],
   lease_ms integer, shift_ms float8, in_transaction boolean, has_posts boolean, gives_leases boolean,
   owes_events boolean
-) RETURNS TABLE (place integer, watched boolean, attached boolean, undo text, "linesLeft" text[],
-  listeners text[])
+) RETURNS TABLE (places json, notes json, queued boolean)
 ${PLANNED_ONCE} AS $$
 #variable_conflict use_column
 DECLARE
   bodies text[] := string_to_array(lines, chr(10));
   head_of text[] := ${splitSparse('heads')};
   lean_of text[] := ${splitSparse('leans')};
-  written uuid[] := '{}';
+  written uuid[];
   paused text[];
   has_listeners boolean := EXISTS (SELECT FROM ${s}.listener);
-  one record;
 BEGIN
   IF gives_leases THEN paused := ${pausedSkills(s)}; END IF;
-  FOR one IN WITH changed AS (
+  WITH changed AS (
     UPDATE ${s}.task t SET
       seq = t.seq + c.count,
       status_seq = coalesce(t.seq + c.status_at, t.status_seq),
@@ -129,17 +129,14 @@ BEGIN
           CASE WHEN t.in_order THEN 'task:' || t.id END], NULL) END AS lines_left
   ), logged AS (
     INSERT INTO ${s}.event (task_id, seq, kind, body, head, lean, tag)
-    SELECT id, base + n, kind, body, head, lean, tag
-    FROM changed, unnest(kinds[first:last], bodies[first:last], head_of[first:last], lean_of[first:last], tags[first:last])
-      WITH ORDINALITY AS e(kind, body, head, lean, tag, n)
-  ) SELECT * FROM changed LOOP
-    place := one.place; watched := one.watched; attached := one.attached; undo := one.undo;
-    "linesLeft" := one.lines_left; listeners := one.listeners;
-    written := written || one.id;
-    RETURN NEXT;
-  END LOOP;
-  IF has_posts AND ${s}.settle_posts(ids, written, changes, shift_ms) THEN
-    place := 0;
-    RETURN NEXT;
-  END IF;
+    SELECT id, base + n - first + 1, kinds[n], bodies[n], head_of[n], lean_of[n], tags[n]
+    FROM (SELECT id, base, first, generate_series(first, last) AS n FROM changed) numbered
+  )
+  SELECT array_to_json(array_agg(place)), array_agg(id),
+    json_agg(json_build_object('place', place, 'watched', watched, 'attached', attached, 'undo', undo,
+      'linesLeft', lines_left, 'listeners', listeners))
+      FILTER (WHERE watched OR attached OR num_nonnulls(undo, lines_left, listeners) > 0)
+  INTO places, written, notes FROM changed;
+  IF has_posts THEN queued := ${s}.settle_posts(ids, written, changes, shift_ms); END IF;
+  RETURN NEXT;
 END $$`;

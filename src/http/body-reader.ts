@@ -1,4 +1,4 @@
-import type { IncomingHttpHeaders, IncomingMessage as Request, ServerResponse } from 'node:http';
+import type { IncomingHttpHeaders, IncomingMessage as Request } from 'node:http';
 import { Injectable, RequestMethod } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import { parse as parseContentType } from 'content-type';
@@ -15,7 +15,6 @@ import {
 import { RoutePaths } from '../lib/route-paths.js';
 import { A2AError } from '../protocol/errors.js';
 import { checkDepth } from '../tasks/admission/json-depth.js';
-import { useHashTables } from './hash-tables.js';
 import { whenAdapterIsSet } from './when-adapter-is-set.js';
 
 type Next = () => void;
@@ -72,11 +71,8 @@ export class BodyReader {
           next();
         });
       } else {
-        adapter?.use((request: Request, response: ServerResponse, next: Next) => {
-          if (this.isOwn(request.method, request.url ?? '')) {
-            useHashTables(request, response);
-            hideBody(request.headers);
-          }
+        adapter?.use((request: Request, _: unknown, next: Next) => {
+          if (this.isOwn(request.method, request.url ?? '')) hideBody(request.headers);
           next();
         });
       }
@@ -138,7 +134,8 @@ export class BodyReader {
     }
   }
 
-  private isOwn(method: string | undefined, url: string): boolean {
+  /** Whether a request with this method and URL is for one of our routes. */
+  isOwn(method: string | undefined, url: string): boolean {
     if (this.config.options.root && method === 'POST' && /^\/(\?|$)/.test(url)) return true;
     const path = url.toLowerCase();
     // The host may have routes of its own below that one.

@@ -54,21 +54,13 @@ export class TaskChanges {
    * Resolves to the changed task, or to `undefined` if the task's lease or log is no longer what
    * the change expects. A transaction is used only if something else must commit with the change.
    */
-  async apply(change: TaskChange, options: ApplyOptions = {}): Promise<TaskRow | undefined> {
+  apply(change: TaskChange, options: ApplyOptions = {}): Promise<TaskRow | undefined> {
     const { hook, effects = [], isAlone } = options;
     change.attaches = effects.length > 0 || change.entries.some(({ entry }) => delegates(entry));
-    if (!hook && !isAlone && effects.length === 0) {
-      const task = await this.tasks.writer.write(change);
-      if (task || !hasFollowUps(change)) return task;
-    }
-    for (let fates: Fate[] = []; ;) {
-      try {
-        return await this.commit(change, options, fates);
-      } catch (error) {
-        if (!(error instanceof UnreadFound)) throw error;
-        fates = await this.unread.decide(error, fates);
-      }
-    }
+    if (hook || isAlone || effects.length > 0) return this.applyAlone(change, options);
+    const batched = this.tasks.writer.write(change);
+    if (!hasFollowUps(change)) return batched;
+    return batched.then((task) => task ?? this.applyAlone(change, options));
   }
 
   /** As `apply`, in the caller's transaction. Resolves to the tasks that changed. */
@@ -113,6 +105,20 @@ export class TaskChanges {
     for (const id of ids.filter((one) => !done.has(one))) {
       const job: DelegationJob = { type: 'cancelChild', id };
       await this.jobs.send(tx, 'delegation_work', job);
+    }
+  }
+
+  private async applyAlone(
+    change: TaskChange,
+    options: ApplyOptions,
+  ): Promise<TaskRow | undefined> {
+    for (let fates: Fate[] = []; ;) {
+      try {
+        return await this.commit(change, options, fates);
+      } catch (error) {
+        if (!(error instanceof UnreadFound)) throw error;
+        fates = await this.unread.decide(error, fates);
+      }
     }
   }
 

@@ -71,7 +71,9 @@ export class LeasedTask {
     const change = { task, entries, next, undo, taken, passed, replaySpans, streamsToParent };
     const sentAt = performance.now();
     try {
-      const row = await this.apply(change, effects);
+      const row = await this.changes
+        .apply(change, { effects })
+        .catch((error: unknown) => this.applyAgain(change, effects, error));
       const now = row ?? (await this.current());
       if (!now || (!row && now.lease !== task.lease))
         return { is: 'lost', cause: causeOfLoss(now?.state ?? null) };
@@ -114,19 +116,27 @@ export class LeasedTask {
   }
 
   /**
-   * Applies a change, through outages. A statement time-out may be due to a lock, or to another
-   * write in the same batch. So after one the change is tried alone and with no wait for locks, and
-   * is given up only if it keeps timing out that way.
+   * Applies a change whose first try threw `firstError`, through outages. A statement time-out may
+   * be due to a lock, or to another write in the same batch. So after one the change is tried alone
+   * and with no wait for locks, and is given up only if it keeps timing out that way.
    */
-  private apply(change: TaskChange, effects: RunWrite['effects']): Promise<TaskRow | undefined> {
+  private applyAgain(
+    change: TaskChange,
+    effects: RunWrite['effects'],
+    firstError: unknown,
+  ): Promise<TaskRow | undefined> {
+    let tries = 0;
     let timeouts = 0;
-    return this.patiently(() =>
-      this.changes.apply(change, { effects, isAlone: timeouts > 0 }).catch((error: unknown) => {
+    return this.patiently(async () => {
+      try {
+        if (tries++ === 0) throw firstError;
+        return await this.changes.apply(change, { effects, isAlone: timeouts > 0 });
+      } catch (error) {
         const { cause } = Object(error) as Error;
         timeouts = isUnavailable(error) && isStatementTimeout(cause) ? timeouts + 1 : 0;
         throw timeouts > MAX_TIMEOUTS ? cause : error;
-      }),
-    );
+      }
+    });
   }
 
   /**

@@ -71,6 +71,21 @@ export function parentToTell({ task, entries, streamsToParent }: TaskChange): st
     : undefined;
 }
 
+/** What `write_tasks_v3` gives. */
+interface WriteResult {
+  places: number[] | null;
+  notes: (Applied & Placed)[] | null;
+  queued: boolean | null;
+}
+
+const PLAINLY_APPLIED: Readonly<Applied> = {
+  watched: false,
+  attached: false,
+  undo: null,
+  linesLeft: null,
+  listeners: null,
+};
+
 export class TaskStatements {
   private readonly insertSql: string;
   private readonly writeSql: string;
@@ -129,7 +144,7 @@ export class TaskStatements {
     for (const one of failed) one.failure = this.hashes.current.failure(one.failure as string);
     // In the order of their ids, which is the order in which transactions lock several tasks.
     const idAt = ({ place }: Placed): string => changes[place - 1]?.task.id ?? '';
-    const rows = await sql.query<Applied & Placed>(this.writeSql, [
+    const [result] = await sql.query<WriteResult>(this.writeSql, [
       changes.map(({ task }) => task.id),
       JSON.stringify(fields.sort((a, b) => compare(idAt(a), idAt(b)))),
       changes.flatMap(({ entries }) => entries.map(({ entry }) => entry.kind)),
@@ -142,11 +157,14 @@ export class TaskStatements {
       fields.some(({ holder, lease }) => holder && !lease),
       commits !== 'nothing',
     ]);
-    if (rows.at(-1)?.place === 0) {
-      rows.pop();
-      for (const row of rows) row.mayBeQueued = changes[row.place - 1]?.next.to === 'sleep';
+    const { places, notes, queued } = result as WriteResult;
+    const applied: (Applied | undefined)[] = inPlaces(changes, notes ?? []);
+    for (const place of places ?? []) {
+      const noted = applied[place - 1] ?? PLAINLY_APPLIED;
+      const mayBeQueued = queued && changes[place - 1]?.next.to === 'sleep';
+      applied[place - 1] = mayBeQueued ? { ...noted, mayBeQueued } : noted;
     }
-    return inPlaces(changes, rows);
+    return applied;
   }
 }
 

@@ -26,13 +26,15 @@ export class Follower {
   /** The next events, once there are any, or `undefined` after `close`. */
   async next(): Promise<LoggedEvent[] | undefined> {
     while (!this.closed) {
-      const events = this.cursor < this.latest ? await this.take() : [];
+      if (this.cursor >= this.latest) await this.change();
+      if (this.closed || this.cursor >= this.latest) continue;
+      const events = this.takePending() ?? (await this.source.eventsAfter(this.cursor));
       const last = events.at(-1);
       if (last) {
         this.cursor = last.seq;
         return events;
       }
-      await new Promise<void>((resolve) => (this.closed ? resolve() : (this.wake = resolve)));
+      if (!this.closed) await this.change();
     }
     if (this.failure) throw this.failure;
     return undefined;
@@ -60,11 +62,16 @@ export class Follower {
     this.resume();
   }
 
-  private async take(): Promise<LoggedEvent[]> {
+  /** Resolves at the next offer, or at `close`. */
+  private change(): Promise<void> {
+    return new Promise((resolve) => (this.wake = resolve));
+  }
+
+  private takePending(): LoggedEvent[] | undefined {
     const events = this.pending.filter(({ seq }) => seq > this.cursor);
     this.pending = [];
     this.pendingChars = 0;
-    return events.length > 0 ? events : this.source.eventsAfter(this.cursor);
+    return events.length > 0 ? events : undefined;
   }
 
   private resume(): void {
