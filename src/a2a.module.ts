@@ -7,12 +7,11 @@ import {
 } from '@nestjs/common';
 import { ModuleRef } from '@nestjs/core';
 import { A2ALifecycle } from './a2a.lifecycle.js';
-import {
-  checkOptions,
-  type A2AModuleAsyncOptions,
-  type A2AModuleOptions,
-  type A2AOptionsFactory,
-  type A2AStaticOptions,
+import type {
+  A2AModuleAsyncOptions,
+  A2AModuleOptions,
+  A2AOptionsFactory,
+  A2AStaticOptions,
 } from './a2a.options.js';
 import { A2AReadyModule } from './a2a.ready.module.js';
 import { A2AAdminModule } from './admin/admin.module.js';
@@ -24,6 +23,7 @@ import { APPROVAL_ROUTES } from './approvals/approvals.routes.js';
 import { A2AAuthModule } from './auth/auth.module.js';
 import { APP_MODULE_REF } from './auth/host-guard.js';
 import { A2ACardsModule } from './cards/cards.module.js';
+import { checkOptions } from './check-options.js';
 import { A2AGrpcModule } from './grpc/grpc.module.js';
 import { A2AHttpModule } from './http/http.module.js';
 import { AppRoutes, PROTOCOL_ROUTES } from './http/routes.js';

@@ -1,7 +1,7 @@
 import { BadRequestException, HttpException } from '@nestjs/common';
 import { describe, expect, test } from '@jest/globals';
-import { checkOptions } from '../a2a.options.js';
 import { SuspensionExpiredError, TaskFailedError } from '../api/skill-errors.js';
+import { checkOptions } from '../check-options.js';
 import { fromStoredError, isForCaller, toStoredError } from './stored-error.js';
 
 const kept = (error, classes?): any =>
