@@ -8,10 +8,16 @@ type Right = 'scope' | 'readScope';
 
 const NEEDS = Symbol('needs');
 
-/** For a route whose method does not say which of the `admin` option's scopes it takes. */
-export const Needs = (right: Right): MethodDecorator => SetMetadata(NEEDS, right);
+/**
+ * Says which admin scope a route needs, where its HTTP method would mislead: a check is a POST that
+ * only reads, and an export is a GET that needs the full scope.
+ */
+export const NeedsScope = (right: Right): MethodDecorator => SetMetadata(NEEDS, right);
 
-/** After `CallerGuard`: the admin scope may do anything, and the read-only scope may GET. */
+/**
+ * Lets a caller with the admin scope do anything, and one with the read-only scope read. It must
+ * come after `CallerGuard`, which identifies the caller.
+ */
 @Injectable()
 export class AdminGuard implements CanActivate {
   constructor(

@@ -9,7 +9,7 @@ export type { ApprovalState };
 /** The person who is signed in, with the counts of the open approvals that they may vote on. */
 export interface Approver extends Person {
   toVote: number;
-  /** These have their vote, and wait for others. */
+  /** The open approvals on which they have voted, and which wait for others. */
   voted: number;
 }
 
@@ -46,7 +46,7 @@ export interface ApprovalView {
   /** How many different people must say yes. */
   count: number;
   state: ApprovalState;
-  /** Those that count. */
+  /** The votes that count towards `count`. */
   votes: VoteView[];
   /** The votes for other data, which no longer count: the last ten rounds, oldest first. */
   earlier?: { data: unknown; votes: VoteView[] }[];

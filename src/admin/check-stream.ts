@@ -3,7 +3,10 @@ import type { SseSource } from '../http/sse.js';
 import { deferred } from '../lib/deferred.js';
 import { describeError } from './admin-error.filter.js';
 
-/** A check as `progress` events, and then one `result`. A slow reader gets only the latest progress. */
+/**
+ * Streams a deploy check as `progress` events and then one `result`. A slow reader gets only the
+ * latest progress.
+ */
 export function checkStream(
   run: (onProgress: CheckOptions['onProgress']) => Promise<CheckResult>,
 ): SseSource {

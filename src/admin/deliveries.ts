@@ -37,7 +37,9 @@ export class Deliveries {
     return withoutSecrets({ ...delivery, state: 'pending' });
   }
 
-  /** The oldest go first, so that a receiver gets a task's states in their order. */
+  /**
+   * Resends the deliveries that match, the oldest first, so that a task's events keep their order.
+   */
   async retryMany(by: Caller, body: ResendBody): Promise<ResendResult> {
     const { dryRun = false, limit = BULK_LIMIT, ...given } = compact(body);
     if (Object.keys(given).length === 0) {
@@ -57,7 +59,10 @@ export class Deliveries {
     return { dryRun, count: deliveryIds.length, deliveryIds, hasMore: found.length > limit };
   }
 
-  /** Resolves to those that still matched the filter, as they were. */
+  /**
+   * Resends and audits those that still match the filter. Resolves to the deliveries that will be
+   * sent, in the state that they had before.
+   */
   private resend(by: Caller, ids: string[], filter?: DeliveryFilter): Promise<AddressedDelivery[]> {
     return this.database.transaction(async (tx) => {
       const deliveries = await this.search.redeliver(tx, ids, filter);
@@ -86,7 +91,10 @@ function hostOf(receiver: string): string {
   ]);
 }
 
-/** Receivers often put a key in the path or the query. */
+/**
+ * Cuts a webhook's URL down to its origin, since receivers often put a key in the path or the
+ * query.
+ */
 function withoutSecrets(delivery: AddressedDelivery): AddressedDelivery {
   return { ...delivery, url: delivery.url && new URL(delivery.url).origin };
 }

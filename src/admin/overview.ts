@@ -29,7 +29,7 @@ export class Overview {
     private readonly config: A2AConfig,
   ) {}
 
-  /** With every skill, and the card that the public gets. */
+  /** This replica's agents, each with all its skills and with its public card. */
   async agents(request: HttpRequest): Promise<AgentView[]> {
     const pauses = await this.pauses.describe();
     const keyIds = this.cards.jwks.keys.flatMap(({ kid }) => kid ?? []);
@@ -48,7 +48,10 @@ export class Overview {
     );
   }
 
-  /** Asks for each card as a call would, so through the same cache and checks. */
+  /**
+   * The state of each remote agent's card. It is fetched as for a call, so the same cache and
+   * checks apply.
+   */
   remotes(): Promise<RemoteView[]> {
     const abortSignal = AbortSignal.timeout(CARD_TIMEOUT_MS);
     return Promise.all(
@@ -64,7 +67,10 @@ export class Overview {
     );
   }
 
-  /** From counters and small indexes: the cost does not grow with the stored tasks. */
+  /**
+   * The overview's figures. They come from counters and small indexes, so their cost does not grow
+   * with the stored tasks.
+   */
   async stats(): Promise<Stats> {
     const [agents, backlog, oldest, undelivered, rare, blocked, pausedSkills, keys] =
       await Promise.all([

@@ -12,7 +12,7 @@ import { TaskExport } from '../tasks/repair/task-export.js';
 import { TaskRetries } from '../tasks/repair/task-retries.js';
 import { AdminErrorFilter } from './admin-error.filter.js';
 import { replyOk } from './admin-reply.js';
-import { AdminGuard, Needs } from './admin.guard.js';
+import { AdminGuard, NeedsScope } from './admin.guard.js';
 import { checkStream } from './check-stream.js';
 import type { PauseReply } from './replies.js';
 import { DEFAULT_PAGE_SIZE } from './requests/paging.js';
@@ -36,7 +36,7 @@ export class A2ARepairController {
   ) {}
 
   @Post('tasks/check')
-  @Needs('readScope')
+  @NeedsScope('readScope')
   async check(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
     const { replayGraceMs, ...given } = readFields(CheckBody, await readBody(this.bodies, request));
     const filter = filterOf(given);
@@ -77,7 +77,7 @@ export class A2ARepairController {
   }
 
   @Get('tasks/:id/export')
-  @Needs('scope')
+  @NeedsScope('scope')
   async export(@Req() request: HttpRequest, @Res() response: HttpResponse): Promise<void> {
     replyOk(response, await this.exports.of(callerOf(request), idOf(request)));
   }

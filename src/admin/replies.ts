@@ -23,7 +23,7 @@ export interface Page<Item> {
 
 export interface ErrorReply {
   statusCode: number;
-  /** A list where several things are wrong with the request. */
+  /** It is a list if several things are wrong with the request. */
   message: string | string[];
   error: string;
   /** For an answer or a vote's data that did not fit its schema: which, and what the schema found wrong. */
@@ -107,12 +107,18 @@ export interface TaskSummary {
   state: TaskState;
   createdAt: string;
   updatedAt: string;
-  /** In a list, only while the task sleeps: the first ten, and the first of each other kind. */
+  /**
+   * What the task waits for. A list has this only for a sleeping task, and has its first ten waits
+   * and the first of each other kind.
+   */
   waits: WaitView[];
   queued?: QueueView;
-  /** It stays while the task is tried again, until a run has got past the cause. */
+  /**
+   * Why the task is blocked. This stays while the task is tried again, until a run has got past the
+   * cause.
+   */
   blocked?: BlockView;
-  /** Its undos are `owed` if it should fail or be canceled, `due` while they run, or over. */
+  /** `owed` undos will run if the task fails or is canceled, and `due` ones are running. */
   undo?: 'owed' | 'due' | 'done' | 'failed';
   question?: QuestionView;
   refusal?: RefusalView;
@@ -122,21 +128,30 @@ export interface TaskSummary {
 }
 
 export interface TaskDetail extends TaskSummary, Work, Task {
-  /** `name` is the delegation's. The questions of a child are answered on its root. */
+  /**
+   * The task that delegated to this one, and the delegation's name. A child's questions are
+   * answered on `rootId`.
+   */
   parent?: { id: string; name: string; rootId: string };
   childCount: number;
   usage?: TaskUsage;
-  /** It has not ended, or has failed and keeps them for a retry. */
+  /**
+   * Whether it can be sent a signal: it has not ended, or it has failed and would keep the signal
+   * for a retry.
+   */
   takesSignals: boolean;
   /** Its skill had `messages` when it began. */
   takesMessages?: true;
   /** What became of each message that its caller sent while it worked, oldest first. */
   metadata?: { messages: MessageReceipt[] };
-  /** For a failed or a blocked task that an operator cannot retry. */
+  /** Why an operator cannot retry this failed or blocked task. */
   whyNotRetried?: string;
   /** In the order in which they run, which is the newest step's first. */
   undos: Undo[];
-  /** The question whose answer, the latest one, is only known to have reached a remote agent. */
+  /**
+   * The name of the question whose answer reached a remote agent, which has not said whether it
+   * accepts it.
+   */
   unconfirmedAnswer?: string;
 }
 
@@ -146,17 +161,20 @@ export interface EventView extends EntryDetails {
   /** `delivered` is an answer that a remote agent has, and whose verdict is not known. */
   kind: LogEntry['kind'] | 'delivered';
   state?: TaskState;
-  /** Of a `blocked` event, whose message for operators is its `reason`. */
+  /** The block's code, on a `blocked` event. Its message for operators is in `reason`. */
   code?: BlockCode;
   /** The caller's messages that a `resolved` event read, or that an `ended` one left unread. */
   messages?: MessageReceipt[];
-  /** Of a `suspended` event that asks again. */
+  /** Why the last answer was refused, on a `suspended` event that asks a question again. */
   refusal?: RefusalView;
 }
 
 /** What became of an operator's signal. The reply has it as `signal`, beside the task. */
 export interface SentSignal {
-  /** `corrected` took the place of one with its id that was passed over. `repeated` was dropped. */
+  /**
+   * `corrected` means that it replaced a signal with the same id which did not fit a schema.
+   * `repeated` means that it was dropped as a duplicate.
+   */
   outcome: 'stored' | 'corrected' | 'repeated';
   /** Its id among the task's signals, unless it was dropped. */
   id?: string;
@@ -185,13 +203,19 @@ export interface Stats {
   };
   oldestQuestion: TaskSummary | null;
   deliveries: { pending: number; dead: number };
-  /** Those that are dead, or pending after a try that failed or for a listener that no replica calls. */
+  /**
+   * The deliveries that are dead, have had a try that failed, or are for a listener that no running
+   * replica has.
+   */
   failingDeliveries: number;
   /** How many of those are events for listeners, and not webhooks. */
   failingEvents: number;
   /** Tasks whose undos are running, and tasks with an undo that failed. */
   undos: { due: number; failed: number };
-  /** The paused tasks that are children, whose roots show the same pause. */
+  /**
+   * How many of the paused tasks are children. Their topmost parents show the same pause, and so
+   * are counted too.
+   */
   pausedChildren: number;
   blocked: {
     count: number;
@@ -209,7 +233,7 @@ export interface DeliveryView {
   skill: string;
   callerId: string;
   tenant: string | null;
-  /** Of a webhook. */
+  /** The id of the webhook's config, or `null` for a listener's event. */
   configId: string | null;
   /** The origin of a webhook's receiver. */
   url: string | null;

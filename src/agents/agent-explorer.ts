@@ -1,7 +1,7 @@
 import { Injectable, type Type } from '@nestjs/common';
 import { DiscoveryService, MetadataScanner } from '@nestjs/core';
 import { CUSTOM_ROUTE_ARGS_METADATA, ROUTE_ARGS_METADATA } from '../lib/nest-internals.js';
-import type { ProviderWrapper } from './adopt-enhancers.js';
+import type { ProviderWrapper } from './make-enhancers.js';
 import { AGENT_METADATA, type A2AAgentOptions } from './agent.decorator.js';
 import type { AgentDefinition, SkillDefinition } from './definitions.js';
 import { checkTransformerStorage, isDto } from './dto-fields.js';
@@ -29,12 +29,15 @@ export class AgentExplorer {
       // One class that several modules provide is still one agent.
       if (options && !found.has(type)) found.set(type, this.define(provider, type, options));
     }
-    this.refuseStrays(found);
+    this.refuseSkillsOutsideAgents(found);
     return [...found.values()];
   }
 
-  /** Skills that would otherwise be left out in silence. */
-  private refuseStrays(agents: Map<Type, unknown>): void {
+  /**
+   * Throws for a `@Skill` that belongs to none of these agents, and so would silently never be
+   * served.
+   */
+  private refuseSkillsOutsideAgents(agents: Map<Type, unknown>): void {
     for (const type of this.discovery.getProviders().map(classOf)) {
       const prototype = type?.prototype as Record<string, object> | undefined;
       if (!type || !prototype || agents.has(type)) continue;
@@ -79,7 +82,10 @@ export class AgentExplorer {
   }
 }
 
-/** A factory's class is known from what it made or, if it is request-scoped, from its token. */
+/**
+ * A provider's class. For a factory it is that of the object that it made or, if the factory is
+ * request-scoped, its token.
+ */
 export function classOf({
   instance,
   metatype,
@@ -93,7 +99,10 @@ export function classOf({
   return typeof type === 'function' ? (type as Type) : undefined;
 }
 
-/** A bare parameter, or one of HTTP's such as `@Body()`, would get something it does not expect. */
+/**
+ * Throws for a skill's parameter that has no decorator, or one meant for HTTP such as `@Body()`. It
+ * would not get what it expects.
+ */
 function checkParameters(type: Type, method: string): void {
   const params = Object.entries<{ index: number }>(
     Reflect.getMetadata(ROUTE_ARGS_METADATA, type, method) ?? {},

@@ -17,7 +17,7 @@ const id = is.rule(
 );
 const scopes = is.rule('an array of words with no spaces or quotes', isScopeList);
 const texts = is.listOf(is.text);
-/** Left off the card when it is empty. */
+/** A string that may be empty, in which case it is left off the card. */
 const anyText = is.rule('a string', (value) => typeof value === 'string');
 const positive = (max: number): is.Rule =>
   is.rule(`a number above 0, up to ${max}`, (n) => typeof n === 'number' && n > 0 && n <= max);

@@ -4,7 +4,7 @@ import type { A2AAgentOptions } from './agent.decorator.js';
 import type { SkillRequest } from './param.decorators.js';
 import type { SkillOptions } from './skill.decorator.js';
 
-/** How a run steers one call of its skill's handler, and hears how far that got. */
+/** Lets a run control one call of its skill's handler, and tells it how far that call got. */
 export interface HandlerWatch {
   skipsGuards: boolean;
   /** A guard has said no, as opposed to failing. The handler rejects next. */

@@ -18,7 +18,10 @@ export interface DtoField {
 
 const INBOUND = TransformationType.PLAIN_TO_CLASS;
 
-/** Throws unless we read the storage that the app's decorators write to. */
+/**
+ * Throws if we and the app have loaded different copies of class-transformer, in which case its
+ * decorators would be invisible to us.
+ */
 export function checkTransformerStorage(): void {
   class Probe {}
   Exclude()(Probe);

@@ -16,8 +16,8 @@ export function instantiate(dto: DtoClass, json: unknown): unknown {
   if (!isPlain(json)) return json;
   const fields = fieldsOf(dto);
   const converted = fields.filter(needsConversion);
-  const input = converted.some(readsSiblings) ? siblingsOf(dto, json, fields) : {};
-  const instance = plainToInstance(dto, show(input, json, converted)) as JsonObject;
+  const input = converted.some(readsSiblings) ? hiddenCopyOf(dto, json, fields) : {};
+  const instance = plainToInstance(dto, withEnumerable(input, json, converted)) as JsonObject;
   for (const field of fields) {
     // A `@Transform` may give plain JSON, such as a parsed string, where a DTO is declared.
     const value = converted.includes(field) ? instance[field.name] : valueOf(field, json);
@@ -39,10 +39,11 @@ function readsSiblings({ hasTransform, type }: DtoField): boolean {
 }
 
 /**
- * The JSON with no enumerable key, so that a `@Transform` can read any of it and `plainToInstance`
- * copies none. It does copy what has `@Expose`, so such a key is left out unless it is a field's.
+ * A copy of the JSON whose keys are not enumerable. A `@Transform` can then read any of them from
+ * `obj`, and `plainToInstance` copies none. It would still copy a key that has `@Expose`, so such a
+ * key is left out unless it belongs to one of the fields.
  */
-function siblingsOf(dto: DtoClass, json: JsonObject, fields: DtoField[]): JsonObject {
+function hiddenCopyOf(dto: DtoClass, json: JsonObject, fields: DtoField[]): JsonObject {
   const exposed = [...exposedKeys(dto).values()];
   const siblings: JsonObject = {};
   for (const key of Object.getOwnPropertyNames(json)) {
@@ -55,7 +56,7 @@ function siblingsOf(dto: DtoClass, json: JsonObject, fields: DtoField[]): JsonOb
 }
 
 /** Adds these fields to the input as enumerable keys. */
-function show(input: JsonObject, json: JsonObject, fields: DtoField[]): JsonObject {
+function withEnumerable(input: JsonObject, json: JsonObject, fields: DtoField[]): JsonObject {
   for (const field of fields) {
     if (valueOf(field, json) !== undefined) define(input, field.key, inputOf(field, json), true);
   }
@@ -75,7 +76,7 @@ function inputOf(field: DtoField, parent: JsonObject): unknown {
       discriminator?.subTypes.find((sub) => sub.name === kind)?.value ?? declared ?? nested;
     if (!isDto(dto)) return JSON.parse(JSON.stringify(json));
     const fields = fieldsOf(dto);
-    const input = show(siblingsOf(dto, json, fields), json, fields);
+    const input = withEnumerable(hiddenCopyOf(dto, json, fields), json, fields);
     if (discriminator) define(input, discriminator.property, kind, !!keepDiscriminatorProperty);
     // Where there is no `@Type`, class-transformer takes the class from here.
     define(input, 'constructor', dto, false);

@@ -29,7 +29,10 @@ export function parameterPipesOf(agent: Type, method: string): unknown[] {
   return params.flatMap(({ pipes = [] }) => pipes);
 }
 
-/** A filter writes an HTTP response, and a run has none. */
+/**
+ * Throws for `@UseFilters` on an agent or a skill. A filter writes an HTTP response, and a run has
+ * none.
+ */
 export function refuseFilters(agent: Type, method: string): void {
   if (enhancersOf('filter', agent, method).length === 0) return;
   throw new Error(
@@ -38,7 +41,10 @@ export function refuseFilters(agent: Type, method: string): void {
   );
 }
 
-/** A router is called directly, so a guard on it would let everyone through. */
+/**
+ * Throws for a guard, pipe, interceptor or filter on a router. A router is called directly, so its
+ * guard would let everyone through.
+ */
 export function refuseRouterEnhancers(agent: Type, method: string): void {
   const decorator = decoratorOn(agent, method);
   if (!decorator) return;

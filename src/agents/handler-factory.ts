@@ -15,11 +15,11 @@ import { isObservable, type Observable } from 'rxjs';
 import { ROUTE_ARGS_METADATA } from '../lib/nest-internals.js';
 import type { Method } from '../lib/wrap-method.js';
 import {
-  adoptEnhancers,
+  makeMissingEnhancers,
   moduleRefOf,
   validationPipesOf,
   type ProviderWrapper,
-} from './adopt-enhancers.js';
+} from './make-enhancers.js';
 import type { Handler } from './definitions.js';
 import { isDto } from './dto-fields.js';
 import { INPUT_PARAM, RUN_PARAM, type SkillRequest } from './param.decorators.js';
@@ -27,7 +27,10 @@ import { watchedMethod, watchHandlers, watchRequest } from './watch-handlers.js'
 
 type Instance = Record<string, Method>;
 
-/** Nest would wait for an Observable's last value. In this box it passes through whole. */
+/**
+ * Hides a skill's Observable from Nest, which would wait for its last value, so that the run can
+ * stream it.
+ */
 class Boxed {
   constructor(readonly observable: Observable<unknown>) {}
 }
@@ -35,17 +38,20 @@ class Boxed {
 const NO_BUILT_IN_PARAMS = { exchangeKeyForValue: (): undefined => undefined };
 const ENHANCERS = { guards: true, interceptors: true, filters: false };
 
-/** Makes Nest handlers of agents' methods. It and its two helpers lean on Nest's internals. */
+/**
+ * Turns agents' methods into Nest handlers. This file, `make-enhancers.ts` and `watch-handlers.ts`
+ * depend on Nest's internals.
+ */
 @Injectable()
 export class HandlerFactory implements OnApplicationBootstrap {
   /** Settles once the enhancers of every skill so far have been made, one after another. */
-  private adopted: Promise<unknown> = Promise.resolve();
+  private enhancersMade: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly modules: ModulesContainer) {}
 
   /** An enhancer that cannot be made stops start-up. */
   async onApplicationBootstrap(): Promise<void> {
-    await this.adopted;
+    await this.enhancersMade;
   }
 
   skill(provider: ProviderWrapper, agent: Type, method: string): Handler {
@@ -62,11 +68,11 @@ export class HandlerFactory implements OnApplicationBootstrap {
         ENHANCERS,
         'a2a',
       );
-    void this.make(() => adoptEnhancers(provider, agent, method));
+    void this.make(() => makeMissingEnhancers(provider, agent, method));
 
     let shared: Method | undefined;
     const handlerFor = async (request: SkillRequest): Promise<Method> => {
-      await this.adopted;
+      await this.enhancersMade;
       if (!isShared(provider)) return build(...(await resolve(provider, request)));
       return (shared ??= build(provider.instance as Instance));
     };
@@ -95,9 +101,10 @@ export class HandlerFactory implements OnApplicationBootstrap {
   }
 
   private make<T>(enhancers: () => Promise<T>): Promise<T> {
-    const made = this.adopted.then(enhancers);
-    this.adopted = made;
-    // Not unhandled: `onApplicationBootstrap` reports it.
+    const made = this.enhancersMade.then(enhancers);
+    this.enhancersMade = made;
+    // `onApplicationBootstrap` reports the failure. Until then it must not count as an unhandled
+    // rejection.
     made.catch(() => undefined);
     return made;
   }
@@ -133,8 +140,8 @@ async function resolve(
 }
 
 /**
- * Such a pipe has checked the JSON before the task was made. Given the DTO, it would apply each
- * `@Transform` a second time.
+ * Whether this is a `ValidationPipe` that would run on `@Input()`. It has already checked the JSON
+ * before the task was made, and given the DTO it would apply each `@Transform` a second time.
  */
 function convertsAgain(pipe: PipeTransform): boolean {
   return pipe instanceof ValidationPipe && Reflect.get(pipe, 'validateCustomDecorators') === true;

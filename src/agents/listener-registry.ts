@@ -5,7 +5,7 @@ import type { TaskEvent, TaskEventContext, TaskEventOptions } from '../api/task-
 import * as is from '../lib/option-rules.js';
 import type { Method } from '../lib/wrap-method.js';
 import { PAUSED_STATES, TERMINAL_STATES } from '../protocol/task-state.js';
-import type { ProviderWrapper } from './adopt-enhancers.js';
+import type { ProviderWrapper } from './make-enhancers.js';
 import { classOf } from './agent-explorer.js';
 import { decoratorOn } from './enhancers.js';
 import { LISTENER_METADATA } from './on-task-event.decorator.js';
@@ -82,7 +82,10 @@ export class ListenerRegistry {
   }
 }
 
-/** One class that several modules provide has its listeners once, and so has one object under two tokens. */
+/**
+ * Whether two providers count as one listener: the same class in several modules, or the same
+ * object under two tokens.
+ */
 function isSame(a: ProviderWrapper, b: ProviderWrapper): boolean {
   return a.token === b.token || a.instance === b.instance;
 }

@@ -1,6 +1,9 @@
 import type { TaskEventOptions } from '../api/task-event.js';
 
-/** It lies on the prototype, under the method's name, so that a decorator which wraps the method keeps it. */
+/**
+ * The key of a listener's options. They are stored on the prototype under the method's name, so
+ * that they survive a decorator which wraps the method.
+ */
 export const LISTENER_METADATA = 'nest-a2a:listener';
 
 /**

@@ -4,8 +4,9 @@ import type { JsonObject } from '../protocol/model.js';
 const DEFS = '#/$defs/';
 
 /**
- * The schema with its root and its plain fields written out in place. Zod refers to whatever has an
- * `id`, and tools, forms and a plain "yes" all need to see the fields.
+ * Replaces the `$ref`s at the schema's root and in its direct fields with what they point to. Zod
+ * writes a `$ref` for any schema that has an `id`, but MCP tools, forms and the reading of a plain
+ * "yes" all need to see the fields.
  */
 export function withFieldsInPlace(schema: JsonObject): JsonObject {
   const { $defs, ...root } = schema;

@@ -51,7 +51,10 @@ export function jsonSchemaOf(schema: Schema): JsonObject {
   return json;
 }
 
-/** Validators throw on values that they did not expect. The message may quote the value. */
+/**
+ * Turns a validator's exception into a refusal of the input. Its message is not passed on, since it
+ * may quote the value.
+ */
 function refuseOnThrow(error: unknown): { instance: unknown; problems: string[] } {
   const name = error instanceof Error ? error.name : typeof error;
   new Logger('A2AInput').warn(`A schema threw (${name}), so the value was refused.`);

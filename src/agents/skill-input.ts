@@ -63,7 +63,10 @@ export function checkInputModes(
   );
 }
 
-/** It is empty if neither declared any. */
+/**
+ * The media types that the skill takes: its own, or else its agent's. The list is empty if neither
+ * declared any.
+ */
 export function inputModesOf(agent: A2AAgentOptions, { options }: SkillDefinition): string[] {
   return options.inputModes ?? agent.defaultInputModes ?? agent.inputModes ?? [];
 }

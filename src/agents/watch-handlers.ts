@@ -7,7 +7,10 @@ import { wrapMethod, type Method } from '../lib/wrap-method.js';
 import type { HandlerWatch } from './definitions.js';
 import type { SkillRequest } from './param.decorators.js';
 
-/** Not a second argument of Nest's handler, which guards would take for the response. */
+/**
+ * Each request's watch. It cannot be a second argument of Nest's handler, since guards would take
+ * that for the response.
+ */
 const watches = new WeakMap<SkillRequest, HandlerWatch>();
 
 const watchOf = (request: unknown): HandlerWatch | undefined =>
@@ -18,14 +21,20 @@ export function watchRequest(request: SkillRequest, watch: HandlerWatch): void {
   watches.set(request, watch);
 }
 
-/** Makes the creator's handlers obey their requests' watches. Each needs a `watchedMethod`. */
+/**
+ * Patches the creator so that its handlers report to their request's watch. Their methods must be
+ * wrapped by `watchedMethod`.
+ */
 export function watchHandlers(creator: ExternalContextCreator): void {
   watchGuards(creator);
   watchInterceptors(creator);
   appendRequest(creator);
 }
 
-/** The method, for a handler that gives it the request after its own arguments. */
+/**
+ * Wraps a skill's method to report that it is entered. It takes off the last argument, the request
+ * that `appendRequest` added.
+ */
 export function watchedMethod(method: Method, after: (result: unknown) => unknown): Method {
   return wrapMethod(method, after, (args) => watchOf(args.pop())?.onEnter());
 }
@@ -48,7 +57,10 @@ function watchGuards(creator: ExternalContextCreator): void {
   };
 }
 
-/** Nest turns a guard's `false` into a 403. A 408 or a 429 says to try again, and so is no refusal. */
+/**
+ * Whether a guard's error means no. Nest turns a guard's `false` into a 403. A 408 or a 429 says to
+ * try again, and so is no refusal.
+ */
 function isRefusal(error: unknown): boolean {
   if (error instanceof TaskRejectedError || error instanceof TaskFailedError) return true;
   const status = error instanceof HttpException ? error.getStatus() : 500;
@@ -82,7 +94,10 @@ function untilClosed(source: Observable<unknown>, watch: HandlerWatch): Observab
   });
 }
 
-/** A method with no decorated parameter has no pipes function, and Nest gives it the request. */
+/**
+ * Has Nest pass the request as a method's last argument, for `watchedMethod`. A method with no
+ * decorated parameter needs no patch, since Nest gives it the request anyway.
+ */
 function appendRequest(creator: ExternalContextCreator): void {
   const create = creator.createPipesFn.bind(creator);
   creator.createPipesFn = (pipes, params) => {

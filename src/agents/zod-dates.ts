@@ -8,7 +8,7 @@ type Path = PropertyKey[];
 
 interface ZodIssue extends StandardSchemaV1.Issue {
   expected?: string;
-  /** A union's: the issues of each option, with paths that start at the union. */
+  /** For a union, the issues of each option, with paths that start at the union. */
   errors?: ZodIssue[][];
 }
 
@@ -25,7 +25,10 @@ export function describeDate(context: {
   Object.assign(context.jsonSchema, { type: 'string', format: 'date-time' });
 }
 
-/** A copy with a `Date` wherever the issues ask for one and ISO text stands, if there is any such. */
+/**
+ * A copy of the value in which ISO text has become a `Date` wherever Zod's issues say that it
+ * expected one. It is `undefined` if there is no such place.
+ */
 export function withDates(
   value: unknown,
   issues: readonly ZodIssue[],

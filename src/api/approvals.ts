@@ -6,10 +6,13 @@ import type { Schema } from './skill-run.js';
 export interface Approvers {
   scopes?: string[];
   ids?: string[];
-  /** The tenant that they are of. Default: the requester's, or none if the requester has none. */
+  /**
+   * The tenant that they must belong to. Default: the requester's, or none if the requester has
+   * none.
+   */
   tenant?: string;
   /**
-   * The issuer that they are of, where the app takes several. Default: the requester's for `ids`,
+   * The issuer of their tokens, where the app takes several. Default: the requester's for `ids`,
    * and any for `scopes`.
    */
   issuer?: string;
@@ -21,7 +24,9 @@ export interface ApprovalNotice extends Pick<StepContext, 'idempotencyKey' | 'si
   /** The approval on the approver's page. It is no credential: whoever follows it signs in. */
   url: string;
   reason: 'opened' | 'reminder' | 'escalated';
-  /** For `'escalated'` those of `escalate`, and otherwise the approval's own. */
+  /**
+   * Whom to tell: the approvers of `escalate` for `'escalated'`, and otherwise the approval's own.
+   */
   approvers: Approvers;
 }
 
@@ -59,7 +64,7 @@ export interface RunApprovalOptions<Data = unknown> extends ApprovalRules {
   compare?: 'payload';
 }
 
-/** One person's say. */
+/** One person's vote. */
 export interface Vote {
   by: Caller;
   approved: boolean;
@@ -73,7 +78,9 @@ export interface Vote {
 /** How an approval was decided. */
 export interface ApprovalResult {
   approved: boolean;
-  /** Those that count, from the oldest. A yes to data that was then replaced is not among them. */
+  /**
+   * The votes that count, oldest first. A yes to data that was later replaced is not among them.
+   */
   votes: Vote[];
   /** What was agreed on, if it has a schema and was approved. */
   data?: unknown;
@@ -93,7 +100,7 @@ export interface ApprovalStatus {
   state: ApprovalState;
   /** How many different people must say yes. */
   count: number;
-  /** Those that count. */
+  /** The votes that count towards `count`. */
   votes: Vote[];
   /** For one with a schema: the data that those votes were given to, as JSON. */
   data?: unknown;

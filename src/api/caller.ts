@@ -4,7 +4,7 @@ import { A2AError } from '../protocol/errors.js';
 import type { JsonObject } from '../protocol/model.js';
 import { isStorable } from '../protocol/validation/rules.js';
 
-/** An index entry, of which the id is a part, has room for about 2,700 bytes. */
+/** A caller's id is part of an index entry, for which Postgres has room for about 2,700 bytes. */
 const MAX_ID_LENGTH = 512;
 
 /** Who made a request. It is stored with the task, so it must be JSON and hold no token. */
@@ -21,7 +21,7 @@ export interface Caller {
 export type CallerInput = Pick<Caller, 'id'> & Partial<Pick<Caller, 'scopes' | 'claims'>>;
 
 export function toCaller({ id: given, scopes = [], claims = {} }: CallerInput): Caller {
-  // A database's key for a user, which many apps put in `sub` as it is.
+  // Many apps put a user's numeric primary key in `sub`.
   const id = Number.isSafeInteger(given) ? String(given) : given;
   if (typeof id !== 'string' || id === '' || id.length > MAX_ID_LENGTH || !isStorable(id)) {
     throw new A2AError(
@@ -35,7 +35,10 @@ export function toCaller({ id: given, scopes = [], claims = {} }: CallerInput): 
   return { id, scopes, claims };
 }
 
-/** The key by which a caller's tasks are told from those of a namesake elsewhere. */
+/**
+ * The key that a caller's tasks are stored under. It tells apart callers with the same id at other
+ * issuers or in other tenants.
+ */
 export function ownerOf({ id, claims }: Caller, tenantClaims: readonly string[]): string {
   const named = tenantClaims.filter((name) => claims[name] != null).sort();
   const tenants = named.map((name) => [name, claims[name]]);

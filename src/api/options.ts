@@ -121,7 +121,10 @@ export interface PushOptions {
 
 /** Who may use the admin routes. */
 export interface AdminOptions {
-  /** Have it come from a role or a group, with `auth.jwt.scopeClaims`: any user may ask for a scope. */
+  /**
+   * The scope that may do anything. Take it from a role or a group, with `auth.jwt.scopeClaims`,
+   * since many providers give a scope to any user who asks.
+   */
   scope: string;
   /** A scope that may look but not act. */
   readScope?: string;
@@ -129,19 +132,28 @@ export interface AdminOptions {
 
 /** How this replica runs skills. */
 export interface RunOptions {
-  /** Runs at once on this replica; with 0 it only serves HTTP. Default 256. */
+  /**
+   * The most runs at once on this replica. With 0 it runs no skills and sends no webhooks. Default
+   * 256.
+   */
   concurrency?: number;
   /** How long a silent replica keeps its runs. Default 10,000. */
   leaseMs?: number;
   /** Tries of a run whose replica keeps dying. Default 3. */
   maxAttempts?: number;
-  /** Submitted tasks, over all replicas, past which a send gets 503. Default 10,000. */
+  /**
+   * Tasks that wait for a slot, over all replicas, past which those who filled the backlog get 503.
+   * Default 10,000.
+   */
   maxBacklog?: number;
   /** Submitted tasks of one tenant, or of a caller who has none, past which it gets 429. */
   maxBacklogPerTenant?: number;
   /** How long shutdown waits before it hands runs over. Default 10,000. */
   shutdownGraceMs?: number;
-  /** How long a replay may stand still, short of its log, before its task blocks. Default 30,000. */
+  /**
+   * How long a replay that has not caught up may do nothing before its task is blocked. Default
+   * 30,000.
+   */
   replayGraceMs?: number;
 }
 
@@ -153,31 +165,31 @@ export interface RetentionOptions {
 
 /** The most that a caller or a skill may ask of the server. */
 export interface Limits {
-  /** Of a request's body. Default 10 MiB. */
+  /** The size of a request's body. Default 10 MiB. */
   bodyBytes: number;
   /** Nested arrays and objects in a request. Default 64. */
   jsonDepth: number;
-  /** In one message. Default 1,000. */
+  /** Parts in one message. Default 1,000. */
   parts: number;
   /** Characters in an id. Default 256. */
   idLength: number;
-  /** On one task. Default 20. */
+  /** Webhook configs on one task. Default 20. */
   pushConfigs: number;
   /** All the answers that a caller gives one task, refused ones too. Default 32 MiB. */
   answerBytes: number;
   /** All that a task's skill stores: artifacts, step results and statuses. Default 64 MiB. */
   outputBytes: number;
-  /** Open on one replica. Default 1,000, or 10,000 under `auth: 'none'`. */
+  /** One caller's open streams on one replica. Default 1,000, or 10,000 under `auth: 'none'`. */
   streamsPerCaller: number;
   /** The latest tasks that `run.conversation()` reads. Default 200. */
   conversationTasks: number;
   /** Signals that one task has not taken yet. Default 1,000. */
   signals?: number;
-  /** All of those together. Default 10 MiB. */
+  /** The size of all the signals that one task has not taken yet. Default 10 MiB. */
   signalBytes?: number;
   /** Levels of child tasks below a caller's task. Default 8. */
   delegationDepth?: number;
-  /** Of one task. Default 10,000. */
+  /** Children of one task. Default 10,000. */
   children?: number;
 }
 

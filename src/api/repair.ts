@@ -71,10 +71,13 @@ export interface BulkResult {
 export interface FailureGroup {
   agent: string;
   skill: string;
-  /** The step, and the error, of the latest of them. Those of the others may differ in ids and numbers. */
+  /**
+   * The step at which the latest of the tasks stopped. `error` is also that task's: the others' may
+   * differ in ids and numbers.
+   */
   step?: string;
   error: { name: string; message: string; code?: string | number };
-  /** Absent if they have failed. */
+  /** The code that the tasks are blocked with. It is absent if they have failed. */
   blocked?: CheckProblem['code'];
   latestTaskId: string;
   count: number;
@@ -84,24 +87,27 @@ export interface FailureGroup {
   lastAt: string;
   /** How many came in each of 24 equal parts of the time from `firstAt` to `lastAt`. */
   counts: number[];
-  /** For `list` and `retry`. It leaves out what fails later, so a second retry with it takes nothing. */
+  /**
+   * Selects these tasks in `list` and `retry`. It leaves out later failures, so a task that is
+   * retried and fails again does not match.
+   */
   filter: { agent: string; skill: string; failure: string; before: string };
 }
 
-/** A page of groups, that with the latest failure first. */
+/** A page of groups, the one with the latest failure first. */
 export interface FailureList {
   items: FailureGroup[];
   /** `null` on the last page. */
   nextCursor: string | null;
 }
 
-/** A skill of which no replica starts or wakes a run. */
+/** A paused skill. No replica starts or wakes its runs. */
 export interface PausedSkill {
   agent: string;
   skill: string;
   by: string;
   since: string;
-  /** Its tasks that would be running. */
+  /** How many of its tasks would be running if it were not paused. */
   waiting: number;
 }
 
@@ -129,6 +135,6 @@ export interface RecordedTask {
   approvals: JsonObject[];
   /** The signals and answers that it has not taken. */
   posts: { topic: string; at: string; body: unknown; isPassed: boolean }[];
-  /** Of its transactions. */
+  /** The results of its transactions that committed. */
   receipts: { key: string; result: unknown }[];
 }

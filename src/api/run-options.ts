@@ -104,8 +104,9 @@ export type LoopResult<State, Done> =
   { next: State; done?: undefined } | { done: Done; next?: undefined };
 
 /**
- * One round of `run.loop`. No value has the shape with `inferred`. It makes TypeScript read `Done`
- * from the results that have `done` alone, where it would add `undefined` for those with `next`.
+ * One round of `run.loop`. The shape with `inferred` is never returned. It only makes TypeScript
+ * infer `Done` from the results that have `done`, without adding `undefined` for those that have
+ * `next`.
  */
 export type LoopRound<State, Done> = (
   state: NoInfer<Stored<State>>,

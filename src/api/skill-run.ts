@@ -222,8 +222,9 @@ export interface SkillRun {
   progress(text: string): Promise<void>;
 
   /**
-   * Sets text by which `tasks.list` and operators can find the task. Callers do not see it. A task
-   * has up to 32 labels, with keys of up to 64 characters and no colon, and values of up to 256.
+   * Sets labels by which `tasks.list` and operators can find the task. Callers do not see them. It
+   * can set up to 32, with keys of up to 64 characters and no colon, and values of up to 256. For
+   * labels that a task must have before its skill runs, use `@Skill({ labels })`.
    *
    * @example
    * await run.label({ invoice: invoice.number });

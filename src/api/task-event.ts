@@ -17,7 +17,7 @@ export interface TaskEventOptions {
 
 /** A task has paused, blocked or ended. The fields are as they were then, however late the event comes. */
 export interface TaskEvent {
-  /** The same on every try. Use it to drop repeats. */
+  /** The same on every try. Use it to do an effect, such as sending a mail, only once. */
   id: string;
   taskId: string;
   /** The task that delegated to this one, if any did. */
@@ -37,7 +37,7 @@ export interface TaskEvent {
   };
   /** Who started the task. */
   caller: Caller;
-  /** What `run.label` had set. */
+  /** The task's labels at that change. */
   labels: Record<string, string>;
 }
 

@@ -20,7 +20,7 @@ export interface TaskFilterOptions {
   /** True leaves out the children of other tasks. */
   root?: boolean;
   blocked?: boolean;
-  /** That of a group's `filter`, from `tasks.failures`. */
+  /** The `failure` in the `filter` of one of the groups that `tasks.failures` gives. */
   failure?: string;
   /** Its latest status is from this time or later. */
   since?: Date | string;

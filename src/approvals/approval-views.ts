@@ -47,7 +47,10 @@ export class ApprovalViews {
     private readonly config: A2AConfig,
   ) {}
 
-  /** Each field is picked by name, so that nobody's claims or scopes get out. */
+  /**
+   * An approval as a voter sees it. Each field is picked by name, so that nobody's claims or scopes
+   * reach the reply.
+   */
   forVoter(approval: StoredApproval, viewer: Caller): ApprovalView {
     const { id, taskId, prompt, payload, schema, requester, createdAt, expiresAt } = approval;
     const mine = this.votes.voteOf(viewer, approval);

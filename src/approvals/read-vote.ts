@@ -5,10 +5,10 @@ import { isJsonObject } from '../protocol/json.js';
 import type { Ballot } from '../tasks/approval-votes.js';
 import { VoteDto } from '../admin/requests/approval-requests.dto.js';
 
-/** The vote in a request's body, which is always its caller's. */
+/** Reads a vote from the request's body. The voter is always the authenticated caller. */
 export async function readVote(bodies: BodyReader, request: HttpRequest): Promise<Ballot> {
   const body = await readBody(bodies, request);
-  // As many clients write a field that is left out.
+  // Many clients write null for a field that they leave out.
   if (isJsonObject(body) && body.reason === null) delete body.reason;
   const { approved, reason, data } = readFields(VoteDto, body);
   return { by: callerOf(request), approved, reason, data };

@@ -18,7 +18,8 @@ export class ApiKeys {
 
   async verify(key: string): Promise<CallerInput | undefined> {
     if (this.options.verify) return this.options.verify(key);
-    // Digests have one length, and all are compared, so the time tells nothing about any key.
+    // Digests all have the same length, and every one is compared, so the time taken tells nothing
+    // about any key.
     const digest = digestOf(key);
     const [match] = this.known.filter((known) => timingSafeEqual(known.digest, digest));
     // A copy, since a skill may change the caller that it gets.
@@ -26,7 +27,10 @@ export class ApiKeys {
   }
 }
 
-/** A key from a file may end in a newline, which a header cannot hold. */
+/**
+ * Hashes a key without the white space around it: one from a file may end in a newline, which no
+ * header can hold.
+ */
 function digestOf(key: string): Buffer {
   return hash('sha256', key.trim(), 'buffer');
 }

@@ -86,7 +86,10 @@ async function byApiKey(apiKeys: ApiKeys, key: string): Promise<Caller> {
   return toCaller(caller);
 }
 
-/** An unexpected error is logged, and the app's own code may have quoted the token or key in it. */
+/**
+ * Takes the token or key out of an error that is about to be logged, since the app's own code may
+ * have quoted it.
+ */
 function withoutToken(error: unknown, token: string): unknown {
   if (error instanceof A2AError) return error;
   if (error instanceof HttpException && error.getStatus() < 500) return error;

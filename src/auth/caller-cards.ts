@@ -53,7 +53,7 @@ export class CallerCards {
     const refusal = this.http.rules.refusal(url);
     if (refusal) throw untrustedCaller(`its card's URL ${refusal}`);
     const raw = await this.fetch(url).catch((error: { type?: string }) => {
-      // No more than this, or a caller could use the reply to probe the network.
+      // The refusal gives no details of the fetch, or a caller could use it to probe the network.
       throw untrustedCaller(
         error.type === 'entity.too.large'
           ? `its card is larger than the limit of ${MAX_CARD_BYTES} bytes`

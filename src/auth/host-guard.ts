@@ -11,7 +11,8 @@ export async function loadHostGuard(
   moduleRef: ModuleRef,
 ): Promise<CanActivate> {
   if (typeof guard !== 'function') return guard;
-  // One that the app provides may have dependencies that only its own module can see.
+  // A guard that the app provides is used as it is, since it may have dependencies that only its
+  // own module can see.
   const scope = providedScope(guard, moduleRef);
   if (scope === Scope.DEFAULT) return moduleRef.get(guard, { strict: false });
   if (scope !== undefined)

@@ -28,7 +28,10 @@ const OUTAGE_WARNING_EVERY_MS = 60_000;
 export class JwtVerifier {
   private readonly key: JWTVerifyGetKey;
   private readonly checks: JWTVerifyOptions;
-  /** The claims of recent tokens, by their hash. As JSON, since skills may change what they get. */
+  /**
+   * The claims of recently verified tokens, by the token's hash. They are kept as JSON, so that a
+   * skill which changes its copy affects no other.
+   */
   private readonly verified = new LRUCache<string, string>({ max: 1000, ttlResolution: 0 });
 
   /** Throws, naming the option, if its key or its algorithms are unusable. */
@@ -62,7 +65,7 @@ export class JwtVerifier {
   async verify(token: string): Promise<CallerInput | undefined> {
     const claims = await this.claimsOf(token);
     const caller = this.options.toCaller ? await this.options.toCaller(claims) : subjectOf(claims);
-    // The claims hold the issuer and the tenant, which tell namesakes apart.
+    // The caller keeps the claims, whose issuer and tenant tell apart two users with the same id.
     return (
       caller && {
         id: caller.id,
@@ -72,7 +75,10 @@ export class JwtVerifier {
     );
   }
 
-  /** Checking a signature costs half as much as a whole send, and callers repeat their tokens. */
+  /**
+   * The token's verified claims. They are cached, because checking a signature costs half as much
+   * as a whole send, and callers repeat their tokens.
+   */
   private async claimsOf(token: string): Promise<JWTPayload> {
     const digest = hash('sha256', token, 'base64');
     const known = this.verified.get(digest);
@@ -84,12 +90,15 @@ export class JwtVerifier {
     const aliases = Object.entries(this.options.issuerAliases ?? {});
     claims.iss = aliases.find(([alias]) => alias === claims.iss)?.[1] ?? claims.iss;
     const ttl = Math.min((claims.exp ?? 0) * 1000 - Date.now(), VERIFIED_FOR_MS);
-    // A token may pass within the clock tolerance, and to the cache a `ttl` of 0 means for ever.
+    // An expired token can pass within the clock tolerance. It must not be cached, since a `ttl` of
+    // 0 means for ever.
     if (ttl > 0) this.verified.set(digest, JSON.stringify(claims), { ttl });
     return claims;
   }
 
-  /** `jose` looks for the audience only in `aud`. */
+  /**
+   * Checks the audience under the option `audienceClaim`, since `jose` looks for it only in `aud`.
+   */
   private checkAudienceClaim(claims: JWTPayload): void {
     const { audience, audienceClaim } = this.options;
     if (!audienceClaim) return;
@@ -103,7 +112,8 @@ export class JwtVerifier {
       return (await jwtVerify(token, this.key, this.checks)).payload;
     } catch (error) {
       if (!(error instanceof errors.JWKSMultipleMatchingKeys)) throw error;
-      // A token with no `kid`, while the issuer publishes its old key and its new one.
+      // Several keys match a token with no `kid` while the issuer rotates its keys, so each is
+      // tried.
       for await (const key of error) {
         try {
           return (await jwtVerify(token, key, this.checks)).payload;
@@ -116,7 +126,10 @@ export class JwtVerifier {
   }
 }
 
-/** Claims are checked after the signature, so only the holder of a real token learns this. */
+/**
+ * Says which claim of a token was wrong. Claims are checked after the signature, so only the holder
+ * of a real token learns this.
+ */
 function faultOf(error: unknown): string | undefined {
   if (error instanceof errors.JWTExpired) return 'The token has expired.';
   if (!(error instanceof errors.JWTClaimValidationFailed)) return undefined;

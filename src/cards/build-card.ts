@@ -30,7 +30,10 @@ export interface CardSettings {
   approvals?: boolean;
 }
 
-/** The card that shows these skills. It has no default value, which verifiers would disagree on. */
+/**
+ * Builds the card that shows these skills. It leaves out fields with default values, since
+ * verifiers disagree on whether those are signed.
+ */
 export function buildCard(
   agent: AgentDefinition,
   skills: SkillDefinition[],

@@ -45,7 +45,8 @@ export class CardSigner {
   async sign<T extends object>(card: T): Promise<T & { signatures: AgentCardSignature[] }> {
     const payloads = canonicalForms(JSON.parse(JSON.stringify(card)))
       .filter(({ lossy, signerOnly }) => !signerOnly && (this.lossySignatures || !lossy))
-      // Our own verifier refuses a card with more signatures, so with many keys Python's give way.
+      // Our own verifier refuses a card with more signatures. With many keys the last payloads,
+      // which are the Python SDK's, go unsigned.
       .slice(0, Math.floor(MAX_SIGNATURES / this.keys.length))
       .map(({ payload }) => Buffer.from(payload));
     const signatures = await Promise.all(

@@ -16,7 +16,10 @@ import { securitySchemesOf, toV03Card } from './security-schemes.js';
 
 export interface ServedCard {
   card: object;
-  /** The same on every replica with the same card and keys, though their signatures differ. */
+  /**
+   * It is the same on every replica that has the same card and keys, even though their signatures
+   * differ.
+   */
   etag: string;
 }
 
@@ -43,7 +46,7 @@ export class CardService {
     private readonly grpc: GrpcAddress,
   ) {}
 
-  /** Whether cards are signed, or else may go unsigned. */
+  /** Whether cards may be served: they are signed, or the policy does not require that. */
   get meetsPolicy(): boolean {
     const { signing } = this.config.options;
     return this.signer !== undefined || !signing || signing.policy === 'optional';
@@ -85,7 +88,8 @@ export class CardService {
       });
       return this.serve(version === '0.3' ? toV03Card(card) : card);
     };
-    // Not cached, since a caller chooses the host. Nor signed: `signing` needs `publicUrl`.
+    // This card's URLs come from the request's Host header, so it is not cached. It is never
+    // signed, since `signing` needs `publicUrl`.
     if (!publicUrl) return make(originOf(request));
     const key = [version, agent.id, ...skills.map(({ id }) => id)].join(' ');
     let served = this.cache.get(key);

@@ -11,7 +11,10 @@ export class GrpcAddress {
 
   constructor(private readonly config: A2AConfig) {}
 
-  /** As `host:port` by default, the one form that gRPC libraries dial as it stands. */
+  /**
+   * The gRPC URL for a card whose HTTP root is given. By default it is `host:port`, the only form
+   * that gRPC libraries dial unchanged.
+   */
   urlBeside(httpRoot: string): string | undefined {
     const { grpc } = this.config.options;
     if (!grpc || grpc.publicUrl) return grpc?.publicUrl?.trim();

@@ -14,7 +14,10 @@ export interface LoadedKey {
 const RESERVED_HEADERS = ['alg', 'kid', 'typ', 'crit', 'b64'];
 const KEYGEN_HINT = 'Run `npx nest-a2a keygen` to make one.';
 
-/** Errors name the option by `path`. They have no `cause`, which could quote the key. */
+/**
+ * Parses and checks a key. An error names the option by `path`, and has no `cause`, since that
+ * could quote the key.
+ */
 export async function loadSigningKey(key: SigningKey, path: string): Promise<LoadedKey> {
   if (!isJsonObject(key)) throw new Error(`${path} must be { privateKey, kid, alg }.`);
   const { kid, alg, header = {} } = key;

@@ -58,7 +58,7 @@ export const securitySchemesRule: is.Rule = is.all(
   (value, path) =>
     Object.entries(value as JsonObject)
       .map(([name, given]) => {
-        const need = needOf(given);
+        const need = missingFromScheme(given);
         return need && `${path}.${name} needs ${need}`;
       })
       .find(Boolean),
@@ -69,7 +69,7 @@ function readSchemes(securitySchemes: object): SecuritySchemes {
 }
 
 /** What a scheme lacks, if anything. */
-function needOf(given: unknown): string | undefined {
+function missingFromScheme(given: unknown): string | undefined {
   const { scheme } = readSchemes({ scheme: given });
   if (!scheme) return "a type: 'apiKey', 'http', 'oauth2', 'openIdConnect' or 'mutualTLS'";
   const {
@@ -83,10 +83,10 @@ function needOf(given: unknown): string | undefined {
   }
   if (http && !http.scheme) return "a scheme, such as 'bearer'";
   if (openId && !isHttpUrl(openId.openIdConnectUrl)) return 'an absolute openIdConnectUrl';
-  return oauth2 && needOfFlows(oauth2.flows);
+  return oauth2 && missingFromFlows(oauth2.flows);
 }
 
-function needOfFlows(flows: JsonObject): string | undefined {
+function missingFromFlows(flows: JsonObject): string | undefined {
   const [name, second] = Object.keys(flows);
   if (!name || second) {
     return `exactly one flow (${Object.keys(FLOW_URLS).join(', ')}). Give each flow its own scheme`;

@@ -4,7 +4,10 @@ import { deferred } from '../lib/deferred.js';
 /** Sends a line to a working task. Resolves to false if the task takes no more of them. */
 export type Steer = (line: string, handle: RemoteHandle) => Promise<boolean>;
 
-/** The lines of a chat. Each goes to the task that is at work, if that takes it, or else to the next turn. */
+/**
+ * Hands out the lines that the user types. A line goes to the working task if that takes messages,
+ * and otherwise waits for the next turn.
+ */
 export class ChatInput {
   private readonly lines: AsyncIterator<string>;
   private first: Promise<string | undefined> | undefined;
@@ -23,7 +26,10 @@ export class ChatInput {
     return line;
   }
 
-  /** Does a turn, and meanwhile sends the lines that come to the task that it names. */
+  /**
+   * Runs a turn. Once the turn has named its task, the lines that are typed meanwhile are sent to
+   * that task.
+   */
   async during<T>(turn: (onTask: (handle: RemoteHandle) => void) => Promise<T>): Promise<T> {
     const known = deferred<void>();
     let task: RemoteHandle | undefined;

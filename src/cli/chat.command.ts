@@ -60,7 +60,8 @@ export async function chat(args: string[]): Promise<void> {
       }
     } catch (error) {
       screen.endLine();
-      // A script's next line may be the answer to a question that never came.
+      // Piped input stops here, since its next line may be the answer to a question that never
+      // came.
       if (!interactive) {
         process.stdin.destroy();
         throw error;

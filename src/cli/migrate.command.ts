@@ -33,7 +33,10 @@ export async function migrate(args: string[]): Promise<void> {
   process.stdout.write(`${lines.join('\n')}\n`);
 }
 
-/** Options that no URL can hold, such as a function that gives the password, come from a module. */
+/**
+ * Loads the options from a module, which can hold what no URL can, such as a function that gives
+ * the password.
+ */
 async function load(file: string): Promise<ServerOptions> {
   type Exports = { database?: unknown; default?: Exports };
   const exports = (await import(pathToFileURL(resolve(file)).href)) as Exports;
@@ -49,7 +52,8 @@ async function scriptFor(schema: string, server: ServerOptions, isNamed: boolean
     return await pendingScript(server, schema);
   } catch (error) {
     if (isNamed) throw error;
-    // A build may have DATABASE_URL and no way to reach it. On an existing schema this script fails.
+    // A build may have DATABASE_URL and no way to reach it, so it gets the script for a new schema.
+    // That is safe: on an existing schema the script fails.
     process.stderr.write(`${describeError(error)}\nThis is the script for a new schema.\n`);
     return migrationScript(schema);
   }

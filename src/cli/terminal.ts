@@ -1,7 +1,7 @@
 /** Control characters other than tab and newline, and those that reorder text. */
 const UNSAFE = /(?![\t\n])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
 
-/** Text that a terminal only displays. What it would obey is spelled as a JSON escape instead. */
+/** Makes text safe for a terminal, by writing its control characters as JSON escapes. */
 export function printable(text: string): string {
   return text
     .replaceAll('\r', '')

@@ -28,7 +28,10 @@ export class GrpcServer {
     private readonly config: A2AConfig,
   ) {}
 
-  /** Throws if a global guard would be skipped unasked, or if the optional peer is missing. */
+  /**
+   * Loads the server's code. Throws if `@grpc/grpc-js` is missing, or if the app has a global guard
+   * and has not set `skipGlobalGuards`.
+   */
   async load(): Promise<void> {
     const { grpc } = this.config.options;
     if (!grpc) return;
@@ -59,14 +62,20 @@ export class GrpcServer {
     this.logger.log(`Serving gRPC on port ${this.listener.port}.`);
   }
 
-  /** Call it once the streams have been dismissed, so that their callers hear why. */
+  /**
+   * Closes the port. Call it after the event feed has ended the streams, so that their callers are
+   * told why.
+   */
   async stop(): Promise<void> {
     const { listener } = this;
     this.listener = undefined;
     await listener?.close();
   }
 
-  /** For an extended card with no `publicUrl`: the app's HTTP port, on the host that was dialed. */
+  /**
+   * The origin that an extended card names when there is no `publicUrl`: the app's HTTP port, on
+   * the host that was dialed.
+   */
   private httpOriginAt(authority: string): WireRequest['origin'] {
     const server = this.adapterHost.httpAdapter?.getHttpServer() as Server | undefined;
     const { port } = Object(server?.address()) as { port?: number };

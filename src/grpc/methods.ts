@@ -4,7 +4,9 @@ import type { Operation } from '../protocol/methods.js';
 import type { JsonObject } from '../protocol/model.js';
 import * as pb from './generated.js';
 
-/** Between the ProtoJSON that the other bindings carry and the bytes of a protobuf message. */
+/**
+ * Converts between the ProtoJSON that the other bindings carry and the bytes of a protobuf message.
+ */
 export interface Codec {
   encode(json: object): Buffer;
   decode(bytes: Buffer): JsonObject;
@@ -24,7 +26,7 @@ interface JsonMapping<Message> {
 const EMPTY: JsonMapping<object> = { fromJSON: () => ({}), toJSON: () => ({}) };
 
 /** The fields through which a request or a result leads to parts. */
-const TOWARDS_PARTS = ['task', 'tasks', 'status', 'statusUpdate', 'message', 'history'].concat(
+const FIELDS_ABOVE_PARTS = ['task', 'tasks', 'status', 'statusUpdate', 'message', 'history'].concat(
   'artifact',
   'artifacts',
   'artifactUpdate',
@@ -73,7 +75,10 @@ export const METHODS: Record<Operation, Method> = {
   ),
 };
 
-/** For grpc-js, which would hide why a message could not be encoded or decoded. */
+/**
+ * The serializer that grpc-js is given. We encode and decode messages ourselves, because grpc-js
+ * would hide why one is invalid.
+ */
 export const asBytes = (bytes: Buffer): Buffer => bytes;
 
 function method<Request, Response>(
@@ -95,7 +100,8 @@ function codec<Message>(
 ): Codec {
   return {
     encode(value) {
-      // Through text, so that a `Date` or an `undefined` in data becomes what it does in JSON.
+      // The value goes through JSON text, so that a `Date` or an `undefined` in data becomes what
+      // it does over HTTP.
       const json: unknown = JSON.parse(JSON.stringify(value));
       const message = mapping.fromJSON(json);
       restoreNullData(json, message);
@@ -109,7 +115,9 @@ function codec<Message>(
   };
 }
 
-/** `fromJSON` takes a part's `data: null` for no content at all. */
+/**
+ * Puts back each part's `data: null`, which the generated `fromJSON` takes for no content at all.
+ */
 function restoreNullData(json: unknown, message: unknown): void {
   if (Array.isArray(json) && Array.isArray(message)) {
     json.forEach((item, index) => restoreNullData(item, message[index]));
@@ -117,10 +125,14 @@ function restoreNullData(json: unknown, message: unknown): void {
   if (!isJsonObject(json) || !isJsonObject(message)) return;
   if (json.data === null) message.content ??= { $case: 'data', value: null };
   const payload = message.payload as { value: unknown } | undefined;
-  for (const name of TOWARDS_PARTS) restoreNullData(json[name], message[name] ?? payload?.value);
+  for (const name of FIELDS_ABOVE_PARTS)
+    restoreNullData(json[name], message[name] ?? payload?.value);
 }
 
-/** A protobuf `Value` can hold numbers that JSON would silently store as `null`. */
+/**
+ * Refuses NaN and the infinities, which a protobuf `Value` can hold and JSON would silently store
+ * as `null`.
+ */
 function refuseNonJson(value: unknown): void {
   if (typeof value === 'number' && !Number.isFinite(value)) {
     throw new TypeError(`${value} is not a number of JSON`);

@@ -12,7 +12,7 @@ const MAX_TEXT_BYTES = 900;
 
 type Violation = { field?: string; description?: string };
 
-/** Text that fits in a trailer, where a lone surrogate cannot stand. */
+/** Cuts text to fit in a trailer, and replaces lone surrogates, which a trailer cannot hold. */
 export function fitTrailer(text = ''): string {
   const bytes = Buffer.from(text);
   return bytes.toString('utf8', 0, MAX_TEXT_BYTES) + (bytes.length > MAX_TEXT_BYTES ? '…' : '');

@@ -34,14 +34,18 @@ export async function postWebhook(
 
 function isSentWhole(sent: ClientRequest): Promise<boolean> {
   return new Promise((resolve) => {
-    // Node calls a request finished also when its last write has failed or was dropped.
+    // Node also emits `finish` when the last write has failed or was dropped, so the socket is
+    // checked.
     const finish = (): void => resolve(!sent.socket?.errored && !sent.socket?.destroyed);
     if (sent.writableFinished || sent.destroyed) finish();
     else sent.once('finish', finish).once('close', () => resolve(false));
   });
 }
 
-/** `Retry-After` is in seconds, or is a date on the receiver's clock. */
+/**
+ * How long the receiver asks us to wait. `Retry-After` is in seconds, or is a date on the
+ * receiver's clock.
+ */
 function waitOf({ headers }: IncomingMessage): number | undefined {
   const value = headers['retry-after'] ?? '';
   const now = Date.parse(headers.date ?? '') || Date.now();

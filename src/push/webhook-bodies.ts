@@ -1,7 +1,10 @@
 /** The bytes that the bodies of open requests may take on one replica, give or take one body. */
 const BUDGET_BYTES = 96 * 1024 * 1024;
 
-/** Such a body never waits, since the limit on requests bounds them all. */
+/**
+ * A body of up to this size never waits for room: the limit on open requests already bounds their
+ * total.
+ */
 const SMALL_BYTES = 32 * 1024;
 
 /** Making a body takes several times its size, so those this large are made one at a time. */
@@ -23,9 +26,9 @@ interface Held<Body> {
 }
 
 /**
- * Bounds the memory of the webhooks in flight. A body that does not fit waits, before it is read.
- * An origin that already holds one may hold up to a quarter of what is free, so receivers that hang
- * leave room for the others.
+ * Bounds the memory that the bodies of webhooks in flight take. One that does not fit waits for
+ * room before its task is read. An origin that already has a body in flight may use only a quarter
+ * of what is free, so receivers that hang leave room for the others.
  */
 export class WebhookBodies<Body> {
   private readonly held = new Map<string, Held<Body>>();

@@ -16,7 +16,7 @@ export interface Webhook {
   version: ProtocolVersion;
 }
 
-/** Which webhooks a task may have. */
+/** Checks and registers a task's webhook configs. */
 @Injectable()
 export class Webhooks {
   constructor(
@@ -31,7 +31,10 @@ export class Webhooks {
     if (refusal) throw invalidParams('the push notification url', refusal);
   }
 
-  /** The transaction must hold the task's row, so that no pause or end can pass unheard. */
+  /**
+   * Adds a config. The transaction must have locked the task's row, or the task could pause or end
+   * meanwhile and the webhook miss that.
+   */
   async register(
     tx: Transaction,
     task: TaskRow,

@@ -18,7 +18,7 @@ export function openApiDocument(hasApproverRoutes: boolean): JsonObject {
   return {
     openapi: '3.1.0',
     info: { title: 'nest-a2a admin', version: '1' },
-    // Relative to this document, so right under any prefix.
+    // The URL is relative to this document, so it is right under any prefix.
     servers: [{ url: '.' }],
     security: [{ bearer: [] }],
     paths,

@@ -14,12 +14,12 @@ export interface Operation {
   query?: DtoClass;
   body?: DtoClass;
   isBodyOptional?: boolean;
-  /** With none, the status is 204. */
+  /** The schema of the reply. An operation with none answers 204. */
   reply?: JsonObject;
   streams?: boolean;
 }
 
-/** By their ids. */
+/** The admin routes, by their OpenAPI operation ids. */
 export const ADMIN_OPERATIONS: Record<string, Operation> = {
   getOperator: { route: 'get /me', summary: 'Who the token is.', reply: ref('Operator') },
   listAgents: { route: 'get /agents', summary: "This replica's agents.", reply: page('Agent') },
@@ -183,7 +183,7 @@ export const ADMIN_OPERATIONS: Record<string, Operation> = {
   getOpenApi: { route: 'get /openapi.json', summary: 'This document.', reply: { type: 'object' } },
 };
 
-/** These are beside the admin routes, and any authenticated caller may use them. */
+/** The approvers' routes, which any authenticated caller may use. */
 export const APPROVER_OPERATIONS: Record<string, Operation> = {
   getApprover: {
     route: 'get /a2a-approvals/me',

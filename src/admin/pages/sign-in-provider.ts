@@ -57,11 +57,12 @@ export class SignInProvider {
 }
 
 async function discover(issuer: URL): Promise<ProviderMetadata> {
-  // On first use: it is ESM only, and a CommonJS Jest that never needs it must not meet it.
+  // The package is ESM only. It is loaded on first use, so that CommonJS tests which never sign in
+  // do not fail on it.
   const oauth = await import('oauth4webapi');
   const response = await oauth.discoveryRequest(issuer, {
     signal: AbortSignal.timeout(TIMEOUT_MS),
-    // The options take an `http` issuer only on loopback.
+    // This is safe because start-up accepts an `http` issuer only on loopback.
     [oauth.allowInsecureRequests]: issuer.protocol === 'http:',
   });
   const metadata = await oauth.processDiscoveryResponse(issuer, response);

@@ -2,10 +2,10 @@ import * as is from '../../lib/option-rules.js';
 import { isJsonObject } from '../../protocol/json.js';
 
 /**
- * The parameters that bind a sign-in to its tab, its page and its client, and those that a provider
- * would read in their place.
+ * Parameters that `signIn.params` may not set. They tie a sign-in to its tab, its page and its
+ * client, or a provider would read them in place of those that do.
  */
-const OF_THE_FLOW = new Set([
+const RESERVED_PARAMS = new Set([
   'response_type',
   'response_mode',
   'redirect_uri',
@@ -37,7 +37,7 @@ export const signInParamsRule: is.Rule = is.all(
 function problemWith(name: string, value: unknown, path: string): string | undefined {
   // Some providers ignore the letter case of a parameter's name.
   const plain = name.trim().toLowerCase();
-  const reason = OF_THE_FLOW.has(plain)
+  const reason = RESERVED_PARAMS.has(plain)
     ? 'the pages keep it for themselves, to make signing in safe'
     : REASONS.get(plain);
   return reason ? `${path} cannot be set: ${reason}` : is.text(value, path);

@@ -14,9 +14,9 @@ interface RoutedRequest {
 const PAGE_FILE_ROUTE = /\/(a2a-admin\/console|a2a-approvals\/inbox)\/:file$/;
 
 /**
- * Fastify takes `console/` for `console/:file` with an empty file, which Nest answers with a 404.
- * So too for `a2a-approvals/` and its `:id`.
- * Nest strips a trailing slash from a route's path, so it cannot have a route of its own.
+ * Makes `console/` and `a2a-approvals/` work on Fastify, which matches them to `console/:file` and
+ * `a2a-approvals/:id` with an empty parameter, for which Nest answers 404. A route of their own
+ * would not help, since Nest strips a trailing slash from a route's path.
  */
 @Injectable()
 export class TrailingSlash implements OnModuleInit {

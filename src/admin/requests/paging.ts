@@ -2,7 +2,10 @@ import type { Page } from '../replies.js';
 
 export const DEFAULT_PAGE_SIZE = 50;
 
-/** A page of rows whose ids are their cursors. It reads one more, to know if it is the last. */
+/**
+ * Reads a page of rows, with the last one's id as the cursor. It asks for one row more, to know
+ * whether another page follows.
+ */
 export async function pageOf<Row extends { id: string }>(
   size: number | undefined,
   read: (limit: number) => Promise<Row[]>,

@@ -8,7 +8,10 @@ import type { JsonObject } from '../../protocol/model.js';
 import type { Dto } from '../../protocol/validation/read-dto.js';
 import { respell } from './spellings.js';
 
-/** The filters that say whose records are meant. Left empty, one would match everyone's. */
+/**
+ * The filters that say whose records are meant. An empty one is refused, since ignoring it would
+ * match everyone's.
+ */
 const NEVER_EMPTY = [
   'tenant',
   'caller',
@@ -21,7 +24,10 @@ const NEVER_EMPTY = [
   'receiver',
 ];
 
-/** A field that it does not know is refused: a misspelled filter would match every task. */
+/**
+ * Validates a request's fields against a DTO. It refuses an unknown field, since a misspelled
+ * filter would match every task.
+ */
 export function readFields<T extends object>(dto: Dto<T>, raw: unknown): T {
   if (!isJsonObject(raw)) throw new BadRequestException(['the body must be a JSON object']);
   const rules = getMetadataStorage().getTargetValidationMetadatas(dto, '', true, false);
@@ -32,7 +38,7 @@ export function readFields<T extends object>(dto: Dto<T>, raw: unknown): T {
       const problem = `property ${name.slice(0, 100)} should not exist`;
       throw new BadRequestException([`${problem}: the known ones are ${[...known].join(', ')}`]);
     }
-    // `@IsOptional` would pass it, and so widen a filter that a script failed to fill in.
+    // `@IsOptional` accepts null, which would widen a filter that a script failed to fill in.
     if (value === null && name !== 'data') {
       throw new BadRequestException([`${name} must not be null`]);
     }
@@ -46,8 +52,8 @@ export function readFields<T extends object>(dto: Dto<T>, raw: unknown): T {
 }
 
 /**
- * From the URL, whatever the host's query parser is. An empty parameter counts as left out, unless
- * it is one of `NEVER_EMPTY`.
+ * Reads the query from the URL itself, so that the host's query parser does not matter. An empty
+ * parameter counts as left out, unless it is one of `NEVER_EMPTY`.
  */
 export function readQuery<T extends object>(dto: Dto<T>, request: HttpRequest): T {
   const params = queryOf(request);
@@ -62,7 +68,10 @@ export function readQuery<T extends object>(dto: Dto<T>, request: HttpRequest): 
   return readFields(dto, Object.fromEntries(fields));
 }
 
-/** A body's fields. A `?dryRun=true` in their place must not be passed over in silence. */
+/**
+ * Reads the JSON body, and refuses any query: ignoring a `?dryRun=true` would perform the action
+ * for real.
+ */
 export async function readBody(bodies: BodyReader, request: HttpRequest): Promise<unknown> {
   const body = (await bodies.read(request)) ?? {};
   if (queryOf(request).size > 0) {
@@ -72,13 +81,15 @@ export async function readBody(bodies: BodyReader, request: HttpRequest): Promis
   return body;
 }
 
-/** For an action that has no options, and so no dry run. */
+/**
+ * Refuses any field for an action that has no options, so that a `dryRun` is not silently ignored.
+ */
 export async function refuseFields(bodies: BodyReader, request: HttpRequest): Promise<void> {
   if (Object.keys((await readBody(bodies, request)) as object).length === 0) return;
   throw new BadRequestException(['this route takes no fields']);
 }
 
-/** The path's `:id`. What cannot be an id is not found. */
+/** The path's `:id`. Anything but a UUID is a 404. */
 export function idOf({ params }: HttpRequest, thing: 'Task' | 'Delivery' = 'Task'): string {
   const id = params.id?.trim().toLowerCase() ?? '';
   if (isUuid(id)) return id;

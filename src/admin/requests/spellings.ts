@@ -1,6 +1,9 @@
 import { spellState } from '../../tasks/task-finder.js';
 
-/** Turns what a person may write into a field's one spelling, and leaves the rest to its rules. */
+/**
+ * Normalizes the ways in which people write a field's value. It returns anything else unchanged,
+ * for the field's validators to refuse.
+ */
 export type Spelling = (value: unknown) => unknown;
 
 const SPELLING = Symbol('spelling');

@@ -4,8 +4,9 @@ import type { Part } from '../../protocol/model.js';
 import type { AnswerBody } from '../requests/requests.dto.js';
 
 /**
- * The parts of an operator's answer. A skill reads a text such as `1.10` as JSON, so a literal one
- * goes as data too, which a skill prefers. The text stays, for a remote agent that reads only text.
+ * The parts of an operator's answer. A skill would read the text `1.10` as the JSON number 1.1. So
+ * a `literal` text is also sent as a data part, which a skill reads first. The text part stays, for
+ * a remote agent that reads only text.
  */
 export function partsOf({ data, text, literal }: AnswerBody): Part[] {
   if ((data === undefined) === (text === undefined)) {

@@ -52,7 +52,8 @@ export class BulkActions {
       });
     return this.walk.run(filter, { dryRun, limit }, async (batch) => {
       const done = await act(batch.map(({ id }) => id));
-      // Those that were busy are waited for, one at a time.
+      // The batch skipped the tasks that were locked. Each is now tried alone, which waits for its
+      // lock.
       for (const { id } of batch) if (!done.includes(id)) done.push(...(await act([id])));
       return done;
     });

@@ -9,7 +9,8 @@ export function refusalOf(entry: LogEntry | undefined): RefusalView | undefined 
   const { prompt } = shownWith(entry);
   const { refusal } = entry.suspension;
   if (refusal) return { reason: refusal, prompt };
-  // A question that is passed up has the other agent's text, with the reason before its prompt.
+  // A child's or a remote agent's question is stored as its whole text, which begins with the
+  // reason.
   const reason = refusalIn(entry.status.message);
   if (reason === undefined) return undefined;
   const preamble = promptAfter(reason, '');

@@ -95,7 +95,10 @@ export class TaskActions {
   }
 }
 
-/** An outage, a time-out or a block leaves the answer stored, and says nothing about it. */
+/**
+ * Whether the error means that the skill did not take the answer. After an outage, a time-out or a
+ * block the answer is still stored, and may yet be taken.
+ */
 function isVerdict(error: unknown): boolean {
   if (!(error instanceof A2AError) || error instanceof UncheckedAnswerError) return false;
   return error.reason !== 'UNAVAILABLE';

@@ -26,7 +26,7 @@ export function filterOf(dto: TaskFilterDto): TaskFilter {
   };
 }
 
-/** A key has no colon, so the first one ends it. */
+/** Reads `key:value`. A key has no colon, so the first one ends it. */
 function labelOf(text: string): Label {
   const colon = text.indexOf(':');
   try {

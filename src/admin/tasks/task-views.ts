@@ -14,7 +14,8 @@ import { whyNotRetried } from '../../tasks/repair/task-retries.js';
 import type { BlockView, EventView, QueueView, TaskDetail, TaskSummary } from '../replies.js';
 import { refusalOf } from './refusal.js';
 
-// Each field is picked by name, so that leases and what the row gains later stay inside.
+// These views pick each field by name, so that no lease, and no column that is added later, reaches
+// a reply.
 
 export function summaryOf(task: BriefTask): TaskSummary {
   const { id, contextId, agent, skill, callerId, tenant, labels, state } = task;

@@ -20,7 +20,7 @@ export class Timeline {
     private readonly audit: AuditRepository,
   ) {}
 
-  /** A page of large events is shorter than `limit`. */
+  /** The events after the one numbered `after`. If they are large, there are fewer than `limit`. */
   async page(id: string, after: number, limit = 500): Promise<Page<EventView>> {
     const task = await this.taskAt(id, after);
     const events = (await this.tasks.reader.eventsAfter(id, after)).slice(0, limit);
@@ -29,7 +29,7 @@ export class Timeline {
     return { items, nextCursor: last && last < task.seq ? String(last) : null };
   }
 
-  /** It stays open across pauses, and ends with the task. */
+  /** A live timeline, which stays open across pauses and closes when the task ends. */
   async stream(id: string, after: number): Promise<SseSource> {
     const task = await this.taskAt(id, after);
     const follower = this.feed.follow(task, after);
@@ -39,7 +39,8 @@ export class Timeline {
       next: async () => {
         const events = await follower.next();
         if (!events) return undefined;
-        // An earlier end is a failure that was since retried.
+        // A task that failed and was retried has an earlier end in its log, which must not close
+        // the stream.
         const isLast = ({ seq, entry }: LoggedEvent): boolean =>
           seq >= task.seq && (hasEnded || entry.kind === 'ended');
         if (events.some(isLast)) follower.close();
@@ -51,7 +52,10 @@ export class Timeline {
     };
   }
 
-  /** The log does not say which operator canceled, retried or undid, and the audit does. */
+  /**
+   * Makes the events' views, and adds from the audit which operator canceled, retried or undid,
+   * since the log does not say.
+   */
   private async viewsOf(id: string, events: LoggedEvent[]): Promise<EventView[]> {
     const views = (await this.tasks.times.add(id, events)).map(eventOf);
     for (const view of views) {

@@ -52,7 +52,8 @@ async function* attempt(
     request.encode({ ...params, tenant }),
   );
   const metadata = metadataOf(settings, identity);
-  // A channel runs its callbacks, a metadata generator too, in the context of the call that opened it.
+  // A channel runs its callbacks in the async context of the call that opened it. Callers share the
+  // channel, so it must be opened in nobody's context.
   const lease = inCleanContext(() => leaseChannel(url, settings));
   const stream = inCleanContext(() =>
     lease.client.makeServerStreamRequest(path, asBytes, asBytes, bytes, metadata),

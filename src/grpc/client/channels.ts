@@ -12,7 +12,10 @@ interface Channel {
 
 export interface Lease {
   client: Client;
-  /** A broken channel is not used again: it would refuse calls until its own back-off was over. */
+  /**
+   * Gives the channel back. A broken one is not used again, since it would refuse calls until its
+   * own back-off was over.
+   */
   release(isBroken: boolean): void;
 }
 

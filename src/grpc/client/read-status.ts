@@ -5,7 +5,7 @@ import { A2AError, ERROR_KINDS, KEPT_HEADERS, type A2AErrorReason } from '../../
 import type { JsonObject } from '../../protocol/model.js';
 import { decodeDetails, STATUS_DETAILS } from '../status-details.js';
 
-/** For a status with no `ErrorInfo` of the protocol. */
+/** The error's reason by its gRPC code, for a status that has no `ErrorInfo` of the protocol. */
 const BY_CODE: Partial<Record<status, A2AErrorReason>> = {
   [status.INVALID_ARGUMENT]: 'INVALID_PARAMS',
   [status.NOT_FOUND]: 'TASK_NOT_FOUND',
@@ -28,7 +28,8 @@ export function errorOf(
   const named = data
     .map(({ reason }) => String(reason))
     .find((name) => Object.hasOwn(ERROR_KINDS, name));
-  // Only its wording tells a message that is too large from a rate limit, which is worth a retry.
+  // A message that is too large has the same code as a rate limit. Only the wording tells them
+  // apart, and only the rate limit is worth a retry.
   const isTooLarge =
     code === status.RESOURCE_EXHAUSTED && /larger than|exceeds maximum size/i.test(details);
   if (!named) {

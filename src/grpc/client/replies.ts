@@ -7,12 +7,15 @@ export class CallFailure extends Error {
   }
 }
 
-/** Every reply, and only then the failure. A stream's own iterator drops what it holds on an error. */
+/**
+ * Yields every reply that has arrived, and then throws any failure. The stream's own iterator would
+ * drop its buffered replies on an error.
+ */
 export async function* repliesOf(stream: ClientReadableStream<Buffer>): AsyncGenerator<Buffer> {
   let outcome: StatusObject | undefined;
   let wake = (): void => {};
   stream.on('readable', () => wake());
-  // The status says the same.
+  // The `status` event reports the same failure.
   stream.on('error', () => {});
   stream.on('status', (ended: StatusObject) => {
     outcome = ended;

@@ -24,7 +24,8 @@ export class A2AService {
     const { result, extensions } = await this.perform(operation, call);
     const codec = METHODS[operation].response;
     call.sendHeaders(extensionsHeader('1.0', extensions));
-    // Returned and not awaited, so that nothing of this request is held while a reader stalls.
+    // The promise is returned and not awaited, so that the request can be freed while a slow reader
+    // keeps the stream open.
     if (result instanceof TaskStream) return pump(result, codec, call);
     call.write(codec.encode(result ?? {}));
     call.end();

@@ -48,7 +48,7 @@ export class HealthService {
     }
   }
 
-  /** Checks that overlap share one query, since anyone may ask. */
+  /** The server's health. Anyone may ask for it, so checks that overlap share one query. */
   private status(): Promise<number> {
     return (this.checking ??= this.isHealthy()
       .then((isUp) => (isUp ? SERVING : NOT_SERVING))

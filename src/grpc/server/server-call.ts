@@ -8,8 +8,8 @@ import { encodeStatus, fitTrailer, STATUS_DETAILS } from '../status-details.js';
 export type RawCall = ServerDuplexStream<Buffer, Buffer>;
 
 /**
- * One call. Every method is served as a two-way stream, which looks the same on the wire, because
- * grpc-js would read the whole request of any other kind before its caller could be refused.
+ * One gRPC call. Every method is served as a two-way stream, which looks the same on the wire. For
+ * any other kind, grpc-js would read the whole request before its caller could be refused.
  */
 export class ServerCall {
   constructor(private readonly raw: RawCall) {}
@@ -27,7 +27,7 @@ export class ServerCall {
 
   /** Calls the listener once the call is over or its caller has gone, at once if it already is. */
   onClose(listener: () => void): void {
-    // grpc-js says "cancelled" of a call that ended well, too.
+    // grpc-js also marks a call that ended normally as cancelled.
     if (this.raw.cancelled) listener();
     else this.raw.once('cancelled', listener);
   }

@@ -13,10 +13,11 @@ export function moduleRefOf({ host }: ProviderWrapper): ModuleRef {
 }
 
 /**
- * Nest makes the enhancers of class providers only, and passes over one that it did not make: a
- * skill of a factory's agent would run with no guard. This makes the missing ones.
+ * Makes the guards, pipes and interceptors that Nest has not. Nest makes them only for class
+ * providers, and silently skips the rest, so a skill of an agent that comes from a factory would
+ * run with no guard.
  */
-export async function adoptEnhancers(
+export async function makeMissingEnhancers(
   provider: ProviderWrapper,
   agent: Type,
   method: string,
