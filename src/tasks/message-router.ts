@@ -51,8 +51,9 @@ export class MessageRouter {
   }
 
   /**
-   * What a message is follows from the task as it is first read. So one that found the task at work
-   * never answers a question that is shown a moment later.
+   * Routes a message that names a task. The task's state at the first read decides what the message
+   * is. So a message that found the task at work never answers a question that is shown a moment
+   * later.
    */
   private async toTask(send: Send, taskId: string): Promise<Admitted> {
     const { call, request, hook } = send;
@@ -83,7 +84,8 @@ export class MessageRouter {
     if (asking !== undefined)
       return (await this.repeatedOpening(send)) ?? this.toTask(send, asking);
     if (whenBusy !== 'steer') return this.starter.start(call, request, hook);
-    // A message in the app's transaction waits for a turn too, since the busy task may end before that commits.
+    // A message in the app's transaction is queued as a task of its own, since the busy task may
+    // end before that transaction commits.
     if (call.transaction || message.metadata?.steer === false || isEdit(message))
       return this.starter.start(call, request, hook, 'queue');
     for (;;) {
@@ -111,7 +113,10 @@ export class MessageRouter {
     return this.copies.post(call, request, task, hook);
   }
 
-  /** A copy of the message may have gone to a task that has ended since, which the new one's lock shows. */
+  /**
+   * Starts a task in a context that has no busy one. A copy of the message may have gone to a task
+   * that has ended since, so that is checked under the new task's lock.
+   */
   private async startIfIdle({ call, request, hook }: Send): Promise<Routed | undefined> {
     const unlessRepeated: TransactionHook = async (tx, task) => {
       if (await this.messages.firstTaskOf(call, request.message, tx)) throw new BusyError();
@@ -129,13 +134,19 @@ export class MessageRouter {
     return this.answers.isRepeatIn(task, call, message) || this.messages.isRepeatIn(task, message);
   }
 
-  /** The retry of the message that made a task is neither an answer to that task nor news for it. */
+  /**
+   * The task that this same message has opened. Such a repeat is neither an answer nor a new
+   * message to that task.
+   */
   private async repeatedOpening({ call, request }: Send): Promise<Admitted | undefined> {
     const task = await this.starter.findRepeated(call, request);
     return task && { task, isDuplicate: true };
   }
 
-  /** The database spots a repeat by its key, and the same message has another under each alias. */
+  /**
+   * Looks for an earlier copy of the message under each of the owner's aliases. The database spots
+   * a repeat only by its dedup key, which differs for each alias.
+   */
   private async repeatedUnderAlias({ call, request }: Send): Promise<Admitted | undefined> {
     const { owner, transaction } = call;
     if (!this.config.deduplicate) return undefined;
@@ -148,7 +159,10 @@ export class MessageRouter {
   }
 }
 
-/** Its sender says that it is no answer, whatever the task has asked since they last looked. */
+/**
+ * Whether the sender has marked the message as no answer, whatever the task may have asked since
+ * they last looked.
+ */
 function isSteering({ metadata }: Message): boolean {
   return metadata?.steer === true;
 }
@@ -161,7 +175,10 @@ function isEdit(message: Message): boolean {
   return noteOf(message)?.replaces !== undefined;
 }
 
-/** A `"true"` would pass for no mark, and the message for an answer. Other agents may use the key as they like. */
+/**
+ * Refuses a `steer` that is no boolean. The text `"true"` would otherwise be ignored, and the
+ * message taken for an answer. An agent whose skills take no messages may use the key as it likes.
+ */
 function checkSteer(call: Call, { metadata }: Message): void {
   if (typeof (metadata?.steer ?? true) === 'boolean' || !anySkillTakesMessages(call)) return;
   throw invalidParams('message.metadata.steer', 'must be true or false');

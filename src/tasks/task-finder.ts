@@ -69,7 +69,7 @@ export class TaskFinder {
     const items = tasks.flatMap((task): ListedTask[] => {
       const { id, contextId, agent, skill, state, tenant, labels } = task;
       const caller = callers.get(id);
-      // It was deleted between the two reads.
+      // The task was deleted between the two reads.
       if (!caller) return [];
       const parentId = task.parentId ?? undefined;
       const [createdAt, updatedAt] = [task.createdAt.toISOString(), task.updatedAt.toISOString()];
@@ -123,7 +123,7 @@ export function spellState(text: string): string {
   return `TASK_STATE_${words.replace(/^TASK_STATE_/, '').replace('CANCELLED', 'CANCELED')}`;
 }
 
-/** A null or empty filter is refused: passed over, it would match other people's tasks. */
+/** A field that is null or empty is refused, since ignoring it would match other people's tasks. */
 function filterOf(options: TaskFilterOptions): TaskFilter {
   const { agent, skill, state, tenant, labels, parent, root, blocked, failure, since, before } =
     options;

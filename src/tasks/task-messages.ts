@@ -119,7 +119,10 @@ export class TaskMessages {
     return found(await this.tasks.reader.find(owner, id, 'visible', transaction));
   }
 
-  /** One for each key of the owner. They leave out the task, since a message may move to another. */
+  /**
+   * The message's dedup keys, one for each key of the owner. They do not include the task's id,
+   * since a message may be forwarded to another task.
+   */
   private keysOf({ owner }: Call, { contextId, messageId }: Message): string[] {
     if (!this.config.deduplicate) return [];
     return keysOf(owner).map((key) =>

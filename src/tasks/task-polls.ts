@@ -30,7 +30,7 @@ export interface ShownQuestion extends SuspendedEntry {
 export interface Patience {
   ms: number;
   onStatus?: (status: TaskStatus) => void;
-  /** Is given a function that ends the wait. The task goes on. */
+  /** Gets a function that ends the wait early. The task goes on. */
   onHangUp: (giveUp: () => void) => void;
 }
 
@@ -91,8 +91,9 @@ export class TaskPolls {
   }
 
   /**
-   * The task for a client to which an end is final. Where `endsForNow` says that the client is told
-   * of an end that the task may yet leave, as by a retry, it is from then on shown as it was.
+   * Reads a task for a client to which any end is final, as in MCP. If `endsForNow` says that the
+   * client is being told of an end which a retry could reverse, that is recorded, and the task is
+   * shown as it was then ever after.
    */
   async withFinalEnd(
     stored: StoredTask,

@@ -160,7 +160,10 @@ export class TaskService {
     return admitted;
   }
 
-  /** Whoever sent a message to a conversation waits for the reply to it, in whichever task that is. */
+  /**
+   * Follows a message that was forwarded. Its sender waits for the reply to it, in whichever task
+   * that comes.
+   */
   private async followForwarded(
     { owner }: Call,
     { messageId }: Message,

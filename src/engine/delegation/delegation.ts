@@ -102,7 +102,10 @@ export class Delegation {
     return { kind: 'paused', name, status };
   }
 
-  /** Whatever was streamed, our artifact ends each turn as the other task's text. */
+  /**
+   * With `stream: true`, makes our artifact equal to the other task's text at the end of a turn,
+   * whatever chunks were relayed during it.
+   */
   private relay(turn: Turn): void {
     const { run } = this;
     const isLast = turn.finishReason !== 'suspended';

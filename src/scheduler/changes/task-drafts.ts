@@ -27,7 +27,10 @@ export interface Accepted {
   input: unknown;
 }
 
-/** Makes tasks from messages, a caller's or a parent's, by the same rules. It stores nothing. */
+/**
+ * Drafts a task from a message, by the same rules for a caller's and for a parent's. It stores
+ * nothing.
+ */
 @Injectable()
 export class TaskDrafts {
   constructor(
@@ -49,7 +52,10 @@ export class TaskDrafts {
     return { agent, skill, caller, request, input };
   }
 
-  /** A task that comes of an encrypted one, `sourceId`, is encrypted too, whatever this replica's option. */
+  /**
+   * `sourceId` is the task that this one comes from, such as its parent. If that is encrypted then
+   * so is this one, even on a replica without `encryptContent`.
+   */
   draft(
     accepted: Accepted,
     extensions: string[] | undefined,
@@ -83,7 +89,10 @@ export class TaskDrafts {
     };
   }
 
-  /** A child runs as its parent's caller, under an owner that no caller has, so that none sees it. */
+  /**
+   * Drafts a child. It runs as its parent's caller, but is stored under a separate owner key, so
+   * that the caller cannot read it.
+   */
   async child(
     caller: Caller,
     { agent: named, parts, options, parent }: ChildRequest,

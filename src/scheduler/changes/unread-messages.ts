@@ -24,11 +24,17 @@ import { TaskDrafts } from './task-drafts.js';
 export interface Fate {
   post: MessagePost;
   logged: UnreadMessage;
-  /** The task that it starts. A message that is forwarded without one joins an earlier message's. */
+  /**
+   * The task that the message starts. A forwarded message with no draft joins the task of an
+   * earlier one.
+   */
   draft?: TaskDraft;
 }
 
-/** Rolls back the end of a task, which must be written again with the fates of these messages. */
+/**
+ * Thrown to roll back the end of a task. The end is written again once it is decided what becomes
+ * of these messages.
+ */
 export class UnreadFound extends Error {
   constructor(
     readonly task: TaskRow,
@@ -38,16 +44,18 @@ export class UnreadFound extends Error {
   }
 }
 
-/** The app's router and schemas hold up the end of a task for no longer than this, for each message. */
+/** The longest that the app's router and schemas may delay the end of a task, for each message. */
 const ADMISSION_MS = 30_000;
 
 /**
- * Accounts for the messages that a task leaves unread, in the commit of its end.
+ * Forwards or drops the messages that a task leaves unread, in the transaction that ends it.
  *
- * A message is posted under the lock of its task's row, and marks the task as attached, so the end
- * takes a transaction. That looks at the inbox once its write holds the same lock: a message is
- * either seen there, or finds the task ended and is refused. Admission runs the app's code, so it
- * happens between two tries of that transaction, with no lock held.
+ * A message is posted under the lock of its task's row, and sets `attached` there, which makes the
+ * task's end use a transaction. That transaction reads the inbox while it holds the same lock. So a
+ * message is either seen there, or finds the task ended and is refused.
+ *
+ * Admitting a message to a new task runs the app's code, which must not happen under a lock. So the
+ * transaction is rolled back, the messages are admitted, and the transaction is tried again.
  */
 @Injectable()
 export class UnreadMessages {
@@ -63,7 +71,10 @@ export class UnreadMessages {
     private readonly metrics: RunMetrics,
   ) {}
 
-  /** Call it after a write, in its transaction. It throws `UnreadFound` if the write left any out. */
+  /**
+   * Makes the new tasks for the forwarded messages. Call it after a write, in its transaction. It
+   * throws `UnreadFound` if the write ends the task and has left a message in the inbox.
+   */
   async settle(tx: Transaction, { change, task, attached }: Written, fates: Fate[]): Promise<void> {
     if (!attached || task.parentId || mayBeRetried(task) || !change.entries.some(isEnd)) return;
     const posts = await this.messages.unreadIn(tx, [task.id]);
@@ -82,7 +93,9 @@ export class UnreadMessages {
     }
   }
 
-  /** The fates that were decided before, and then those of the messages that have been found since. */
+  /**
+   * Decides what becomes of the messages that were found, and adds that to the earlier decisions.
+   */
   async decide({ task, posts }: UnreadFound, before: Fate[]): Promise<Fate[]> {
     const fates = [...before];
     for (const post of posts) {
@@ -119,7 +132,7 @@ export class UnreadMessages {
     });
   }
 
-  /** Does with a message what would have been done had it come just after the end, with no `taskId`. */
+  /** Treats a message as if it had been sent just after the task's end, with no `taskId`. */
   private async forward(task: TaskRow, post: MessagePost, earlier: Fate[]): Promise<Fate> {
     const { message, postedAs } = post.body;
     const agent = this.registry.get(task.agent);
@@ -145,11 +158,12 @@ export class UnreadMessages {
     try {
       await this.backlog.check(draft);
     } catch (error) {
-      // An error with a cause is the database's, which the run waits out.
+      // An error with a cause comes from the database, and is thrown so that the run tries again.
       if (!(error instanceof A2AError) || error.cause) throw error;
       return refused(error);
     }
-    // They were sent to one task, to be read in order. And none is refused for a busy conversation.
+    // The messages were sent to one task, so their new tasks run in order. A busy conversation
+    // queues them too, and never refuses them.
     if (latest || (agent.options.whenBusy ?? 'parallel') !== 'parallel')
       draft.limits.inOrder = true;
     return { post, draft, logged: forwarded(draft) };
@@ -161,7 +175,8 @@ export class UnreadMessages {
     { message: sent, by, extensions, acceptedOutputModes, metadata }: PostedMessage,
   ): Promise<TaskDraft> {
     const referenceTaskIds = [...new Set([...(sent.referenceTaskIds ?? []), task.id])];
-    // A caller who wrote to a task had no need to name a skill, even if the agent cannot choose one.
+    // The caller wrote to a task and so named no skill. If the agent cannot choose one, that task's
+    // skill is used.
     const hasChoice = agent.router ?? agent.defaultSkill;
     const request = {
       message: { ...sent, taskId: undefined, referenceTaskIds },
@@ -188,7 +203,10 @@ export class UnreadMessages {
   }
 }
 
-/** The change that ends a task, with these messages used up and accounted for in its last entry. */
+/**
+ * The change that ends a task, with these messages taken from the inbox and listed in its `ended`
+ * entry.
+ */
 export function withFates(change: TaskChange, fates: Fate[]): TaskChange {
   if (fates.length === 0) return change;
   const unread = fates.map(({ logged }) => logged);
@@ -205,8 +223,9 @@ function dropped(post: MessagePost): Fate {
 }
 
 /**
- * Whether a message joins the task that an earlier one starts. It does so only once, or a skill that
- * never reads would hand a thousand messages on a thousand times. Throws if that task would refuse it.
+ * Whether a message joins the task that an earlier message starts, rather than start its own. A
+ * message joins only once. Otherwise a skill that never reads would pass a thousand messages from
+ * task to task a thousand times. Throws if that task would refuse the message.
  */
 function joins(agent: AgentDefinition, sent: PostedMessage, { row }: TaskDraft): boolean {
   const named = sent.message.metadata?.skillId ?? sent.metadata?.skillId ?? row.skill;

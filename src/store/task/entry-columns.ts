@@ -1,13 +1,13 @@
 import type { ArtifactEntry, Encoded, LogEntry } from '../../log/entries.js';
 import type { Part } from '../../protocol/model.js';
 
-// What the database is told of an entry beside its body, since it never looks inside that. The
-// columns are described in `migrations/format-3/event-columns.ts`.
+// The columns that are stored beside an entry's body, since the database never looks inside that.
+// They are described in `migrations/format-3/event-columns.ts`.
 
 /** A smaller entry is as quickly read whole. */
 const LARGE_CHARS = 4096;
 
-/** The blocks whose entries have only the module's own words. */
+/** The block codes whose entries hold only the module's own text, and nothing of a user's. */
 const OWN_BLOCKS = new Set<string>(['SKILL_REMOVED', 'PARENT_FAILED', 'DECRYPTION_FAILED']);
 
 /** What the chunks of one stream share: their entry with no text, which has only names and ids. */
@@ -38,7 +38,10 @@ export function fromChunks({ head, text, mergedBytes }: StoredChunks): ArtifactE
   return head;
 }
 
-/** What is read of a caller's message when the message itself is not needed. */
+/**
+ * The `head` column of an entry with a caller's message: the entry without that message, for
+ * readers that do not need it.
+ */
 export function headOf({ entry, body }: Encoded): string | undefined {
   const { kind } = entry;
   if (kind === 'opened' && body.length > LARGE_CHARS)
@@ -52,7 +55,7 @@ export function headOf({ entry, body }: Encoded): string | undefined {
   return undefined;
 }
 
-/** The entry without the bytes of its files, if those are most of it. */
+/** The `lean` column: the entry without the bytes of its files, if those are most of it. */
 export function leanOf({ entry, body }: Encoded): string | undefined {
   if (body.length <= LARGE_CHARS) return undefined;
   const parts = partsOf(entry).filter(({ raw }) => raw);
@@ -63,7 +66,7 @@ export function leanOf({ entry, body }: Encoded): string | undefined {
   );
 }
 
-/** The hash that the entry is looked up by. */
+/** The `tag` column: the hash by which the entry is looked up. */
 export function tagOf(entry: LogEntry): string | undefined {
   return entry.kind === 'answered' ? entry.dedupKey : undefined;
 }

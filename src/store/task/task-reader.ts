@@ -40,7 +40,10 @@ export class TaskReader {
     return isUuid(id) ? this.logs.read({ scope, id, view }, tx) : undefined;
   }
 
-  /** The task as an answer needs it: whole, unless a run would read less than that. */
+  /**
+   * Reads a task that is about to be answered. Its log is whole, unless the task has finished
+   * rounds of a loop: see `StoredTask.lacksRounds`.
+   */
   async findToAnswer(scope: Scope, id: string): Promise<StoredTask | undefined> {
     return isUuid(id)
       ? this.logs.read({ scope, id, view: 'whole', mayLackRounds: true })
@@ -60,7 +63,7 @@ export class TaskReader {
     return this.select(this.database, scope, id);
   }
 
-  /** Holds the task still until the transaction ends. */
+  /** Locks the task's row until the transaction ends. */
   lock(tx: Transaction, scope: Scope, id: string): Promise<TaskRow | undefined> {
     return this.select(tx, scope, id, 'FOR NO KEY UPDATE');
   }
@@ -101,7 +104,7 @@ export class TaskReader {
   ): Promise<string | undefined> {
     const params = new Params();
     const tags = dedupKeys.flatMap((key) => this.cipher.spellingsOf(key));
-    // An answer of format 1 or 2 has no tag.
+    // An answer with no tag is found by the key in its body.
     const patterns = dedupKeys.map((key) => `%"dedupKey":"${key}"%`);
     const [row] = await sql.query<{ id: string }>(
       `SELECT t.id FROM ${this.s}.task t WHERE t.context_id = ${params.add(contextId)}
@@ -150,10 +153,11 @@ export class TaskReader {
   }
 
   /**
-   * The logs of a context's latest tasks before `taskId`, oldest first, as they stood when that was
-   * made or, if it had to wait for them, when it first started. Large files lack their bytes.
-   * With `through`, no task is later than the one with that id. It throws a `DecryptionError` if any
-   * task cannot be decrypted, since a model would take the rest for the whole conversation.
+   * The logs of a context's latest tasks before `taskId`, oldest first. Each is read as it stood
+   * when that task was made or, if that task had to wait its turn, when it first started.
+   *
+   * Large files lack their bytes. A task that cannot be decrypted is left out, so that it does not
+   * stop all the later ones. With `through`, no task is later than the one with that id.
    */
   async logsBefore(
     owner: Owner,
@@ -168,7 +172,8 @@ export class TaskReader {
       WHERE own.id = ${id} AND own.in_order AND c.kind = 'claimed' ORDER BY c.seq LIMIT 1)`;
     const upto = `(SELECT l.seq FROM ${this.s}.event l WHERE l.task_id = t.id
       AND l.at < coalesce(${started}, ${made}) ORDER BY l.seq DESC LIMIT 1)`;
-    // Tasks that are made together have the same time, and those that wait go by their ids.
+    // Tasks that are made in one batch have the same time. Among those, tasks that wait their turn
+    // are ordered by id.
     const isEarlier = `t.created_at <= ${made}
       AND (t.created_at < ${made} OR t.id < ${id} AND ${started} IS NOT NULL)`;
     const tasks = `SELECT t.id, t.created_at, t.state, ${upto} AS seq FROM ${this.s}.task t
@@ -194,7 +199,7 @@ export class TaskReader {
     return logs;
   }
 
-  /** Asks the task's writers to send hints. */
+  /** Marks the task as watched, so that whichever replica writes to it sends a hint. */
   async watch(id: string): Promise<void> {
     await this.database.query(
       `UPDATE ${this.s}.task SET watched = true WHERE id = $1 AND NOT watched`,

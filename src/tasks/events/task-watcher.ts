@@ -16,7 +16,7 @@ export interface WaitOptions {
   endsIfBlocked?: boolean;
   /** Sees each new entry, and may end the wait by throwing. */
   inspect?(entry: LogEntry): void;
-  /** Is given a function that ends the wait, with the task as it then stands. */
+  /** Gets a function that ends the wait early, with the task as it then stands. */
   onHangUp?(giveUp: () => void): void;
 }
 
@@ -108,8 +108,9 @@ export class TaskWatcher {
   }
 
   /**
-   * An acknowledgement makes no event, so followers are told of unread messages where the task stops
-   * and keeps them: at a pause, and at a failure that can be retried.
+   * Reads the task's unread messages if it stops at this entry and keeps them: at a pause, and at a
+   * failure that can be retried. Posting a message makes no event, so this is where followers learn
+   * of them.
    */
   private unreadAt(
     task: SkillRef & { id: string },
