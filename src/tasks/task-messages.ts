@@ -14,12 +14,12 @@ import type { SendMessageRequest } from '../protocol/operations.js';
 import { invalidParams } from '../protocol/validation/read-dto.js';
 import { RunMetrics } from '../scheduler/run-metrics.js';
 import { Database, type Sql } from '../store/connection/database.js';
-import type { SignalResult } from '../store/inbox.repository.js';
 import { MessageRepository } from '../store/message.repository.js';
 import type { TransactionHook } from '../store/task/task-change.js';
 import { keysOf, type StoredTask } from '../store/task/task-row.js';
 import { TaskRepository } from '../store/task/task.repository.js';
 import { found, type Call } from './call.js';
+import { inboxFull } from './post-checks.js';
 import type { Admitted } from './task-starter.js';
 import { inTask } from './user-message.js';
 
@@ -69,7 +69,8 @@ export class TaskMessages {
       const repeated = found(await this.findRepeated(call, message));
       return sentTo(task, message.messageId) ? { task, isDuplicate: true } : repeated;
     }
-    if (result === 'too many' || result === 'too large') throw this.overLimit(result);
+    if (result === 'too many' || result === 'too large')
+      throw inboxFull('The messages that this task has not read yet', result, this.config.limits);
     if (result === 'stored') this.metrics.acknowledged(task);
     return { task: await this.read(call, task.id), isDuplicate: false };
   }
@@ -137,18 +138,6 @@ export class TaskMessages {
     throw new A2AError(
       'BODY_TOO_LARGE',
       `A message to a working task is larger than the limit of ${signalBytes} bytes (limits.signalBytes).`,
-    );
-  }
-
-  private overLimit(result: SignalResult): A2AError {
-    const { signals, signalBytes } = this.config.limits;
-    const limit =
-      result === 'too many'
-        ? `${signals} (limits.signals)`
-        : `${signalBytes} bytes (limits.signalBytes)`;
-    return new A2AError(
-      'TOO_MANY_REQUESTS',
-      `The messages that this task has not read yet would pass the limit of ${limit}.`,
     );
   }
 }

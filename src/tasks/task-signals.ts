@@ -2,7 +2,6 @@ import { Injectable } from '@nestjs/common';
 import { A2AConfig } from '../lib/config.js';
 import { derivedId, isUuid } from '../lib/ids.js';
 import { isKey, KEY_RULE } from '../lib/keys.js';
-import { asJson } from '../lib/stored-value.js';
 import { A2AError } from '../protocol/errors.js';
 import { invalidParams } from '../protocol/validation/read-dto.js';
 import { Database, type Sql } from '../store/connection/database.js';
@@ -15,6 +14,7 @@ import {
 } from '../store/inbox.repository.js';
 import { PassedSignals } from '../store/passed-signals.js';
 import { found } from './call.js';
+import { inboxFull, jsonTextOf } from './post-checks.js';
 
 export interface Signal {
   topic: string;
@@ -49,20 +49,12 @@ export class TaskSignals {
     const dedupKey = key && derivedId(taskId, topic, key);
     const post = { taskId, topic: signalTopic(topic), body, dedupKey };
     const result = isUuid(taskId) ? await this.store(post, route) : 'missing';
-    if (result === 'missing') found(undefined);
+    if (result === 'missing') return found<never>(undefined);
     if (result === 'ended') {
       throw new A2AError('UNSUPPORTED_OPERATION', 'The task has ended, and takes no more signals.');
     }
     if (result === 'stored' || result === 'corrected' || result === 'repeated') return result;
-    const { signals, signalBytes } = this.config.limits;
-    const limit =
-      result === 'too many'
-        ? `${signals} (limits.signals)`
-        : `${signalBytes} bytes (limits.signalBytes)`;
-    throw new A2AError(
-      'TOO_MANY_REQUESTS',
-      `The signals that this task has not taken yet would pass the limit of ${limit}.`,
-    );
+    throw inboxFull('The signals that this task has not taken yet', result, this.config.limits);
   }
 
   private async store(post: NewPost, route?: SignalRoute): Promise<SignalResult | 'corrected'> {
@@ -81,17 +73,7 @@ export class TaskSignals {
 
   private encode(data: unknown): string {
     const { limits } = this.config;
-    let body: string | undefined;
-    try {
-      body = JSON.stringify(asJson(data ?? null, 'it'));
-    } catch (error) {
-      throw invalidParams(
-        'The data of a signal',
-        `must be JSON (${(error as Error).message.replace(/\.$/, '')})`,
-      );
-    }
-    if (body === undefined)
-      throw invalidParams('The data of a signal', `must be JSON, and is a ${typeof data}`);
+    const body = jsonTextOf('The data of a signal', data ?? null);
     if (Buffer.byteLength(body) > limits.signalBytes) {
       throw new A2AError(
         'BODY_TOO_LARGE',

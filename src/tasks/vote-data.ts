@@ -3,7 +3,6 @@ import { Injectable } from '@nestjs/common';
 import type { DataToJudge } from '../engine/waits/approval.js';
 import { inCleanContext } from '../lib/clean-context.js';
 import { A2AConfig } from '../lib/config.js';
-import { asJson } from '../lib/stored-value.js';
 import { unavailable } from '../lib/unavailable.js';
 import { isSameJson, lastRound } from '../lib/vote-rounds.js';
 import type { Judgement, LogEntry } from '../log/entries.js';
@@ -11,7 +10,6 @@ import { Replay } from '../log/replay.js';
 import { A2AError } from '../protocol/errors.js';
 import { SchemaRefusal } from '../protocol/refusals.js';
 import { isTerminal } from '../protocol/task-state.js';
-import { invalidParams } from '../protocol/validation/read-dto.js';
 import { Replays } from '../scheduler/runs/replays.js';
 import { approvalTopic, type StoredApproval } from '../store/approval.repository.js';
 import { Database } from '../store/connection/database.js';
@@ -21,6 +19,7 @@ import { TaskRepository } from '../store/task/task.repository.js';
 import { checkDepth } from './admission/json-depth.js';
 import { blockOf } from './blocked.js';
 import { TaskWatcher } from './events/task-watcher.js';
+import { jsonTextOf } from './post-checks.js';
 
 const MAX_BYTES = 1024 * 1024;
 
@@ -52,13 +51,7 @@ export class VoteData {
 
   /** The data as plain JSON. It goes into the task's log, and so may take only a share of its limit. */
   read(data: unknown): unknown {
-    let json: string | undefined;
-    try {
-      json = JSON.stringify(asJson(data, 'it'));
-    } catch (error) {
-      throw invalidParams('data', `must be JSON (${(error as Error).message.replace(/\.$/, '')})`);
-    }
-    if (json === undefined) throw invalidParams('data', `must be JSON, and is a ${typeof data}`);
+    const json = jsonTextOf('data', data);
     const { outputBytes, jsonDepth } = this.config.limits;
     const limit = Math.min(MAX_BYTES, Math.floor(outputBytes / 8));
     if (Buffer.byteLength(json) > limit) {
