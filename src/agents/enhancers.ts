@@ -14,7 +14,7 @@ const DECORATORS = {
   filter: { name: '@UseFilters', key: EXCEPTION_FILTERS_METADATA },
 };
 
-export type EnhancerKind = keyof typeof DECORATORS;
+type EnhancerKind = keyof typeof DECORATORS;
 
 /** The classes and instances of one kind that an agent and its method list, in Nest's order. */
 export function enhancersOf(kind: EnhancerKind, agent: Type, method: string): unknown[] {

@@ -34,7 +34,7 @@ export async function toModelMessage({ parts }: Message): Promise<ModelMessage> 
 }
 
 /** The turns that fit. If any do not, a note in their place tells the model so. */
-export function remembered(
+function remembered(
   turns: ConversationTurn[],
   { maxTurns = 40, maxChars = 60_000 }: MemoryOptions,
 ): ConversationTurn[] {

@@ -19,7 +19,7 @@ export interface AgentTimeout {
 }
 
 /** A loop's `timeout`, by who keeps each part of it. */
-export interface Timeouts {
+interface Timeouts {
   /** These end the loop. */
   forSdk: { totalMs?: number; stepMs?: number };
   silence: SilenceLimits;

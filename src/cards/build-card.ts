@@ -18,7 +18,7 @@ const APPROVAL_EXTENSION: AgentExtension = {
     'auth-required with { approvalId } waits for other people. Send nothing, and follow the task.',
 };
 
-export interface CardSettings {
+interface CardSettings {
   /** Where the agent takes JSON-RPC, and the root of its HTTP+JSON routes. */
   rpcUrl: string;
   restUrl: string;

@@ -14,7 +14,7 @@ import { CardSigner } from './card-signer.js';
 import { GrpcAddress } from './grpc-address.js';
 import { securitySchemesOf, toV03Card } from './security-schemes.js';
 
-export interface ServedCard {
+interface ServedCard {
   card: object;
   /**
    * It is the same on every replica that has the same card and keys, even though their signatures

@@ -1,6 +1,6 @@
 import { loadOptionalPeer } from '../lib/optional-peer.js';
 
-export type ServerCode = typeof import('./server/listen.js');
+type ServerCode = typeof import('./server/listen.js');
 
 const SERVER_CODE = './server/listen.js';
 

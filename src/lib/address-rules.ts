@@ -4,7 +4,7 @@ import ipaddr from 'ipaddr.js';
 
 type Address = ipaddr.IPv4 | ipaddr.IPv6;
 
-export type Resolver = (
+type Resolver = (
   hostname: string,
   options: { all: true },
   callback: (error: Error | null, addresses: LookupAddress[]) => void,

@@ -23,7 +23,7 @@ export interface HttpRequest {
   raw?: IncomingMessage;
 }
 
-export interface FastifyReply {
+interface FastifyReply {
   raw: ServerResponse;
   code(status: number): FastifyReply;
   headers(headers: object): FastifyReply;

@@ -21,7 +21,7 @@ const SCOPE = 'nest-a2a';
 /** A trace's position as W3C headers, in which form it is stored with a task. */
 export type TraceCarrier = Record<string, string>;
 
-export interface SpanOptions {
+interface SpanOptions {
   attributes?: Attributes;
   kind?: SpanKind;
   /** Default: the active context. */

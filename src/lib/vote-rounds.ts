@@ -17,7 +17,7 @@ export interface StoredVote extends Vote {
 }
 
 /** The votes for one value of the data. An approval with no schema has one round, with no data. */
-export interface Round {
+interface Round {
   data?: unknown;
   votes: StoredVote[];
 }

@@ -95,7 +95,7 @@ export function snapshotOf(
 }
 
 /** History is the opening message, the questions and their answers, and the messages that were read. */
-export function historyMessagesOf(entry: LogEntry): Message[] {
+function historyMessagesOf(entry: LogEntry): Message[] {
   if (entry.kind === 'suspended') return entry.status.message ? [entry.status.message] : [];
   if (entry.kind === 'opened' || entry.kind === 'answered')
     return entry.message ? [entry.message] : [];

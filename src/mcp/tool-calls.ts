@@ -34,7 +34,7 @@ const MAX_KEY_LENGTH = 200;
 type Result = CallToolResult | InputRequiredResult;
 
 /** One `tools/call`. */
-export interface ToolCall {
+interface ToolCall {
   name: string;
   args: JsonObject;
   exchange: Exchange;

@@ -4,7 +4,7 @@ import type { Artifact, Message, Part, Role } from './model.js';
 import type { AuthenticationInfo, TaskPushNotificationConfig } from './operations.js';
 
 /** What the two versions spell differently inside messages and artifacts. */
-export interface Dialect {
+interface Dialect {
   part: (part: Fields) => Part;
   role: (value: unknown) => Role | undefined;
 }

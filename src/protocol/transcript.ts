@@ -3,7 +3,7 @@ import type { Artifact, Message, TaskStatus } from './model.js';
 import { isPaused, isTerminal } from './task-state.js';
 
 /** A message of the caller's: the one that opened the task, or one that came while it worked. */
-export interface SentEntry {
+interface SentEntry {
   message: Message;
 }
 
@@ -20,7 +20,7 @@ export interface OutputEntry {
   lastChunk?: boolean;
 }
 
-export interface StatusEntry {
+interface StatusEntry {
   status: TaskStatus;
 }
 

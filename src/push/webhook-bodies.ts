@@ -10,7 +10,7 @@ const SMALL_BYTES = 32 * 1024;
 /** Making a body takes several times its size, so those this large are made one at a time. */
 const LARGE_BYTES = 1024 * 1024;
 
-export interface BodyRequest<Body> {
+interface BodyRequest<Body> {
   /** Requests with the same key share one body. */
   key: string;
   origin: string;

@@ -45,7 +45,7 @@ export interface AuditRow extends AuditRecord {
 }
 
 /** `taskId` is a whole id, or part of one. */
-export type AuditFilter = Partial<Pick<AuditRecord, 'actor' | 'action'>> & { taskId?: string };
+type AuditFilter = Partial<Pick<AuditRecord, 'actor' | 'action'>> & { taskId?: string };
 
 export function auditRecordOf(
   by: Caller,

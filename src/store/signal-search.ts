@@ -3,7 +3,7 @@ import { Database, type Transaction } from './connection/database.js';
 import { ContentCipher } from './encryption/content-cipher.js';
 import { signalTopic } from './inbox.repository.js';
 
-export interface UntakenSignal {
+interface UntakenSignal {
   id: string;
   topic: string;
   at: Date;

@@ -16,14 +16,14 @@ import { PassedSignals } from '../store/passed-signals.js';
 import { found } from './call.js';
 import { inboxFull, jsonTextOf } from './post-checks.js';
 
-export interface Signal {
+interface Signal {
   topic: string;
   data?: unknown;
   id?: string;
 }
 
 /** A `corrected` signal has taken the place of one with its id that a wait had passed over. */
-export type SignalOutcome = 'stored' | 'corrected' | 'repeated';
+type SignalOutcome = 'stored' | 'corrected' | 'repeated';
 
 /** Takes signals for tasks. */
 @Injectable()

@@ -4,7 +4,7 @@ import { spellState } from '../../tasks/task-finder.js';
  * Normalizes the ways in which people write a field's value. It returns anything else unchanged,
  * for the field's validators to refuse.
  */
-export type Spelling = (value: unknown) => unknown;
+type Spelling = (value: unknown) => unknown;
 
 const SPELLING = Symbol('spelling');
 

@@ -16,7 +16,7 @@ import { TaskWriter, type OpenReply } from './writing/task-writer.js';
 const RESUBSCRIBE_MS = 1000;
 
 /** The question on the page from which a reply goes on. */
-export interface Continuation {
+interface Continuation {
   question: ShownQuestion;
   /** Of the reply that shows it. */
   sink: Sink;

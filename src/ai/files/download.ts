@@ -19,7 +19,7 @@ export interface DownloadedFile {
   mediaType: string | undefined;
 }
 
-export interface DownloadOptions {
+interface DownloadOptions {
   /** Is asked before each request, redirects too. It throws, or gives the lookup to connect by. */
   admit(url: URL): Promise<LookupFunction | undefined>;
   /** Is told the size of each chunk, and may throw. */

@@ -7,7 +7,7 @@ import type { Model, StreamPart } from './types.js';
 import { wrapModel } from './wrap-model.js';
 
 /** What callers see of a reply's text. */
-export interface Display {
+interface Display {
   publish: boolean;
   /** The user's `experimental_transform`, which that text must pass through as well. */
   transforms: StreamTextTransform<ToolSet>[];

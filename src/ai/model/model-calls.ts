@@ -48,7 +48,7 @@ export interface Watcher extends Pick<RetryPolicy, 'minWaitMs'> {
   isOutdated?(): Promise<boolean>;
 }
 
-export interface ModelCallsOptions extends FileOptions {
+interface ModelCallsOptions extends FileOptions {
   timeout?: SilenceLimits;
   name?: string;
   maxRetries?: number;

@@ -5,7 +5,7 @@ import type { TurnEvent } from './turns.js';
 type Seam = [before: string, after: string];
 
 /** What an agent's messages of one turn come to. */
-export interface Words {
+interface Words {
   message: Message;
   /** They are pieces of one text, and nothing shows that none is missing. */
   mayLackPieces: boolean;

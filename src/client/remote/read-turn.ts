@@ -10,7 +10,7 @@ import { wordsOf } from './spoken-reply.js';
 import type { Turn } from './turns.js';
 import type { RemoteHandle, RemoteResult, RemoteStreamEvent } from './types.js';
 
-export interface TurnListener {
+interface TurnListener {
   onTask(handle: RemoteHandle): Promise<void>;
   onEvent?(event: RemoteStreamEvent): void;
 }

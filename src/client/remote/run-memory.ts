@@ -4,7 +4,7 @@ import type { RemoteCallOptions, RemoteHandle } from './types.js';
 const CAPACITY = 1000;
 
 /** A run's id, and the key under which its handle is kept. */
-export interface RunName {
+interface RunName {
   runId: string;
   key: string;
 }

@@ -27,7 +27,7 @@ export type TurnEvent = StreamResponse & {
 export type Turn = AsyncGenerator<TurnEvent, void>;
 
 /** How far a turn goes: to its result, with or without live output, or only to the first reply. */
-export type Delivery = 'result' | 'stream' | 'receipt';
+type Delivery = 'result' | 'stream' | 'receipt';
 
 export async function* startTurn(
   agent: Connection,

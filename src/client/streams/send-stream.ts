@@ -8,7 +8,7 @@ import { followTask } from './follow-task.js';
 import { TaskProgress, type Events } from './task-progress.js';
 import { watchQuiet } from './watch-quiet.js';
 
-export interface SendStreamOptions {
+interface SendStreamOptions {
   /** The pause that the message answers. */
   pause?: TaskStatus;
   /** Tells that the send's own stream did not bring every event. */

@@ -6,7 +6,7 @@ import { startTimer } from '../transport/retry.js';
 const QUIET_MS = 1500;
 
 /** An event of a stream, or the stored task, which ends the stream. */
-export type WatchedFrame = Frame & { stored?: Task };
+type WatchedFrame = Frame & { stored?: Task };
 
 /**
  * A stream's frames. While it is quiet, `look` reads the stored task, with back-off. Once that finds

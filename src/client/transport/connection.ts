@@ -25,7 +25,7 @@ export interface Frame {
   id?: string;
 }
 
-export type StreamOptions = Pick<LinkRequest, 'lastEventId' | 'onOpen'>;
+type StreamOptions = Pick<LinkRequest, 'lastEventId' | 'onOpen'>;
 
 type Encode = (wire: WireFormat) => object;
 

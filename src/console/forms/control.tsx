@@ -71,7 +71,7 @@ export function blank(props: ControlProps, mayBeBlank: boolean): null | undefine
   return undefined;
 }
 
-export function Title({ of }: { of: ControlProps }): JSX.Element {
+function Title({ of }: { of: ControlProps }): JSX.Element {
   const isOptional = (!of.required && !fallsBack(of)) || of.schema.nullable;
   return (
     <>

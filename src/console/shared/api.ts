@@ -19,7 +19,7 @@ export class ApiError extends Error {
   }
 }
 
-export interface ApiListener {
+interface ApiListener {
   /** The token was refused. */
   onUnauthenticated?(error: ApiError): void;
   /** Called after each read, with the error if the server is away. */

@@ -1,7 +1,7 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
 
 /** The address after `#`. For `#/tasks/7?a=b` the path is `['tasks', '7']`. */
-export interface Route {
+interface Route {
   path: string[];
   query: Record<string, string>;
 }

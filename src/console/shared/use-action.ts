@@ -3,7 +3,7 @@ import type { ApiError } from './api.js';
 
 const SLOW_MS = 8000;
 
-export interface ActionState {
+interface ActionState {
   phase: 'idle' | 'pending' | 'slow' | 'done' | 'failed';
   error?: ApiError;
 }

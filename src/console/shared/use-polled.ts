@@ -9,7 +9,7 @@ export interface Polled<T> {
   refresh: () => void;
 }
 
-export interface PollOptions {
+interface PollOptions {
   everyMs?: number;
   /** False pauses the reading. */
   enabled?: boolean;

@@ -26,7 +26,7 @@ import type { Arrival, Command, Failure, Settled } from './inputs-and-commands.j
  * - `closing`: the skill has ended or been stopped, and the run's last write is yet to commit.
  * - `closed`: the lease has been given up or lost.
  */
-export type Phase = 'replaying' | 'running' | 'idle' | 'closing' | 'closed';
+type Phase = 'replaying' | 'running' | 'idle' | 'closing' | 'closed';
 
 /** How a scope ends: for good, or until a later try. */
 export type Closure = 'abandoned' | 'suspended';
@@ -45,7 +45,7 @@ export interface WaitKind {
 }
 
 /** What does not change during a run. */
-export interface RunSettings {
+interface RunSettings {
   task: TaskRef;
   /** The run does the task's work, performs the undos of one that has ended, or only checks a replay. */
   purpose: 'work' | 'undo' | 'check';
@@ -79,7 +79,7 @@ export interface Ticket {
 }
 
 /** A run's writes. It makes one at a time, and what is logged meanwhile goes into the next. */
-export interface Journal {
+interface Journal {
   pending: RunWrite | undefined;
   sent: RunWrite | undefined;
   /** How many writes have been committed. */
@@ -145,7 +145,7 @@ export interface Waits {
  * The state of a replay's comparison with the log. The stored calls that are still to be reached
  * are in each scope's `unreached`.
  */
-export interface ReplayCheck {
+interface ReplayCheck {
   /**
    * The tries that have stored calls to reach. A try that ends before it has reached them has its
    * result kept here, until its other branches have caught up.

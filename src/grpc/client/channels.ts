@@ -10,7 +10,7 @@ interface Channel {
   idle?: NodeJS.Timeout;
 }
 
-export interface Lease {
+interface Lease {
   client: Client;
   /**
    * Gives the channel back. A broken one is not used again, since it would refuse calls until its

@@ -1,7 +1,7 @@
 /** A type of the 1.0 card's Protocol Buffers definition, as far as canonical forms depend on it. */
 export type Shape = 'string' | 'boolean' | 'json' | { list: Shape } | { map: Shape } | MessageShape;
 
-export interface MessageShape {
+interface MessageShape {
   fields: Record<string, Shape>;
   /** The fields marked `REQUIRED` or `optional`, which count even when they hold a default. */
   kept?: string[];

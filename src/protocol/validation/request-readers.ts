@@ -18,7 +18,7 @@ import * as V1 from './v1.dto.js';
 type Reader<Request> = (params: unknown, limits: RequestLimits) => Request;
 
 /** Checks the params of each operation in one version's shape, and gives them in the data model. */
-export interface RequestReaders {
+interface RequestReaders {
   send: Reader<SendMessageRequest>;
   getTask: Reader<GetTaskRequest>;
   listTasks: Reader<ListTasksRequest>;

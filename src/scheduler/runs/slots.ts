@@ -5,7 +5,7 @@ import { A2AConfig } from '../../lib/config.js';
 import { LogMemory, type MemoryAccount } from './memory.js';
 
 /** A slot that a run has been given, and the memory that it counts for. */
-export interface RunSlot extends Slot {
+interface RunSlot extends Slot {
   memory: MemoryAccount;
   /** The run is over. */
   close(): void;

@@ -22,7 +22,7 @@ const TIMEOUT_MS = 5000;
  * - `paused`: this skill has been paused or resumed.
  * - `erased`: tasks have been deleted.
  */
-export type Topic = 'grew' | 'stopped' | 'posted' | 'queued' | 'ready' | 'paused' | 'erased';
+type Topic = 'grew' | 'stopped' | 'posted' | 'queued' | 'ready' | 'paused' | 'erased';
 
 /**
  * Tells the other replicas to look now, by NOTIFY. Every reader also polls, so a lost hint costs

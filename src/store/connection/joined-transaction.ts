@@ -14,7 +14,7 @@ export const isInside = (xid: string): string =>
   `pg_catalog.pg_current_xact_id_if_assigned()::text = '${xid}'`;
 
 /** The way into a transaction that the app began, and will end. */
-export interface TransactionLink {
+interface TransactionLink {
   send: Execute;
   /**
    * Sends a statement between two others, with none of the app's in between. A link through an ORM

@@ -25,7 +25,7 @@ const LEAVES_STATE = [
 const scripts = new WeakMap<Client, string>();
 
 /** Whose pool a connection is from, and whether it leads to a pooler such as PgBouncer. */
-export interface PoolKind {
+interface PoolKind {
   isLent: boolean;
   isPooled: boolean;
 }

@@ -39,7 +39,7 @@ export function findWork({ pid, since }: Backend): string {
 }
 
 /** A way to ask the server about one connection, over another. */
-export interface ServerProbe {
+interface ServerProbe {
   /** Resolves to `undefined` if that cannot be found out just now. */
   isWorking(): Promise<boolean | undefined>;
   /** How long to wait with no sign of life, when the server cannot be asked. */

@@ -5,7 +5,7 @@ import { isEncryptedTaskId } from '../../lib/ids.js';
 import { DataKey, keyIdIn, keyIdOf, SEALED_MARK } from './data-key.js';
 
 /** What a stored value is. These names are part of the stored format. */
-export type ContentKind =
+type ContentKind =
   | 'entry'
   | 'chunk'
   | 'post'

@@ -17,7 +17,7 @@ export function groupPath(...names: [group: string, subgroup?: string]): string 
 }
 
 /** A job's own path. One that was put back under its group's name keeps the path in `groupTier`. */
-export function pathOf({ groupId, groupTier }: Job<unknown>): string | undefined {
+function pathOf({ groupId, groupTier }: Job<unknown>): string | undefined {
   return groupTier ?? groupId ?? undefined;
 }
 

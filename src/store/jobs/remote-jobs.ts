@@ -10,7 +10,7 @@ export const GIVE_UP_MS = 24 * 3600_000;
  * A job about a task's remote delegations. With no `type`, it cancels all that were open when the
  * task ended.
  */
-export interface RemoteJob {
+interface RemoteJob {
   taskId: string;
   type?: 'followRemote' | 'cancelRemote';
 }

@@ -11,7 +11,7 @@ const LARGE_CHARS = 4096;
 const OWN_BLOCKS = new Set<string>(['SKILL_REMOVED', 'PARENT_FAILED', 'DECRYPTION_FAILED']);
 
 /** What the chunks of one stream share: their entry with no text, which has only names and ids. */
-export type ChunkHead = ArtifactEntry & { isSealed?: true };
+type ChunkHead = ArtifactEntry & { isSealed?: true };
 
 /** Streamed chunks as the database gives them. If they are sealed, `text` is one ciphertext after another. */
 export interface StoredChunks {

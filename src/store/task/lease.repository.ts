@@ -7,7 +7,7 @@ import { ContentCipher } from '../encryption/content-cipher.js';
 import { skillName, TASK_COLUMNS, type SkillRef, type TaskRow } from './task-row.js';
 
 /** A lease that is no longer its holder's, or whose task was canceled. `state` is null if it was deleted. */
-export interface LostLease {
+interface LostLease {
   lease: string;
   state: TaskState | null;
   /** The task was canceled, and its run keeps the lease until the steps in flight are over. */
@@ -15,7 +15,7 @@ export interface LostLease {
 }
 
 /** A task whose lease has run out. */
-export interface ExpiredLease extends TaskRow {
+interface ExpiredLease extends TaskRow {
   /**
    * The replica's heartbeat went on well after the lease ran out. So the renewals failed because of
    * the database, and not because of a crash.

@@ -12,7 +12,7 @@ export const HIDDEN_KINDS: Record<LogView, LogEntry['kind'][]> = {
 };
 
 /** What else to leave out of a log. Such a log is only fit to be shown. */
-export interface LogCuts {
+interface LogCuts {
   /**
    * Only the last so many messages of the history are needed. The entries of earlier ones may come
    * with only their status.

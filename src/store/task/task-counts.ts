@@ -8,18 +8,18 @@ import { keysOf, type Owner, type SkillRef } from './task-row.js';
 const EVERYONE = '';
 const MERGED_AT_ONCE = 20_000;
 
-export interface StateCount {
+interface StateCount {
   agent: string;
   state: TaskState;
   count: number;
 }
 
-export interface BlockedCount extends SkillRef {
+interface BlockedCount extends SkillRef {
   code: BlockCode;
   count: number;
 }
 
-export interface RareCounts {
+interface RareCounts {
   undosDue: number;
   undosFailed: number;
   pausedChildren: number;

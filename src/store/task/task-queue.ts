@@ -31,7 +31,7 @@ export interface Claimable extends SkillRef {
   per_ms?: number;
 }
 
-export interface ClaimRequest {
+interface ClaimRequest {
   skills: Claimable[];
   slots: number;
   /** The most that the logs may have in all. With `oneAnyway`, a single larger one is taken too. */
@@ -51,7 +51,7 @@ export interface Claimed {
   isSuspect: boolean;
 }
 
-export interface ClaimResult {
+interface ClaimResult {
   claimed: Claimed[];
   /** Tasks that were leased too, and whose logs this replica cannot decrypt. */
   undecrypted: { task: TaskRow; error: DecryptionError }[];
@@ -59,14 +59,14 @@ export interface ClaimResult {
   stoppedBy?: 'more' | 'memory';
 }
 
-export interface WakeResult {
+interface WakeResult {
   hasMore: boolean;
   /** One of the given skills has a task to claim. */
   isReady: boolean;
   dueInMs: number | null;
 }
 
-export interface Backlog extends SkillRef {
+interface Backlog extends SkillRef {
   count: number;
   since: Date;
 }

@@ -8,7 +8,7 @@ import { EntryCodec } from './entry-codec.js';
 import { LabelRepository } from './label.repository.js';
 import { TASK_COLUMNS, type TaskRow } from './task-row.js';
 
-export type TreeMember = TaskRow & { bytes: number };
+type TreeMember = TaskRow & { bytes: number };
 
 type Rows<Row> = Map<string, Row[]>;
 

@@ -6,10 +6,10 @@ import { Database, type Transaction } from '../connection/database.js';
 import { JobQueue, type QueueName } from '../jobs/job-queue.js';
 import type { SkillRef } from '../task/task-row.js';
 
-export type ListenerFilter = Pick<TaskEventOptions, 'agent' | 'skill' | 'states'> & { id: string };
+type ListenerFilter = Pick<TaskEventOptions, 'agent' | 'skill' | 'states'> & { id: string };
 
 /** A listener over all the replicas that have it or had it, with the filter of the latest. */
-export interface ListenerRow {
+interface ListenerRow {
   id: string;
   agent: string | null;
   skill: string | null;

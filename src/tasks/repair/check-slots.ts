@@ -9,7 +9,7 @@ const MAX_WORKING = 32;
 const MAX_LOADED = 1000;
 const MAX_BYTES = 32 * 1024 * 1024;
 
-export interface CheckSlot extends Slot {
+interface CheckSlot extends Slot {
   leave(): void;
 }
 

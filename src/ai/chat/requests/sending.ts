@@ -20,7 +20,7 @@ import { Settlement } from './settlement.js';
 /** An agent that replies with no task has none of a chat's messages, so the list needs an end. */
 const MAX_SKIPS = 50;
 
-export interface Submission {
+interface Submission {
   message: UIMessage;
   /** Its id for the agent, which takes a repeated one for a retry and would give the same reply. */
   messageId: string;

@@ -24,7 +24,7 @@ export interface Row {
   bars: Bar[];
 }
 
-export interface Chart {
+interface Chart {
   from: number;
   to: number;
   rows: Row[];
