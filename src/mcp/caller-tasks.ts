@@ -6,12 +6,12 @@ import type { Message, Part } from '../protocol/model.js';
 import { invalidParams } from '../protocol/validation/read-dto.js';
 import { Admission } from '../tasks/admission/admission.js';
 import { found, type Call } from '../tasks/call.js';
-import { standingOf, TaskPolls, type Patience, type Standing } from '../tasks/task-polls.js';
+import { polledTaskOf, TaskPolls, type PollWait, type PolledTask } from '../tasks/task-polls.js';
 import { TaskService } from '../tasks/task.service.js';
 import { userMessage } from '../tasks/user-message.js';
 import type { Exchange } from './exchange.js';
 import { refusalIn } from './forms.js';
-import { formFor, questionOf, type Question } from './questions.js';
+import { formFor, questionOf, type McpQuestion } from './questions.js';
 import { ToolCatalog } from './tool-catalog.js';
 
 /** What an MCP request can do to its caller's tasks, each through the admission of every binding. */
@@ -51,7 +51,7 @@ export class CallerTasks {
   }
 
   /** Sends a message, and follows its task for a while. A direct reply has none. */
-  async send(call: Call, message: Message, patience: Patience): Promise<Standing | Message> {
+  async send(call: Call, message: Message, patience: PollWait): Promise<PolledTask | Message> {
     const routed = await this.tasks.admit(call, { message });
     if ('message' in routed) return routed.message;
     return this.polls.wait(routed.task, patience, routed.answered);
@@ -59,15 +59,15 @@ export class CallerTasks {
 
   async answer(
     call: Call,
-    { taskId, question, value }: { taskId: string; question: Question; value: unknown },
+    { taskId, question, value }: { taskId: string; question: McpQuestion; value: unknown },
     answeredBy: 'model' | 'form',
-    patience: Patience,
-  ): Promise<Standing> {
+    patience: PollWait,
+  ): Promise<PolledTask> {
     // Text, so that "yes" and JSON in a string mean what they do from any other caller.
     const part: Part = typeof value === 'string' ? { text: value } : { data: value };
     const metadata = { suspensionId: question.id, answeredBy };
     const message = userMessage([part], { taskId, metadata });
-    return (await this.send(call, message, patience)) as Standing;
+    return (await this.send(call, message, patience)) as PolledTask;
   }
 
   /**
@@ -77,10 +77,10 @@ export class CallerTasks {
   async takeForm(
     call: Call,
     exchange: Exchange,
-    standing: Standing,
+    standing: PolledTask,
     responses: Record<string, unknown>,
-    patience: Patience,
-  ): Promise<Standing | 'dismissed' | 'stale'> {
+    patience: PollWait,
+  ): Promise<PolledTask | 'dismissed' | 'stale'> {
     const taskId = standing.task.id;
     const question = standing.question && questionOf(standing.question);
     // A request that brings a form need not say again that its client shows them.
@@ -99,11 +99,11 @@ export class CallerTasks {
     } catch (error) {
       if (!isRefusal(error)) throw error;
       // If the question is still shown, the cause is another, such as a read-only replica.
-      const { question: shown } = standingOf(await this.polls.read(call, taskId));
+      const { question: shown } = polledTaskOf(await this.polls.read(call, taskId));
       if (shown && questionOf(shown).key === question.key) throw error;
       return 'stale';
     }
-    return standingOf(await this.polls.read(call, taskId));
+    return polledTaskOf(await this.polls.read(call, taskId));
   }
 }
 

@@ -1,6 +1,6 @@
 import type { DetailedTask, Task as McpTask } from '@modelcontextprotocol/server/ext/tasks';
 import { isTerminal } from '../protocol/task-state.js';
-import type { Standing } from '../tasks/task-polls.js';
+import type { PolledTask } from '../tasks/task-polls.js';
 import type { Exchange } from './exchange.js';
 import { formFor, inputRequestsOf, questionOf } from './questions.js';
 import { activityOf, resultOf } from './results.js';
@@ -9,12 +9,12 @@ import { activityOf, resultOf } from './results.js';
 const POLL_MS = { working: 1000, paused: 5000 };
 
 /** Whether the task asks what this client has no form for, so that it goes on by the task tools. */
-export function needsTheTools({ question }: Standing, exchange: Exchange): boolean {
+export function needsTheTools({ question }: PolledTask, exchange: Exchange): boolean {
   return question !== undefined && !formFor(questionOf(question), exchange);
 }
 
 /** An unfinished task, as the Tasks extension has it. */
-export function mcpTaskOf({ task, createdAt, question }: Standing): McpTask {
+export function mcpTaskOf({ task, createdAt, question }: PolledTask): McpTask {
   const isPaused = task.status.state.endsWith('_REQUIRED');
   return {
     taskId: task.id,
@@ -30,7 +30,7 @@ export function mcpTaskOf({ task, createdAt, question }: Standing): McpTask {
 
 /** What `tasks/get` gives. A skill's failure is a tool's error, and `failed` is for the protocol's. */
 export function detailedTaskOf(
-  standing: Standing & { hasEnded: boolean },
+  standing: PolledTask & { hasEnded: boolean },
   exchange: Exchange,
   modelMayApprove: boolean,
 ): DetailedTask {

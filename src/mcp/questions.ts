@@ -9,7 +9,7 @@ import type { Exchange } from './exchange.js';
 import { formOf, type Form } from './forms.js';
 
 /** The question that a task shows. */
-export interface Question {
+export interface McpQuestion {
   id: string;
   /** Names this showing of it. One that is asked again has the same `id` and another key. */
   key: string;
@@ -22,13 +22,13 @@ export interface Question {
   asksFor: 'an answer' | 'an approval' | 'what may be an approval' | 'credentials';
 }
 
-export function questionOf({ status, suspension, showing }: ShownQuestion): Question {
+export function questionOf({ status, suspension, showing }: ShownQuestion): McpQuestion {
   const parts = status.message?.parts ?? [];
   const name = encodeURIComponent(suspension.name.toWellFormed());
   const { suspendPayload, resumeSchema: schema = {} } = (dataOf(parts) ?? {}) as SuspensionData;
   const isEmpty = isJsonObject(suspendPayload) && Object.keys(suspendPayload).length === 0;
   const scopes = suspension.approverScopes ?? [];
-  let asksFor: Question['asksFor'] = 'an answer';
+  let asksFor: McpQuestion['asksFor'] = 'an answer';
   if (status.state === 'TASK_STATE_AUTH_REQUIRED') asksFor = 'credentials';
   else if (scopes.length > 0 || namesWhatToRun(suspendPayload, schema)) asksFor = 'an approval';
   else if (isForApprovers(status)) asksFor = 'what may be an approval';
@@ -44,13 +44,13 @@ export function questionOf({ status, suspension, showing }: ShownQuestion): Ques
 }
 
 /** The form in which this client's user can answer, if there is one. Credentials never have one. */
-export function formFor(question: Question, { caller, canElicit }: Exchange): Form | undefined {
+export function formFor(question: McpQuestion, { caller, canElicit }: Exchange): Form | undefined {
   if (!canElicit || question.asksFor === 'credentials' || !hasScopes(caller, question.scopes))
     return undefined;
   return formOf(question.schema);
 }
 
-export function inputRequestsOf({ key, prompt, payload }: Question, form: Form): InputRequests {
+export function inputRequestsOf({ key, prompt, payload }: McpQuestion, form: Form): InputRequests {
   const message =
     payload === undefined ? prompt : `${prompt}\n\n${JSON.stringify(payload, null, 2)}`;
   const params = { mode: 'form', message, requestedSchema: form.schema };

@@ -4,9 +4,9 @@ import { compact } from '../protocol/json.js';
 import type { Task } from '../protocol/model.js';
 import { textOf } from '../protocol/parts.js';
 import { isTerminal } from '../protocol/task-state.js';
-import type { Standing } from '../tasks/task-polls.js';
+import type { PolledTask } from '../tasks/task-polls.js';
 import { errorResult, outputResult, textResult } from './content.js';
-import { questionOf, type Question } from './questions.js';
+import { questionOf, type McpQuestion } from './questions.js';
 
 const ENDINGS: Record<string, string> = {
   TASK_STATE_FAILED: 'The task failed.',
@@ -15,7 +15,7 @@ const ENDINGS: Record<string, string> = {
 };
 
 /** A task as a tool's result: its output, why it has none, or how a model goes on with it. */
-export function resultOf(standing: Standing, modelMayApprove: boolean): CallToolResult {
+export function resultOf(standing: PolledTask, modelMayApprove: boolean): CallToolResult {
   const { task } = standing;
   const result = isTerminal(task.status.state)
     ? finalResult(task)
@@ -33,7 +33,7 @@ export function activityOf({ status }: Task): string {
 }
 
 /** Why the model may not answer a question, and how a person does. */
-export function howAPersonAnswers(taskId: string, { id, asksFor, scopes }: Question): string {
+export function howAPersonAnswers(taskId: string, { id, asksFor, scopes }: McpQuestion): string {
   const who = scopes.length > 0 ? `a person with the scopes "${scopes.join(' ')}"` : 'a person';
   const form = asksFor === 'credentials' ? '' : ', or in an MCP client that shows forms';
   return (
@@ -52,7 +52,7 @@ function finalResult({ status, artifacts = [] }: Task): CallToolResult {
 
 /** A client may show a model only the text or only the structured content, so each is enough. */
 function interimResult(
-  { task, question: entry, isBlocked }: Standing,
+  { task, question: entry, isBlocked }: PolledTask,
   modelMayApprove: boolean,
 ): CallToolResult {
   const { id: taskId, status } = task;

@@ -12,7 +12,7 @@ import { keepsStatus, publicError } from '../http/errors.js';
 import { A2AError } from '../protocol/errors.js';
 import type { Operation } from '../protocol/methods.js';
 import type { Call } from '../tasks/call.js';
-import { standingOf, TaskPolls, type Standing } from '../tasks/task-polls.js';
+import { polledTaskOf, TaskPolls, type PolledTask } from '../tasks/task-polls.js';
 import { TaskService } from '../tasks/task.service.js';
 import { CallerTasks } from './caller-tasks.js';
 import { errorResult } from './content.js';
@@ -86,7 +86,7 @@ export class McpServers {
       this.callerTasks.ofTask(exchange, id, operation, work).catch((error: unknown) => {
         throw protocolError(exchange, publicError(error));
       });
-    const endsForNow = (standing: Standing): boolean =>
+    const endsForNow = (standing: PolledTask): boolean =>
       standing.task.status.state === 'TASK_STATE_FAILED' || needsTheTools(standing, exchange);
     return {
       create: () => Promise.reject(new Error('Only a call of a skill makes a task.')),
@@ -100,7 +100,7 @@ export class McpServers {
         }),
       update: (id, responses) =>
         perform(id, 'SendMessage', async (call) => {
-          const standing = standingOf(await this.polls.read(call, id));
+          const standing = polledTaskOf(await this.polls.read(call, id));
           const patience = { ms: 0, onHangUp: exchange.onHangUp };
           await this.callerTasks.takeForm(call, exchange, standing, responses, patience);
           return true;

@@ -14,7 +14,7 @@ import { refusalIn } from '../protocol/refusals.js';
 import { isSettled, isTerminal } from '../protocol/task-state.js';
 import { invalidParams } from '../protocol/validation/read-dto.js';
 import type { Call } from '../tasks/call.js';
-import { standingOf, TaskPolls, type Patience, type Standing } from '../tasks/task-polls.js';
+import { polledTaskOf, TaskPolls, type PollWait, type PolledTask } from '../tasks/task-polls.js';
 import { TaskService } from '../tasks/task.service.js';
 import { userMessage } from '../tasks/user-message.js';
 import { CallerTasks, isRefusal } from './caller-tasks.js';
@@ -91,7 +91,7 @@ export class ToolCalls {
     const { exchange, request, args } = toolCall;
     const invalid = new ProtocolError(ProtocolErrorCode.InvalidParams, 'Invalid requestState.');
     const goOn = async (call: Call): Promise<Result> => {
-      const before = standingOf(await this.polls.read(call, taskId));
+      const before = polledTaskOf(await this.polls.read(call, taskId));
       const isOfThisCall = tool
         ? call.agent.skills.get(before.skill) === tool.skill
         : taskIdIn(args) === taskId;
@@ -128,7 +128,7 @@ export class ToolCalls {
     const questionId = textArgument(args, 'questionId').trim().toLowerCase();
     if (args.answer === undefined) throw invalidParams('answer', 'is required');
     return this.callerTasks.ofTask(exchange, taskId, 'SendMessage', async (call) => {
-      const before = standingOf(await this.polls.read(call, taskId));
+      const before = polledTaskOf(await this.polls.read(call, taskId));
       const question = before.question && questionOf(before.question);
       if (question?.id !== questionId)
         return this.refused('The task is not waiting on that questionId.', before);
@@ -150,7 +150,7 @@ export class ToolCalls {
         return isAskedAgain ? this.refused('', after) : this.present(after, exchange);
       } catch (error) {
         if (!isRefusal(error)) throw error;
-        return this.refused(error.message, standingOf(await this.polls.read(call, taskId)));
+        return this.refused(error.message, polledTaskOf(await this.polls.read(call, taskId)));
       }
     });
   }
@@ -164,7 +164,7 @@ export class ToolCalls {
   }
 
   /** A form for the task's question if the client's user can fill one in, and else a plain result. */
-  private present(standing: Standing, exchange: Exchange): Result {
+  private present(standing: PolledTask, exchange: Exchange): Result {
     const question = standing.question && questionOf(standing.question);
     const form = question && formFor(question, exchange);
     if (!form) return resultOf(standing, this.settings.modelMayApprove);
@@ -173,13 +173,13 @@ export class ToolCalls {
   }
 
   /** Says that an answer was not taken, and how the task stands. */
-  private refused(reason: string, standing: Standing): CallToolResult {
+  private refused(reason: string, standing: PolledTask): CallToolResult {
     const result = resultOf(standing, this.settings.modelMayApprove);
     const said = textResult(`Your answer was not taken. ${reason}`.trim());
     return { ...result, content: [...said.content, ...result.content], isError: true };
   }
 
-  private patience({ exchange, request }: ToolCall): Patience {
+  private patience({ exchange, request }: ToolCall): PollWait {
     const { waitMs: ms } = this.settings;
     const { onHangUp } = exchange;
     const progressToken = request._meta?.progressToken;

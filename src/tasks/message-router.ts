@@ -20,7 +20,7 @@ import { TaskStarter, type Admitted } from './task-starter.js';
 export type Routed = Admitted | { message: Message };
 
 /** A request to send a message, and what must commit with it. */
-interface Send {
+interface IncomingSend {
   call: Call;
   request: SendMessageRequest;
   hook?: TransactionHook;
@@ -55,7 +55,7 @@ export class MessageRouter {
    * is. So a message that found the task at work never answers a question that is shown a moment
    * later.
    */
-  private async toTask(send: Send, taskId: string): Promise<Admitted> {
+  private async toTask(send: IncomingSend, taskId: string): Promise<Admitted> {
     const { call, request, hook } = send;
     const { message } = request;
     const task = await this.answers.findFor(call, message, taskId);
@@ -71,7 +71,7 @@ export class MessageRouter {
     throw new A2AError('UNSUPPORTED_OPERATION', 'The task has ended, and takes no more messages.');
   }
 
-  private async toContext(send: Send): Promise<Routed> {
+  private async toContext(send: IncomingSend): Promise<Routed> {
     const { call, request, hook } = send;
     const { message } = request;
     const { answerByContext, whenBusy } = call.agent.options;
@@ -95,7 +95,7 @@ export class MessageRouter {
   }
 
   /** One try of `whenBusy: 'steer'`. It gives `undefined` if a task began or ended meanwhile. */
-  private async steer(send: Send): Promise<Routed | undefined> {
+  private async steer(send: IncomingSend): Promise<Routed | undefined> {
     const { call, request, hook } = send;
     const { message, metadata } = request;
     const busy = await this.tasks.reader.busyIn(call.owner, message.contextId as string);
@@ -117,7 +117,7 @@ export class MessageRouter {
    * Starts a task in a context that has no busy one. A copy of the message may have gone to a task
    * that has ended since, so that is checked under the new task's lock.
    */
-  private async startIfIdle({ call, request, hook }: Send): Promise<Routed | undefined> {
+  private async startIfIdle({ call, request, hook }: IncomingSend): Promise<Routed | undefined> {
     const unlessRepeated: TransactionHook = async (tx, task) => {
       if (await this.messages.firstTaskOf(call, request.message, tx)) throw new BusyError();
       await hook?.(tx, task);
@@ -130,7 +130,7 @@ export class MessageRouter {
     }
   }
 
-  private isRepeatIn(task: StoredTask, { call, request: { message } }: Send): boolean {
+  private isRepeatIn(task: StoredTask, { call, request: { message } }: IncomingSend): boolean {
     return this.answers.isRepeatIn(task, call, message) || this.messages.isRepeatIn(task, message);
   }
 
@@ -138,7 +138,7 @@ export class MessageRouter {
    * The task that this same message has opened. Such a repeat is neither an answer nor a new
    * message to that task.
    */
-  private async repeatedOpening({ call, request }: Send): Promise<Admitted | undefined> {
+  private async repeatedOpening({ call, request }: IncomingSend): Promise<Admitted | undefined> {
     const task = await this.starter.findRepeated(call, request);
     return task && { task, isDuplicate: true };
   }
@@ -147,7 +147,7 @@ export class MessageRouter {
    * Looks for an earlier copy of the message under each of the owner's aliases. The database spots
    * a repeat only by its dedup key, which differs for each alias.
    */
-  private async repeatedUnderAlias({ call, request }: Send): Promise<Admitted | undefined> {
+  private async repeatedUnderAlias({ call, request }: IncomingSend): Promise<Admitted | undefined> {
     const { owner, transaction } = call;
     if (!this.config.deduplicate) return undefined;
     for (const alias of owner.aliases ?? []) {

@@ -13,7 +13,7 @@ import { found, type Call } from './call.js';
 import { TaskService } from './task.service.js';
 
 /** How a task stands, for a client that polls it. */
-export interface Standing {
+export interface PolledTask {
   /** With no history. */
   task: Task;
   skill: string;
@@ -27,7 +27,7 @@ export interface ShownQuestion extends SuspendedEntry {
   showing: number;
 }
 
-export interface Patience {
+export interface PollWait {
   ms: number;
   onStatus?: (status: TaskStatus) => void;
   /** Gets a function that ends the wait early. The task goes on. */
@@ -60,9 +60,9 @@ export class TaskPolls {
    */
   async wait(
     stored: StoredTask,
-    { ms, onStatus, onHangUp }: Patience,
+    { ms, onStatus, onHangUp }: PollWait,
     answered?: string,
-  ): Promise<Standing> {
+  ): Promise<PolledTask> {
     const statuses: LogEntry[] = [];
     let timer: NodeJS.Timeout | undefined;
     const inspect = (entry: LogEntry): void => {
@@ -83,7 +83,7 @@ export class TaskPolls {
       return standingAt({ ...stored, log: [...stored.log, ...statuses] }, task);
     } catch (error) {
       // An error would hide the task's id, and a client that tried again would make a second task.
-      if (error instanceof A2AError && error.reason === 'UNAVAILABLE') return standingOf(stored);
+      if (error instanceof A2AError && error.reason === 'UNAVAILABLE') return polledTaskOf(stored);
       throw error;
     } finally {
       clearTimeout(timer);
@@ -97,24 +97,25 @@ export class TaskPolls {
    */
   async withFinalEnd(
     stored: StoredTask,
-    endsForNow: (standing: Standing) => boolean,
-  ): Promise<Standing & { hasEnded: boolean }> {
+    endsForNow: (standing: PolledTask) => boolean,
+  ): Promise<PolledTask & { hasEnded: boolean }> {
     const { reportedEnds, reader } = this.tasks;
-    const now = standingOf(stored);
+    const now = polledTaskOf(stored);
     const seq = endsForNow(now)
       ? await reportedEnds.record(stored.id, stored.seq)
       : await reportedEnds.find(stored.id);
     if (seq === undefined) return { ...now, hasEnded: false };
-    const then = seq === stored.seq ? now : standingOf(found(await reader.findAt(stored.id, seq)));
+    const then =
+      seq === stored.seq ? now : polledTaskOf(found(await reader.findAt(stored.id, seq)));
     return { ...then, hasEnded: true };
   }
 }
 
-export function standingOf(stored: StoredTask): Standing {
+export function polledTaskOf(stored: StoredTask): PolledTask {
   return standingAt(stored, snapshotOf(stored, 0));
 }
 
-function standingAt(stored: StoredTask, task: Task): Standing {
+function standingAt(stored: StoredTask, task: Task): PolledTask {
   return {
     task,
     skill: stored.skill,

@@ -9,7 +9,7 @@ import { emptyReply, replyIdOf, withChunks } from './replies.js';
 import { allTasks, isUnderWay, oldestFirst, pagesOf } from './task-list.js';
 import { markRead, markUnread } from './unread.js';
 import { entriesOf } from './writing/entries.js';
-import { TaskWriter } from './writing/task-writer.js';
+import { ReplyWriter } from './writing/reply-writer.js';
 
 /** Most regenerating is of the last reply, so the search for its message begins with a few tasks. */
 const FIRST_TASKS = 3;
@@ -96,7 +96,7 @@ function turnsOf(tasks: Task[]): Turn[] {
       turns.push(turn);
       return turn;
     };
-    const writer = new TaskWriter(task.id, (_, message) => {
+    const writer = new ReplyWriter(task.id, (_, message) => {
       const turn = (message && forwarded.get(message.messageId)) ?? begin(message);
       // The task that forwarded a message keeps only its place.
       if (message?.parts.length) turn.message = message;

@@ -10,7 +10,7 @@ import type { ShownQuestion } from './questions.js';
 import { replyIdOf, type Sink } from './replies.js';
 import { markRead, markUnread } from './unread.js';
 import { countThrough, entriesIn, entriesOf, transcriptOf } from './writing/entries.js';
-import { TaskWriter, type OpenReply } from './writing/task-writer.js';
+import { ReplyWriter, type OpenReply } from './writing/reply-writer.js';
 
 /** The wait before subscribing again to an agent that closes subscriptions at a pause. */
 const RESUBSCRIBE_MS = 1000;
@@ -29,7 +29,7 @@ interface Continuation {
 export class TaskFollower {
   /** Settles when it has nothing more to write. */
   done: Promise<void> = Promise.resolve();
-  writer: TaskWriter;
+  writer: ReplyWriter;
   /** The tasks to follow next: one that ends with messages unread hands them to new ones. */
   readonly later = new Set<string>();
   private readonly sinks = new Map<string, Sink>();
@@ -183,8 +183,8 @@ export class TaskFollower {
     for (const entry of entries) this.writer.write((this.lastEntry = entry));
   }
 
-  private writerFor(taskId: string): TaskWriter {
-    return new TaskWriter(taskId, (id, to) => this.sinks.get(id) ?? this.anyReply?.(id, to));
+  private writerFor(taskId: string): ReplyWriter {
+    return new ReplyWriter(taskId, (id, to) => this.sinks.get(id) ?? this.anyReply?.(id, to));
   }
 
   private connect(request: SendMessageRequest | { id: string }): AsyncIterator<StreamResponse> {

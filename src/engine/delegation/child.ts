@@ -21,10 +21,10 @@ import {
   toStoredTurn,
   verdictEntries,
   type Delegate,
-  type Failed,
+  type FailedDelegation,
   type PassedDown,
   type DelegationRequest,
-  type Turn,
+  type DelegationTurn,
 } from './delegate.js';
 import { joined, relayTarget } from './relay-text.js';
 
@@ -56,9 +56,9 @@ export class ChildDelegate implements Delegate {
     private readonly call: ChildCall,
   ) {}
 
-  async start(name: string, failed?: Failed): Promise<Turn> {
+  async start(name: string, failed?: FailedDelegation): Promise<DelegationTurn> {
     const { id, call } = this;
-    const open: Wait<Turn>['open'] = (earlier) => {
+    const open: Wait<DelegationTurn>['open'] = (earlier) => {
       const made = earlier?.closedAs === 'replaced' ? undefined : earlier?.wait?.details?.taskId;
       if (made) return this.reopen(name, made as string, []);
       if (!failed) return this.create(name).finally(() => call.onOpened());
@@ -75,12 +75,12 @@ export class ChildDelegate implements Delegate {
     return turn;
   }
 
-  movedOn(name: string, pause: Turn): Wait<void> {
+  movedOn(name: string, pause: DelegationTurn): Wait<void> {
     const look: Look = (child) => (isAt(child, pause) ? [] : resolved(name).entries);
     return this.wait(name, () => this.reopen(name, this.id, []), look);
   }
 
-  resume(name: string, pause: Turn, answer?: PassedDown): Promise<Turn> {
+  resume(name: string, pause: DelegationTurn, answer?: PassedDown): Promise<DelegationTurn> {
     const turnAfter = this.turnAfter(name, pause);
     const postedAs = derivedId(this.run.task.id, name);
     const look: Look = (child, log) => {
@@ -125,7 +125,7 @@ export class ChildDelegate implements Delegate {
     return { ...waitingFor(name, id), effects: [...effects, ...again] };
   }
 
-  private turnAfter(name: string, pause?: Turn): Look {
+  private turnAfter(name: string, pause?: DelegationTurn): Look {
     return (child, log) => {
       if (!isSettled(child.status.state) || (pause && isAt(child, pause))) return [];
       const question = shownQuestion(log);
@@ -138,11 +138,11 @@ export class ChildDelegate implements Delegate {
     };
   }
 
-  private turn(name: string, open: Wait<Turn>['open'], look: Look): Wait<Turn> {
-    const read = ({ value }: Outcome): { value: Turn } => ({
+  private turn(name: string, open: Wait<DelegationTurn>['open'], look: Look): Wait<DelegationTurn> {
+    const read = ({ value }: Outcome): { value: DelegationTurn } => ({
       value: fromStoredTurn(asStored(value)),
     });
-    return { ...this.wait<Turn>(name, open, look), read, isFailure };
+    return { ...this.wait<DelegationTurn>(name, open, look), read, isFailure };
   }
 
   private wait<T>(name: string, open: Wait<T>['open'], look: Look): Wait<T> {
@@ -174,14 +174,14 @@ function waitingFor(name: string, taskId: string): Change {
 }
 
 function isFailure({ value }: Outcome): boolean {
-  return (value as Turn).finishReason === 'failed';
+  return (value as DelegationTurn).finishReason === 'failed';
 }
 
 /**
  * Whether the child is still at this pause. Each showing of a question or an approval has its own
  * message id.
  */
-function isAt({ status }: Task, pause: Turn): boolean {
+function isAt({ status }: Task, pause: DelegationTurn): boolean {
   return status.message?.messageId === pause.task?.status.message?.messageId;
 }
 
@@ -190,7 +190,7 @@ function isAt({ status }: Task, pause: Turn): boolean {
  * it.
  */
 function answerEffect(
-  { asks, handle, task }: Turn,
+  { asks, handle, task }: DelegationTurn,
   { message: given, by }: PassedDown,
   postedAs: string,
 ): Effect {

@@ -9,7 +9,7 @@ import type { Reply } from '../waits/question.js';
 import type { Wait } from '../waits/wait.js';
 
 /** The other task at its next pause or its end. */
-export interface Turn extends RemoteResult {
+export interface DelegationTurn extends RemoteResult {
   /** What a child's open question demands, beyond what its status shows. */
   asks?: { topic: string; approverScopes?: string[] };
 }
@@ -30,8 +30,8 @@ export interface DelegationRequest {
 }
 
 /** A delegated task that has failed, and who has asked to try it again. */
-export interface Failed {
-  turn: Turn;
+export interface FailedDelegation {
+  turn: DelegationTurn;
   by: 'operator' | 'step';
 }
 
@@ -41,14 +41,14 @@ export interface Delegate {
    * Starts the other task, or retries one that has `failed`, and resolves at its first pause or its
    * end.
    */
-  start(name: string, failed?: Failed): Promise<Turn>;
+  start(name: string, failed?: FailedDelegation): Promise<DelegationTurn>;
   /** Resolves when the task is no longer at this pause, whoever moved it. */
-  movedOn(name: string, pause: Turn): Wait<void>;
+  movedOn(name: string, pause: DelegationTurn): Wait<void>;
   /**
    * Passes the answer on, and resolves at the next pause or the end. With no answer, the task has
    * left the pause by itself.
    */
-  resume(name: string, pause: Turn, answer?: PassedDown): Promise<Turn>;
+  resume(name: string, pause: DelegationTurn, answer?: PassedDown): Promise<DelegationTurn>;
   /** What our log has of the task that is now being followed. */
   stored(): DelegatedTask | undefined;
 }
@@ -57,13 +57,13 @@ export interface Delegate {
  * A result as it is stored. The other task's history is left out, since some servers keep
  * credentials there. Its artifacts are left out because the result has them already.
  */
-export function toStoredTurn(result: Turn): Turn {
+export function toStoredTurn(result: DelegationTurn): DelegationTurn {
   const task = result.task && compact({ ...result.task, history: undefined, artifacts: undefined });
   return { ...result, task };
 }
 
-export function fromStoredTurn(value: unknown): Turn {
-  const turn = value as Turn;
+export function fromStoredTurn(value: unknown): DelegationTurn {
+  const turn = value as DelegationTurn;
   return turn.task ? { ...turn, task: { ...turn.task, artifacts: turn.artifacts } } : turn;
 }
 

@@ -9,7 +9,7 @@ import type { Driver } from '../driver.js';
 import type { TextStreams } from '../output/text-streams.js';
 import { question, type Reply } from '../waits/question.js';
 import { waitFor } from '../waits/wait.js';
-import type { Delegate, Failed, PassedDown, Turn } from './delegate.js';
+import type { Delegate, FailedDelegation, PassedDown, DelegationTurn } from './delegate.js';
 import { outputOf, relayTarget } from './relay-text.js';
 
 /**
@@ -28,7 +28,7 @@ export class Delegation {
 
   async perform(): Promise<RemoteResult> {
     const { delegate } = this;
-    let failed: Failed | undefined;
+    let failed: FailedDelegation | undefined;
     for (let attempt = 1; ; attempt++) {
       const name = attempt === 1 ? this.name : `${this.name}:retry:${attempt}`;
       let storedAs = name;
@@ -51,7 +51,7 @@ export class Delegation {
   /** Resolves to our caller's answer, or to nothing once the other task has moved on without one. */
   private async awaitAnswer(
     name: string,
-    turn: Turn,
+    turn: DelegationTurn,
     count: number,
   ): Promise<PassedDown | undefined> {
     const { run } = this;
@@ -69,7 +69,7 @@ export class Delegation {
     return value as PassedDown | undefined;
   }
 
-  private passUp(name: string, turn: Turn): Promise<Reply> {
+  private passUp(name: string, turn: DelegationTurn): Promise<Reply> {
     const scopes = [...(this.options.approverScopes ?? []), ...(turn.asks?.approverScopes ?? [])];
     const wantsCredentials = turn.task?.status.state === 'TASK_STATE_AUTH_REQUIRED';
     const asked = question(this.run, {
@@ -90,12 +90,12 @@ export class Delegation {
    * Another vendor's agent does not mark its approvals, so each of its questions counts as one, until
    * the skill says who may answer. Only this package gives a question a `suspensionId`.
    */
-  private mayBeUnmarkedApproval({ handle }: Turn): boolean {
+  private mayBeUnmarkedApproval({ handle }: DelegationTurn): boolean {
     return handle?.questionId !== undefined && this.options.approverScopes === undefined;
   }
 
   /** Other people decide an approval, so our task shows it as the other does, and asks nothing. */
-  private approvalEntry(name: string, { task: other }: Turn): LogEntry {
+  private approvalEntry(name: string, { task: other }: DelegationTurn): LogEntry {
     const { parts = [], extensions } = other?.status.message ?? {};
     const status = statusSaying(this.run.task, 'TASK_STATE_AUTH_REQUIRED', ...parts);
     Object.assign(status.message ?? {}, { extensions });
@@ -106,7 +106,7 @@ export class Delegation {
    * With `stream: true`, makes our artifact equal to the other task's text at the end of a turn,
    * whatever chunks were relayed during it.
    */
-  private relay(turn: Turn): void {
+  private relay(turn: DelegationTurn): void {
     const { run } = this;
     const isLast = turn.finishReason !== 'suspended';
     // A replay of an earlier turn must not take back what later turns added.

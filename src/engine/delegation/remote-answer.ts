@@ -5,7 +5,7 @@ import type { RemoteCallOptions, RemoteHandle, RemoteResult } from '../../client
 import { NO_LONGER_ASKED, type Verdict } from '../../log/questions.js';
 import { refusalIn } from '../../protocol/refusals.js';
 import type { Driver } from '../driver.js';
-import { verdictEntries, type Turn } from './delegate.js';
+import { verdictEntries, type DelegationTurn } from './delegate.js';
 
 /** A remote agent says nothing when it takes an answer, so its next pause or end is awaited this long. */
 const VERDICT_MS = 3000;
@@ -17,7 +17,7 @@ export class RemoteAnswer {
   constructor(
     private readonly run: Driver,
     private readonly question: string,
-    private readonly pause: Turn,
+    private readonly pause: DelegationTurn,
     private readonly messageId: string,
   ) {}
 

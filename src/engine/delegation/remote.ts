@@ -27,7 +27,7 @@ import {
   type Delegate,
   type PassedDown,
   type DelegationRequest,
-  type Turn,
+  type DelegationTurn,
 } from './delegate.js';
 import { relayLive } from './relay-text.js';
 import { RemoteAnswer } from './remote-answer.js';
@@ -46,7 +46,7 @@ export interface RemoteCall extends DelegationRequest {
 
 /** What the job that follows a remote task posts. */
 export interface RemoteReport {
-  value?: Turn;
+  value?: DelegationTurn;
   error?: StoredError;
 }
 
@@ -70,7 +70,7 @@ export class RemoteDelegate implements Delegate {
     this.name = call.name;
   }
 
-  async start(name: string): Promise<Turn> {
+  async start(name: string): Promise<DelegationTurn> {
     const { run } = this;
     const { remote, parts, declaredAs } = this.call;
     const known = (): RemoteHandle | undefined => run.log.delegations.get(name)?.handle;
@@ -94,12 +94,12 @@ export class RemoteDelegate implements Delegate {
     return result ?? waitFor(run, this.followed(name, { handle, until: 'settled' }));
   }
 
-  movedOn(name: string, { handle }: Turn): Wait<void> {
+  movedOn(name: string, { handle }: DelegationTurn): Wait<void> {
     const followed = this.followed(name, { handle: handle as RemoteHandle, until: 'moved' });
     return { ...followed, read: undefined, isFailure: undefined };
   }
 
-  async resume(name: string, pause: Turn, answer?: PassedDown): Promise<Turn> {
+  async resume(name: string, pause: DelegationTurn, answer?: PassedDown): Promise<DelegationTurn> {
     const { run } = this;
     const { remote } = this.call;
     const handle = pause.handle as RemoteHandle;
@@ -194,8 +194,8 @@ export class RemoteDelegate implements Delegate {
   /** `earlier` is the output that the stream leaves out, or false if that is not known. */
   private async connected(
     name: string,
-    begin: Send<RemoteStream & { earlier?: Turn['artifacts'] | false }>,
-  ): Promise<Turn> {
+    begin: Send<RemoteStream & { earlier?: DelegationTurn['artifacts'] | false }>,
+  ): Promise<DelegationTurn> {
     const value = await this.send(name, name, async (call, scope) => {
       const stream = await begin(call, scope);
       const { earlier = [] } = stream;
@@ -234,7 +234,7 @@ export class RemoteDelegate implements Delegate {
   private followed(
     name: string,
     watch: Pick<RemoteWatch, 'handle' | 'until' | 'pausedAt'>,
-  ): Wait<Turn> {
+  ): Wait<DelegationTurn> {
     const topic = `remote:${derivedId(name)}`;
     const details = { remote: this.call.declaredAs, taskId: watch.handle.taskId };
     const effects: Effect[] = [
@@ -260,7 +260,7 @@ export class RemoteDelegate implements Delegate {
  * the receipt's `result`.
  */
 function isFailure({ value }: Outcome): boolean {
-  const stored = Object(value) as Partial<Turn & RemoteReceipt>;
+  const stored = Object(value) as Partial<DelegationTurn & RemoteReceipt>;
   const { finishReason } = stored.result ?? stored;
   return finishReason === 'failed' || finishReason === 'canceled';
 }

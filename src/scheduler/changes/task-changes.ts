@@ -24,7 +24,12 @@ import { DeliveryRepository } from '../../store/webhooks/delivery.repository.js'
 import type { DelegationJob } from '../jobs/delegation-job.js';
 import { ChildTasks } from './child-tasks.js';
 import { Effects } from './effects.js';
-import { UnreadFound, UnreadMessages, withFates, type Fate } from './unread-messages.js';
+import {
+  UnreadFound,
+  UnreadMessages,
+  withDecisions,
+  type UnreadDecision,
+} from './unread-messages.js';
 
 interface ApplyOptions {
   hook?: TransactionHook;
@@ -112,12 +117,12 @@ export class TaskChanges {
     change: TaskChange,
     options: ApplyOptions,
   ): Promise<TaskRow | undefined> {
-    for (let fates: Fate[] = []; ;) {
+    for (let decisions: UnreadDecision[] = []; ;) {
       try {
-        return await this.commit(change, options, fates);
+        return await this.commit(change, options, decisions);
       } catch (error) {
         if (!(error instanceof UnreadFound)) throw error;
-        fates = await this.unread.decide(error, fates);
+        decisions = await this.unread.decide(error, decisions);
       }
     }
   }
@@ -125,13 +130,13 @@ export class TaskChanges {
   private commit(
     change: TaskChange,
     { hook, effects = [], isAlone }: ApplyOptions,
-    fates: Fate[],
+    decisions: UnreadDecision[],
   ): Promise<TaskRow | undefined> {
     return this.database.transaction(async (tx) => {
       if (isAlone) await this.tasks.batches.waitForNoLock(tx);
-      const [written] = await this.tasks.writer.writeIn(tx, [withFates(change, fates)]);
+      const [written] = await this.tasks.writer.writeIn(tx, [withDecisions(change, decisions)]);
       if (!written) return undefined;
-      await this.unread.settle(tx, written, fates);
+      await this.unread.settle(tx, written, decisions);
       await this.effects.apply(tx, written.task, effects);
       const canceled = effects.flatMap((effect) =>
         effect.type === 'cancelChild' ? effect.id : [],

@@ -21,7 +21,7 @@ import { RunMetrics } from '../run-metrics.js';
 import { TaskDrafts } from './task-drafts.js';
 
 /** What is to become of one unread message. */
-export interface Fate {
+export interface UnreadDecision {
   post: MessagePost;
   logged: UnreadMessage;
   /**
@@ -75,17 +75,21 @@ export class UnreadMessages {
    * Makes the new tasks for the forwarded messages. Call it after a write, in its transaction. It
    * throws `UnreadFound` if the write ends the task and has left a message in the inbox.
    */
-  async settle(tx: Transaction, { change, task, attached }: Written, fates: Fate[]): Promise<void> {
+  async settle(
+    tx: Transaction,
+    { change, task, attached }: Written,
+    decisions: UnreadDecision[],
+  ): Promise<void> {
     if (!attached || task.parentId || mayBeRetried(task) || !change.entries.some(isEnd)) return;
     const posts = await this.messages.unreadIn(tx, [task.id]);
     if (posts.length > 0) throw new UnreadFound(task, posts);
-    const drafts = fates.flatMap(({ draft }) => draft ?? []);
+    const drafts = decisions.flatMap(({ draft }) => draft ?? []);
     const made = (await this.withLabelsOf(tx, change, drafts)).map((one) => newTask(one, null));
     await this.tasks.writer.createAfter(tx, made);
     const rows = made.map(({ row }) => row);
     await this.webhooks.copy(tx, task, rows);
     tx.afterCommit(() => rows.forEach((row) => this.metrics.created(row)));
-    for (const { post, logged, draft } of fates) {
+    for (const { post, logged, draft } of decisions) {
       if (draft || !logged.taskId) continue;
       const { taskId } = logged;
       const body = { ...post.body, message: { ...post.body.message, taskId }, wasForwarded: true };
@@ -96,13 +100,13 @@ export class UnreadMessages {
   /**
    * Decides what becomes of the messages that were found, and adds that to the earlier decisions.
    */
-  async decide({ task, posts }: UnreadFound, before: Fate[]): Promise<Fate[]> {
-    const fates = [...before];
+  async decide({ task, posts }: UnreadFound, before: UnreadDecision[]): Promise<UnreadDecision[]> {
+    const decisions = [...before];
     for (const post of posts) {
       const isCompleted = task.state === 'TASK_STATE_COMPLETED';
-      fates.push(isCompleted ? await this.forward(task, post, fates) : dropped(post));
+      decisions.push(isCompleted ? await this.forward(task, post, decisions) : dropped(post));
     }
-    return fates;
+    return decisions;
   }
 
   /** The changes that cancel tasks, each with its unread messages dropped. The tasks must be locked. */
@@ -110,7 +114,7 @@ export class UnreadMessages {
     const ids = changes.flatMap(({ task }) => (task.parentId ? [] : task.id));
     const posts = ids.length > 0 ? await this.messages.unreadIn(tx, ids, 'decryptable') : [];
     return changes.map((change) =>
-      withFates(change, posts.filter(({ taskId }) => taskId === change.task.id).map(dropped)),
+      withDecisions(change, posts.filter(({ taskId }) => taskId === change.task.id).map(dropped)),
     );
   }
 
@@ -133,7 +137,11 @@ export class UnreadMessages {
   }
 
   /** Treats a message as if it had been sent just after the task's end, with no `taskId`. */
-  private async forward(task: TaskRow, post: MessagePost, earlier: Fate[]): Promise<Fate> {
+  private async forward(
+    task: TaskRow,
+    post: MessagePost,
+    earlier: UnreadDecision[],
+  ): Promise<UnreadDecision> {
     const { message, postedAs } = post.body;
     const agent = this.registry.get(task.agent);
     const latest = earlier.findLast(({ draft }) => draft)?.draft;
@@ -143,7 +151,7 @@ export class UnreadMessages {
       state: 'forwarded',
       taskId: row.id,
     });
-    const refused = (error: unknown): Fate => {
+    const refused = (error: unknown): UnreadDecision => {
       const { reason: code, message: reason } = this.refusalOf(task, error);
       return { post, logged: { message, postedAs, state: 'refused', code, reason } };
     };
@@ -207,17 +215,17 @@ export class UnreadMessages {
  * The change that ends a task, with these messages taken from the inbox and listed in its `ended`
  * entry.
  */
-export function withFates(change: TaskChange, fates: Fate[]): TaskChange {
-  if (fates.length === 0) return change;
-  const unread = fates.map(({ logged }) => logged);
+export function withDecisions(change: TaskChange, decisions: UnreadDecision[]): TaskChange {
+  if (decisions.length === 0) return change;
+  const unread = decisions.map(({ logged }) => logged);
   const entries = change.entries.map((one) =>
     one.entry.kind === 'ended' ? encode(endedWith(change.task, one.entry, unread)) : one,
   );
-  const taken = [...(change.taken ?? []), ...fates.map(({ post }) => post.id)];
+  const taken = [...(change.taken ?? []), ...decisions.map(({ post }) => post.id)];
   return { ...change, entries, taken };
 }
 
-function dropped(post: MessagePost): Fate {
+function dropped(post: MessagePost): UnreadDecision {
   const { message, postedAs } = post.body;
   return { post, logged: { message, postedAs, state: 'dropped' } };
 }

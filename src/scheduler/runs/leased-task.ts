@@ -49,7 +49,7 @@ export class LeasedTask {
   }
 
   /** Calls `work`, and tries again for as long as the database is unavailable. */
-  async patiently<T>(work: () => Promise<T>, most = Infinity): Promise<T> {
+  async retryingOutages<T>(work: () => Promise<T>, most = Infinity): Promise<T> {
     for (let tries = 1; ; tries++) {
       try {
         return await work();
@@ -112,7 +112,7 @@ export class LeasedTask {
   }
 
   private current(): Promise<TaskRow | undefined> {
-    return this.patiently(() => this.tasks.reader.findRow('all', this.row.id));
+    return this.retryingOutages(() => this.tasks.reader.findRow('all', this.row.id));
   }
 
   /**
@@ -127,7 +127,7 @@ export class LeasedTask {
   ): Promise<TaskRow | undefined> {
     let tries = 0;
     let timeouts = 0;
-    return this.patiently(async () => {
+    return this.retryingOutages(async () => {
       try {
         if (tries++ === 0) throw firstError;
         return await this.changes.apply(change, { effects, isAlone: timeouts > 0 });
@@ -161,7 +161,7 @@ export class LeasedTask {
       next: { to: 'end' },
       undo: hasEnded ? 'failed' : undefined,
     } as const;
-    const row = await this.patiently(() => this.changes.apply(change)).catch(() => undefined);
+    const row = await this.retryingOutages(() => this.changes.apply(change)).catch(() => undefined);
     this.row = row ?? task;
   }
 }

@@ -67,27 +67,30 @@ export class RunStores {
         for (const { body } of write.entries) onGrow(body.length);
         return held.write(write);
       },
-      inbox: (known) => held.patiently(() => this.posts.untaken(taskId, known)),
+      inbox: (known) => held.retryingOutages(() => this.posts.untaken(taskId, known)),
       credential: (suspensionId) =>
-        held.patiently(() => this.credentials.find({ taskId, suspensionId })),
-      conversation: () => held.patiently(() => this.conversations.before(held.row, moment)),
+        held.retryingOutages(() => this.credentials.find({ taskId, suspensionId })),
+      conversation: () => held.retryingOutages(() => this.conversations.before(held.row, moment)),
       history: async () =>
-        (await held.patiently(() => this.tasks.reader.find('all', taskId, 'messages')))?.log ?? [],
+        (await held.retryingOutages(() => this.tasks.reader.find('all', taskId, 'messages')))
+          ?.log ?? [],
       remoteContext: (conversation) =>
-        held.patiently(() => this.conversations.remoteContext(held.row, moment, conversation)),
+        held.retryingOutages(() =>
+          this.conversations.remoteContext(held.row, moment, conversation),
+        ),
       draftChild: (request) => this.drafts.child(caller, request),
-      child: (id) => held.patiently(() => this.tasks.reader.find('all', id, 'visible')),
-      approval: async (id) => (await held.patiently(() => this.approvals.find([id])))[0],
-      expireApproval: (id) => held.patiently(() => this.approvals.expire(id)),
+      child: (id) => held.retryingOutages(() => this.tasks.reader.find('all', id, 'visible')),
+      approval: async (id) => (await held.retryingOutages(() => this.approvals.find([id])))[0],
+      expireApproval: (id) => held.retryingOutages(() => this.approvals.expire(id)),
       transact: (key, work, signal, via) =>
         held
-          .patiently(
+          .retryingOutages(
             () => this.receipts.transact(held.row, key, work, signal, via),
             MAX_TRANSACTION_TRIES,
           )
           .catch(stopIfLost),
       closeTransaction: (key) =>
-        held.patiently(() => this.receipts.close(held.row, key)).catch(stopIfLost),
+        held.retryingOutages(() => this.receipts.close(held.row, key)).catch(stopIfLost),
       wake: (entry) => held.wake(entry),
     };
     return { held, store };

@@ -2,7 +2,7 @@ import type { A2AClient } from '../../../client/a2a-client.js';
 import type { ChatSession, OpenRequest } from '../chat-session.js';
 import type { Stops } from '../stops.js';
 import { TaskFollower } from '../task-follower.js';
-import type { OpenReply } from '../writing/task-writer.js';
+import type { OpenReply } from '../writing/reply-writer.js';
 
 /** What each request of `useChat` works with. */
 export interface RequestContext {

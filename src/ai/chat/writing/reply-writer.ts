@@ -51,7 +51,7 @@ interface Asked extends ShownQuestion {
  * Each message that the user typed begins a new reply. An artifact stays in the reply where it
  * began, so a sentence that was being written when the user spoke is finished above their message.
  */
-export class TaskWriter {
+export class ReplyWriter {
   readonly output: TaskOutput;
   /** The id of the latest artifact, question or notice that has begun. */
   lastItem: string | undefined;
