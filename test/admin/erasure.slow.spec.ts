@@ -475,3 +475,20 @@ describe("a skill's labels", () => {
     expect(await rig.sql(`SELECT FROM $schema.task WHERE skill = 'file'`)).toHaveLength(1);
   });
 });
+
+test('a delete gives up a due undo only once no replica has its skill', async () => {
+  const task = await rig.start(async (run) => {
+    await run.step('hold', () => 1, { undo: () => {} });
+    await run.waitForSignal('never');
+  });
+  await rig.unloaded(task);
+  await rig.tasks.pause('script', 'plain');
+  try {
+    await rig.tasks.cancel(task.id);
+    expect((await remove(task)).status).toBe(409);
+    await rig.sql(`UPDATE $schema.task SET skill = 'removed' WHERE id = $1`, [task.id]);
+    expect((await remove(task)).status).toBe(204);
+  } finally {
+    await rig.tasks.resume('script', 'plain');
+  }
+});
