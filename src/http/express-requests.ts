@@ -16,7 +16,8 @@ interface ExpressApp {
  * Express sets the prototype of each request and response. From then on, V8 makes a new hidden class
  * for every property that is added to them, and shares it with no other request. So every read and
  * write of them misses V8's caches, in Node, Express, Nest and here. An object that has lost a
- * property is kept as a hash table instead, which needs no hidden class of its own.
+ * property is kept as a hash table instead, which needs no hidden class of its own. The V8 of Node 24
+ * has no such fault.
  */
 @Injectable()
 export class ExpressRequests implements OnApplicationBootstrap {
@@ -27,7 +28,7 @@ export class ExpressRequests implements OnApplicationBootstrap {
 
   onApplicationBootstrap(): void {
     const adapter = this.host.httpAdapter as HttpAdapterHost['httpAdapter'] | undefined;
-    if (adapter?.getType() !== 'express') return;
+    if (adapter?.getType() !== 'express' || parseInt(process.versions.node) >= 24) return;
     const app = adapter.getInstance<ExpressApp>();
     const server = adapter.getHttpServer() as Server | undefined;
     server?.prependListener('request', (request: IncomingMessage, response: ServerResponse) => {

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { inCleanContext } from './clean-context.js';
 
 interface Queued<Item, Result> {
@@ -23,6 +24,12 @@ const STALL_MS = 500;
  * only fill the pool.
  */
 const MAX_IN_FLIGHT = 3;
+
+/** A statement's fixed cost is about that of this many items, so a smaller batch is wasteful. */
+const FULL_ENOUGH = 8;
+
+/** A run that is given one commit takes up to this many turns of the event loop to write again. */
+const GATHER_TURNS = 4;
 
 /**
  * Sends items one batch at a time. What piles up while a batch is in flight goes in the next, with
@@ -51,17 +58,28 @@ export class Batcher<Item, Result> {
     });
   }
 
-  /** Waits out this turn of the event loop, so that requests which arrived together go together. */
   private flushSoon(): void {
     if (this.isScheduled || this.leader || this.queue.length === 0) return;
     if (this.inFlight >= MAX_IN_FLIGHT) return;
     this.isScheduled = true;
     // A batch is many callers' work, and belongs in the trace and the log of none of them.
-    inCleanContext(() => setImmediate(() => this.sendNext()));
+    inCleanContext(() => setImmediate(this.gather, 1));
   }
 
-  private sendNext(): void {
+  /**
+   * Lets a small batch wait a few turns of the event loop for the work that is under way. With
+   * nothing under way, those turns take microseconds.
+   */
+  private readonly gather = (turns: number): void => {
+    if (turns < GATHER_TURNS && this.queue.length < FULL_ENOUGH) {
+      setImmediate(this.gather, turns + 1);
+      return;
+    }
     this.isScheduled = false;
+    this.sendNext();
+  };
+
+  private sendNext(): void {
     const batch = this.takeBatch();
     if (batch.length === 0) return;
     void (this.options.overlapping ? this.flush(batch) : this.lead(batch));
@@ -91,6 +109,11 @@ export class Batcher<Item, Result> {
   private async flush(batch: Queued<Item, Result>[]): Promise<void> {
     try {
       const results = await this.send(batch.map(({ item }) => item));
+      if (this.leader === batch && this.queue.length >= FULL_ENOUGH) {
+        // The next batch leaves first, so that Postgres works on it while we handle these results.
+        this.sendNext();
+        await nextTurn();
+      }
       batch.forEach((queued, index) => queued.resolve(results[index] as Result));
     } catch (error) {
       if (this.options.failsAll(error)) {
