@@ -1,5 +1,6 @@
 import { types } from 'node:util';
 import { Injectable } from '@nestjs/common';
+import { isISO8601 } from 'class-validator';
 import type {
   AppTask,
   ListedTask,
@@ -28,6 +29,9 @@ import { found } from './call.js';
 import { checkCallOptions, readCaller } from './call-options.js';
 
 const MAX_LIMIT = 500;
+
+/** A day, or a time with its zone. */
+const TIME = /^\d{4}-\d\d-\d\d(T.*(Z|[+-]\d\d:\d\d))?$/;
 export const FILTERS = [
   'agent',
   'skill',
@@ -153,7 +157,8 @@ function flagOf(name: string, value: unknown): boolean | undefined {
 
 function timeOf(name: string, value: Date | string | undefined): Date | undefined {
   if (value === undefined) return undefined;
-  const isTime = types.isDate(value) || /^\d{4}-\d\d-\d\d(T.*(Z|[+-]\d\d:\d\d))?$/.test(value);
+  // `new Date` alone would take 31 February for 3 March.
+  const isTime = types.isDate(value) || (TIME.test(value) && isISO8601(value, { strict: true }));
   if (isTime && !Number.isNaN(new Date(value).getTime())) return new Date(value);
   throw invalidParams(name, 'must be a Date, or a time such as 2026-01-31T09:00:00Z');
 }

@@ -55,6 +55,12 @@ describe('tasks.list', () => {
     expect(tasks.list(filter)).rejects.toMatchObject(refusal(problem)),
   );
 
+  test.each(['2026-02-31', '2026-04-31T09:00:00Z'])(
+    'refuses the day that does not exist in %s',
+    (before) =>
+      expect(tasks.list({ before })).rejects.toMatchObject(refusal('before must be a Date')),
+  );
+
   test('takes undefined for a filter that names nobody', async () => {
     const names = ['agent', 'skill', 'state', 'labels', 'parent', 'root', 'cursor', 'limit'];
     const unset = Object.fromEntries(names.map((name) => [name, undefined]));
