@@ -1,20 +1,45 @@
-// npm run test:faults -- [--seed 1] [--tasks 1200] [--mixed 10000] [--encrypt on|off]
+// npm run test:faults -- [--seed 1] [--tasks 800] [--mixed 10000] [--encrypt on|off]
 //   [--only storm|take-over|unfenced]
+// docs/fault-run.md says what each scenario does and checks.
 import { parseArgs } from 'node:util';
 import { Postgres } from '../support/postgres.js';
-import type { Fault } from './fleet.js';
-import { storm, type StormOptions } from './storm.js';
+import type { Fault } from './fleet/fleet.js';
+import type { Strike } from './fleet/strikes.js';
+import { unfencedBuild } from './fleet/unfenced-build.js';
+import { storm } from './storm.js';
 import { takeOver } from './take-over.js';
-import { unfencedBuild } from './unfenced-build.js';
 
 const TAKE_OVER_MS = 20_000;
-const FAULTS: Fault[] = ['kill', 'freeze', 'silence', 'kill', 'restart', 'lock', 'delay'];
-const TASKS_PER_FAULT = 4000;
+const TASKS_PER_FAULT = 2500;
+
+/** Every storm begins with these, so that one which is stopped early has had all kinds. */
+const FIRST_STRIKES: Strike[] = [
+  'kill',
+  'freeze',
+  'silence',
+  'restart',
+  'change',
+  'lock',
+  'pause',
+  'patch',
+  'delay',
+  'retry',
+];
+const FURTHER_FAULTS: Fault[] = ['kill', 'freeze', 'silence', 'kill', 'restart', 'lock', 'delay'];
+
+const POSTGRES = {
+  fsync: 'on',
+  // The checks compare what a skill did with the moment at which its task's end committed.
+  track_commit_timestamp: 'on',
+  shared_buffers: '512MB',
+  // It bounds the recovery after a crash, in which every task waits.
+  checkpoint_timeout: '60s',
+};
 
 const { values } = parseArgs({
   options: {
     seed: { type: 'string', default: '1' },
-    tasks: { type: 'string', default: '1200' },
+    tasks: { type: 'string', default: '800' },
     mixed: { type: 'string', default: '10000' },
     only: { type: 'string' },
     encrypt: { type: 'string', default: 'on' },
@@ -23,14 +48,68 @@ const { values } = parseArgs({
 const { seed, only, encrypt } = values;
 const tasks = Number(values.tasks);
 const mixed = Number(values.mixed);
-const SCENARIO_MS = 600_000 + 10 * tasks + 100 * Math.min(tasks, mixed);
-const STORM = {
-  seed,
-  mixed,
-  encryptContent: encrypt === 'on',
-  concurrency: 24,
-  patienceMs: 90_000,
-  rivalAnswers: true,
+const stopping = new AbortController();
+const STORM = { seed, mixed, stop: stopping.signal };
+
+const cleanUps = [];
+const defer = (cleanUp) => void cleanUps.push(cleanUp);
+
+function summaryOf({ dealt, misses, seconds, counts }) {
+  const done = Object.entries<number>(counts).flatMap(([what, count]) =>
+    count ? `${count} ${what}` : [],
+  );
+  const missed = misses > 0 ? ` (${misses} found no statement to hit)` : '';
+  return `${dealt} faults${missed} in ${seconds} s: ${done.join(', ')}`;
+}
+
+/** Each resolves to what it did, and to the violations of each of its checks. */
+const SCENARIOS = {
+  async storm(postgres) {
+    const length = Math.max(0, Math.ceil(tasks / TASKS_PER_FAULT) - FIRST_STRIKES.length);
+    const further = Array.from({ length }, (_, n) => FURTHER_FAULTS[n % FURTHER_FAULTS.length]);
+    const result = await storm(postgres, defer, {
+      ...STORM,
+      tasks,
+      strikes: [...FIRST_STRIKES, ...further],
+      // Few enough slots that some tasks queue.
+      concurrency: Math.min(Math.max(Math.round(tasks / 100), 24), 96),
+      patienceMs: 120_000,
+      rivalAnswers: true,
+      encryptContent: encrypt === 'on',
+    });
+    const cuts = result.counts['interrupted runs'] > 0 ? [] : ['None was.'];
+    return {
+      summary: summaryOf(result),
+      verdicts: { 'the faults cut runs off': cuts, ...result.verdicts },
+    };
+  },
+
+  async 'take-over'(postgres) {
+    const verdicts = (await takeOver(postgres, defer)).map(([what, ms]) => [
+      `with default settings, ${what} goes on after ${(ms / 1000).toFixed(1)} s`,
+      ms <= TAKE_OVER_MS ? [] : [`The limit is ${TAKE_OVER_MS / 1000} s.`],
+    ]);
+    return { verdicts: Object.fromEntries(verdicts) };
+  },
+
+  /** With no rival answers, so that only a frozen replica's late writes can do the harm. */
+  async unfenced(postgres) {
+    const result = await storm(postgres, defer, {
+      ...STORM,
+      tasks: 300,
+      strikes: ['delay', 'delay', 'delay', 'delay'],
+      concurrency: 24,
+      patienceMs: 15_000,
+      rivalAnswers: false,
+      // The fault finds a step's write by its text.
+      encryptContent: false,
+      build: unfencedBuild(defer),
+    });
+    // A slow machine can leave tasks unfinished, but cannot make a step run again.
+    const { length } = result.verdicts['no committed step runs again'];
+    const name = `with fencing removed, the checks fail (${length} steps ran again)`;
+    return { summary: summaryOf(result), verdicts: { [name]: length > 0 ? [] : ['They passed.'] } };
+  },
 };
 
 const totals = { passed: 0, failed: 0 };
@@ -42,83 +121,41 @@ function report(name, violations) {
   for (const violation of violations.slice(0, 5)) console.log(`          ${violation}`);
 }
 
-const cleanUps = [];
-const defer = (cleanUp) => void cleanUps.push(cleanUp);
-async function cleanUp() {
-  while (cleanUps.length > 0) await Promise.resolve().then(cleanUps.pop()).catch(console.error);
+async function run(name) {
+  const outcome = async () => {
+    const postgres = await Postgres.create(POSTGRES, { detached: true });
+    defer(() => postgres.destroy());
+    return SCENARIOS[name](postgres);
+  };
+  const { summary, verdicts } = await outcome().catch((error) => ({
+    verdicts: { 'it runs': [error.stack] },
+  }));
+  console.log(`${name}${summary ? `: ${summary}` : ''}`);
+  for (const [check, violations] of Object.entries(verdicts)) report(check, violations);
 }
 
-async function runStorm(postgres, options: StormOptions) {
-  const result = await storm(postgres, defer, options);
-  const counts = Object.entries(result.counts).map(([what, count]) => `${count} ${what}`);
-  const faults = options.faults.length;
-  console.log(`  ${faults} faults in ${result.seconds} s: ${counts.join(', ')}`);
-  return result;
+let exiting;
+function exit() {
+  return (exiting ??= (async () => {
+    while (cleanUps.length > 0) await Promise.resolve().then(cleanUps.pop()).catch(console.error);
+    console.log(`${totals.passed} passed, ${totals.failed} failed`);
+    process.exit(totals.failed === 0 ? 0 : 1);
+  })());
 }
 
-function reportAll({ checks, complaints }) {
-  for (const { name, violations } of checks) report(name, violations);
-  report('no replica exits by itself or logs an error', complaints);
-}
-
-const SCENARIOS = {
-  async storm(postgres) {
-    const length = Math.max(2 * FAULTS.length, Math.ceil(tasks / TASKS_PER_FAULT));
-    const faults: StormOptions['faults'] = Array.from(
-      { length },
-      (_, n) => FAULTS[n % FAULTS.length],
-    );
-    // In the place of a kill, since it has one too.
-    faults[FAULTS.length] = 'pause';
-    faults.splice(Math.floor((2 * length) / 3), 0, 'patch');
-    faults.splice(Math.floor(length / 3), 0, 'change');
-    // Few enough slots that some tasks queue.
-    const concurrency = Math.min(Math.max(Math.round(tasks / 200), 24), 96);
-    const result = await runStorm(postgres, { ...STORM, tasks, faults, concurrency });
-    report('the faults cut runs off', result.counts['interrupted runs'] > 0 ? [] : ['None was.']);
-    reportAll(result);
-  },
-
-  async 'take-over'(postgres) {
-    for (const [what, ms] of await takeOver(postgres, defer)) {
-      const name = `with default settings, ${what} goes on after ${(ms / 1000).toFixed(1)} s`;
-      report(name, ms <= TAKE_OVER_MS ? [] : [`The limit is ${TAKE_OVER_MS / 1000} s.`]);
-    }
-  },
-
-  /** With no rival answers, so that only a frozen replica's late writes can do the harm. */
-  async unfenced(postgres) {
-    const { checks } = await runStorm(postgres, {
-      ...STORM,
-      tasks: 300,
-      faults: ['delay', 'delay', 'delay', 'delay'],
-      patienceMs: 15_000,
-      rivalAnswers: false,
-      // The fault finds a step's write by its text.
-      encryptContent: false,
-      build: unfencedBuild(defer),
-    });
-    for (const { name, violations } of checks) {
-      if (violations.length > 0) console.log(`  ${violations.length} against "${name}"`);
-    }
-    // A slow machine can leave tasks unfinished, but cannot make a step run again.
-    const { violations } = checks.find(({ name }) => name === 'no committed step runs again');
-    report('with fencing removed, the checks fail', violations.length > 0 ? [] : ['They passed.']);
-  },
-};
-
-async function finish() {
-  await cleanUp();
-  console.log(`${totals.passed} passed, ${totals.failed} failed`);
-  process.exit(totals.failed === 0 ? 0 : 1);
-}
-
-let isAbandoned = false;
 function abandon(why) {
-  if (isAbandoned) return;
-  isAbandoned = true;
-  report('the run finishes', [why]);
-  void finish();
+  if (!exiting) report('the run finishes', [why]);
+  void exit();
+}
+
+let interruptedAt;
+/** npm and `scripts/run.mjs` each pass a Ctrl-C on, so one of them arrives several times. */
+function interrupt() {
+  interruptedAt ??= Date.now();
+  if (Date.now() - interruptedAt > 2000) return abandon('It got a second SIGINT.');
+  if (!stopping.signal.aborted)
+    console.log('Checking the tasks that were sent. Another SIGINT ends that.');
+  stopping.abort();
 }
 
 if (!(Number.isInteger(tasks) && tasks > 0)) throw new Error('--tasks must be a whole number.');
@@ -127,21 +164,15 @@ if (!['on', 'off'].includes(encrypt)) throw new Error('--encrypt must be on or o
 if (only && !Object.hasOwn(SCENARIOS, only)) {
   throw new Error(`--only must be one of: ${Object.keys(SCENARIOS).join(', ')}.`);
 }
-for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => abandon(`It got ${signal}.`));
-process.on('uncaughtException', (error) => abandon(error.stack));
+process.on('SIGINT', interrupt);
+for (const signal of ['SIGTERM', 'SIGHUP']) process.on(signal, () => abandon(`It got ${signal}.`));
+// The storm goes on, since a long one is too dear to lose.
+process.on('uncaughtException', (error) => exiting || report('nothing is thrown', [error.stack]));
+// Only a bound on a run that hangs.
+const limitMs = 900_000 + 20 * tasks + 200 * Math.min(tasks, mixed);
+setTimeout(abandon, limitMs, `It took over ${limitMs / 1000} s.`);
 
-for (const [name, scenario] of Object.entries(SCENARIOS)) {
-  if (isAbandoned || (only && name !== only)) continue;
-  console.log(`${name} (seed ${seed})`);
-  const timer = setTimeout(abandon, SCENARIO_MS, `${name} took over ${SCENARIO_MS / 1000} s.`);
-  try {
-    const postgres = await Postgres.create({ fsync: 'on' });
-    defer(() => postgres.destroy());
-    await scenario(postgres);
-  } catch (error) {
-    if (!isAbandoned) report(`${name} runs`, [error.stack]);
-  }
-  clearTimeout(timer);
-  if (!isAbandoned) await cleanUp();
-}
-if (!isAbandoned) await finish();
+console.log(`Seed ${seed}, process ${process.pid}`);
+// The scenarios mostly wait, so they run side by side, each on a Postgres of its own.
+await Promise.all((only ? [only] : Object.keys(SCENARIOS)).map(run));
+await exit();

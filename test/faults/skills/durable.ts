@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import { Run, Skill, TaskFailedError } from 'nest-a2a';
 import pg from 'pg';
 import { z } from 'zod';
-import { note, settings } from '../support/replicas/settings.js';
-import { BasicSkills, description, markedStep } from './agents.js';
-import { CHILDREN, CONCURRENCY, MOST, RATE, ROUNDS, SIGNALS, VOTERS } from './workload.js';
+import { note, settings } from '../../support/replicas/settings.js';
+import { BasicSkills, description, markedStep } from './basic.js';
+import { CHILDREN, CONCURRENCY, MOST, RATE, ROUNDS, SIGNALS, VOTERS } from '../workload.js';
 
 const { schema } = settings.options;
 
@@ -61,10 +62,22 @@ function hold(run, name) {
   return markedStep(run, name, { undo });
 }
 
+/** What JSON would lose. */
+const unusual = () =>
+  new Map<unknown, unknown>([
+    [1n, new Uint8Array([1, 2])],
+    [NaN, new Set(['a'])],
+  ]);
+
+/** The eraser finds a task by this label. */
+const labelWithPerson = (run) => run.label({ person: run.contextId });
+
 export class DurableSkills extends BasicSkills {
   @Skill({ description })
   async sleeps(@Run() run) {
+    const kept = await run.step('keep', unusual);
     await run.sleep('due', run.data.ms * 6);
+    if (!isDeepStrictEqual(kept, unusual())) throw new TaskFailedError('A stored value changed.');
     return [await markedStep(run, 'woke')];
   }
 
@@ -131,8 +144,9 @@ export class DurableSkills extends BasicSkills {
 
   @Skill({ description })
   async delegates(@Run() run) {
+    await labelWithPerson(run);
     const children = Array.from({ length: CHILDREN }, (_, n) =>
-      run.delegate(`child ${n}`, 'work', { ms: run.data.ms }, { skill: 'child' }),
+      run.delegate(`child ${n}`, this.agent, { ms: run.data.ms }, { skill: 'child' }),
     );
     return { marks: (await Promise.all(children)).map(({ text }) => text) };
   }
@@ -163,6 +177,7 @@ export class DurableSkills extends BasicSkills {
 
   @Skill({ description })
   async votes(@Run() run) {
+    await labelWithPerson(run);
     const rules = { approvers: { ids: VOTERS }, count: VOTERS.length };
     const { approved, votes } = await run.approval('sign-off', { prompt: 'Pay?', ...rules });
     await markedStep(run, 'pay');

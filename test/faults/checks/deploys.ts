@@ -1,5 +1,5 @@
 import { differs, namesOf, ofKind } from './records.js';
-import { CHANGED, PATCHED } from './workload.js';
+import { CHANGED, PATCHED } from '../workload.js';
 
 function* newEffects({ caller, notes }) {
   if (!(caller.skill in CHANGED)) return;
@@ -22,6 +22,13 @@ function* blocks({ caller, state }) {
   yield* differs('After the roll-back it is', state, 'COMPLETED');
 }
 
+function* forecasts({ caller: { skill, seen }, notes }) {
+  if (skill in CHANGED && seen.stage)
+    yield* differs('The check found', seen.foreseen, CHANGED[skill]);
+  if (notes.some(({ mark, replica }) => mark && replica === 'reader'))
+    yield 'The check ran a step.';
+}
+
 function* patches({ caller, log, notes }) {
   if (caller.skill !== PATCHED) return;
   const path = [caller.seen.stage === 'after' ? 'new pay' : 'pay', 'receipt'];
@@ -35,7 +42,7 @@ function* correctSkills({ caller, log, children }) {
     ofKind(entries, 'blocked', 'stumbled').filter(({ code }) => !allowed || code !== allowed);
   const ofChildren = caller.skill === 'abandons' && 'PARENT_FAILED';
   for (const { kind, message, error } of [
-    ...setbacks(log, CHANGED[caller.skill]),
+    ...setbacks(log, caller.skill === 'blocks' ? 'ERROR' : CHANGED[caller.skill]),
     ...children.flatMap((child) => setbacks(child.log, ofChildren)),
   ]) {
     yield `It ${kind}: ${message ?? error.message}`;
@@ -46,6 +53,7 @@ export const DEPLOY_CHECKS = {
   'no effect runs under a changed name': newEffects,
   'no answer or vote counts for another payload': payloads,
   'a changed task blocks, and completes after the roll-back with no operator': blocks,
+  "a deploy's check names each changed task beforehand, and runs no step": forecasts,
   'a patch leaves older tasks on their path, and takes newer ones': patches,
   'no correct skill is blocked': correctSkills,
 };

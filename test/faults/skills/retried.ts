@@ -1,16 +1,17 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Run, Skill, TaskFailedError } from 'nest-a2a';
-import { settings } from '../support/replicas/settings.js';
-import { description, markedStep, markedTry } from './agents.js';
-import { DurableSkills } from './durable-skills.js';
+import { settings } from '../../support/replicas/settings.js';
+import { description, markedStep, markedTry } from './basic.js';
+import { DurableSkills } from './durable.js';
 import { isMended, mend } from './outage.js';
-import { RETRIES } from './workload.js';
+import { RETRIES } from '../workload.js';
 
 /** A step that fails its task until the outage has been mended. A child shares its parent's. */
-function needsMending(run, name) {
+function needsMending(run, name, Failure: any = TaskFailedError) {
   return run.step(name, async () => {
     const mark = await markedTry(run, name);
     if (isMended(settings.folder, run.data.parentId ?? run.taskId)) return mark;
-    throw new TaskFailedError('The service is down.');
+    throw new Failure('The service is down.');
   });
 }
 
@@ -25,9 +26,9 @@ function mendingStep(run, work) {
   return run.step('attempt', attempt, { retries: 1, backoffMs: run.data.otherMs });
 }
 
-async function delegate(run, skill) {
+async function delegate(run, agent, skill) {
   const input = { ms: run.data.ms, parentId: run.taskId };
-  const { finishReason, artifacts } = await run.delegate('child', 'work', input, { skill });
+  const { finishReason, artifacts } = await run.delegate('child', agent, input, { skill });
   if (finishReason === 'failed') throw new TaskFailedError('The child failed.');
   return { marks: artifacts[0].parts[0].data };
 }
@@ -49,6 +50,30 @@ export class RetriedSkills extends DurableSkills {
     return [await markedStep(run, 'before'), await needsMending(run, 'call')];
   }
 
+  /** Its tasks are retried all together. */
+  @Skill({ description })
+  breaks(@Run() run) {
+    return this.stalls(run);
+  }
+
+  @Skill({ description, onError: 'block' })
+  async blocks(@Run() run) {
+    return [await markedStep(run, 'before'), await needsMending(run, 'call', Error)];
+  }
+
+  /** Its first try hangs until it times out. */
+  @Skill({ description })
+  async overruns(@Run() run) {
+    const work = async ({ signal }) => {
+      const hangs = !isMended(settings.folder, run.taskId);
+      mend(settings.folder, run.taskId);
+      const mark = await markedTry(run, 'call');
+      if (hangs) await sleep(3600_000, undefined, { signal });
+      return mark;
+    };
+    return [await run.step('call', work, { timeoutMs: 1000, retries: 50, backoffMs: 20 })];
+  }
+
   /** Nobody sends the signal, so only the deadline can end it. */
   @Skill({ description })
   async hurries(@Run() run) {
@@ -68,7 +93,7 @@ export class RetriedSkills extends DurableSkills {
 
   @Skill({ description })
   relies(@Run() run) {
-    const work = () => delegate(run, 'stalls');
+    const work = () => delegate(run, this.agent, 'stalls');
     return run.data.retriedBy === 'step' ? mendingStep(run, work) : work();
   }
 
@@ -76,7 +101,7 @@ export class RetriedSkills extends DurableSkills {
   @Skill({ description })
   async abandons(@Run() run) {
     const [result] = await Promise.all([
-      delegate(run, 'lingers'),
+      delegate(run, this.agent, 'lingers'),
       run.waitForSignal('go').then(() => needsMending(run, 'call')),
     ]);
     return result;

@@ -1,25 +1,25 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
-import { Cluster } from '../support/replicas/cluster.js';
-import { OPERATED } from '../support/replicas/operator.js';
-import { startRelay } from '../support/replicas/relay.js';
-import { until } from '../support/until.js';
-import { ACCOUNTS, ALL, BASIC } from './workload.js';
-
-const LEASE_MS = 2000;
+import { ENCRYPTION_KEY } from '../../support/encryption-key.js';
+import { Cluster } from '../../support/replicas/cluster.js';
+import { OPERATED } from '../../support/replicas/operator.js';
+import { startRelay } from '../../support/replicas/relay.js';
+import { until } from '../../support/until.js';
+import { ACCOUNTS, ALL, BASIC, LEASE_MS } from '../workload.js';
+import { startBalancer } from './balancer.js';
 
 /**
  * The release `changed` blocks a task after this long. A replica that stalls for so long has lost its
  * leases, and none of them is frozen. The other releases have the default.
  */
-const SHORT_GRACE_MS = 2 * LEASE_MS;
+export const SHORT_GRACE_MS = 2 * LEASE_MS;
 
 const NAMES = ['a', 'b', 'c'];
 const STATEMENTS = ['write_tasks', 'claim_tasks', 'wake_tasks', 'renewed AS', '.ledger VALUES'];
 
 export type Fault = 'kill' | 'freeze' | 'delay' | 'restart' | 'silence' | 'lock';
 
-/** The code that a replica runs. See `deployed-skills.ts`. */
+/** The code that a replica runs. See `skills/deployed.ts`. */
 export type Release = 'first' | 'changed' | 'patched';
 
 export interface FleetOptions {
@@ -34,11 +34,17 @@ export interface FleetOptions {
 export class Fleet {
   readonly cluster;
   replicas = [];
+  balancer;
+  /** The `encryptionKey` of the replicas that start from now on. */
+  keys = [ENCRYPTION_KEY];
+  /** How often a fault found no statement to hit, as when the first replica had no work. */
+  misses = 0;
   /** By a replica's name, the times at which it was thawed. */
   readonly thaws = new Map<string, number[]>(NAMES.map((name) => [name, []]));
   private readonly started: Record<string, any>[] = [];
   private readonly releases: Release[] = NAMES.map(() => 'first');
   private relay;
+  private turn = 0;
 
   constructor(
     private readonly postgres,
@@ -50,6 +56,7 @@ export class Fleet {
       // More attempts than faults, so that every task must reach its own end.
       runs: { leaseMs: LEASE_MS, concurrency: options.concurrency, maxAttempts: 100 },
       encryptContent: options.encryptContent,
+      detached: true,
       push: { allowHosts: ['127.0.0.1'] },
     });
   }
@@ -59,7 +66,19 @@ export class Fleet {
   }
 
   get running() {
-    return this.replicas.filter(({ child }) => child.signalCode === null);
+    return this.replicas.filter(
+      ({ child }) => child.signalCode === null && child.exitCode === null,
+    );
+  }
+
+  anyReplica() {
+    const { running } = this;
+    return running[this.turn++ % running.length];
+  }
+
+  /** All that the replicas have logged. */
+  get output() {
+    return this.started.map(({ name, output }) => `== ${name}\n${output()}`).join('');
   }
 
   /** The replicas that exited by themselves, and the errors that any logged. */
@@ -72,6 +91,7 @@ export class Fleet {
 
   async start() {
     this.relay = await startRelay(this.postgres.url);
+    this.balancer = await startBalancer(() => this.anyReplica());
     this.replicas = await Promise.all(NAMES.map((_, index) => this.startOne(index)));
     await this.cluster.sql(`
       CREATE TABLE $schema.account (id integer PRIMARY KEY, balance bigint NOT NULL DEFAULT 0);
@@ -83,6 +103,7 @@ export class Fleet {
   async stop() {
     await this.cluster.stop();
     this.relay?.close();
+    this.balancer?.close();
   }
 
   async kill() {
@@ -107,6 +128,11 @@ export class Fleet {
     await Promise.all(indexes.map(replaceOne));
   }
 
+  /** A replica of this release that only reads, as a deploy's check does. It gets no other requests. */
+  startReadOnly(release: Release) {
+    return this.launch('reader', release, { readOnly: true });
+  }
+
   async freeze() {
     const replica = this.random.pick(this.replicas);
     replica.freeze();
@@ -117,22 +143,16 @@ export class Fleet {
   /** A replica freezes with a step's result on its way, which arrives after the take-over. */
   async delay() {
     const [replica] = this.replicas;
-    this.relay.holdNext('"kind":"step"');
-    // A replica that happens to have no work sends none.
-    await until(this.relay.isHolding, 2 * LEASE_MS).catch(() => {});
+    // An encrypted step looks like any other write.
+    this.relay.holdNext(this.options.encryptContent ? STATEMENTS[0] : '"kind":"step"');
+    await until(this.relay.isHolding, 2 * LEASE_MS).catch(() => this.misses++);
     replica.freeze();
-    const held = await this.cluster.sql(
-      'SELECT id, lease FROM $schema.task WHERE lease IS NOT NULL',
-    );
-    await until(async () => {
-      const left = await this.cluster.sql(
-        'SELECT FROM $schema.task WHERE id = ANY($1) AND (lease = ANY($2) OR queued_at IS NOT NULL)',
-        [held.map(({ id }) => id), held.map(({ lease }) => lease)],
-      );
-      return left.length === 0;
-    });
-    this.relay.release();
-    this.thaw(replica);
+    try {
+      await this.untilTakenOver();
+    } finally {
+      this.relay.release();
+      this.thaw(replica);
+    }
   }
 
   /** Postgres crashes, and recovers. */
@@ -146,8 +166,7 @@ export class Fleet {
   async silence() {
     for (const statement of [STATEMENTS[0], this.random.pick(STATEMENTS.slice(1))]) {
       this.relay.silenceNext(statement);
-      // A replica that happens to have no work sends none.
-      await until(this.relay.hasSilenced, LEASE_MS).catch(() => {});
+      await until(this.relay.hasSilenced, LEASE_MS).catch(() => this.misses++);
     }
   }
 
@@ -162,20 +181,40 @@ export class Fleet {
     await holder.end();
   }
 
+  /** Resolves once every task that has a lease now has been through the queue, or has left it. */
+  private async untilTakenOver() {
+    const held = await this.cluster.sql(
+      'SELECT id, lease FROM $schema.task WHERE lease IS NOT NULL',
+    );
+    await until(async () => {
+      const left = await this.cluster.sql(
+        'SELECT FROM $schema.task WHERE id = ANY($1) AND (lease = ANY($2) OR queued_at IS NOT NULL)',
+        [held.map(({ id }) => id), held.map(({ lease }) => lease)],
+      );
+      return left.length === 0;
+    });
+  }
+
   private thaw(replica) {
     this.thaws.get(replica.name).push(Date.now());
     replica.thaw();
   }
 
-  private async startOne(index) {
+  private startOne(index) {
+    const database = { url: index === 0 ? this.relay.url : this.postgres.url };
+    return this.launch(NAMES[index], this.releases[index], { database });
+  }
+
+  private async launch(name, deployed: Release, options) {
     const { build } = this.options;
-    const deployed = this.releases[index];
-    const replica = await this.cluster.start(NAMES[index], {
+    const replica = await this.cluster.start(name, {
       ...(build
-        ? { build, agents: 'test/faults/agents.ts' }
-        : { agents: 'test/faults/full-agents.ts', approvals: true, deployed }),
+        ? { build, agents: 'test/faults/skills/basic.ts' }
+        : { agents: 'test/faults/skills/app.ts', approvals: true, deployed }),
       runs: deployed === 'changed' ? { replayGraceMs: SHORT_GRACE_MS } : {},
-      database: { url: index === 0 ? this.relay.url : this.postgres.url },
+      encryptionKey: this.keys,
+      env: { BALANCER_URL: this.balancer.url },
+      ...options,
     });
     this.started.push(replica);
     return replica;

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { A2AAgent, Run, Skill, TaskRejectedError } from 'nest-a2a';
-import { note, settings } from '../support/replicas/settings.js';
+import { note, settings } from '../../support/replicas/settings.js';
 import { isMended, mend } from './outage.js';
 
 export const description = 'For the fault run.';
@@ -36,9 +36,12 @@ async function* words(run) {
 }
 
 export class BasicSkills {
+  /** The agent's own id. */
+  readonly agent: string = 'work';
+
   @Skill({ description, default: true })
   echo(@Run() run) {
-    return run.data;
+    return run.data ?? run.text;
   }
 
   @Skill({ description })

@@ -1,8 +1,8 @@
 import { Run, Skill } from 'nest-a2a';
-import { settings } from '../support/replicas/settings.js';
-import { description, markedStep } from './agents.js';
-import { RetriedSkills } from './retried-skills.js';
-import { VOTERS } from './workload.js';
+import { settings } from '../../support/replicas/settings.js';
+import { description, markedStep } from './basic.js';
+import { RetriedSkills } from './retried.js';
+import { VOTERS } from '../workload.js';
 
 const isChanged = settings.deployed === 'changed';
 const isPatched = settings.deployed === 'patched';

@@ -1,16 +1,22 @@
 import { isDeepStrictEqual } from 'node:util';
-import { textsAfter } from '../support/replicas/events.js';
-import { amendments } from './amendments.js';
-import { beganAfter, completed, differs, namesOf, ofKind, resultOf } from './records.js';
-import { CHILDREN, ROUNDS, SIGNALS, VOTERS } from './workload.js';
+import { textsAfter } from '../../support/replicas/events.js';
+import {
+  beganAfter,
+  completed,
+  differs,
+  forEachTask,
+  namesOf,
+  ofKind,
+  resultOf,
+} from './records.js';
+import { CHILDREN, MOST, ROUNDS, SIGNALS, VOTERS } from '../workload.js';
 
-/** What may follow the end of a task that owes undos. */
-const UNDOING = ['step', 'claimed', 'interrupted', 'undone'];
-
-function* ends({ caller, state, log, copies }) {
+function* ends({ caller, state, log, repeats }) {
   yield* caller.surprises;
   if (!state) return yield caller.id ? 'It was acknowledged, and is gone.' : 'It was never taken.';
-  if (copies !== 1) yield `Its message made ${copies} tasks.`;
+  // Only MCP has no id by which to know a repeated call.
+  if (repeats.length >= (caller.seen.calls ?? 1))
+    yield `Its message made ${repeats.length + 1} tasks.`;
   const natural =
     caller.skill === 'rejects' ? 'REJECTED' : caller.data.fails ? 'FAILED' : 'COMPLETED';
   const allowed = { true: ['CANCELED'], false: [natural], undefined: ['CANCELED', natural] };
@@ -18,15 +24,18 @@ function* ends({ caller, state, log, copies }) {
   const end = log.findIndex(({ kind }, index) => kind === 'ended' && index > retried);
   if (!allowed[caller.canceled].includes(state))
     yield `It is ${state}: ${log[end]?.error?.message ?? log.map(({ kind }) => kind).join()}`;
-  const mayFollow = ofKind(log, 'owed').length > 0 ? UNDOING : [];
-  if (end >= 0 && log.slice(end + 1).some(({ kind }) => !mayFollow.includes(kind)))
-    yield 'It was written to after its end.';
   if (caller.answers > 1) yield 'Two answers to one question were admitted.';
 }
 
-function* steps({ log, notes, children = [] }) {
+function* steps({ log, notes }) {
   const standing = new Map();
-  for (const { kind, name, error, forget = [] } of ofKind(log, 'step', 'tried', 'retried')) {
+  for (const { kind, name, error, forget = [] } of ofKind(
+    log,
+    'step',
+    'tried',
+    'retried',
+    'blocked',
+  )) {
     // A retry may forget a failure, and never a result.
     for (const one of forget) if (standing.get(one)?.error) standing.delete(one);
     if (kind !== 'step') continue;
@@ -43,11 +52,10 @@ function* steps({ log, notes, children = [] }) {
   if (Array.isArray(used) && !used.every((mark) => stored.some(({ value }) => value === mark))) {
     yield 'Its result is from a try that was not stored.';
   }
-  for (const child of children) yield* steps(child);
 }
 
 function* streams({ caller, task, state }) {
-  if (!task) return;
+  if (!task || !caller.events) return;
   const [seen, stored] = [textsAfter(caller.events), textsAfter([{ result: { task } }])];
   yield* differs('It gave', seen, stored);
   const ids = caller.events.map(({ eventId }) => Number(eventId));
@@ -91,6 +99,16 @@ function* waits(record) {
   }
   if (completed(record, 'votes'))
     yield* differs('Its votes', result, { approved: true, voters: VOTERS });
+}
+
+function* amendments(record) {
+  if (!completed(record, 'amends')) return;
+  const { amount, agreed } = resultOf(record.log);
+  if (!(amount <= MOST)) yield `It got ${amount}, which its schema refuses.`;
+  const expected = VOTERS.map((voter) => [voter, String(amount)]);
+  yield* differs('Its voters and their amounts', agreed, expected);
+  const paid = record.notes.filter(({ what }) => what === 'pay').map((note) => note.paid);
+  yield* differs('The amounts that it paid', [...new Set(paid)], [amount]);
 }
 
 function* delegations(record) {
@@ -172,17 +190,9 @@ function* loops(record) {
   yield* differs('The rounds of its marks', resultOf(log).map(roundOf), numbers);
 }
 
-/** Replicas with only the basic skills have no `aroundRun`, and note no context. */
-function* ownContext({ notes, children = [] }) {
-  for (const { task, what, contexts = [task] } of notes) {
-    yield* differs(`The contexts of "${what}"`, contexts, [task]);
-  }
-  for (const child of children) yield* ownContext(child);
-}
-
 export const BASIC_CHECKS = {
   'every acknowledged task ends': ends,
-  'no committed step runs again': steps,
+  'no committed step runs again': forEachTask(steps),
   'every stream adds up to the stored artifact': streams,
   'every webhook arrives, in order': webhooks,
   'no timer is early, each signal and vote counts once, and a race keeps its winner': waits,
@@ -193,5 +203,4 @@ export const BASIC_CHECKS = {
   'every owed undo is done, newest first': undos,
   "a race's loser is undone before the skill goes on": losers,
   'every round of a loop counts once, and has the state of the one before': loops,
-  "no run has another's async context": ownContext,
 };

@@ -1,5 +1,5 @@
 import { beganAfter, differs, ofKind, resultOf } from './records.js';
-import { RETRIES } from './workload.js';
+import { RETRIES } from '../workload.js';
 
 /** The ends and the retries of a task, in their order. */
 function livesOf(log) {
@@ -56,8 +56,9 @@ function* failedChildren(record) {
 
 function* waitingChildren({ caller, children }) {
   if (caller.skill !== 'abandons') return;
-  const { childBlock, retriedAt } = caller.seen;
+  const { childBlock, earlyPurge, retriedAt } = caller.seen;
   yield* differs("Its child's block", childBlock, 'PARENT_FAILED');
+  yield* differs('The tasks that a purge took meanwhile', earlyPurge?.taskIds, []);
   const notes = children.flatMap((child) => child.notes);
   if (notes.some(({ what, at }) => what === 'after' && at < retriedAt))
     yield 'Its child went on before the retry.';
@@ -68,5 +69,5 @@ export const RETRY_CHECKS = {
   "an operator's retry counts once, and completes the task": operators,
   'a deadline holds around a retried step': deadlines,
   'a child that failed is retried in place': failedChildren,
-  "a failed task's child does nothing until the retry": waitingChildren,
+  "a failed task's child does nothing until the retry, and keeps it from a purge": waitingChildren,
 };

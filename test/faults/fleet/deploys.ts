@@ -1,29 +1,39 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { questionOf } from '../support/wire.js';
-import { approvalPathOf, ENDED, type Caller } from './caller.js';
-import type { Fleet } from './fleet.js';
-import { CHANGED, PATCHED, VOTERS } from './workload.js';
+import { ENCRYPTION_KEY, NEXT_ENCRYPTION_KEY } from '../../support/encryption-key.js';
+import { operate } from '../../support/replicas/operator.js';
+import { questionOf } from '../../support/wire.js';
+import { ENDED, type Caller } from '../callers/caller.js';
+import { approvalPathOf, vote } from '../callers/votes.js';
+import { SHORT_GRACE_MS, type Fleet } from './fleet.js';
+import type { Traffic } from '../traffic.js';
+import { CHANGED, PATCHED, tokenOf, VOTERS } from '../workload.js';
 
 export type Deploy = 'change' | 'patch';
 
 /** How many tasks of each skill are woken at each stage of a deploy. */
 const EACH = 5;
 
-/** Sends a task, and resolves once its script is over. */
-type Send = (skill: string, script: (caller: Caller) => Promise<void>) => Promise<void>;
-
 /** Tasks that wait for a deploy. */
 interface Group {
+  callers: Caller[];
   waiting: Promise<unknown>;
   wake(): Promise<unknown>;
 }
 
-/** Rolling deploys. Each method sends the tasks that are to meet its deploy, and gives the deploy. */
+/**
+ * Rolling deploys. `change` and `patch` each send the tasks that are to meet the deploy, and give
+ * the deploy. In that order, they are also the two steps of a key's rotation.
+ */
 export class Deploys {
+  /** What the check before a deploy said of tasks that the deploy does not change. */
+  readonly falseAlarms: string[] = [];
+  /** Those that have not been woken. */
+  private readonly groups = new Set<Group>();
+
   constructor(
     private readonly fleet: Fleet,
     private readonly patienceMs: number,
-    private readonly send: Send,
+    private readonly traffic: Traffic,
   ) {}
 
   /** A release whose skills differ from what their tasks have stored, and then its roll-back. */
@@ -33,6 +43,8 @@ export class Deploys {
     const [beside, alone] = [this.group(skills, 'beside'), this.group(skills, 'alone', seeBlock)];
     return async () => {
       await this.patiently(beside.waiting, alone.waiting);
+      await this.check([...beside.callers, ...alone.callers]);
+      fleet.keys = [ENCRYPTION_KEY, NEXT_ENCRYPTION_KEY];
       await fleet.replace([0, 1], 'changed');
       await this.patiently(beside.wake());
       // With no replica of the first release left, a task that wakes can only block.
@@ -49,24 +61,54 @@ export class Deploys {
     const [beside, alone] = [this.group([PATCHED], 'beside'), this.group([PATCHED], 'alone')];
     return async () => {
       await this.patiently(beside.waiting, alone.waiting);
+      fleet.keys = [NEXT_ENCRYPTION_KEY, ENCRYPTION_KEY];
       await fleet.replace([1, 2], 'patched');
       await this.patiently(beside.wake());
       await fleet.replace([0], 'patched');
+      this.traffic.isRotated = true;
       // The first release could not replay a task that has taken the patch, so none is sent sooner.
       void this.group([PATCHED], 'after').wake();
       void alone.wake();
     };
   }
 
+  /** Lets the tasks go on that wait for a deploy which will not come. */
+  callOff() {
+    for (const group of this.groups) {
+      for (const { seen } of group.callers) seen.stage = undefined;
+      void group.wake();
+    }
+  }
+
+  /** Replays every unfinished task under the release `changed`. Only these callers' may have a problem. */
+  private async check(callers: Caller[]) {
+    const reader = await this.fleet.startReadOnly('changed');
+    const reply = await operate(reader, 'POST', 'tasks/check', {
+      replayGraceMs: SHORT_GRACE_MS,
+    }).catch((error) => ({ status: 0, body: error.message }));
+    await reader.stop();
+    if (reply.status !== 200) this.falseAlarms.push(`It failed: ${JSON.stringify(reply)}`);
+    for (const { seen } of callers) seen.foreseen = 'no problem';
+    for (const problem of reply.body.problems ?? []) {
+      const caller = callers.find(({ id }) => id === problem.taskId);
+      if (caller) caller.seen.foreseen = problem.code;
+      // The skill `blocks` is meant to have that one.
+      else if (problem.code !== 'ERROR') this.falseAlarms.push(JSON.stringify(problem));
+    }
+  }
+
   /** `stage` says whether the new release runs beside the old when they wake, or they come after it. */
   private group(skills, stage: 'beside' | 'alone' | 'after', afterWake?): Group {
     const woken = signal();
+    const callers = [];
     const tasks = skills
       .flatMap((skill) => Array(EACH).fill(skill))
       .map((skill) => {
         const waiting = signal();
-        const over = this.send(skill, async (caller) => {
+        const over = this.traffic.sendExtra(skill, async (caller) => {
+          callers.push(caller);
           caller.seen.stage = stage;
+          await caller.send();
           const wake = await untilWaiting(caller);
           waiting.give();
           await woken.given;
@@ -75,10 +117,17 @@ export class Deploys {
         });
         return { waiting: Promise.race([waiting.given, over]), over };
       });
-    return {
+    const group = {
+      callers,
       waiting: Promise.all(tasks.map(({ waiting }) => waiting)),
-      wake: () => (woken.give(), Promise.all(tasks.map(({ over }) => over))),
+      wake: () => {
+        woken.give();
+        this.groups.delete(group);
+        return Promise.all(tasks.map(({ over }) => over));
+      },
     };
+    this.groups.add(group);
+    return group;
   }
 
   /** A task that never gets there is left for the checks to report. */
@@ -99,13 +148,13 @@ async function untilWaiting(caller: Caller) {
     await caller.untilListening();
     return () => caller.sayGo();
   }
-  const status = await caller.until(async () => {
-    const task = await caller.read();
-    return task.status.state.endsWith('_REQUIRED') && task.status;
-  });
+  await caller.until(({ state }) => state.endsWith('_REQUIRED'));
+  const { status } = await caller.read();
   if (status.state === 'TASK_STATE_AUTH_REQUIRED') {
-    caller.seen.amount = (await caller.get(approvalPathOf(status), VOTERS[0])).payload.amount;
-    return () => caller.vote(status, VOTERS[0]);
+    caller.seen.amount = (
+      await caller.request(approvalPathOf(status), tokenOf(caller.tenant, VOTERS[0]))
+    ).payload.amount;
+    return () => vote(caller, status, VOTERS[0]);
   }
   const question = questionOf({ status });
   caller.seen.amount = question.suspendPayload.amount;
