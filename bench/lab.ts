@@ -113,8 +113,8 @@ export class Lab {
     return this.start('SDK in memory', 'sdk', {});
   }
 
-  floor(): Promise<Target> {
-    return this.start('Bare Nest', 'floor', { url: this.postgres.url });
+  floor(name = 'Bare Nest'): Promise<Target> {
+    return this.start(name, 'floor', { url: this.url, schema: `floor_${++this.schemas}` });
   }
 
   postgresCpuMs(): number {

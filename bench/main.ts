@@ -5,7 +5,7 @@ import { against } from './scenarios/against.js';
 import { check } from './scenarios/check.js';
 import { encryptedReply, encryptedSend } from './scenarios/encryption.js';
 import { events } from './scenarios/events.js';
-import { floors } from './scenarios/floors.js';
+import { floors, parts } from './scenarios/floors.js';
 import { children, largeFile, streamedText, turns } from './scenarios/growth.js';
 import { loops } from './scenarios/loops.js';
 import { mcp } from './scenarios/mcp.js';
@@ -20,6 +20,7 @@ import { steps, transaction, signal, fanOut } from './scenarios/workflows.js';
 
 const SCENARIOS: Record<string, (lab: Lab) => Promise<void>> = {
   floors,
+  parts,
   send,
   'around-run': aroundRun,
   'encrypted-send': encryptedSend,

@@ -16,6 +16,7 @@ import {
   type SkillRun,
 } from 'nest-a2a';
 import { ADD_TO_LEDGER, chunksOf, ticks } from '../work.js';
+import { keepPartsUpTo, type Part } from './parts.js';
 import { report } from './probe.js';
 
 /** What the benchmark can ask of this server, beside the module's options. */
@@ -30,11 +31,12 @@ export interface ServerOptions {
   isQuiet?: boolean;
   /** It has a listener that hears every event, and does nothing. */
   listens?: boolean;
+  /** A send has our own code only up to this part. */
+  upTo?: Part;
 }
 
-const { fastify, keepsRequests, wrapsRuns, servesMcp, isQuiet, listens, ...options } = JSON.parse(
-  process.argv[2] ?? '',
-) as A2AOptions & ServerOptions;
+const { fastify, keepsRequests, wrapsRuns, servesMcp, isQuiet, listens, upTo, ...options } =
+  JSON.parse(process.argv[2] ?? '') as A2AOptions & ServerOptions;
 
 const storage = new AsyncLocalStorage<object>();
 if (wrapsRuns === 'bare') options.aroundRun = (_run, next) => next();
@@ -186,4 +188,8 @@ const app = await (fastify
 if (keepsRequests)
   app.use((request: object, _: object, next: () => void) => storage.run(request, next));
 await app.listen(0, '127.0.0.1');
+if (upTo) {
+  const { url } = options.database as { url: string };
+  await keepPartsUpTo(upTo, app, { url, schema: options.schema as string });
+}
 report(app.getHttpServer() as Server);
