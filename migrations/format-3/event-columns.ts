@@ -17,12 +17,27 @@ export const eventColumns = (s: string): string[] => [
   entryJson(s),
   firstShown(s),
   readLog(s),
+  `CREATE INDEX event_shown ON ${s}.event (task_id, (${SHOWN_SEQ})) WHERE ${IS_SHOWN}`,
+  readShown(s),
 ];
 
 /** A shorter stretch of a log has too few chunks to be worth a sort. */
 const FEW_EVENTS = 8;
 
 const IS_CHUNK = `kind = 'artifact' AND head IS NOT NULL`;
+
+/** The index `event_shown` has only the events after this one, so a short task pays nothing for it. */
+export const UNINDEXED_EVENTS = 256;
+
+/**
+ * What a reply may need of a loop's finished rounds. A chunk's `head` names its loop, and the chunks
+ * that have none lie in no such round, so a plain stream pays nothing for the index either.
+ */
+const IS_SHOWN = `seq > ${UNINDEXED_EVENTS} AND kind NOT IN ('step', 'looped')
+  AND (kind <> 'artifact' OR head IS NULL OR head LIKE '%"loop":%')`;
+
+/** Only `event_shown` is in this order, so a plan that was made on an empty table takes it too. */
+const SHOWN_SEQ = 'seq + 0';
 
 /** Neither JSON nor ciphertext has a line break, so a reader can find each entry that it must decrypt. */
 export const BETWEEN = `',' || chr(10)`;
@@ -56,12 +71,17 @@ END $$`;
  * `mergedBytes`. They merge across steps, progress and other artifacts' chunks, whose order among
  * them means nothing, and across no other entry.
  */
-const readLog = (s: string): string => {
-  const events = `${s}.event
-    WHERE task_id = of_task AND seq > after AND seq <= upto AND kind <> ALL(hidden)`;
+const readLog = (s: string): string => logReader(s, 'read_log', 'seq', 'true');
+
+/** As `read_log`, within finished rounds, and with no cost for the steps and states that it passes over. */
+const readShown = (s: string): string => logReader(s, 'read_shown', SHOWN_SEQ, IS_SHOWN);
+
+const logReader = (s: string, name: string, order: string, condition: string): string => {
+  const events = `${s}.event WHERE task_id = of_task AND ${order} > after AND ${order} <= upto
+    AND kind <> ALL(hidden) AND ${condition}`;
   const entry = `CASE WHEN seq < shown_from AND kind <> 'artifact' AND head IS NOT NULL THEN head
       WHEN without_files AND lean IS NOT NULL THEN lean ELSE ${s}.entry_json(kind, head, body) END`;
-  return `CREATE FUNCTION ${s}.read_log(
+  return `CREATE FUNCTION ${s}.${name}(
   of_task uuid, after integer, upto integer, hidden text[], shown_from integer, without_files boolean
 ) RETURNS text STABLE ${PLANNED_ONCE} AS $$
 BEGIN
@@ -71,7 +91,7 @@ BEGIN
   RETURN (WITH placed AS (
     SELECT seq, kind, head, lean, body,
       max(seq) FILTER (WHERE NOT (${IS_CHUNK}) AND kind NOT IN ('step', 'progress', 'used'))
-        OVER (ORDER BY seq ROWS UNBOUNDED PRECEDING) AS stretch
+        OVER (ORDER BY ${order} ROWS UNBOUNDED PRECEDING) AS stretch
     FROM ${events}
   )
   SELECT coalesce(string_agg(entry, ${BETWEEN} ORDER BY seq), '') FROM (

@@ -218,7 +218,8 @@ export class A2ATasksService {
     const { suspensionId, by = { id: APP_ID } } = options;
     const message = userMessage(partsOf(options));
     const { parts } = this.readSend({ message }).message;
-    return this.answers.fromOperator(id, { parts, suspensionId, by: readCaller('by', by) });
+    const answer = { parts, suspensionId, by: readCaller('by', by) };
+    return asStored(await this.answers.fromOperator(id, answer));
   }
 
   /**
@@ -352,9 +353,10 @@ export class A2ATasksService {
     return this.repairs.export(id, options);
   }
 
+  /** The app gets a copy of its own, since the replies to a task's answers share frozen parts. */
   private deliver(options: Outgoing, returnImmediately: boolean): Promise<SendMessageResponse> {
     return this.admit(options, 'SendMessage', returnImmediately, (call, request) =>
-      this.tasks.send(call, request),
+      this.tasks.send(call, request).then(asStored),
     );
   }
 

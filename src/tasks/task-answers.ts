@@ -180,7 +180,7 @@ export class TaskAnswers {
 
   private checkRoom({ log }: StoredTask, message: Message): void {
     const limit = this.config.limits.answerBytes;
-    if (Buffer.byteLength(JSON.stringify([answersOf(log), message])) <= limit) return;
+    if (answersOf(log).reduce((sum, one) => sum + sizeOf(one), sizeOf(message)) <= limit) return;
     throw invalidParams(
       'message',
       `takes this task's answers past the limit of ${limit} bytes (limits.answerBytes)`,
@@ -190,6 +190,15 @@ export class TaskAnswers {
 
 export function hadNoEffect(reason: string): A2AError {
   return refused(`That answer had no effect: ${reason}.`);
+}
+
+/** The reads of a task that loops share its entries, so each answer is measured once. */
+const sizes = new WeakMap<object, number>();
+
+function sizeOf(value: object): number {
+  const size = sizes.get(value) ?? Buffer.byteLength(JSON.stringify(value));
+  sizes.set(value, size);
+  return size;
 }
 
 function whyNotAsking({ state, log }: StoredTask): string {

@@ -83,6 +83,39 @@ describe('run.loop', () => {
     expect(await rig.resultOf(task)).toEqual(['hello', 'one', 'two']);
   });
 
+  test('replies to each answer with all the output and history, from inside its rounds and outside', async () => {
+    const words = (word) =>
+      async function* () {
+        for (let n = 0; n < 150; n++) yield word;
+      };
+    const first = await rig.send(async (run) => {
+      for (const name of ['x', 'y']) {
+        await run.loop(name, 0, async (n) => {
+          await run.stream('reply', words(`${n}`));
+          await run.suspend('turn', { prompt: `${name}${n}` });
+          return n < 2 ? { next: n + 1 } : { done: n };
+        });
+        await run.stream(`after ${name}`, words(name));
+      }
+    });
+    const shown = ({ artifacts, history }) => [
+      artifacts.map(({ parts }) => parts[0].text),
+      history.slice(1).map(({ parts }) => parts[0].text),
+    ];
+    for (const text of ['a', 'b', 'c', 'd']) await rig.caller.answer(first, text);
+    const own = await rig.tasks.answer(first.id, { text: 'e' });
+    own.history[1].parts[0].text = 'changed by the app';
+    await until(async () => statusText(await rig.tasks.get(first.id)) === 'y2');
+    const expected = [
+      '0 1 2 x 0 1 2 y'.split(' ').map((word) => word.repeat(150)),
+      ['x0', 'a', 'x1', 'b', 'x2', 'c', 'y0', 'd', 'y1', 'e', 'y2', 'f'],
+    ];
+    expect(shown(await rig.caller.answer(first, 'f'))).toEqual(expected);
+    // With a length of its own, this read finds nothing in the replica's cache.
+    const read = await rig.caller.call('GetTask', { id: first.id, historyLength: 99 });
+    expect(shown(read)).toEqual(expected);
+  });
+
   test('withdraws what a round leaves open, and waits for its steps in flight', async () => {
     const { notes, note } = notebook();
     const task = await rig.start((run) =>

@@ -1,6 +1,7 @@
 import { getHeapStatistics } from 'node:v8';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
+import type { LogEntry } from '../../log/entries.js';
 
 /** A smaller log is as quickly read again. */
 export const CACHED_FROM_BYTES = 4096;
@@ -22,6 +23,8 @@ export interface Segment {
   stamp: string | null;
   /** JSON values between commas. */
   json: string;
+  /** The same entries, parsed and frozen, with their size in memory. No skill is given these. */
+  shared?: { entries: readonly LogEntry[]; bytes: number };
 }
 
 /**
@@ -33,8 +36,7 @@ export interface Segment {
 export class LogCache {
   private readonly logs = new LRUCache<string, readonly Segment[]>({
     maxSize: MAX_BYTES,
-    sizeCalculation: (segments) =>
-      segments.reduce((sum, { json }) => sum + json.length * 2 + SEGMENT_OVERHEAD_BYTES, 0),
+    sizeCalculation: (segments) => segments.reduce((sum, one) => sum + sizeOf(one), 0),
   });
 
   /** The longest cached beginning of this view of a log, up to the event `upto`. */
@@ -70,6 +72,10 @@ export class LogCache {
   forget(id: string, view: string): void {
     for (const name of [view, WHOLE]) this.logs.delete(keyOf(id, name));
   }
+}
+
+function sizeOf({ json, shared }: Segment): number {
+  return json.length * 2 + (shared?.bytes ?? 0) + SEGMENT_OVERHEAD_BYTES;
 }
 
 function keyOf(id: string, view: string): string {

@@ -6,10 +6,14 @@ import { Database, type Sql } from '../connection/database.js';
 import { EntryCodec, parseEntries } from './entry-codec.js';
 import { CACHED_FROM_BYTES, LogCache, type Segment } from './log-cache.js';
 import { HIDDEN_KINDS, historyLimit, type LogView } from './log-columns.js';
+import { withSharedEntries } from './shared-entries.js';
 import type { Scope, StoredTask, TaskRow } from './task-row.js';
 
 const ANY_OWNER = { agent: '*', owner: '*' };
 const BATCH_READS = 16;
+
+/** The cache's name for a log that lacks its rounds. Only a task that has looped has one, and it stays so. */
+const WITHOUT_ROUNDS = 'without rounds';
 
 export interface LogRequest {
   scope: Scope;
@@ -66,23 +70,25 @@ export class LogReader {
   async read(request: LogRequest, tx?: Sql): Promise<StoredTask | undefined> {
     const { id, historyLength, upto = Infinity } = request;
     const view = `${request.view}${historyLength ?? ''}`;
-    const wanted = { known: this.cache.known(id, view, upto), ...request };
+    const sought = request.mayLackRounds ? WITHOUT_ROUNDS : view;
+    const wanted = { known: this.cache.known(id, sought, upto), ...request };
     let found = tx ? undefined : await this.reads.add(wanted);
     if (tx || found?.log === null) [found] = await this.query(tx ?? this.database, [wanted]);
     if (!found) return this.readUnderAlias(request, tx);
 
     const { place: _place, after, stamp, log, unread, ...row } = found;
     const seq = Math.min(row.seq, upto);
-    const segments = after > 0 ? [...wanted.known] : [];
+    let segments = after > 0 ? [...wanted.known] : [];
     if (seq > after) segments.push({ seq, stamp, json: await this.codec.open(id, log ?? '') });
+    // A conversation in a loop is answered again and again, and each reply shows all its turns.
+    if (row.lacksRounds) segments = segments.map(withSharedEntries);
     // What a transaction sees may never be committed.
-    if (!tx && after === 0 && wanted.known.length > 0) this.cache.forget(id, view);
-    if (!tx && stamp !== null && seq > after && !row.lacksRounds)
-      this.cache.keep(id, view, segments);
-    const json = segments.flatMap((segment) => segment.json || []).join();
+    if (!tx && after === 0 && wanted.known.length > 0) this.cache.forget(id, sought);
+    if (!tx && stamp !== null && seq > after)
+      this.cache.keep(id, row.lacksRounds ? WITHOUT_ROUNDS : view, segments);
     return Object.assign(
       row,
-      parsePart(json),
+      row.lacksRounds ? sharedPart(segments) : ownPart(segments),
       unread && { unread: this.codec.unreadOf(id, unread) },
     );
   }
@@ -125,6 +131,16 @@ export class LogReader {
     );
     return inPlaces(wanted, rows);
   }
+}
+
+function ownPart(segments: Segment[]): LogPart {
+  return parsePart(segments.flatMap((segment) => segment.json || []).join());
+}
+
+function sharedPart(segments: Segment[]): LogPart {
+  const log: LogEntry[] = [];
+  for (const { shared } of segments) for (const entry of shared?.entries ?? []) log.push(entry);
+  return { log, bytes: segments.reduce((sum, { json }) => sum + json.length, 0) };
 }
 
 /** In SQL, each element of a null array is null. */
