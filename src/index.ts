@@ -46,13 +46,6 @@ export type {
 export { receiptsOf, type MessageReceipt } from './protocol/receipts.js';
 export { getRemoteAgentToken, InjectRemoteAgent } from './remotes/remote.module.js';
 export type * from './remotes/remote.options.js';
-export {
-  A2ATasksService,
-  type AnswerTaskOptions,
-  type MessageContent,
-  type SignalTaskOptions,
-  type StartTaskOptions,
-  type SteerTaskOptions,
-  type VoteOptions,
-} from './tasks/a2a-tasks.service.js';
+export { A2ATasksService } from './tasks/a2a-tasks.service.js';
+export type * from './api/task-options.js';
 export type * from './api/task-list.js';

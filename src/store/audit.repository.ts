@@ -3,10 +3,9 @@ import type { Caller } from '../api/caller.js';
 import type { JsonObject } from '../protocol/model.js';
 import { ApprovalRepository } from './approval.repository.js';
 import { withReasons } from './audit-reasons.js';
-import { conditionsOf } from './conditions.js';
+import { conditionsOf, Params, taskIdCondition } from './conditions.js';
 import { Database, type Sql } from './connection/database.js';
-import { taskIdCondition } from './task-id-condition.js';
-import { Params, type TaskRow } from './task/task-row.js';
+import type { TaskRow } from './task/task-row.js';
 
 export const AUDIT_ACTIONS = [
   'task.answer',

@@ -1,8 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { AgentRegistry } from '../agents/agent-registry.js';
 import type { ApprovalStatus } from '../api/approvals.js';
-import type { CallerInput } from '../api/caller.js';
 import type { PurgeResult } from '../api/erasure.js';
 import type {
   ActorOptions,
@@ -15,24 +13,27 @@ import type {
   TaskRecord,
 } from '../api/repair.js';
 import type { AppTask, ListTasksOptions, TaskFilterOptions, TaskList } from '../api/task-list.js';
-import type { InTransaction } from '../api/transactions.js';
-import { A2AConfig } from '../lib/config.js';
+import type {
+  MessageContent,
+  StartTaskOptions,
+  SteerTaskOptions,
+  SignalTaskOptions,
+  AnswerTaskOptions,
+  VoteOptions,
+} from '../api/task-options.js';
 import { A2AError } from '../protocol/errors.js';
-import { asJson } from '../lib/stored-value.js';
 import { countedVotes, lastRound } from '../lib/vote-rounds.js';
 import { compact } from '../protocol/json.js';
-import type { JsonObject, Part, StreamResponse, Task } from '../protocol/model.js';
-import type { SendMessageRequest, SendMessageResponse } from '../protocol/operations.js';
+import type { StreamResponse, Task } from '../protocol/model.js';
+import type { SendMessageResponse } from '../protocol/operations.js';
 import { receiptFor, type MessageReceipt } from '../protocol/receipts.js';
 import { invalidParams } from '../protocol/validation/read-dto.js';
-import { REQUEST_READERS } from '../protocol/validation/request-readers.js';
 import { asStored } from '../lib/as-stored.js';
-import { Database, type Sql } from '../store/connection/database.js';
 import { TaskRepository } from '../store/task/task.repository.js';
-import { Admission } from './admission/admission.js';
+import { AppSender } from './app-sender.js';
 import { ApprovalVotes } from './approval-votes.js';
 import { APP_ID, checkCallOptions, readCaller } from './call-options.js';
-import { found, type Call } from './call.js';
+import { found } from './call.js';
 import { ThrowsHttpErrors } from './http-errors.js';
 import { Repairs } from './repair/repairs.js';
 import { TaskAnswers } from './task-answers.js';
@@ -40,56 +41,8 @@ import { TaskCanceler } from './task-canceler.js';
 import { TaskFinder } from './task-finder.js';
 import { TaskWatcher } from './events/task-watcher.js';
 import { TaskSignals } from './task-signals.js';
-import { TaskService } from './task.service.js';
-import { userMessage } from './user-message.js';
 
-/** What a message says: text, JSON for a data part, or the parts themselves. All that is given is sent. */
-export type MessageContent = { text: string } | { data: unknown } | { parts: Part[] };
-
-/** A task that the app starts itself. Only `start` takes a `transaction`. */
-export type StartTaskOptions<Tx = never> = MessageContent &
-  InTransaction<Tx> & {
-    /** Default: the default agent. */
-    agent?: string;
-    /** Default: as for any message. */
-    skill?: string;
-    /** Who owns the task. Default: `app`, with every scope that the agent and its skills ask for. */
-    caller?: CallerInput;
-    contextId?: string;
-    /** The same id and content give the same task. Default: a new one. */
-    messageId?: string;
-    metadata?: JsonObject;
-  };
-
-/** A message that the app sends to a working task, as that task's `caller`. */
-export type SteerTaskOptions = MessageContent &
-  Pick<StartTaskOptions, 'caller' | 'messageId' | 'metadata'>;
-
-/** How a signal is sent. */
-export interface SignalTaskOptions<Tx = never> extends InTransaction<Tx> {
-  /** A second signal with the same topic and id is the same signal, even after the task's end. */
-  id?: string;
-}
-
-/** An answer that the app gives for a person. */
-export type AnswerTaskOptions = MessageContent & {
-  /** The question that the person saw. If the task has moved on, the answer is refused. */
-  suspensionId?: string;
-  /** What the skill gets as `run.answeredBy`. Default: `app`. */
-  by?: CallerInput;
-};
-
-/** A vote that the app gives for a person. */
-export interface VoteOptions {
-  approved: boolean;
-  reason?: string;
-  /** What a yes agrees to, where the approval has a schema. */
-  data?: unknown;
-  /** The person, with the scopes, and the claims for tenant and issuer, that their token would have. */
-  by: CallerInput;
-}
-
-type Outgoing = StartTaskOptions<unknown> & { taskId?: string };
+export type { AnswerTaskOptions, MessageContent, StartTaskOptions, VoteOptions };
 
 const CONTENT = ['text', 'data', 'parts'];
 
@@ -117,16 +70,12 @@ const START_OPTIONS = [...CONTENT, ...SEND_OPTIONS, 'transaction', 'via'];
 export class A2ATasksService {
   /** @internal */
   constructor(
-    private readonly tasks: TaskService,
+    private readonly sender: AppSender,
     private readonly answers: TaskAnswers,
     private readonly canceler: TaskCanceler,
     private readonly watcher: TaskWatcher,
     private readonly repository: TaskRepository,
-    private readonly registry: AgentRegistry,
-    private readonly config: A2AConfig,
-    private readonly admission: Admission,
     private readonly signals: TaskSignals,
-    private readonly database: Database,
     private readonly votes: ApprovalVotes,
     private readonly finder: TaskFinder,
     private readonly repairs: Repairs,
@@ -145,14 +94,14 @@ export class A2ATasksService {
    */
   async begin<Tx = never>(options: StartTaskOptions<Tx>): Promise<SendMessageResponse> {
     checkCallOptions('tasks.start()', options, START_OPTIONS);
-    return this.deliver(options, true);
+    return this.sender.send(options, true);
   }
 
   /** As `start`, but resolves to the task once it pauses, ends or is blocked, or to a direct reply. */
   async send(options: StartTaskOptions): Promise<SendMessageResponse> {
     checkCallOptions('tasks.send()', options, START_OPTIONS);
     refuseTransaction(options);
-    return this.deliver(options, false);
+    return this.sender.send(options, false);
   }
 
   /**
@@ -165,9 +114,7 @@ export class A2ATasksService {
   async *stream(options: StartTaskOptions): AsyncIterable<StreamResponse> {
     checkCallOptions('tasks.stream()', options, START_OPTIONS);
     refuseTransaction(options);
-    const stream = await this.admit(options, 'SendStreamingMessage', false, (call, request) =>
-      this.tasks.stream(call, request),
-    );
+    const stream = await this.sender.stream(options);
     try {
       for (let events; (events = await stream.next());) {
         for (const { response } of events) yield asStored(response);
@@ -216,8 +163,7 @@ export class A2ATasksService {
   async answer(id: string, options: AnswerTaskOptions): Promise<Task> {
     checkCallOptions('tasks.answer()', options, [...CONTENT, 'suspensionId', 'by']);
     const { suspensionId, by = { id: APP_ID } } = options;
-    const message = userMessage(partsOf(options));
-    const { parts } = this.readSend({ message }).message;
+    const parts = this.sender.checkedParts(options);
     const answer = { parts, suspensionId, by: readCaller('by', by) };
     return asStored(await this.answers.fromOperator(id, answer));
   }
@@ -234,7 +180,7 @@ export class A2ATasksService {
     const { agent } = found(await this.repository.reader.findRow('all', id));
     const { messageId = randomUUID() } = options;
     const metadata = { ...options.metadata, steer: true };
-    const { task } = await this.deliver(
+    const { task } = await this.sender.send(
       { ...options, agent, taskId: id, messageId, metadata },
       true,
     );
@@ -256,7 +202,7 @@ export class A2ATasksService {
     options: SignalTaskOptions<Tx> = {},
   ): Promise<void> {
     checkCallOptions('tasks.signal()', options, ['id', 'transaction', 'via']);
-    const app = await this.join(options);
+    const app = await this.sender.join(options);
     const route = app && { app };
     await this.signals.send(taskId, { topic, data, id: options.id }, route);
   }
@@ -352,48 +298,6 @@ export class A2ATasksService {
   export(id: string, options: ActorOptions = {}): Promise<TaskRecord> {
     return this.repairs.export(id, options);
   }
-
-  /** The app gets a copy of its own, since the replies to a task's answers share frozen parts. */
-  private deliver(options: Outgoing, returnImmediately: boolean): Promise<SendMessageResponse> {
-    return this.admit(options, 'SendMessage', returnImmediately, (call, request) =>
-      this.tasks.send(call, request).then(asStored),
-    );
-  }
-
-  private async admit<Result>(
-    options: Outgoing,
-    operation: 'SendMessage' | 'SendStreamingMessage',
-    returnImmediately: boolean,
-    perform: (call: Call, request: SendMessageRequest) => Promise<Result>,
-  ): Promise<Result> {
-    const { skill: skillId, taskId, contextId, messageId, metadata } = options;
-    const agent = this.registry.get(options.agent);
-    const scopes = [agent, ...agent.skills.values()].flatMap((one) => one.options.scopes ?? []);
-    const caller = readCaller('caller', options.caller ?? { id: APP_ID, scopes });
-    const access = this.admission.authorizeTrusted(caller, agent);
-    const body = asStored({
-      message: userMessage(partsOf(options), { taskId, contextId, messageId, metadata }),
-      configuration: { returnImmediately },
-      metadata: { skillId },
-    });
-    const extensions =
-      agent.options.extensions?.flatMap((one) => (one.required ? one.uri : [])) ?? [];
-    const arrival = { version: '1.0', operation, body, extensions } as const;
-    const transaction = await this.join(options);
-    const { result } = await this.admission.admit(access, arrival, (call) =>
-      perform({ ...call, transaction }, REQUEST_READERS['1.0'].send(body, this.config.limits)),
-    );
-    return result;
-  }
-
-  private join({ transaction, via }: InTransaction<unknown>): Promise<Sql> | undefined {
-    return transaction || via ? this.database.within(transaction, via) : undefined;
-  }
-
-  /** What the app gives passes the same checks as what a caller sends. */
-  private readSend(request: object): SendMessageRequest {
-    return REQUEST_READERS['1.0'].send(asStored(request), this.config.limits);
-  }
 }
 
 function refuseTransaction({ transaction }: StartTaskOptions): void {
@@ -401,12 +305,4 @@ function refuseTransaction({ transaction }: StartTaskOptions): void {
   throw new TypeError(
     'A task cannot run before its transaction commits. Use start() with "transaction".',
   );
-}
-
-function partsOf(content: MessageContent): Part[] {
-  const { text, data, parts } = content as { text?: string; data?: unknown; parts?: Part[] };
-  const named: Part[] = [];
-  if (text !== undefined) named.push({ text });
-  if (data !== undefined) named.push({ data: asJson(data, 'The data of a message') });
-  return named.concat(parts ?? []);
 }

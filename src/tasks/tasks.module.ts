@@ -11,6 +11,7 @@ import { Admission } from './admission/admission.js';
 import { Operations } from './admission/operations.js';
 import { StreamQuota } from './admission/stream-quota.js';
 import { AnswerDelivery } from './answer-delivery.js';
+import { AppSender } from './app-sender.js';
 import { ApprovalVotes } from './approval-votes.js';
 import { EventFeed } from './events/event-feed.js';
 import { TaskWatcher } from './events/task-watcher.js';
@@ -51,6 +52,7 @@ import { VoteData } from './vote-data.js';
     A2ATasksService,
     Admission,
     AnswerDelivery,
+    AppSender,
     ApprovalVotes,
     BulkWalk,
     DeployCheck,

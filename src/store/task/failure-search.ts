@@ -1,10 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { orUndecrypted, type DecryptionError } from '../../lib/decryption-error.js';
 import type { LogEntry } from '../../log/entries.js';
+import { Params } from '../conditions.js';
 import { Database } from '../connection/database.js';
 import { EntryCodec } from './entry-codec.js';
 import { filterConditions, IS_RETRYABLE, statesOf, type TaskFilter } from './task-filter.js';
-import { Params, type SkillRef } from './task-row.js';
+import type { SkillRef } from './task-row.js';
 
 export const FAILURE_BUCKETS = 24;
 

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { OPEN_STATES } from '../../protocol/task-state.js';
+import { Params } from '../conditions.js';
 import { Database } from '../connection/database.js';
 import { filterConditions, statesOf, type TaskFilter } from './task-filter.js';
-import { Params } from './task-row.js';
 
 const IDS_AT_ONCE = 50_000;
 const SIZES_AT_ONCE = 200;

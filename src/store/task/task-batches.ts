@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { OPEN_STATES } from '../../protocol/task-state.js';
+import { Params } from '../conditions.js';
 import { Database, type Sql, type Transaction } from '../connection/database.js';
-import { Params, TASK_COLUMNS, type TaskRow } from './task-row.js';
+import { TASK_COLUMNS, type TaskRow } from './task-row.js';
 import { filterConditions, type TaskFilter } from './task-filter.js';
 
 /** A batch takes no further task past this many events, so that deleting it stays a short job. */

@@ -3,8 +3,8 @@ import { isUuid } from '../../lib/ids.js';
 import type { Label } from '../../lib/labels.js';
 import type { TaskState } from '../../protocol/model.js';
 import { OPEN_STATES, TASK_STATES } from '../../protocol/task-state.js';
-import { conditionsOf } from '../conditions.js';
-import type { Params, TaskRow } from './task-row.js';
+import { conditionsOf, type Params } from '../conditions.js';
+import type { TaskRow } from './task-row.js';
 
 export interface TaskFilter {
   states?: readonly TaskState[];

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { isUuid } from '../../lib/ids.js';
 import { PAUSED_STATES } from '../../protocol/task-state.js';
+import { Params } from '../conditions.js';
 import { Database, type Sql, type Transaction } from '../connection/database.js';
 import { ContentCipher } from '../encryption/content-cipher.js';
 import { SharedHashes } from '../encryption/shared-hashes.js';
@@ -9,14 +10,7 @@ import { listedLogOf, parseLog, unreadOf, type LogView } from './log-columns.js'
 import { LogReader } from './log-reader.js';
 import type { LogEntry, LoggedEvent } from '../../log/entries.js';
 import { withKeptMessages } from '../../log/messages.js';
-import {
-  Params,
-  TASK_COLUMNS,
-  type Owner,
-  type Scope,
-  type StoredTask,
-  type TaskRow,
-} from './task-row.js';
+import { TASK_COLUMNS, type Owner, type Scope, type StoredTask, type TaskRow } from './task-row.js';
 
 const PAGE_EVENTS = 2000;
 const PAGE_BYTES = 256 * 1024;

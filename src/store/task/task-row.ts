@@ -89,22 +89,6 @@ export const TASK_COLUMNS = `t.id, t.context_id AS "contextId", t.agent, t.skill
   t.caller AS "callerId", t.owner, t.state, t.seq, t.lease,
   t.status_seq AS "statusSeq", t.parent_id AS "parentId", t.undo`;
 
-/** Collects a statement's values, and gives each its placeholder. */
-export class Params {
-  readonly values: unknown[] = [];
-
-  add(value: unknown): string {
-    return `$${this.values.push(value)}`;
-  }
-
-  /** The condition on the alias `t` that keeps a query within a scope. */
-  within(scope: Scope): string {
-    if (scope === 'all') return 'true';
-    const { callerId, agent } = scope;
-    return `t.caller = ${this.add(callerId)} AND t.agent = ${this.add(agent)} AND t.owner = ANY(${this.add(keysOf(scope))})`;
-  }
-}
-
 /**
  * Sets `attached`, for a task that now has webhooks, credentials or messages. Its pauses and its
  * end then use a transaction, which deals with those.

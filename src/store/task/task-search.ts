@@ -5,6 +5,7 @@ import { statusSaying } from '../../log/status.js';
 import { A2AError } from '../../protocol/errors.js';
 import type { TaskState } from '../../protocol/model.js';
 import { TASK_STATES } from '../../protocol/task-state.js';
+import { Params } from '../conditions.js';
 import { Database } from '../connection/database.js';
 import { EntryCodec } from './entry-codec.js';
 import {
@@ -25,7 +26,7 @@ import {
 } from './task-brief.js';
 import { filterConditions, statesOf, type TaskFilter } from './task-filter.js';
 import { TaskCounts } from './task-counts.js';
-import { Params, type Owner, type Scope, type StoredTask } from './task-row.js';
+import type { Owner, Scope, StoredTask } from './task-row.js';
 
 export interface PageRequest {
   size: number;

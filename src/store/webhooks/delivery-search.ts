@@ -1,11 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { DecryptionError } from '../../lib/decryption-error.js';
-import { conditionsOf } from '../conditions.js';
+import { conditionsOf, Params, taskIdCondition } from '../conditions.js';
 import { Database, type Sql, type Transaction } from '../connection/database.js';
 import { ContentCipher } from '../encryption/content-cipher.js';
 import type { DeliveryRow, DeliveryState } from '../entities.js';
-import { taskIdCondition } from '../task-id-condition.js';
-import { Params } from '../task/task-row.js';
 import { DeliveryRepository, laterWebhook } from './delivery.repository.js';
 import { calledListeners } from './listener.repository.js';
 
