@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { sql as drizzleSql } from 'drizzle-orm';
 import { drizzle } from 'drizzle-orm/node-postgres';
-import { CompiledQuery, Kysely, PostgresDialect } from 'kysely';
+import { CompiledQuery, Kysely, PostgresDialect, sql as kyselySql } from 'kysely';
 import { A2AAgent, Run, Skill } from 'nest-a2a';
 import pg from 'pg';
 import { deferred } from '../../src/lib/deferred.js';
@@ -112,9 +112,16 @@ describeOnPostgres('with any ORM', () => {
       expect(await attempt(orm, work)).toEqual(failure(/was made read-only/));
     });
 
-    test('commits nothing if a COMMIT is sent inside it', async () => {
-      expect(await attempt(orm, ({ sql }) => sql('COMMIT'))).toEqual(failure(/ended from inside/));
-    });
+    test.each(['COMMIT', 'ROLLBACK'])(
+      'commits nothing before or after a %s inside it',
+      async (text) => {
+        const work = async ({ sql, book }, task) => {
+          await sql(text).catch(swallow);
+          await book(task, 'second');
+        };
+        expect(await attempt(orm, work)).toEqual(failure(/ended from inside/));
+      },
+    );
 
     test.each([
       ['SET LOCAL ROLE', `SET LOCAL ROLE ${tenant}`],
@@ -285,8 +292,25 @@ describeOnPostgres('with any ORM', () => {
       expect([await through(adapter, book, { retries: 0 }), calls]).toEqual([['Booked', 1], 2]);
     });
 
-    test('whose function rolls back and goes on is not tried again', async () => {
-      const fn = (task, client) => client.query('ROLLBACK').then(() => book(task, client));
+    test.each([
+      ['end', false],
+      ['/* done */ SELECT 1;\r\n-- now\nRollBack Work', false],
+      ["SELECT E'\\''; ABORT", false],
+      ['SELECT \'; COMMIT\', $a$; END $a$ AS "; abort" -- ; rollback', true],
+      ['SAVEPOINT a; ROLLBACK TRANSACTION TO a', true],
+    ])('whose function sends %j commits all or nothing', async (text, commits) => {
+      const fn = async (task, client) => {
+        await (async () => client.query({ text }))().catch(swallow);
+        await book(task, client);
+      };
+      expect(await through(adapterOn(pool), fn)).toEqual(
+        commits ? ['Booked', 1] : failure(/ended from inside.*nothing was committed/),
+      );
+    });
+
+    test('whose function rolls back by another way, and goes on, is not tried again', async () => {
+      const fn = (task, client) =>
+        pg.Client.prototype.query.call(client, 'ROLLBACK').then(() => book(task, client));
       expect(await through(adapterOn(pool), fn)).toEqual([
         expect.stringMatching(/committed by itself/),
         1,
@@ -366,6 +390,26 @@ describeOnPostgres('with any ORM', () => {
       );
     },
   };
+
+  test.each([
+    ['pg', (tx, text) => tx.query(text)],
+    ['Prisma', (tx, text) => tx.$executeRaw(Object.assign([text], { raw: [text] }))],
+    ['Kysely', (tx, text) => kyselySql.raw(text).execute(tx)],
+    ['Drizzle', (tx, text) => tx.execute(drizzleSql`${drizzleSql.raw(text)}`)],
+  ])("a ROLLBACK in %s's own transaction is not sent", async (orm, send) => {
+    let own;
+    const adapter = {
+      transaction: (work) => OWN[orm]((given) => ((own = given.via), work(given.transaction))),
+      query: (...given) => ((own ?? adapterOn(pool)) as any).query(...given),
+    };
+    const fn = (first) => async (task, tx) => {
+      await (async () => send(tx, first))().catch(swallow);
+      await send(tx, insertOf(task));
+    };
+    expect(await outcomeOf(fn('SELECT 1'), { via: adapter })).toEqual(['Booked', 1]);
+    expect(await outcomeOf(fn('ROLLBACK'), { via: adapter })).toEqual(failure(/ended from inside/));
+  });
+
   const tasksIn = async (contextId) =>
     (await app.sql('SELECT FROM $schema.task WHERE context_id = $1', [contextId])).length;
   const opening = (more = {}) => ({

@@ -4,6 +4,7 @@ import { abortable } from '../../lib/abortable.js';
 import { deferred } from '../../lib/deferred.js';
 import { markFinal } from '../../lib/final-errors.js';
 import { unavailable } from '../../lib/unavailable.js';
+import { guarded } from './adapter-guard.js';
 import { sendVia } from './adapter-link.js';
 import type { AppDatabase, TransactionFacts } from './app-database.js';
 import { CLOSE_GUARD, DECLARE_GUARD } from './commit-guard.js';
@@ -22,6 +23,10 @@ const NO_TRANSACTION =
 const SWALLOWED =
   'A statement failed and the function went on, so nothing was committed. ' +
   'Let the error out of the function, or put the statement in a savepoint.';
+
+const ENDING_REFUSED =
+  'The transaction was to be ended from inside, by COMMIT or ROLLBACK, so nothing was committed. ' +
+  'run.transaction commits by itself. To roll back, throw an error, or use a savepoint.';
 
 const ENDED_INSIDE =
   'The transaction was ended from inside, as by COMMIT or ROLLBACK. What came before that was ' +
@@ -49,6 +54,8 @@ export class AdapterTransaction<Tx> implements StepTransaction {
   private hasEnded = false;
   /** The app's function, from its call until the ORM is told to commit. */
   private working: Promise<unknown> | undefined;
+  /** Set once the function has tried to end the transaction, even if it has caught this error. */
+  private fault: Error | undefined;
 
   constructor(
     private readonly adapter: TransactionAdapter<Tx>,
@@ -93,7 +100,7 @@ export class AdapterTransaction<Tx> implements StepTransaction {
   }
 
   perform<T>(work: TransactionWork<T>): Promise<T> {
-    const working = (async () => work(this.tx))();
+    const working = (async () => work(guarded(this.tx, this.refuseEnding)))();
     this.working = working.catch(() => {});
     return working;
   }
@@ -103,6 +110,7 @@ export class AdapterTransaction<Tx> implements StepTransaction {
    * check that its rows are there.
    */
   async commit(beforeCommit: () => Promise<void>): Promise<void> {
+    if (this.fault) throw this.fault;
     await this.assertInside().catch((error: unknown) => {
       throw isAborted(driverErrorIn(error)) ? new Error(SWALLOWED) : error;
     });
@@ -114,6 +122,10 @@ export class AdapterTransaction<Tx> implements StepTransaction {
       throw asUnavailableIf(isTransient, error);
     });
   }
+
+  private readonly refuseEnding = (): never => {
+    throw (this.fault ??= new Error(ENDING_REFUSED));
+  };
 
   private readonly execute: Execute = async (text, values) => {
     this.signal.throwIfAborted();
