@@ -8,6 +8,7 @@ import type { Replay } from '../log/replay.js';
 import type { Outcome, StoredCall } from '../log/stored-calls.js';
 import type { Post } from '../store/inbox.repository.js';
 import { CallPromise } from './call-promise.js';
+import type { Credentials } from './credentials.js';
 import { Failures } from './failures.js';
 import type { Call, Scope, Try } from './machine/calls.js';
 import { latestWrite } from './machine/journal.js';
@@ -53,6 +54,8 @@ export class Driver {
    * in it.
    */
   readonly context = new KeptContext();
+  /** Set once the skill has been given any. */
+  credentials: Credentials | undefined;
   private madeSignals: AbortSignals | undefined;
   private madeFailures: Failures | undefined;
   private alarm: NodeJS.Timeout | undefined;

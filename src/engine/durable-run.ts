@@ -33,6 +33,7 @@ import {
   type AnyTransactionOptions,
   type TransactionFunction,
 } from './calls/transaction.js';
+import { Credentials } from './credentials.js';
 import type { Driver } from './driver.js';
 import { RUN_HOOKS, RunHooks } from './run-hooks.js';
 import type { RunParts } from './run-parts.js';
@@ -140,9 +141,11 @@ export class DurableRun extends BaseRun implements SkillRun {
   }
 
   requireAuth<T>(name: string, options: SuspendOptions<T>): Promise<T> {
-    return this.#ask(
-      async () => (await this.#question(name, options, 'TASK_STATE_AUTH_REQUIRED')).value,
-    );
+    return this.#ask(async (run) => {
+      const { value } = await this.#question(name, options, 'TASK_STATE_AUTH_REQUIRED');
+      (run.credentials ??= new Credentials()).add(name, value);
+      return value;
+    });
   }
 
   approval<Data>(
@@ -169,7 +172,8 @@ export class DurableRun extends BaseRun implements SkillRun {
   nextMessage(name: string, options: NextMessageOptions = {}): Promise<Message> {
     return this.#call((run) => {
       this.#requireMessages('nextMessage');
-      return waitFor(run, nextMessage(run, fullName(run, name), options));
+      const isChild = this.#parts.opened.parent !== undefined;
+      return waitFor(run, nextMessage(run, fullName(run, name), options, isChild));
     });
   }
 

@@ -178,10 +178,13 @@ export class Execution {
         return void this.closed.promise
           .then(() => driver.store.wake(command.entry))
           .catch((error: unknown) => logger.error(`Task ${task.id} could not be woken.`, error));
-      case 'reportDropped':
+      case 'reportDropped': {
+        const ended =
+          command.step === undefined ? 'completed' : `finished the step "${command.step}"`;
         return logger.error(
-          `Task ${task.id} of ${task.agent}/${task.skill} had completed when its skill came to "${command.name}", which was not run. Await each branch of a skill.`,
+          `Task ${task.id} of ${task.agent}/${task.skill} had ${ended} when its skill came to "${command.name}", which was not run. Await each branch of a skill.`,
         );
+      }
     }
   }
 

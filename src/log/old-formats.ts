@@ -1,11 +1,21 @@
 import type { EndedEntry, LogEntry } from './entries.js';
-import { SIDE_BRANCH } from './stored-calls.js';
+import { SIDE_BRANCH, type StoredCall } from './stored-calls.js';
 
 // The one place that knows how formats 1 and 2 differ from today's. Their calls have no scope, which
 // the rest of the code takes to mean that it is not known.
 
 const PASSED_UP = /^(.*):question:(\d+)$/s;
 const REMINDER = /^(.*):@until:/s;
+
+/** The steps that the module makes by itself, for models and approvals. Today's code may skip some. */
+const MODULES_STEP =
+  /(^|\/)((model|tool|rule)[:@#]|reply\b|(experimental_)?(on[A-Z]|repairToolCall))|:notify:|:card$/;
+
+/** Whether the call has no scope, and is work of the skill's that has finished and must not be repeated. */
+export function isUnplacedWork({ name, kind = '', scope, outcome }: StoredCall): boolean {
+  if (scope || !outcome || outcome.error) return false;
+  return ['step', 'child', 'remote'].includes(kind) && !MODULES_STEP.test(name);
+}
 
 /** A log as it would be written today. */
 export function inTodaysFormat(log: readonly LogEntry[]): readonly LogEntry[] {

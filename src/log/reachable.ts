@@ -1,4 +1,5 @@
 import type { ScopePath } from './entries.js';
+import { isUnplacedWork } from './old-formats.js';
 import type { Replay } from './replay.js';
 import { awaitsVerdict, SIDE_BRANCH, type StoredCall } from './stored-calls.js';
 
@@ -42,11 +43,12 @@ function isOpen({ waits, calls }: Replay, call: StoredCall): boolean {
 /**
  * Whether a replay must reach this call. It need not if the call lies in a finished step, a
  * finished round, a side branch, or a race's loser that owes no undo for it. A call with no stored
- * scope might lie in any of those, so it is required only while it is open.
+ * scope might lie in any of those. It is required while it is open. If it is finished work, it is
+ * required of the first replay, until that meets something in which it may lie.
  */
 function isDue(log: Replay, call: StoredCall): boolean {
   if (call.isOptional && !call.dueAfter?.every(({ outcome }) => outcome)) return false;
-  if (!call.scope) return isOpen(log, call);
+  if (!call.scope) return isOpen(log, call) || (!log.hasLoggedScopes && isUnplacedWork(call));
   const owesUndo = log.undos.get(call.name)?.state === 'owed';
   return call.scope.every(([name, part]) => {
     const outcome = log.calls.get(name)?.outcome;

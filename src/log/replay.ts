@@ -79,6 +79,8 @@ export class Replay {
   blocked: BlockedEntry | undefined;
   late: LateEntry | undefined;
   stumbled: Extract<LogEntry, { kind: 'stumbled' }> | undefined;
+  /** A replay has caught up, and has logged the scopes of the calls that it came to. */
+  hasLoggedScopes = false;
 
   private readonly remoteTasks = new Map<string, DelegatedTask>();
   private previous: LogEntry['kind'] | undefined;
@@ -190,6 +192,7 @@ export class Replay {
       case 'looped':
         return this.endRound(entry);
       case 'reached':
+        this.hasLoggedScopes = true;
         return entry.calls.forEach(([name, scope]) => this.touch(name, undefined, { scope }));
       case 'owed':
         this.touch(entry.name, 'step', entry);

@@ -1,4 +1,4 @@
-import { beforeAll, describe, expect, test } from '@jest/globals';
+import { beforeAll, describe, expect, jest, test } from '@jest/globals';
 import { Logger } from '@nestjs/common';
 import { HOUR } from '../support/simulation/programs.js';
 import { World } from '../support/simulation/world.js';
@@ -187,6 +187,32 @@ describe('an undo', () => {
     expect(undos()).toEqual([{ kind: 'undone', name: 'seat', tries: 1 }]);
   });
 
+  test.each([
+    [
+      'that lost a Promise.race',
+      (run) => Promise.race([run.sleep('a', 10), run.waitForSignal('b')]),
+      3000,
+    ],
+    ['that it does not await', (run) => void run.waitForSignal('b').catch(() => {}), 500],
+  ])("waits for its step's own work beside a wait %s", async (_, wait, workMs) => {
+    const did: string[] = [];
+    const hold = async (run, signal) => {
+      await wait(run);
+      await lookUp(workMs);
+      did.push(signal.aborted ? 'aborted' : 'held');
+    };
+    await play(
+      (run) => {
+        later(workMs - 100, () => world.cancel());
+        return run.step('hold', ({ signal }) => hold(run, signal), {
+          undo: () => did.push('undo'),
+        });
+      },
+      { options: { concurrency: { limit: 1 } } },
+    );
+    expect(did).toEqual(['aborted', 'undo']);
+  });
+
   test('is performed when the result cannot be stored and a step still waits', async () => {
     await play(async (run) => {
       await reserve(run, 'seat');
@@ -276,4 +302,79 @@ describe('a delegation whose agent has moved out of the app', () => {
       ),
     });
   });
+});
+
+describe('a step that returns with inner steps in flight', () => {
+  const around = (inner) =>
+    play(async (run) => {
+      await run.step('all', () => [1, 2].forEach((n) => inner(run, n)));
+      return world.task.ledger;
+    });
+
+  test('ends once they have, with their retries and the steps that they lead to', async () => {
+    const tried = new Set();
+    const flaky = (n) => (tried.has(n) ? n : (tried.add(n), refuse()));
+    const { result } = await around(async (run, n) => {
+      await run.step(`check ${n}`, () => flaky(n), { retries: 1, backoffMs: n * HOUR });
+      await run.transaction(`book ${n}`, (rows) => rows.push(`row ${n}`));
+    });
+    expect(result).toEqual(['row 1', 'row 2']);
+  });
+
+  test('fails if one of them does', async () => {
+    const { error } = await around((run, n) => run.step(`${n}`, () => lookUp(50).then(refuse)));
+    expect(error).toMatchObject({ message: 'No.' });
+  });
+
+  test('has a step that comes later reported', async () => {
+    const logged = jest.spyOn(Logger.prototype, 'error');
+    await around(async (run, n) => {
+      void run.sleep(`nap ${n}`, HOUR);
+      await lookUp(500);
+      await run.step(`late ${n}`, () => n);
+    });
+    expect(logged).toHaveBeenCalledWith(expect.stringMatching(/step "all" when .* "late 1"/));
+    logged.mockRestore();
+  });
+});
+
+describe("a child's wait for a message", () => {
+  const asChild = {
+    options: { messages: true },
+    beforeLoad: async () => void (world.task.log[0].parent = { id: 'parent', depth: 1 }),
+  };
+
+  test('throws once nothing else could end it', async () => {
+    const { error } = await play(
+      (run) => Promise.all([run.nextMessage('more'), run.sleep('nap', HOUR)]),
+      asChild,
+    );
+    expect(error.message).toMatch(/"more" would never end, because this task is a child/);
+  });
+
+  test('may lose a race', async () => {
+    const branches = (run) => ({
+      more: () => run.nextMessage('more'),
+      quiet: () => run.sleep('quiet', HOUR),
+    });
+    const { result } = await play((run) => run.race('r', branches(run)), asChild);
+    expect(result.key).toBe('quiet');
+  });
+});
+
+test.each([
+  ['as it is', (answer) => ({ answer })],
+  ['in part', (answer) => [answer.token]],
+])('a step that returns credentials %s fails, and they are not stored', async (_, returned) => {
+  const answer = { user: 'ann@example.com', token: 'very secret' };
+  const schema = {
+    '~standard': { version: 1, vendor: 'test', validate: () => ({ value: answer }) },
+  };
+  const { error } = await play(async (run) => {
+    const given = await run.requireAuth('key', { prompt: 'Key?', schema });
+    await run.step('who', () => given.user);
+    await run.step('login', () => returned(given));
+  });
+  expect(error.message).toMatch(/step "login" has the credentials of "key"/);
+  expect(JSON.stringify(world.task.log)).not.toContain(answer.token);
 });

@@ -1,5 +1,5 @@
 import type { StepContext, StepOptions, TokenUsage } from '../../api/run-options.js';
-import { TaskFailedError, TaskRejectedError } from '../../api/skill-errors.js';
+import { RunAbortedError, TaskFailedError, TaskRejectedError } from '../../api/skill-errors.js';
 import { backoffDelay } from '../../client/backoff.js';
 import { isFinal, markFinal } from '../../lib/final-errors.js';
 import { derivedId } from '../../lib/ids.js';
@@ -10,7 +10,9 @@ import type { Outcome } from '../../log/stored-calls.js';
 import type { CallPromise } from '../call-promise.js';
 import type { Behaviour, Driver } from '../driver.js';
 import type { Scope, StepCall, Try } from '../machine/calls.js';
+import { hasSteps } from '../machine/in-flight.js';
 import type { Settled, StepResult } from '../machine/inputs-and-commands.js';
+import { isReplayBehind } from '../machine/state.js';
 import type { Change } from '../run-store.js';
 import { checkDuration, describeValue, MAX_MS } from '../waits/deadline.js';
 
@@ -57,7 +59,10 @@ export function triesOf(
 
 export function packResult(run: Driver, name: string, value: unknown): Packed {
   try {
-    return pack(value, `The result of the step "${name}"`, run.host.errors);
+    const subject = `The result of the step "${name}"`;
+    const packed = pack(value, subject, run.host.errors);
+    run.credentials?.refuseIn(packed, subject);
+    return packed;
   } catch (error) {
     // A result that cannot be stored is no reason to repeat the work.
     throw markFinal(error);
@@ -126,25 +131,34 @@ class Step implements StepCall, Behaviour<unknown> {
   private async attempt(scope: Try): Promise<void> {
     const { run, name, undoes } = this;
     const attributes = { 'a2a.task.id': run.task.id, 'a2a.step': undoes ?? name };
-    const work = (): Promise<StepResult> =>
-      run.within(scope, () => this.spec.work(this.contextOf(scope), scope));
+    let isTurnedBack = false;
+    const context = this.contextOf(scope, () => (isTurnedBack = true));
+    const work = (): Promise<StepResult> => run.within(scope, () => this.spec.work(context, scope));
     try {
       const result = await inSpan(
         undoes === undefined ? 'a2a.step' : 'a2a.undo',
         { attributes },
         work,
       );
+      if (scope.names && !run.hasStopped(scope) && hasSteps(scope)) await this.innerSteps(scope);
       // No replay goes inside a finished step, so a failure that nothing awaited there must count now.
       const ignored = scope.names && run.failures.takeIgnored(scope);
       if (ignored) throw ignored.error;
       const room = run.roomFor(result);
       if (room) await room;
-      if (!scope.hasTimedOut) return run.tell({ is: 'settled', scope, result });
+      if (!scope.hasTimedOut && !isTurnedBack) return run.tell({ is: 'settled', scope, result });
     } catch (error) {
-      if (!scope.hasTimedOut) return this.fail(scope, error);
+      if (!scope.hasTimedOut && !isTurnedBack) return this.fail(scope, error);
     }
+    if (!scope.hasTimedOut) return run.tell({ is: 'settled', scope, isTurnedBack });
     await this.timeOuts?.get(scope);
     run.tell({ is: 'finished', scope });
+  }
+
+  /** Resolves once the steps that the try left in flight have ended, and those that they lead to. */
+  private innerSteps(scope: Try): Promise<void> {
+    const call = { is: 'note', kind: 'end', name: this.name, scope, ends: scope } as const;
+    return this.run.ask({ ...call, change: { entries: [] }, valueFor: () => {} });
   }
 
   private async fail(scope: Try, error: unknown): Promise<void> {
@@ -165,10 +179,15 @@ class Step implements StepCall, Behaviour<unknown> {
    * The context uses getters, since the hash and the signal are much of a step's cost, and many
    * steps use neither.
    */
-  private contextOf(scope: Try): StepContext {
+  private contextOf(scope: Try, onTurnedBack: () => void): StepContext {
     const { run, name } = this;
     return {
       get idempotencyKey() {
+        // A step that wants its key before it has made any call does its own work. See `unplaced.ts`.
+        if (scope.isTentative && !scope.names && isReplayBehind(run.state)) {
+          onTurnedBack();
+          throw new RunAbortedError('blocked');
+        }
         return derivedId(run.task.id, name);
       },
       get signal() {

@@ -51,6 +51,8 @@ export interface StepCall extends CallBase {
   isDispensable?: boolean;
   /** Set by the machine: the step's latest try in this run. */
   latestTry?: Try;
+  /** Set by the machine: a tentative try has shown that the step does not just hold other calls. */
+  doesOwnWork?: boolean;
 }
 
 export interface WaitCall extends CallBase {
@@ -85,6 +87,8 @@ export interface WaitCall extends CallBase {
    * and throws halfway through then makes none of them.
    */
   makesTask?: boolean;
+  /** Why no post and no time can ever resolve the wait, if that is so. */
+  whyEndless?: string;
   /** The outcome goes through the command `read` before it is delivered. */
   isRead?: boolean;
   /** The wait has code that runs beside it for as long as it is open, such as reminders. */
@@ -138,6 +142,8 @@ export interface NoteCall extends CallBase {
   position?: number;
   change?: Change;
   isRead?: boolean;
+  /** The try whose function has returned. The call is held until the steps inside it have ended. */
+  ends?: Try;
 }
 
 export type Call = StepCall | WaitCall | RaceCall | LoopCall | NoteCall;
@@ -273,6 +279,13 @@ export class Try extends Scope {
   isSettled = false;
   /** A call inside the try was refused, because the try had been stopped. */
   wasCutOff = false;
+  /**
+   * The try was given an outcome while another of its calls was open, as the winner of a
+   * `Promise.race` is. So an open wait is no proof that its function is waiting.
+   */
+  hasBranched = false;
+  /** The step is not stored, and was entered only in case it holds finished calls with no scope. */
+  isTentative = false;
 
   constructor(
     readonly call: StepCall,

@@ -1,4 +1,3 @@
-import type { Replay } from '../../log/replay.js';
 import type { Call, NoteCall, RaceCall, StepCall, Try } from './calls.js';
 import { ABORT_GRACE_MS, failForSize } from './closing.js';
 import { hasSteps } from './in-flight.js';
@@ -10,6 +9,7 @@ import { outcomeOf, route, stopsAtReturn } from './route.js';
 import { isOver, isReplayBehind, type RunState } from './state.js';
 import { beginTry } from './steps.js';
 import { bookTurn, holdsSlot } from './resources.js';
+import { mayHoldUnplaced } from './unplaced.js';
 import { beginWait } from './waits.js';
 
 // The one gate through which every new call begins.
@@ -41,19 +41,12 @@ function mayBegin(state: RunState, call: Call, isTurn: boolean): boolean {
  * Whether a step must begin although the replay has not caught up. A step that holds an open wait
  * is not new work, and the replay can reach that wait only by entering the step.
  */
-function mustBeEntered({ log, root, check }: RunState, call: StepCall, isTurn: boolean): boolean {
+function mustBeEntered(state: RunState, call: StepCall, isTurn: boolean): boolean {
+  const { log, root, check } = state;
   const { unreached = new Set<string>() } = root;
   if (check?.differences.length) return false;
   for (const { name } of log.calls.inside(call.name)) if (unreached.has(name)) return true;
-  // A wait with no stored scope may lie inside any step that can make calls. When only such waits
-  // are still to be reached, each of those steps is entered.
-  const mayEnclose = isTurn && !call.forbidsCalls && !call.isPassive;
-  return mayEnclose && !someHasScope(log, unreached);
-}
-
-function someHasScope({ calls }: Replay, names: Set<string>): boolean {
-  for (const name of names) if (calls.get(name)?.scope) return true;
-  return false;
+  return isTurn && mayHoldUnplaced(state, call);
 }
 
 function isCaughtUp(step: Try | undefined): boolean {
@@ -70,8 +63,9 @@ function areArrivalsLogged(state: RunState, call: Call, isTurn: boolean): boolea
   if (call.startsNothing) return true;
   if (phase === 'replaying') return false;
   if (call.is === 'wait' && call.makesTask && !isTurn) return false;
-  // A round ends only when its steps in flight have.
-  if (call.is === 'loop' && call.ends && (!isTurn || hasSteps(call.ends.scope))) return false;
+  // A round or a try ends only when its steps in flight have.
+  const ending = call.is === 'loop' ? call.ends?.scope : call.is === 'note' && call.ends;
+  if (ending && (!isTurn || hasSteps(ending))) return false;
   return !race || (isTurn && !mayBeDecided(state, race));
 }
 

@@ -22,6 +22,8 @@ export interface Settled {
   failure?: Failure & { retryInMs?: number };
   /** The try has timed out, and its function has not returned yet. */
   isRunning?: boolean;
+  /** The try was tentative and was stopped before its work. It does not count, and has no outcome. */
+  isTurnedBack?: boolean;
 }
 
 /** An open wait whose time has come, or for which there are `posts`. */
@@ -116,5 +118,5 @@ export type RunCommand =
   /** `leave` comes when the run begins to close, and `closed` when its lease is gone. */
   | { do: 'leave' | 'closed' }
   | { do: 'wake'; entry: LateEntry }
-  /** The skill made a call after its task had ended, and that call was not run. */
-  | { do: 'reportDropped'; name: string };
+  /** The skill made a call after its task, or its `step`, had ended. That call was not run. */
+  | { do: 'reportDropped'; name: string; step?: string };

@@ -50,6 +50,9 @@ export function deliverNext(state: RunState): void {
   if (!holdsSlot(state)) return;
   const { call, position, outcome } = takeTicket(state, 0);
   finish(call);
+  if (call.is !== 'note' && call.scope.calls.size > 0) {
+    for (let { step } = call.scope; step; step = step.parent?.step) step.hasBranched = true;
+  }
   state.cursor = Math.max(state.cursor, position);
   state.activeAt = state.now;
   state.hasOutcomeSinceWait = true;

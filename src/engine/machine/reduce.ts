@@ -7,8 +7,7 @@ import { log, logWithinLimit, noteCommitted, outputTooLarge } from './journal.js
 import type { Command, Input } from './inputs-and-commands.js';
 import { endBranch } from './races.js';
 import { stayOrUnload } from './rest.js';
-import { refuse } from './scopes.js';
-import { ask, lateKindOf, noteReturn, noteThrow, start } from './skill.js';
+import { ask, lateKindOf, noteReturn, noteThrow, refuseLate, start } from './skill.js';
 import { checkOf, isOver, isReplayBehind, waitsOf, type Closing, type RunState } from './state.js';
 import { settle, startCommitted } from './steps.js';
 import { takeTurn } from './turn.js';
@@ -128,7 +127,8 @@ function whileOpen(state: RunState, input: Input): void {
 function afterClose(state: RunState, input: Input): void {
   const closing = state.closing as Closing;
   noteIfLate(state, closing, input);
-  if (input.is === 'call' && !skipLateOutput(state, closing, input.call)) refuse(state, input.call);
+  if (input.is === 'call' && !skipLateOutput(state, closing, input.call))
+    refuseLate(state, input.call);
   if (input.is === 'settled' && closing.reason !== 'unloaded') settle(state, input);
   if (input.is === 'finished') state.tries.delete(input.scope);
   if (state.phase === 'closed') return;

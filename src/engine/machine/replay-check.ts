@@ -6,6 +6,7 @@ import type { Call } from './calls.js';
 import { differenceMessage, describeCall } from './divergence.js';
 import { logKept } from './outcomes.js';
 import { checkOf, isReplayBehind, type RunState } from './state.js';
+import { excuseWhatMayBeIn, excuseWorkBefore } from './unplaced.js';
 
 // A replay is compared with its log, call by call. `gate.ts` lets nothing new begin until every
 // stored call that can be reached has been asked for, and `rest.ts` blocks a task that never gets there.
@@ -48,6 +49,7 @@ export function reach(state: RunState, call: Call): boolean {
   }
   scope.step?.unreached?.delete(name);
   state.root.unreached?.delete(name);
+  excuseWorkBefore(state, stored);
   logKept(state);
   return true;
 }
@@ -72,18 +74,6 @@ export function differ(
   const { name } = call;
   const message = differenceMessage(state, state.log.calls.get(name) ?? call, how, remedy);
   checkOf(state).differences.push({ call, message, remedy });
-}
-
-/**
- * A check enters no step, and a wait with no stored scope may lie inside any unfinished one. So
- * once a check meets such a step, it no longer requires those waits.
- */
-function excuseWhatMayBeIn({ root, log }: RunState, call: Call): void {
-  if (call.is !== 'step' || call.forbidsCalls || call.isPassive) return;
-  for (const name of root.unreached ?? []) {
-    const stored = log.calls.get(name);
-    if (stored && !stored.scope) root.unreached?.delete(name);
-  }
 }
 
 function differenceOf(state: RunState, stored: StoredCall, call: Call): string | undefined {

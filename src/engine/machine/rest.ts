@@ -1,13 +1,15 @@
 import type { StoredError, WaitRecord } from '../../log/entries.js';
 import type { ListedWait, Next } from '../../store/task/task-change.js';
+import type { WaitCall } from './calls.js';
 import { beganEntry, block, close, retryReplayLater } from './closing.js';
 import { divergenceOf } from './divergence.js';
 import { busyBranch, hasSteps, inFlight } from './in-flight.js';
 import { log } from './journal.js';
+import { route, stopListening } from './route.js';
 import { withdraw } from './scopes.js';
 import { hasReturned, isReplayBehind, type RunState, type Waits } from './state.js';
 import { bookTurn, releaseSlot } from './resources.js';
-import { nextToShow } from './waits.js';
+import { failed, nextToShow } from './waits.js';
 
 // What a run does when it has nothing more to deliver: it completes, shows a question, stays
 // loaded, unloads or blocks.
@@ -34,6 +36,7 @@ export function rest(state: RunState): void {
   }
   // With no wait open, the skill is awaiting something other than `run`, so the run keeps its slot.
   if (!flight && !state.waits?.open.size) return;
+  if (!flight && failEndlessWait(state)) return;
   suspendUnusedWaits(state);
   const call = nextToShow(state);
   if (call) state.commands.push({ do: 'show', call });
@@ -109,6 +112,8 @@ function stayUntil(state: RunState, waits: Waits, hasShown: boolean): number {
   if (state.isDraining) return now;
   const { late } = state.log;
   if (late) return activeAt + 2 * late.afterMs + rules.replayGraceMs;
+  const workingUntil = mayBeWorkingUntil(state);
+  if (workingUntil > now) return workingUntil;
   if (busyBranch(state, false)) return activeAt + STAY_MS;
   if (hasShown || !rules.mayStayLoaded || state.isPaused) return now;
   if (waits.nextDue - now <= STAY_MS) return Math.max(waits.nextDue, now + 1);
@@ -116,6 +121,35 @@ function stayUntil(state: RunState, waits: Waits, hasShown: boolean): number {
   // next of a series of posts.
   const expectsMore = state.hasOutcomeSinceWait || (waits.hasTakenPost && waits.byTopic.size > 0);
   return expectsMore && state.log.shown === undefined ? activeAt + STAY_MS : now;
+}
+
+/**
+ * A step may be doing work of its own beside a wait that it has open. After an unload nothing could
+ * abort that work, or have the step's undo wait for it. So a step with an undo keeps its run loaded
+ * for a while, and for longer if it is likely to be working.
+ */
+function mayBeWorkingUntil({ tries, activeAt, rules }: RunState): number {
+  let ms = -Infinity;
+  for (const { call, closedBy, hasBranched } of tries) {
+    if (call.hasUndo && !closedBy) ms = Math.max(ms, hasBranched ? rules.replayGraceMs : STAY_MS);
+  }
+  return activeAt + ms;
+}
+
+/**
+ * Fails the oldest open wait if nothing can ever resolve any of them, so that the task does not
+ * sleep for ever. Such a wait is harmless while something else can still end it, such as a race.
+ */
+function failEndlessWait(state: RunState): boolean {
+  const { open } = state.waits as Waits;
+  for (const call of open) if (call.is === 'step' || call.whyEndless === undefined) return false;
+  const hasDeadline = [...state.tries].some((one) => !one.closedBy && one.deadline < Infinity);
+  if (hasDeadline || busyBranch(state, false)) return false;
+  const oldest = open.values().next().value as WaitCall;
+  log(state, failed(oldest, new Error(oldest.whyEndless)));
+  stopListening(state, oldest);
+  route(state, oldest);
+  return true;
 }
 
 /**

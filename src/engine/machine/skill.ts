@@ -47,7 +47,7 @@ export function start(state: RunState): void {
 /** Takes a call from the skill. Throws if the call's name has already been used in this run. */
 export function ask(state: RunState, call: Call): void {
   const { name, scope } = call;
-  if (isOver(state) || scope.closedBy) return refuse(state, call);
+  if (isOver(state) || scope.closedBy) return refuseLate(state, call);
   const isNamed = call.is !== 'note' && !(call.is === 'loop' && (call.ends ?? call.threw));
   if (isNamed) takeName(state, call);
   if (call.is !== 'note' && !call.isOwn) clearUnhandled(state, scope);
@@ -148,4 +148,14 @@ function giveUpUndos(state: RunState): void {
     ({ name }) => ({ kind: 'undone', name, tries: 0, error }) as const,
   );
   log(state, { entries });
+}
+
+/** A step that is called inside a step which has already returned is lost work, so it is reported. */
+export function refuseLate(state: RunState, call: Call): void {
+  const { closedBy, step } = call.scope;
+  const outcome = step && step === closedBy && state.log.calls.get(step.call.name)?.outcome;
+  if (call.is === 'step' && outcome && !outcome.error) {
+    state.commands.push({ do: 'reportDropped', name: call.name, step: step.call.name });
+  }
+  refuse(state, call);
 }

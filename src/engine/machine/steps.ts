@@ -11,12 +11,14 @@ import { route } from './route.js';
 import { abort, closeScope, freeNames, refuse } from './scopes.js';
 import { checkOf, isOver, type RunState } from './state.js';
 import { bookTurn } from './resources.js';
+import { isTentative } from './unplaced.js';
 
 // A step goes from try to back-off to try, until one gives it an outcome. An undo is a step too.
 
 export function beginTry(state: RunState, call: StepCall): void {
   const { name } = call;
   const scope = new Try(call, (state.log.calls.get(name)?.tries ?? 0) + 1);
+  scope.isTentative = isTentative(state, call);
   call.latestTry = scope;
   state.tries.add(scope);
   if (state.log.calls.inside(name).size > 0) {
@@ -81,6 +83,11 @@ export function settle(state: RunState, settled: Settled): void {
   if (call.scope.closedBy || isOver(state)) {
     if (result) keepResultOfStopped(state, scope, result);
     refuse(state, call);
+  } else if (settled.isTurnedBack) {
+    call.doesOwnWork = true;
+    closeTry(state, scope, 'suspended');
+    freeNames(state, scope);
+    route(state, call);
   } else if (!scope.hasTimedOut && isTryBehind(state, scope)) {
     checkOf(state).tries.set(scope, settled);
   } else {

@@ -19,6 +19,7 @@ export function nextMessage(
   run: Driver,
   name: string,
   { expiresInMs }: NextMessageOptions,
+  isChild: boolean,
 ): Wait<Message> {
   if (expiresInMs !== undefined) checkDuration(`"expiresInMs" of the wait "${name}"`, expiresInMs);
   return {
@@ -26,6 +27,10 @@ export function nextMessage(
     kind: 'message',
     startsNothing: true,
     exclusiveTopic: MESSAGE_TOPIC,
+    whyEndless:
+      isChild && expiresInMs === undefined
+        ? `The wait "${name}" would never end, because this task is a child, and nobody can send a child a message. Ask with run.suspend(), which is passed up to the caller, or give the wait an expiresInMs.`
+        : undefined,
     open(earlier) {
       const until =
         expiresInMs === undefined

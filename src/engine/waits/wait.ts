@@ -28,6 +28,7 @@ type Traits = Pick<
   | 'arrivesWithLatestPost'
   | 'drainsInbox'
   | 'makesTask'
+  | 'whyEndless'
 >;
 
 /**
@@ -83,6 +84,7 @@ export function waitFor<T>(run: Driver, wait: Wait<T>): CallPromise<T> {
     arrivesWithLatestPost: wait.arrivesWithLatestPost,
     drainsInbox: wait.drainsInbox,
     makesTask: wait.makesTask,
+    whyEndless: wait.whyEndless,
     isRead: wait.read !== undefined,
     hasSideBranch: wait.sideBranch !== undefined,
     open(earlier) {
