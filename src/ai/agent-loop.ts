@@ -87,7 +87,9 @@ async function outputOf(result: SdkResult): Promise<unknown> {
   }
 }
 
-/** The options by which a loop is stopped while the model has more to say, made to report that. */
+/**
+ * Wraps `stopWhen` and the transforms, so that `onStop` hears when one of them ends the loop early.
+ */
 function watchStops(
   { stopWhen, experimental_transform: transforms = [] }: SdkOptions,
   onStop: (why: string) => void,

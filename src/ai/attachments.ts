@@ -10,7 +10,10 @@ type Part = TextStreamPart<ToolSet>;
 export class Attachments {
   private files = 0;
   private lists = 0;
-  /** Those of the present call. A provider names a page once as found, and again where it is cited. */
+  /**
+   * The sources of the present call, each once. A provider names a page when it finds it, and again
+   * where it cites it.
+   */
   private readonly sources = new Map<string, Source>();
 
   constructor(
@@ -21,7 +24,8 @@ export class Attachments {
   async add(part: Part): Promise<void> {
     if (part.type === 'source') this.addSource(toSource(part));
     else if (part.type === 'file') await this.publishFile(part);
-    // A call's step finishes only after its tools, which may wait days for an approval.
+    // Sources go out at the first tool call, because the step ends only after its tools, which may
+    // wait days for an approval.
     else if (part.type === 'finish-step' || (part.type === 'tool-call' && !part.providerExecuted))
       await this.publishSources();
   }

@@ -26,8 +26,9 @@ export class Inbox {
     const hooks = hooksOf(run);
     const name = `${this.label}:${++this.reads}`;
     const isWanted = (call: string): boolean => hooks.takesMessages || hooks.hasCall(call);
-    // The task may have passed this point before its skill took messages. Its log then has no read
-    // here, and a new one among the stored calls would block it.
+    // A deploy may turn `messages` on for a task that is already past this point. Its log has no
+    // read here, and a new read among the stored calls would block it. So the first read is behind
+    // a patch.
     if (!this.hasBegun && isWanted(patchName(name))) this.hasBegun = await run.patched(name);
     if (!this.hasBegun || !isWanted(name)) return [];
     return hooks.takeMessages(name);

@@ -57,15 +57,15 @@ export function durableSteering(run: SkillRun, { name }: SteeringOptions = {}): 
 
 /** Keeps the prompt of a loop, with each message at the place where it was read. */
 export class LoopSteering implements Steering {
-  /** That of the latest call, before the app's own `prepareStep`. */
+  /** The prompt of the latest model call, before the app's own `prepareStep` has changed it. */
   private prompt: ModelMessage[] = [];
   /** How many of the prompt's messages came from the SDK. */
   private given = 0;
   /** Version 7 keeps what `prepareStep` adds, and version 6 must be given it again for each call. */
   private keepsAdded = false;
   private mayAdd = true;
-  /** They have been read, and are in no prompt yet. */
-  private readonly news: Message[] = [];
+  /** Messages that have been taken from the inbox, and are in no prompt yet. */
+  private readonly taken: Message[] = [];
   /** `streamText` may end its text in silence when `prepareStep` throws, so `next` throws that again. */
   private latest: Promise<unknown> | undefined;
 
@@ -93,13 +93,13 @@ export class LoopSteering implements Steering {
   };
 
   /** Whether a message has come since the latest prompt was made. If so, `next` will give it. */
-  async hasNews(): Promise<boolean> {
-    if (this.mayAdd) this.news.push(...(await this.inbox.take()));
-    return this.news.length > 0;
+  async hasNewMessages(): Promise<boolean> {
+    if (this.mayAdd) this.taken.push(...(await this.inbox.take()));
+    return this.taken.length > 0;
   }
 
   private async take(): Promise<ModelMessage[]> {
-    const messages = [...this.news.splice(0), ...(await this.inbox.take())];
+    const messages = [...this.taken.splice(0), ...(await this.inbox.take())];
     return Promise.all(messages.map(toModelMessage));
   }
 }

@@ -101,7 +101,10 @@ export async function streamAgent(
   }
 }
 
-/** Such a loop would swallow a message that is meant for the agent which the caller talks to. */
+/**
+ * Whether the loop works for the skill, and does not talk to the caller. Such a loop must not read
+ * the caller's messages, or the loop that they are meant for would never see them.
+ */
 function isSideJob(
   run: SkillRun,
   { prompt, messages, publish }: StreamAgentOptions<ToolSet, unknown>,
@@ -117,7 +120,8 @@ async function toSdkOptions(
   onRejected: (error: Error) => void,
 ): Promise<SdkOptions> {
   const { agents = {}, memory, name, toolProgress, maxRetries, allowUrl, ...rest } = given;
-  // Whatever takes a name does so before the first wait, so that parallel loops keep theirs.
+  // Loops are numbered in the order in which they ask for names. All names are taken before the
+  // first `await`, so that parallel loops get the same numbers on each replay.
   const { forSdk, silence, toolMs } = splitTimeout(rest.timeout);
   const { experimental_download } = rest;
   const calls = new ModelCalls(run, {

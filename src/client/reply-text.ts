@@ -22,7 +22,7 @@ export function outputOf({ artifacts = [] }: Task): Artifact[] {
 }
 
 /** Whether a task shows neither output nor a status message, so that its reply is elsewhere. */
-export function isBlank(task: Task): boolean {
+export function saysNothing(task: Task): boolean {
   return !hasOutput(task) && !saysAnything(task.status.message?.parts ?? []);
 }
 

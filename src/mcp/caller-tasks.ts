@@ -9,8 +9,8 @@ import { found, type Call } from '../tasks/call.js';
 import { polledTaskOf, TaskPolls, type PollWait, type PolledTask } from '../tasks/task-polls.js';
 import { TaskService } from '../tasks/task.service.js';
 import { userMessage } from '../tasks/user-message.js';
-import type { Exchange } from './exchange.js';
-import { refusalIn } from './forms.js';
+import type { McpExchange } from './exchange.js';
+import { declineAnswerOf } from './forms.js';
 import { formFor, questionOf, type McpQuestion } from './questions.js';
 import { ToolCatalog } from './tool-catalog.js';
 
@@ -24,9 +24,12 @@ export class CallerTasks {
     private readonly catalog: ToolCatalog,
   ) {}
 
-  /** Performs an operation as the caller. It is not told of a hang-up, which would abort a direct reply. */
+  /**
+   * Performs an operation as the caller. The operation is not told when the client hangs up, since
+   * that would abort a direct reply.
+   */
   async ofAgent<T>(
-    exchange: Exchange,
+    exchange: McpExchange,
     agentId: string,
     operation: Operation,
     perform: (call: Call) => Promise<T>,
@@ -40,7 +43,7 @@ export class CallerTasks {
 
   /** As `ofAgent`, for the agent of one of the caller's tasks. */
   async ofTask<T>(
-    exchange: Exchange,
+    exchange: McpExchange,
     taskId: string,
     operation: Operation,
     perform: (call: Call) => Promise<T>,
@@ -51,23 +54,23 @@ export class CallerTasks {
   }
 
   /** Sends a message, and follows its task for a while. A direct reply has none. */
-  async send(call: Call, message: Message, patience: PollWait): Promise<PolledTask | Message> {
+  async send(call: Call, message: Message, wait: PollWait): Promise<PolledTask | Message> {
     const routed = await this.tasks.admit(call, { message });
     if ('message' in routed) return routed.message;
-    return this.polls.wait(routed.task, patience, routed.answered);
+    return this.polls.wait(routed.task, wait, routed.answered);
   }
 
   async answer(
     call: Call,
     { taskId, question, value }: { taskId: string; question: McpQuestion; value: unknown },
     answeredBy: 'model' | 'form',
-    patience: PollWait,
+    wait: PollWait,
   ): Promise<PolledTask> {
     // Text, so that "yes" and JSON in a string mean what they do from any other caller.
     const part: Part = typeof value === 'string' ? { text: value } : { data: value };
     const metadata = { suspensionId: question.id, answeredBy };
     const message = userMessage([part], { taskId, metadata });
-    return (await this.send(call, message, patience)) as PolledTask;
+    return (await this.send(call, message, wait)) as PolledTask;
   }
 
   /**
@@ -76,13 +79,13 @@ export class CallerTasks {
    */
   async takeForm(
     call: Call,
-    exchange: Exchange,
-    standing: PolledTask,
+    exchange: McpExchange,
+    polled: PolledTask,
     responses: Record<string, unknown>,
-    patience: PollWait,
+    wait: PollWait,
   ): Promise<PolledTask | 'dismissed' | 'stale'> {
-    const taskId = standing.task.id;
-    const question = standing.question && questionOf(standing.question);
+    const taskId = polled.task.id;
+    const question = polled.question && questionOf(polled.question);
     // A request that brings a form need not say again that its client shows them.
     const form = question && formFor(question, { ...exchange, canElicit: true });
     if (!form || !Object.hasOwn(responses, question.key)) return 'stale';
@@ -91,10 +94,11 @@ export class CallerTasks {
     if (!(action === 'decline' || (action === 'accept' && isJsonObject(content)))) {
       throw invalidParams('inputResponses', 'must have the result of an elicitation');
     }
-    const value = action === 'accept' ? form.answerOf(Object(content)) : refusalIn(question.schema);
+    const value =
+      action === 'accept' ? form.answerOf(Object(content)) : declineAnswerOf(question.schema);
     try {
       if (action === 'accept' || value)
-        return await this.answer(call, { taskId, question, value: value ?? '' }, 'form', patience);
+        return await this.answer(call, { taskId, question, value: value ?? '' }, 'form', wait);
       await this.tasks.cancel(call, { id: taskId, metadata: { suspensionId: question.id } });
     } catch (error) {
       if (!isRefusal(error)) throw error;

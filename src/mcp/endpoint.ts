@@ -19,7 +19,7 @@ import { callerOf, headerOf, type HttpRequest, type HttpResponse } from '../lib/
 import { A2AError } from '../protocol/errors.js';
 import { isJsonObject } from '../protocol/json.js';
 import type { JsonObject } from '../protocol/model.js';
-import type { Exchange } from './exchange.js';
+import type { McpExchange } from './exchange.js';
 import { ProtectedResource } from './protected-resource.js';
 import { QuickCalls } from './quick-calls.js';
 import { McpServers } from './servers.js';
@@ -30,11 +30,11 @@ const HEADERS = ['accept', 'mcp-protocol-version', 'mcp-method', 'mcp-name'] as 
 /** Hands each HTTP request to the SDK, once it has passed our own guards and limits. */
 @Injectable()
 export class McpEndpoint extends McpRoutes {
-  private readonly exchanges = new WeakMap<Request, Exchange>();
+  private readonly exchanges = new WeakMap<Request, McpExchange>();
   /** For 2026-07-28. Our own streams send the keep-alives. */
   private readonly handler = createMcpHandler(
     ({ requestInfo }) =>
-      this.servers.forRequest(this.exchanges.get(requestInfo as Request) as Exchange),
+      this.servers.forRequest(this.exchanges.get(requestInfo as Request) as McpExchange),
     { legacy: 'reject', keepAliveMs: 0 },
   );
 
@@ -115,7 +115,11 @@ export class McpEndpoint extends McpRoutes {
     await this.stream(response, answer.body.getReader(), exchange);
   }
 
-  private async askSdk(request: Request, exchange: Exchange, isStream: boolean): Promise<Response> {
+  private async askSdk(
+    request: Request,
+    exchange: McpExchange,
+    isStream: boolean,
+  ): Promise<Response> {
     const parsedBody = exchange.body;
     if (!(await isLegacyRequest(request, parsedBody))) {
       this.exchanges.set(request, exchange);
@@ -130,11 +134,14 @@ export class McpEndpoint extends McpRoutes {
     return transport.handleRequest(request, { parsedBody });
   }
 
-  /** The status waits for the first event, since until then the call may yet be refused. */
+  /**
+   * Streams the SDK's reply. The HTTP status is held back until the first event, since until then
+   * the call may yet be refused.
+   */
   private async stream(
     response: HttpResponse,
     events: ReadableStreamDefaultReader<Uint8Array>,
-    exchange: Exchange,
+    exchange: McpExchange,
   ): Promise<void> {
     const close = (): void => void events.cancel().catch(() => undefined);
     const read = async (): Promise<Buffer[] | undefined> => {
@@ -156,13 +163,16 @@ function metaOf({ params }: JsonObject): JsonObject {
   return isJsonObject(params) && isJsonObject(params._meta) ? params._meta : {};
 }
 
-/** Before 2026-07-28 a client declares what it can do only to a session, and so has neither here. */
+/**
+ * Before 2026-07-28 a client declares its capabilities only to a session. We keep none, so such a
+ * client counts as having neither forms nor tasks.
+ */
 function exchangeOf(
   request: HttpRequest,
   response: HttpResponse,
   body: JsonObject,
   meta: JsonObject,
-): Exchange {
+): McpExchange {
   const { elicitation, extensions } = Object(
     PROTOCOL_VERSION_META_KEY in meta && meta[CLIENT_CAPABILITIES_META_KEY],
   ) as ClientCapabilities;

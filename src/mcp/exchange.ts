@@ -3,7 +3,7 @@ import type { A2AError } from '../protocol/errors.js';
 import type { JsonObject } from '../protocol/model.js';
 
 /** One HTTP request, and what its client has said in it that it can do. */
-export interface Exchange {
+export interface McpExchange {
   caller: Caller;
   body: JsonObject;
   /** What may continue a trace. */

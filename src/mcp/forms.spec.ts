@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { z } from 'zod';
-import { formOf, refusalIn } from './forms.js';
+import { formOf, declineAnswerOf } from './forms.js';
 
 const json = (schema) => z.toJSONSchema(schema, { io: 'input' });
 
@@ -36,15 +36,15 @@ test('a field that may be null can be left out, and is then null', () => {
 
 test('only a schema that needs nothing beside "approved" has a no', () => {
   const approved = z.boolean();
-  expect(refusalIn(json(z.object({ approved })))).toEqual({ approved: false });
-  expect(refusalIn(json(z.object({ approved, amount: z.number() })))).toBeUndefined();
-  expect(refusalIn({})).toBeUndefined();
+  expect(declineAnswerOf(json(z.object({ approved })))).toEqual({ approved: false });
+  expect(declineAnswerOf(json(z.object({ approved, amount: z.number() })))).toBeUndefined();
+  expect(declineAnswerOf({})).toBeUndefined();
   for (const other of [z.literal(true), z.coerce.number()])
-    expect(refusalIn(json(z.object({ approved: other })))).toBeUndefined();
+    expect(declineAnswerOf(json(z.object({ approved: other })))).toBeUndefined();
 });
 
 test("a remote agent's malformed schema gives a form or none, and no error", () => {
   const schema = { type: 'object', required: true, properties: { a: { type: 'string' } } };
-  expect([formOf(schema).schema.required, refusalIn(schema)]).toEqual([[], undefined]);
+  expect([formOf(schema).schema.required, declineAnswerOf(schema)]).toEqual([[], undefined]);
   for (const anyOf of [[null], 'text']) expect(formOf({ anyOf })).toBeUndefined();
 });

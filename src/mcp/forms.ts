@@ -49,7 +49,7 @@ export function formOf(schema: JsonObject): Form | undefined {
 }
 
 /** The answer that means no, if the schema has one. */
-export function refusalIn(schema: JsonObject): JsonObject | undefined {
+export function declineAnswerOf(schema: JsonObject): JsonObject | undefined {
   const { approved } = Object(schema.properties) as JsonObject;
   const mayBeFalse =
     isJsonObject(approved) &&

@@ -1,7 +1,7 @@
 import type { DetailedTask, Task as McpTask } from '@modelcontextprotocol/server/ext/tasks';
 import { isTerminal } from '../protocol/task-state.js';
 import type { PolledTask } from '../tasks/task-polls.js';
-import type { Exchange } from './exchange.js';
+import type { McpExchange } from './exchange.js';
 import { formFor, inputRequestsOf, questionOf } from './questions.js';
 import { activityOf, resultOf } from './results.js';
 
@@ -9,7 +9,7 @@ import { activityOf, resultOf } from './results.js';
 const POLL_MS = { working: 1000, paused: 5000 };
 
 /** Whether the task asks what this client has no form for, so that it goes on by the task tools. */
-export function needsTheTools({ question }: PolledTask, exchange: Exchange): boolean {
+export function needsTaskTools({ question }: PolledTask, exchange: McpExchange): boolean {
   return question !== undefined && !formFor(questionOf(question), exchange);
 }
 
@@ -22,24 +22,28 @@ export function mcpTaskOf({ task, createdAt, question }: PolledTask): McpTask {
     statusMessage: activityOf(task) || undefined,
     createdAt,
     lastUpdatedAt: task.status.timestamp ?? createdAt,
-    // Retention counts from a task's end, and so sets no limit from its start.
+    // MCP's `ttlMs` counts from a task's start and our retention from its end, so no limit can be
+    // given.
     ttlMs: null,
     pollIntervalMs: isPaused ? POLL_MS.paused : POLL_MS.working,
   };
 }
 
-/** What `tasks/get` gives. A skill's failure is a tool's error, and `failed` is for the protocol's. */
+/**
+ * What `tasks/get` gives. A failed skill is a `completed` task with a tool's error, since MCP keeps
+ * `failed` for errors of the protocol.
+ */
 export function detailedTaskOf(
-  standing: PolledTask & { hasEnded: boolean },
-  exchange: Exchange,
+  polled: PolledTask & { hasEnded: boolean },
+  exchange: McpExchange,
   modelMayApprove: boolean,
 ): DetailedTask {
-  const base = mcpTaskOf(standing);
-  const { state } = standing.task.status;
+  const base = mcpTaskOf(polled);
+  const { state } = polled.task.status;
   if (state === 'TASK_STATE_CANCELED') return { ...base, status: 'cancelled' };
-  if (standing.hasEnded || isTerminal(state))
-    return { ...base, status: 'completed', result: resultOf(standing, modelMayApprove) };
-  const question = standing.question && questionOf(standing.question);
+  if (polled.hasEnded || isTerminal(state))
+    return { ...base, status: 'completed', result: resultOf(polled, modelMayApprove) };
+  const question = polled.question && questionOf(polled.question);
   const form = question && formFor(question, exchange);
   if (!form) return { ...base, status: 'working' };
   return { ...base, status: 'input_required', inputRequests: inputRequestsOf(question, form) };

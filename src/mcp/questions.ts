@@ -5,7 +5,7 @@ import { isJsonObject } from '../protocol/json.js';
 import type { JsonObject } from '../protocol/model.js';
 import { dataOf, textOf } from '../protocol/parts.js';
 import type { ShownQuestion } from '../tasks/task-polls.js';
-import type { Exchange } from './exchange.js';
+import type { McpExchange } from './exchange.js';
 import { formOf, type Form } from './forms.js';
 
 /** The question that a task shows. */
@@ -44,7 +44,10 @@ export function questionOf({ status, suspension, showing }: ShownQuestion): McpQ
 }
 
 /** The form in which this client's user can answer, if there is one. Credentials never have one. */
-export function formFor(question: McpQuestion, { caller, canElicit }: Exchange): Form | undefined {
+export function formFor(
+  question: McpQuestion,
+  { caller, canElicit }: McpExchange,
+): Form | undefined {
   if (!canElicit || question.asksFor === 'credentials' || !hasScopes(caller, question.scopes))
     return undefined;
   return formOf(question.schema);

@@ -9,7 +9,7 @@ import {
 } from '@modelcontextprotocol/server';
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { headerOf, type HttpRequest } from '../lib/http-request.js';
-import type { Exchange } from './exchange.js';
+import type { McpExchange } from './exchange.js';
 import { McpServers } from './servers.js';
 
 const REVISION = '2026-07-28';
@@ -19,7 +19,7 @@ type Classification = ConstructorParameters<
 >[0]['classification'];
 
 interface Pending {
-  exchange: Exchange;
+  exchange: McpExchange;
   hasReachedTool: boolean;
   resolve(reply: JSONRPCMessage | undefined): void;
 }
@@ -34,7 +34,7 @@ class SharedTransport extends PerRequestHTTPServerTransport {
   }
 
   /** The reply, or `undefined` if the server refused the request before any tool saw it. */
-  ask(request: JSONRPCRequest, exchange: Exchange): Promise<JSONRPCMessage | undefined> {
+  ask(request: JSONRPCRequest, exchange: McpExchange): Promise<JSONRPCMessage | undefined> {
     const id = ++this.lastId;
     return new Promise((resolve) => {
       this.pending.set(id, { exchange, hasReachedTool: false, resolve });
@@ -42,7 +42,7 @@ class SharedTransport extends PerRequestHTTPServerTransport {
     });
   }
 
-  exchangeOf(id: RequestId): Exchange {
+  exchangeOf(id: RequestId): McpExchange {
     const pending = this.pending.get(id) as Pending;
     pending.hasReachedTool = true;
     return pending.exchange;
@@ -77,7 +77,7 @@ export class QuickCalls implements OnApplicationBootstrap {
   }
 
   /** The JSON-RPC reply, or `undefined` for a request that is not for this way, and has had no effect. */
-  async answer(request: HttpRequest, exchange: Exchange): Promise<object | undefined> {
+  async answer(request: HttpRequest, exchange: McpExchange): Promise<object | undefined> {
     const { body } = exchange;
     if (body.method !== 'tools/call' || !isJSONRPCRequest(body)) return undefined;
     const reply = await this.transportFor(request, body)?.ask(body, exchange);

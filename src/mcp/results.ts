@@ -15,11 +15,11 @@ const ENDINGS: Record<string, string> = {
 };
 
 /** A task as a tool's result: its output, why it has none, or how a model goes on with it. */
-export function resultOf(standing: PolledTask, modelMayApprove: boolean): CallToolResult {
-  const { task } = standing;
+export function resultOf(polled: PolledTask, modelMayApprove: boolean): CallToolResult {
+  const { task } = polled;
   const result = isTerminal(task.status.state)
     ? finalResult(task)
-    : interimResult(standing, modelMayApprove);
+    : interimResult(polled, modelMayApprove);
   result._meta = { 'nest-a2a/taskId': task.id };
   return result;
 }

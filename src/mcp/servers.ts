@@ -16,15 +16,15 @@ import { polledTaskOf, TaskPolls, type PolledTask } from '../tasks/task-polls.js
 import { TaskService } from '../tasks/task.service.js';
 import { CallerTasks } from './caller-tasks.js';
 import { errorResult } from './content.js';
-import type { Exchange } from './exchange.js';
+import type { McpExchange } from './exchange.js';
 import { McpSettings } from './mcp.options.js';
-import { detailedTaskOf, needsTheTools } from './mcp-tasks.js';
+import { detailedTaskOf, needsTaskTools } from './mcp-tasks.js';
 import { ToolCalls } from './tool-calls.js';
 import { ToolCatalog } from './tool-catalog.js';
 
 const CAPABILITIES = { tools: { listChanged: false } };
 
-type ExchangeOf = (id: RequestId) => Exchange;
+type ExchangeOf = (id: RequestId) => McpExchange;
 
 /** Makes the SDK's servers. They keep nothing between two requests, so any replica serves any. */
 @Injectable()
@@ -39,7 +39,7 @@ export class McpServers {
   ) {}
 
   /** A server for one request of any kind. */
-  forRequest(exchange: Exchange): Server {
+  forRequest(exchange: McpExchange): Server {
     const extensions = [new TasksExtension(this.storeFor(exchange))];
     const { server } = new McpServer(this.identity(), { capabilities: CAPABILITIES, extensions });
     server.setRequestHandler('tools/list', async () => ({
@@ -77,7 +77,7 @@ export class McpServers {
   }
 
   /** The caller's own tasks, as the SDK's store. A call makes its task by the usual admission. */
-  private storeFor(exchange: Exchange): TaskStore {
+  private storeFor(exchange: McpExchange): TaskStore {
     const perform = <T>(
       id: string,
       operation: Operation,
@@ -86,23 +86,20 @@ export class McpServers {
       this.callerTasks.ofTask(exchange, id, operation, work).catch((error: unknown) => {
         throw protocolError(exchange, publicError(error));
       });
-    const endsForNow = (standing: PolledTask): boolean =>
-      standing.task.status.state === 'TASK_STATE_FAILED' || needsTheTools(standing, exchange);
+    const endsForNow = (polled: PolledTask): boolean =>
+      polled.task.status.state === 'TASK_STATE_FAILED' || needsTaskTools(polled, exchange);
     return {
       create: () => Promise.reject(new Error('Only a call of a skill makes a task.')),
       get: (id) =>
         perform(id, 'GetTask', async (call) => {
-          const standing = await this.polls.withFinalEnd(
-            await this.polls.read(call, id),
-            endsForNow,
-          );
-          return detailedTaskOf(standing, exchange, this.settings.modelMayApprove);
+          const polled = await this.polls.withFinalEnd(await this.polls.read(call, id), endsForNow);
+          return detailedTaskOf(polled, exchange, this.settings.modelMayApprove);
         }),
       update: (id, responses) =>
         perform(id, 'SendMessage', async (call) => {
-          const standing = polledTaskOf(await this.polls.read(call, id));
-          const patience = { ms: 0, onHangUp: exchange.onHangUp };
-          await this.callerTasks.takeForm(call, exchange, standing, responses, patience);
+          const polled = polledTaskOf(await this.polls.read(call, id));
+          const wait = { ms: 0, onHangUp: exchange.onHangUp };
+          await this.callerTasks.takeForm(call, exchange, polled, responses, wait);
           return true;
         }),
       cancel: (id) =>
@@ -117,13 +114,16 @@ export class McpServers {
 }
 
 /** What a model can put right, such as its input, is a tool's error, which clients show to it. */
-function toolError(exchange: Exchange, error: A2AError): CallToolResult {
+function toolError(exchange: McpExchange, error: A2AError): CallToolResult {
   if (keepsStatus(error) || error.status >= 500) throw protocolError(exchange, error);
   return errorResult(error.message);
 }
 
-/** A2A's own codes mean other things in MCP, so those of a bad request become one. */
-function protocolError(exchange: Exchange, error: A2AError): ProtocolError {
+/**
+ * A2A's error codes mean other things in MCP, so every fault of the request becomes MCP's
+ * `InvalidParams`.
+ */
+function protocolError(exchange: McpExchange, error: A2AError): ProtocolError {
   if (keepsStatus(error)) exchange.refusal = error;
   const isRequests = error.status < 500 && !keepsStatus(error);
   return new ProtocolError(

@@ -19,9 +19,9 @@ import { TaskService } from '../tasks/task.service.js';
 import { userMessage } from '../tasks/user-message.js';
 import { CallerTasks, isRefusal } from './caller-tasks.js';
 import { outputResult, textResult } from './content.js';
-import type { Exchange } from './exchange.js';
+import type { McpExchange } from './exchange.js';
 import { McpSettings } from './mcp.options.js';
-import { mcpTaskOf, needsTheTools } from './mcp-tasks.js';
+import { mcpTaskOf, needsTaskTools } from './mcp-tasks.js';
 import { formFor, inputRequestsOf, questionOf } from './questions.js';
 import { howAPersonAnswers, resultOf } from './results.js';
 import { TASK_TOOLS } from './task-tools.js';
@@ -37,7 +37,7 @@ type Result = CallToolResult | InputRequiredResult;
 interface ToolCall {
   name: string;
   args: JsonObject;
-  exchange: Exchange;
+  exchange: McpExchange;
   request: ServerContext['mcpReq'];
 }
 
@@ -62,7 +62,7 @@ export class ToolCalls {
       );
     const state = request.requestState();
     if (typeof state === 'string')
-      return this.goOn(toolCall, state.slice(state.indexOf('/') + 1), tool);
+      return this.continueWithForm(toolCall, state.slice(state.indexOf('/') + 1), tool);
     if (tool) return this.start(toolCall, tool);
     if (name === 'task_answer') return this.answer(toolCall);
     return name === 'task_status' ? this.status(toolCall) : this.cancel(toolCall);
@@ -73,41 +73,46 @@ export class ToolCalls {
     return this.callerTasks.ofAgent(exchange, skill.agentId, 'SendMessage', async (call) => {
       const fields = { messageId: idempotencyKeyOf(toolCall), metadata: { skillId: skill.id } };
       const message = userMessage(input.partsOf(args), fields);
-      const reply = await this.callerTasks.send(call, message, this.patience(toolCall));
+      const reply = await this.callerTasks.send(call, message, this.waitOf(toolCall));
       if ('parts' in reply)
         return outputResult([{ artifactId: reply.messageId, parts: reply.parts }]);
       const isOver = isTerminal(reply.task.status.state);
-      if (isOver || !exchange.hasTasks || needsTheTools(reply, exchange))
+      if (isOver || !exchange.hasTasks || needsTaskTools(reply, exchange))
         return this.present(reply, exchange);
       return { resultType: 'task', ...mcpTaskOf(reply), content: [] };
     });
   }
 
   /**
-   * The call again, with a filled form. Its state is the form's key and the task's id, and needs no
-   * signature: an id reaches only this caller's tasks, and a key only the question that it is for.
+   * Handles a call that the client repeats with a filled form. Its `requestState` is the form's key
+   * and the task's id. That needs no signature: the id reaches only this caller's tasks, and the
+   * key only one question.
    */
-  private async goOn(toolCall: ToolCall, taskId: string, tool?: SkillTool): Promise<Result> {
+  private async continueWithForm(
+    toolCall: ToolCall,
+    taskId: string,
+    tool?: SkillTool,
+  ): Promise<Result> {
     const { exchange, request, args } = toolCall;
     const invalid = new ProtocolError(ProtocolErrorCode.InvalidParams, 'Invalid requestState.');
-    const goOn = async (call: Call): Promise<Result> => {
+    const perform = async (call: Call): Promise<Result> => {
       const before = polledTaskOf(await this.polls.read(call, taskId));
       const isOfThisCall = tool
         ? call.agent.skills.get(before.skill) === tool.skill
         : taskIdIn(args) === taskId;
       if (!isOfThisCall) throw invalid;
-      const patience = this.patience(toolCall);
+      const wait = this.waitOf(toolCall);
       const responses = request.inputResponses ?? {};
-      const after = await this.callerTasks.takeForm(call, exchange, before, responses, patience);
+      const after = await this.callerTasks.takeForm(call, exchange, before, responses, wait);
       if (after === 'dismissed') return resultOf(before, this.settings.modelMayApprove);
       if (after !== 'stale') return this.present(after, exchange);
       return this.present(
-        await this.polls.wait(await this.polls.read(call, taskId), patience),
+        await this.polls.wait(await this.polls.read(call, taskId), wait),
         exchange,
       );
     };
     return this.callerTasks
-      .ofTask(exchange, taskId, 'SendMessage', goOn)
+      .ofTask(exchange, taskId, 'SendMessage', perform)
       .catch((error: unknown) => {
         throw error instanceof A2AError && error.reason === 'TASK_NOT_FOUND' ? invalid : error;
       });
@@ -118,7 +123,7 @@ export class ToolCalls {
     const taskId = taskIdIn(onlyThese(args, 'taskId'));
     return this.callerTasks.ofTask(exchange, taskId, 'GetTask', async (call) => {
       const stored = await this.polls.read(call, taskId);
-      return this.present(await this.polls.wait(stored, this.patience(toolCall)), exchange);
+      return this.present(await this.polls.wait(stored, this.waitOf(toolCall)), exchange);
     });
   }
 
@@ -142,7 +147,7 @@ export class ToolCalls {
       }
       try {
         const given = { taskId, question, value: args.answer };
-        const after = await this.callerTasks.answer(call, given, 'model', this.patience(toolCall));
+        const after = await this.callerTasks.answer(call, given, 'model', this.waitOf(toolCall));
         // A subagent's question comes back under another id.
         const isAskedAgain =
           after.question?.suspension.id === questionId ||
@@ -164,22 +169,22 @@ export class ToolCalls {
   }
 
   /** A form for the task's question if the client's user can fill one in, and else a plain result. */
-  private present(standing: PolledTask, exchange: Exchange): Result {
-    const question = standing.question && questionOf(standing.question);
+  private present(polled: PolledTask, exchange: McpExchange): Result {
+    const question = polled.question && questionOf(polled.question);
     const form = question && formFor(question, exchange);
-    if (!form) return resultOf(standing, this.settings.modelMayApprove);
+    if (!form) return resultOf(polled, this.settings.modelMayApprove);
     const inputRequests = inputRequestsOf(question, form);
-    return inputRequired({ inputRequests, requestState: `${question.key}/${standing.task.id}` });
+    return inputRequired({ inputRequests, requestState: `${question.key}/${polled.task.id}` });
   }
 
   /** Says that an answer was not taken, and how the task stands. */
-  private refused(reason: string, standing: PolledTask): CallToolResult {
-    const result = resultOf(standing, this.settings.modelMayApprove);
+  private refused(reason: string, polled: PolledTask): CallToolResult {
+    const result = resultOf(polled, this.settings.modelMayApprove);
     const said = textResult(`Your answer was not taken. ${reason}`.trim());
     return { ...result, content: [...said.content, ...result.content], isError: true };
   }
 
-  private patience({ exchange, request }: ToolCall): PollWait {
+  private waitOf({ exchange, request }: ToolCall): PollWait {
     const { waitMs: ms } = this.settings;
     const { onHangUp } = exchange;
     const progressToken = request._meta?.progressToken;

@@ -52,7 +52,8 @@ export function taskAfter(receipt: MessageReceipt | undefined): string | undefin
   if (receipt?.state !== 'refused') return receipt?.taskId;
   const { code = '', reason = 'The message could not start a task.' } = receipt;
   const known = Object.hasOwn(ERROR_KINDS, code) ? (code as A2AErrorReason) : 'INTERNAL_ERROR';
-  // No status that invites a retry, since the same message would only get the same receipt.
+  // The error never has a status that clients retry, since the same message would only get the same
+  // receipt.
   const [, status] = ERROR_KINDS[known];
   throw new A2AError(known, reason, { status: status < 429 ? status : 400 });
 }

@@ -17,13 +17,16 @@ class Queue {
 export interface OpenRequest {
   /** The ids on the page of the user's message that it sends, and of the reply to that. */
   readonly turn?: { messageId: string; replyId: string };
-  /** Gives it up. A message that is on its way is first seen to its task, which may be canceled. */
+  /**
+   * Ends the request early. If its message is on its way, it still waits for the task's id, in
+   * order to cancel that.
+   */
   leave(cancel: boolean): void;
   /** Keeps a resume from writing the replies that a new message has removed, or is about to settle. */
   skip?(isSkipped: (replyId: string) => boolean): void;
 }
 
-/** They are shared, as a page may make a transport for each render. */
+/** The sessions of all transports, since a page may make a new transport for each render. */
 const sessions = new Set<ChatSession>();
 
 /**
@@ -35,7 +38,10 @@ export class ChatSession {
   readonly followers = new Set<TaskFollower>();
   /** Keeps the page's messages in order on their way to the agent. */
   readonly sends = new Queue();
-  /** Holds output back while a message is on its way, until it is known whose reply that output is. */
+  /**
+   * Pauses the writing of output while a message is on its way. Only the agent's answer tells
+   * whether later output belongs above or below that message.
+   */
   readonly writes = new Queue();
 
   /** The tasks that have stopped at a question during this session. */
@@ -74,7 +80,7 @@ export class ChatSession {
    * passes a stop only to that request. It does not wait if the page shows a question, because
    * `useChat` sends no answer while a request is open.
    */
-  async outlastOthers(request: OpenRequest, messages: UIMessage[]): Promise<void> {
+  async waitForEarlierReplies(request: OpenRequest, messages: UIMessage[]): Promise<void> {
     const isAsking =
       this.asking.size > 0 || openQuestionsIn(messages).some(({ answer }) => !answer);
     if (isAsking || [...this.requests].at(-1) !== request) return;

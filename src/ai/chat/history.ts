@@ -29,11 +29,12 @@ export function messagesOf(tasks: Task[]): Promise<UIMessage[]> {
 export async function loadHistory(client: A2AClient, contextId: string): Promise<UIMessage[]> {
   const tasks = await allTasks(client, { contextId, includeArtifacts: true });
   const turns = turnsOf(tasks);
-  const standing = new Set(turns.map(({ taskId }) => taskId));
+  const kept = new Set(turns.map(({ taskId }) => taskId));
   for (const task of tasks) {
     if (isUnderWay(task)) markUnread(task.id);
-    // Another tab may have replaced a reply that this one was in the middle of.
-    else if (!standing.has(task.id)) markRead(task.id);
+    // This tab may have been following a reply that another tab has since replaced. It must not be
+    // resumed.
+    else if (!kept.has(task.id)) markRead(task.id);
   }
   return toMessages(turns);
 }
@@ -45,7 +46,8 @@ async function toMessages(turns: Turn[]): Promise<UIMessage[]> {
     if (message?.parts.length) messages.push(toUIMessage(message));
     messages.push(await withChunks(emptyReply(replyIdOf(key)), chunks));
   }
-  // Callers may use an id again, and a page needs each only once. The latest keeps it, to be resumed.
+  // A caller may have used one message id twice, but ids on a page must be unique. The latest
+  // message keeps the id, since its reply is the one that may be resumed.
   const taken = new Set<string>();
   for (const [index, message] of [...messages.entries()].reverse()) {
     if (taken.has(message.id)) message.id += `#${index}`;
@@ -75,7 +77,8 @@ export async function findCut(
     );
     if (!found) continue;
     const { taskId, message, note } = found;
-    // A message that was forwarded stands on the page where it was sent to the earlier task.
+    // A forwarded message is shown where the user sent it, inside the earlier task, so the cut goes
+    // there.
     const isForwarded = note?.at && message.referenceTaskIds?.includes(note.at.taskId);
     const place = isForwarded || note?.at?.taskId === taskId ? note?.at : undefined;
     return { taskId, ...place, messageId: message.messageId };

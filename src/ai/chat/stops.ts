@@ -29,10 +29,13 @@ export class Stops {
   constructor(
     private readonly chatId: string,
     private readonly client: A2AClient,
-    private readonly patience: Pick<A2AClientOptions, 'reconnects' | 'maxBackoffMs'>,
+    private readonly retries: Pick<A2AClientOptions, 'reconnects' | 'maxBackoffMs'>,
   ) {}
 
-  /** Leaves a task, and cancels it with word of how much of its text the page has. */
+  /**
+   * Stops following a task, and cancels it. The cancel says how much of each text the page has
+   * shown, so that a reload ends the text there.
+   */
   stop(follower: TaskFollower, replyId = follower.writer.replyId): void {
     const { taskId: id, writer, later } = follower;
     follower.leave();
@@ -53,7 +56,7 @@ export class Stops {
     collecting.add(this.chatId);
     queueMicrotask(() => {
       collecting.delete(this.chatId);
-      void this.insistOnAll();
+      void this.cancelAllOwed();
     });
   }
 
@@ -69,17 +72,17 @@ export class Stops {
     }
   }
 
-  private async insistOnAll(): Promise<void> {
+  private async cancelAllOwed(): Promise<void> {
     for (const request of newestFirst(this.read())) {
-      await this.insist(request).catch((error: unknown) => {
+      await this.cancelWithRetries(request).catch((error: unknown) => {
         const warning = `The task ${request.id} could not be canceled, and may still be running.`;
         console.error(warning, error);
       });
     }
   }
 
-  private async insist(request: CancelTaskRequest): Promise<void> {
-    const { reconnects = 0, maxBackoffMs = PAUSE_MS } = this.patience;
+  private async cancelWithRetries(request: CancelTaskRequest): Promise<void> {
+    const { reconnects = 0, maxBackoffMs = PAUSE_MS } = this.retries;
     for (let failures = 0; this.isOwed(request); failures++) {
       try {
         await this.attempt(request);

@@ -39,7 +39,7 @@ export class TaskFollower {
   private sent: Message | undefined;
   private lastEntry: TranscriptEntry | undefined;
 
-  /** `anyReply` takes the replies that have no sink of their own. */
+  /** `anyReply` gives a sink for each reply that `expect` has given none. */
   constructor(
     private readonly client: A2AClient,
     private readonly session: ChatSession,
@@ -86,7 +86,8 @@ export class TaskFollower {
     else this.writeAll(first.task ? entriesOf(first.task) : entriesIn(first));
     if (writer.taskId) markUnread(writer.taskId);
     this.done = this.session.track(this, this.follow());
-    // Its request hears of a failure, unless that has ended already.
+    // The request that awaits `done` reports a failure. If that request has ended, nobody is left
+    // to tell.
     this.done.catch(() => {});
   }
 
@@ -120,10 +121,10 @@ export class TaskFollower {
   private async follow(): Promise<void> {
     const { signal } = this.connection;
     try {
-      await this.readToRest();
+      await this.readUntilQuestionOrEnd();
       for (const id of this.later) {
         await this.session.writes.run(() => this.moveTo(id));
-        await this.readToRest();
+        await this.readUntilQuestionOrEnd();
       }
     } catch (error) {
       if (!signal.aborted) throw error;
@@ -143,7 +144,7 @@ export class TaskFollower {
     this.later.delete(id);
   }
 
-  private async readToRest(): Promise<void> {
+  private async readUntilQuestionOrEnd(): Promise<void> {
     const { writer, connection } = this;
     for (let isRenewed = false; !writer.ending && !writer.question;) {
       const next = await this.events?.next();

@@ -69,7 +69,7 @@ export function isUnderWay({ id, status }: Task): boolean {
  */
 export function tasksToResume(tasks: Task[]): string[] {
   const last = tasks.at(-1);
-  const hasLastWord = (task: Task): boolean =>
+  const endsUnresolved = (task: Task): boolean =>
     task === last && !['TASK_STATE_COMPLETED', 'TASK_STATE_CANCELED'].includes(task.status.state);
   const firstOf = new Map<string, string>();
   const ids = new Set<string>();
@@ -78,7 +78,7 @@ export function tasksToResume(tasks: Task[]): string[] {
     for (const { taskId } of receiptsOf(task.status.message ?? {})) {
       if (taskId) firstOf.set(taskId, first);
     }
-    if (isUnderWay(task) || isUnread(task.id) || hasLastWord(task)) ids.add(first);
+    if (isUnderWay(task) || isUnread(task.id) || endsUnresolved(task)) ids.add(first);
   }
   return [...ids];
 }

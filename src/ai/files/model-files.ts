@@ -10,9 +10,9 @@ import { replaceFiles, type PromptFile, type Replacement } from './prompt-files.
 import { isProviderFile, isWebUrl, mayOpenWithAppRights, providerReads } from './url-rules.js';
 import type { SupportedUrls } from './url-rules.js';
 
-/** Of all the downloads of one loop, which it keeps in memory for its next call. */
+/** The limit for all the downloads of one loop, which stay in memory for its next call. */
 const MAX_MIB = 64;
-/** For all the downloads of one call. */
+/** The time limit for all the downloads of one call. */
 const TIMEOUT_MS = 120_000;
 
 const NOT_DOWNLOADED = 'A file could not be downloaded for the model';

@@ -15,15 +15,15 @@ interface Display {
 }
 
 /**
- * The model as `streamAgent` calls it. Each call's text goes to an artifact of its own, which a
- * further try starts again. The SDK's loop gets a reply only once it is whole and stored.
+ * Wraps a model for `streamAgent`. Each call's text streams to an artifact of its own, and a retry
+ * starts that artifact again. The SDK's loop gets a reply only once it is whole and stored.
  */
 export function agentModel(
   model: LanguageModel,
   run: SkillRun,
   calls: ModelCalls,
   display: Display,
-  steering: { hasNews(): Promise<boolean> } | undefined,
+  steering: { hasNewMessages(): Promise<boolean> } | undefined,
 ): Model {
   return wrapModel(model, {
     generate: async (inner, params) => (await calls.generate(inner, params)).value,
@@ -32,7 +32,7 @@ export function agentModel(
       // The SDK takes an empty reply for an error where the model must call a tool.
       const mayBeEmpty = !['required', 'tool'].includes(params.toolChoice?.type ?? 'auto');
       const replies = calls.stream(inner, params, {
-        isOutdated: async () => mayBeEmpty && Boolean(await steering?.hasNews()),
+        isOutdated: async () => mayBeEmpty && Boolean(await steering?.hasNewMessages()),
         watch: (parts, name) =>
           hooksOf(run).stream(
             { key: `reply:${name}`, name: 'reply' },

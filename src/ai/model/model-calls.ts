@@ -20,7 +20,7 @@ const MAX_PAUSES = 10;
 /** A provider's response, from the provider or from the task's log. */
 export interface Reply<T> {
   value: T;
-  /** That of the call's step. */
+  /** The name of the call's step. */
   name: string;
   /** Whether an earlier run got past this reply and its tools. */
   wasPassed: boolean;
@@ -29,7 +29,7 @@ export interface Reply<T> {
 /** One of the responses that make up a turn. There are several if the provider pauses it. */
 interface Piece<T> extends Reply<T> {
   isLast: boolean;
-  /** Of the turn so far. */
+  /** The tokens of this response and of those before it in the turn. */
   usage: Usage;
 }
 
@@ -163,7 +163,8 @@ export class ModelCalls {
       });
       const outcome = request.outcomeOf(value);
       const callsTools = outcome.content.some(isToolCall);
-      // Where the log shows that the loop went on from a pause by itself, the log decides.
+      // A stored task may have answered this pause with the loop's next call, and not with a
+      // further part. A replay must then do the same.
       const mayGoOn = !hasNext || hooks.isStored(stepOf(piece + 1));
       const isLast = !isPause(outcome.finishReason) || callsTools || wantsSummary || !mayGoOn;
       usage = usage ? addUsage(usage, outcome.usage) : outcome.usage;

@@ -11,7 +11,10 @@ const RETRIES = 2;
 const RETRIES_WHEN_ASKED = 10;
 const BACKOFF: Backoff = { firstMs: 1000, maxMs: 30_000, jitter: [1, 1.25] };
 
-/** The `code` of a stored failure that another try followed, by which a replay goes on too. */
+/**
+ * The `code` of a stored failure that was tried again. It tells a replay to go on to the next try
+ * too.
+ */
 const WILL_RETRY = 'MODEL_WILL_RETRY';
 
 export const NO_FINISH = 'it ended with no proper finish.';
@@ -27,7 +30,7 @@ export class BrokenReplyError extends Error {
 
 export interface RetryPolicy {
   maxRetries: number | undefined;
-  /** The loop's own, which joins the step's. */
+  /** The loop's abort signal. A try ends when this or its step's signal aborts. */
   abortSignal: AbortSignal | undefined;
   /** The least that the next wait must last. */
   minWaitMs?: () => number;

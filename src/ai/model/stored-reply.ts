@@ -2,7 +2,7 @@ import type { Content, StreamPart, Usage } from './types.js';
 
 type Fields = { type: string; timestamp?: unknown; data?: unknown };
 
-/** Parts that say nothing that the whole reply does not. */
+/** The types of part that are not stored, since the whole reply has all that they say. */
 const PASSING = new Set(['raw', 'ping', 'tool-input-start', 'tool-input-delta', 'tool-input-end']);
 
 /** Adds a streamed part to those that will be stored, joining deltas so that they take less room. */

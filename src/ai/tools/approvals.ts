@@ -53,7 +53,10 @@ export function declined(reason: string | undefined): string {
 
 /** A loop's `toolApproval`, with each verdict stored, and a question for each `'user-approval'`. */
 export class ApprovalRules {
-  /** By their call's tool and id, from when the SDK asks for one until the tool takes it. */
+  /**
+   * Each verdict, by its call's tool and id. It is kept from when the SDK asks the rule until the
+   * tool runs.
+   */
   private readonly verdicts = new Map<string, Verdict>();
 
   constructor(

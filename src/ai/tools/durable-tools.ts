@@ -25,10 +25,10 @@ type Execute = NonNullable<Tool['execute']>;
 type ExecuteOptions = Parameters<Execute>[1];
 
 interface Call {
-  /** That of its step. */
+  /** The name of the call's step. */
   name: string;
   toolName: string;
-  /** As the SDK knows it. */
+  /** The id that the provider gave the call. */
   toolCallId: string;
   input: unknown;
 }
@@ -51,7 +51,8 @@ export function durableTools<Tools extends ToolSet>(
   run: SkillRun,
   options: DurableToolsOptions = {},
 ): Tools {
-  // The SDK's loop hands every error of a tool to the model, so this one must go round it.
+  // The SDK's loop would hand a `TaskRejectedError` to the model like any other, so it ends the run
+  // directly.
   const wrap = toolWrapper(run, options, (error) => hooksOf(run).fail(error));
   return mapValues(tools as Record<string, Tool>, wrap) as Tools;
 }
@@ -107,7 +108,8 @@ async function approvedInput(
   let { input } = call;
   if (rules?.covers(call.toolName)) {
     const rule = `${name}:rule`;
-    // A call that the log shows as run with no verdict is past asking about.
+    // The tool has already run, in a run that had no rule for it. It is too late to ask for
+    // approval.
     if (hooksOf(run).isStored(name) && !hooksOf(run).isStored(rule)) return input;
     const verdict = await rules.decide(rule, call, context);
     const { type, reason = 'This call was denied, and it was not run.' } = verdict.status;
@@ -149,7 +151,8 @@ async function callTool(
   };
   if (delegating.has(execute)) return perform(run.signal);
   const stored = await run.step(name, async ({ signal }) => {
-    // Or a second call that asks under the same name would be given the first one's stored answer.
+    // Each call gets names of its own. Otherwise a second call that asks a question would be given
+    // the first one's stored answer.
     hooksOf(run).nestNames();
     return outputs.toStored({ toolCallId, input, output: await perform(signal) });
   });

@@ -2,7 +2,10 @@ import { isDeepStrictEqual } from 'node:util';
 import type { SkillRun } from '../../api/skill-run.js';
 import { hooksOf } from '../../engine/run-hooks.js';
 
-/** A stored input that cannot be given the types of its schema again. As JSON it is that input. */
+/**
+ * Stands for a stored input whose classes, such as `URL`, cannot be restored. It serializes as that
+ * input, so a replay asks the same question, but no tool may run with it.
+ */
 class Unrestorable {
   constructor(private readonly stored: unknown) {}
 
@@ -26,7 +29,10 @@ export async function pinned(run: SkillRun, name: string, parsed: unknown): Prom
   }
 }
 
-/** Call it just before a tool runs. A replay must first come to the question that the input was shown in. */
+/**
+ * Throws if the input could not be restored. Call it only just before the tool runs, since a replay
+ * must first reach the stored approval.
+ */
 export function assertRestored(input: unknown): void {
   if (!(input instanceof Unrestorable)) return;
   throw new Error(

@@ -17,7 +17,10 @@ export async function checkSignatures(raw: unknown, policies: Policies): Promise
   return smallest ? { ...smallest.card, verified: smallest.verified } : decodeCard(raw);
 }
 
-/** Whoever can change a card can strip its signatures, so calls need one unless no policy does. */
+/**
+ * Throws for an unsigned card, unless every policy has `required: false`. Whoever can change a card
+ * can also strip its signatures.
+ */
 export function requireSignature({ verified }: AgentCard, policies: Policies): void {
   if (verified || policies.every(({ required }) => required === false)) return;
   throw new CardSignatureError(

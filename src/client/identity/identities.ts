@@ -75,7 +75,8 @@ export class Identities {
   private async given(signal: AbortSignal | undefined): Promise<RequestHeaders | undefined> {
     const headers = this.#headers;
     if (typeof headers !== 'function') return headers;
-    // Such a function mostly asks a token service, whose failures pass.
+    // A `headers` function usually asks a token service, whose failures are often brief, so they
+    // are retried.
     const asked = (async () => headers())().catch((error: unknown) => {
       throw markTransient(error);
     });

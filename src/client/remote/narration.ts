@@ -4,10 +4,10 @@ import type { TurnEvent } from './turns.js';
 
 type Seam = [before: string, after: string];
 
-/** What an agent's messages of one turn come to. */
+/** The reply that an agent's messages of one turn add up to. */
 interface Words {
   message: Message;
-  /** They are pieces of one text, and nothing shows that none is missing. */
+  /** The messages are pieces of one text, and some may have been missed. */
   mayLackPieces: boolean;
 }
 
@@ -75,7 +75,8 @@ export class Narration {
     const own = messages.filter((one) => one.role === 'ROLE_AGENT' && !oldKeys.has(keyOf(one)));
     const distinct = new Map(own.map((message) => [keyOf(message), message]));
     const ids = new Set(own.map(({ messageId }) => messageId));
-    // Where pieces share an id, one that comes twice may be the same word twice.
+    // Some agents give all pieces one id. A piece that comes twice may then be a word that is
+    // really said twice, so it is kept.
     return ids.size > 1 && ids.size === distinct.size ? [...distinct.values()] : own;
   }
 }

@@ -7,7 +7,10 @@ import type { RemoteHandle, RemoteResult } from './types.js';
 
 const SUSPENSION_FIELDS = ['suspendPayload', 'resumeSchema', 'suspensionId'];
 
-/** Names a task and, if it is paused, that pause by the firmest name that the agent gives it. */
+/**
+ * A handle for the task. If the task is paused, the handle also names that pause: by its approval's
+ * id, its `suspensionId`, or else its status message's id.
+ */
 export function handleOf(task: Task): RemoteHandle {
   const handle = { taskId: task.id, contextId: task.contextId };
   if (!isPaused(task.status.state)) return handle;

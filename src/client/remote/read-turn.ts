@@ -65,9 +65,11 @@ export async function readTurn(
     isJoining = event.message !== undefined;
   }
 
-  // Only a message that stands alone may be a reply under the wrong role.
+  // Some agents reply under the user's role. Such a message counts as the reply only if no status
+  // came with it.
   if (hasStatus && message?.role !== 'ROLE_AGENT') message = undefined;
-  // A message that is the whole reply to an answer leaves the old pause in the view.
+  // If an agent replies to an answer with only a message, the view still shows the old pause, which
+  // is over.
   const isReplyOnly = message && !hasStatus;
   const task = isReplyOnly ? undefined : view.task;
   const words = task && !message ? wordsOf(task, narration, isUnbroken) : {};

@@ -63,7 +63,10 @@ export function toReceipt(result: RemoteResult): RemoteReceipt {
   return task ? { handle: { taskId: task.id, contextId: task.contextId } } : { result };
 }
 
-/** Some agents ask in their last artifact. One from an earlier turn is the weakest guess. */
+/**
+ * The words of a question. Some agents put them in their last artifact. An artifact from an earlier
+ * turn is used only if there is nothing else.
+ */
 function promptOf(task: Task, message: Message | undefined, turn: TurnContext): string {
   const written = textsOf(outputOf(task)).at(-1) ?? '';
   const isOld = textsOf(turn.before?.artifacts).includes(written);

@@ -1,12 +1,15 @@
 import type { StreamResponse, Task } from '../../protocol/model.js';
 import { isPaused } from '../../protocol/task-state.js';
 import { A2AClientError } from '../client-error.js';
-import { hasOutput, isBlank, isDraft, outputOf, spokenText } from '../reply-text.js';
+import { hasOutput, saysNothing, isDraft, outputOf, spokenText } from '../reply-text.js';
 import { TaskView } from '../streams/task-view.js';
 import { Narration } from './narration.js';
 import type { TurnContext } from './result.js';
 
-/** The part that an agent's words have in its reply. Throws if only some of a reply is known. */
+/**
+ * What the agent said outside its artifacts, and whether that is its reply. Throws if pieces of the
+ * reply were missed.
+ */
 export function wordsOf(task: Task, narration: Narration, isUnbroken: boolean): TurnContext {
   const { state } = task.status;
   const isCompleted = state === 'TASK_STATE_COMPLETED';
@@ -14,7 +17,7 @@ export function wordsOf(task: Task, narration: Narration, isUnbroken: boolean): 
   if (!isCompleted && !isPaused(state)) return {};
   const words = narration.words(task, isUnbroken);
   const areWordsTheReply =
-    isBlank(task) || (isCompleted && !hasOutput(task) && narration.isContinuedBy(task));
+    saysNothing(task) || (isCompleted && !hasOutput(task) && narration.isContinuedBy(task));
   // A server stores only the latest chunk of a draft.
   const isDraftOnly = outputOf(task).some((one) => isDraft(one) && spokenText(one.parts));
   if (isCompleted && (areWordsTheReply ? words?.mayLackPieces : isDraftOnly && !isUnbroken)) {

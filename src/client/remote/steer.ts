@@ -14,7 +14,8 @@ export async function steerTask(
 ): Promise<MessageReceipt> {
   const message = steeringMessage(input, handle, options);
   const { messageId } = message;
-  // Another kind of server does not know the mark that keeps this from being an answer.
+  // Another vendor's server does not know `metadata.steer`, and would take the message for the
+  // answer to its question.
   if (!agent.isOurs && isPaused((await agent.getTask({ id: handle.taskId })).status.state)) {
     throw new A2AError(
       'UNSUPPORTED_OPERATION',

@@ -3,7 +3,7 @@ import type { Message, StreamResponse, Task, TaskStatus } from '../../protocol/m
 import { receiptFor, taskAfter, type MessageReceipt } from '../../protocol/receipts.js';
 import { isPaused, isSettled } from '../../protocol/task-state.js';
 import { A2AClientError } from '../client-error.js';
-import { isBlank, lastWords } from '../reply-text.js';
+import { saysNothing, lastWords } from '../reply-text.js';
 import { followFrom } from '../streams/follow-task.js';
 import { sendStream } from '../streams/send-stream.js';
 import type { Connection } from '../transport/connection.js';
@@ -153,7 +153,7 @@ async function* deliver(
 /** A task with only empty artifacts may have its reply in a history that a send leaves out. */
 async function withHistory(agent: Connection, task: Task): Promise<Task> {
   const isEmpty =
-    task.status.state === 'TASK_STATE_COMPLETED' && task.artifacts?.length && isBlank(task);
+    task.status.state === 'TASK_STATE_COMPLETED' && task.artifacts?.length && saysNothing(task);
   if (!isEmpty || agent.isOurs || lastWords(task.history)) return task;
   const stored = await agent.getTask({ id: task.id }).catch((error: unknown) => {
     agent.signal?.throwIfAborted();

@@ -68,8 +68,9 @@ export async function* followTask(
         return undefined;
       });
     }
-    // After a cut, a task that is still at work is left to the next subscription, which may replay.
-    // So is any task if the agent replays exactly, and is back after it could not be reached.
+    // After a cut, the next subscription may replay the missed events, so a task that is still at
+    // work is not caught up from its snapshot. This package's servers replay exactly, so after an
+    // outage the same holds for a task in any state.
     const mayReplay = connection.isOurs && progress.lastEventId && ending.cause && !wasBack;
     wasBack = stored !== undefined;
     if (stored && (ending.how !== 'cut' || (progress.isNews(stored) && !mayReplay))) {

@@ -44,7 +44,8 @@ export async function* sendStream(
         onBreak?.();
         return yield* progress.catchUp(frame.stored);
       }
-      // An update is the agent's own word, where a snapshot may still show the answered pause.
+      // A snapshot may still show the pause that was just answered, but a status update that pauses
+      // is always a new pause.
       if (last.statusUpdate && isPaused(last.statusUpdate.status.state)) progress.trustPauseIn(0);
       yield* progress.takeLive(frame);
       if (!last.artifactUpdate && progress.isOver) return;

@@ -1,6 +1,6 @@
 import type { StreamResponse, Task, TaskStatus } from '../../protocol/model.js';
 import { isPaused, isSettled, isTerminal } from '../../protocol/task-state.js';
-import { isBlank } from '../reply-text.js';
+import { saysNothing } from '../reply-text.js';
 import type { Connection, Frame } from '../transport/connection.js';
 import { isDrop, isUnsupported, statusOf } from '../transport/retry.js';
 import { Repeats } from './repeats.js';
@@ -11,7 +11,7 @@ export type Events = AsyncGenerator<StreamResponse, void>;
 /** Where following stops: at the next pause or the end, at the end, or where a test says. */
 export type Until = 'pause' | 'end' | ((task: Task) => boolean);
 
-/** What is known of a followed task, and whether that is the whole story. */
+/** The state of a followed task, and whether any of its events may have been missed. */
 export class TaskProgress {
   readonly view = new TaskView();
   lastEventId?: string;
@@ -55,7 +55,8 @@ export class TaskProgress {
 
   /** Whether the stored task has paused or ended in a way that the events have not shown. */
   isNews({ status }: Task): boolean {
-    // Who waits past a pause with no name must also learn that the task went back to work.
+    // If a pause has no id, the only sign that it has ended is that the task went back to work. So
+    // that counts as news too.
     if (typeof this.until === 'function' && status.state !== this.view.status?.state) return true;
     if (!isSettled(status.state) || this.mayBeAnswered(status)) return false;
     return this.until === 'pause' || !isSame(status, this.view.status);
@@ -103,11 +104,14 @@ export class TaskProgress {
   private doubts(status: TaskStatus): boolean {
     if (this.mayHaveGaps) return true;
     if (this.connection.isOurs) return false;
-    const blank = isBlank({ id: '', contextId: '', ...this.view.task, status });
+    const blank = saysNothing({ id: '', contextId: '', ...this.view.task, status });
     return blank || this.unfinished.size > 0 || this.repeats.ofId || this.repeats.ofOutput;
   }
 
-  /** A stream that was read from its start stands by itself, if the agent cannot show the task. */
+  /**
+   * Reads the task to confirm a stream's end. If the agent cannot show tasks, a stream with no gaps
+   * is trusted as it is.
+   */
   private readToConfirm(id: string): Promise<Task | undefined> {
     return this.connection.getTask({ id }).catch((error: unknown) => {
       this.connection.signal?.throwIfAborted();

@@ -8,7 +8,7 @@ import type {
 } from '../../protocol/model.js';
 import { applyArtifactUpdate } from '../../protocol/parts.js';
 import { isPaused, isSettled } from '../../protocol/task-state.js';
-import { DRAFT_FLAG, isBlank, isDraft, lastWords, spokenText } from '../reply-text.js';
+import { DRAFT_FLAG, saysNothing, isDraft, lastWords, spokenText } from '../reply-text.js';
 import { receiptsSince, withReceipts } from './receipts.js';
 
 /** A task as its events have shown it so far. */
@@ -74,7 +74,10 @@ export class TaskView {
   }
 }
 
-/** The chunks of a draft each say that they replace it, and in truth continue it. */
+/**
+ * ADK marks each chunk of a draft as a replacement, though it continues the draft. So it is
+ * appended.
+ */
 function asStored(update: TaskArtifactUpdateEvent): TaskArtifactUpdateEvent {
   const { artifact, append, metadata } = update;
   if (append || !isDraft(artifact, metadata)) return update;
@@ -91,7 +94,7 @@ function isChunkOf(draft: Artifact, stored: Artifact): boolean {
 /** Whether the reply or the question is only in the history, which no update can carry. */
 function needsHistory(task: Task): boolean {
   const { state, message } = task.status;
-  const isUnsaid = isPaused(state) ? !spokenText(message?.parts) : isBlank(task);
+  const isUnsaid = isPaused(state) ? !spokenText(message?.parts) : saysNothing(task);
   return isSettled(state) && isUnsaid && lastWords(task.history) !== undefined;
 }
 

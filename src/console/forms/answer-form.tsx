@@ -11,7 +11,7 @@ interface Props {
   credentials?: boolean;
   /** The key under which what is typed is kept. It ends with a slash. */
   draft: string;
-  /** Of a value that has no fields. */
+  /** The label of a value that has no fields, such as a plain text. */
   label?: string;
   /** The whole value may be left out. */
   isOptional?: boolean;

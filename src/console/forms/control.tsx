@@ -17,7 +17,9 @@ export interface FieldProps {
   /** The whole schema, which references lead into. */
   root: Schema;
   required: boolean;
-  /** The field's share of an outer default, which goes before its own. */
+  /**
+   * The value for this field in an enclosing object's default. It outranks the field's own default.
+   */
   initial?: unknown;
   /** Whether the form asks for credentials. */
   credentials: boolean;
@@ -35,7 +37,10 @@ export interface ControlProps extends FieldProps {
   Field: FunctionComponent<FieldProps>;
 }
 
-/** It names the field and the rule, and never the value. */
+/**
+ * A field cannot be sent as typed. The message names the field and the rule, and never the value,
+ * which may be a secret.
+ */
 export class FieldError extends Error {
   readonly controlId: string;
 

@@ -49,7 +49,8 @@ export function useVoteData(approval: ApprovalView, draft: string): VoteData {
 
   function read(): Pick<VoteBody, 'data'> | undefined {
     if (!schema) return {};
-    // A form may spell data otherwise than a program did, which must not start the count again.
+    // Data that the person has not edited is sent exactly as it was agreed. The form might spell it
+    // differently, and that would start the count of votes again.
     if (edits === 0 && data !== undefined) return { data };
     try {
       return { data: reader.read?.(false) };

@@ -17,7 +17,7 @@ export function Standing({
   whileOpen,
 }: {
   of: ApprovalView;
-  /** What to call an open one, for someone who is not its approver. */
+  /** The label of an open approval, for a reader who is not its approver. */
   whileOpen?: string;
 }): JSX.Element {
   const [label, tone] =

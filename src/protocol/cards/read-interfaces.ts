@@ -48,7 +48,7 @@ function readInterface(entry: Fields, assumedVersions: string[]): AgentInterface
 function versionsOf(fields: Fields): string[] | undefined {
   const written = [...(fields.strings('protocolVersions') ?? []), fields.string('protocolVersion')];
   const versions = new Set(written.flatMap((version) => (version ? majorMinor(version) : [])));
-  // Each interface is repeated for each version, so a long list must not multiply a card's size.
+  // The number of versions is limited, since each interface is copied for each of them.
   return versions.size > 0 ? [...versions].slice(0, 8) : undefined;
 }
 

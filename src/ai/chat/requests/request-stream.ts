@@ -28,7 +28,7 @@ export function streamOf(
     const perform = async (): Promise<void> => {
       await request.perform();
       // An error is not held back, since an earlier reply may go on for days.
-      if (!error && !request.signal.aborted) await session.outlastOthers(request, messages);
+      if (!error && !request.signal.aborted) await session.waitForEarlierReplies(request, messages);
     };
     const [result] = await Promise.allSettled([session.track(request, perform())]);
     abortSignal?.removeEventListener('abort', abort);

@@ -55,7 +55,7 @@ export class Resumption extends ChatRequest {
     }
   }
 
-  /** A stop also means the tasks that it has yet to reach. */
+  /** A stop also cancels the tasks that the resume has not subscribed to yet. */
   override leave(cancel: boolean): void {
     const unreached = this.tasks.filter((task) => isUnderWay(task) && !this.reached.has(task.id));
     const cancels = cancel && !this.signal.aborted;
@@ -68,7 +68,8 @@ export class Resumption extends ChatRequest {
     const chunks = this.replies.get(replyId) ?? [];
     this.replies.set(replyId, chunks);
     if (chunk.type === 'error') {
-      // An error is the chat's only while its reply is the last.
+      // Only the last reply's error becomes the chat's `error`. An earlier one is just in that
+      // reply's metadata.
       if ([...this.replies.keys()].at(-1) === replyId) this.emit(chunk);
       return;
     }

@@ -17,7 +17,10 @@ import { Answers, type Content } from './answers.js';
 import { ChatRequest, type RequestContext } from './chat-request.js';
 import { Settlement } from './settlement.js';
 
-/** An agent that replies with no task has none of a chat's messages, so the list needs an end. */
+/**
+ * The most unsent messages that a note lists. With an agent that makes no tasks, every message
+ * counts as unsent.
+ */
 const MAX_SKIPS = 50;
 
 interface Submission {
@@ -29,7 +32,7 @@ interface Submission {
   body: JsonObject | undefined;
 }
 
-/** The pages' messages that no task has, by their ids there. */
+/** The messages that have not reached a task, by their ids on the page. */
 export const unsent = new Map<string, Pick<Submission, 'messageId' | 'isReplacing'>>();
 
 /** A request that sends a message of the user's, and writes the reply to it. */
@@ -50,7 +53,7 @@ export class Sending extends ChatRequest {
     const { emit, page, turn } = this;
     const { session } = this.context;
     const { messageId, isReplacing, body } = this.given;
-    this.makeRoom();
+    this.clearEarlierRequests();
     const settlement = new Settlement(
       page,
       new Answers(this, page, body),
@@ -77,7 +80,7 @@ export class Sending extends ChatRequest {
   }
 
   /** Keeps the earlier requests from writing below this message, or bringing back what it replaces. */
-  private makeRoom(): void {
+  private clearEarlierRequests(): void {
     const { page } = this;
     const { session, stops } = this.context;
     const { isReplacing } = this.given;
@@ -162,7 +165,8 @@ export class Sending extends ChatRequest {
     // With `answerByContext` it would answer a question that the page has left open, or has not seen.
     const metadata = { ...content.metadata, steer: true };
     const message: Message = { ...content, role: 'ROLE_USER', contextId: session.chatId, metadata };
-    // It is not left with the request, since only the agent's answer tells which task to cancel.
+    // A stop must not abort this send, because only the agent's answer tells which task to cancel.
+    // So the request does not own this follower yet.
     const follower = new TaskFollower(client, session);
     await follower.open({ message, metadata: this.given.body });
     const busy = session.followerOf(follower.taskId);

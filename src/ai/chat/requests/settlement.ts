@@ -40,7 +40,8 @@ export class Settlement {
     const { messages } = this.page;
     const lastReply = messages[messages.findLastIndex(({ role }) => role === 'user') - 1];
     let follower: TaskFollower | undefined;
-    // They are read anew, since a message that was sent just before this one has settled them.
+    // The questions are read from the page again, since a message sent just before this one may
+    // have settled some.
     for (const question of this.questions()) {
       const words = question.replyId === lastReply?.id ? message : undefined;
       follower = await this.settleTask(question, words, sink).catch((error: unknown) => {
@@ -79,7 +80,8 @@ export class Settlement {
     const amendment = this.amend(first);
     const { sink } = amendment;
     const given = first.answer?.reason === DECLINED.reason ? undefined : first.answer;
-    // The stored task says what became of the question, and the page's own guess is dropped.
+    // The page showed the question as declined in advance. That is reset, so that the task's own
+    // record can say what happened.
     if (first.answer && !given) sink(requestChunk(first));
     let question: ShownQuestion | undefined = first;
     for (let count = 0; question; count++) {

@@ -161,7 +161,8 @@ export class ArtifactWriter {
       const key = `${artifactId}/source/${source.id}`;
       if (this.output.shown.has(key)) continue;
       this.output.shown.set(key, '');
-      // Or taking the text before it back would take the source too.
+      // A source gets a step of its own. Otherwise a `reset-step` for the text before it would
+      // remove the source too.
       if (this.latest) this.startStep();
       this.emit(chunkOf(source));
     }

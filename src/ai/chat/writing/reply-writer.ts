@@ -115,7 +115,8 @@ export class ReplyWriter {
     const id = replyIdOf(to?.messageId ?? this.taskId);
     const sink = this.openReply(id, to);
     const current = this.replies.at(-1);
-    // A page has each reply once, and none for a message that was sent from elsewhere.
+    // Output stays in the current reply if the page has no reply for this message, as when another
+    // tab sent it, or has begun that reply before.
     if (current?.sink && (!sink || this.replies.some((reply) => reply.id === id))) return current;
     const reply = new Reply(id, this.output, sink);
     this.replies.push(reply);
@@ -190,7 +191,8 @@ export class ReplyWriter {
     const { ref, reply } = this.asked;
     this.asked = undefined;
     for (const chunk of chunksFor(ref)) reply.emit(chunk);
-    // Or `sendAutomaticallyWhen` could find a finished tool call in the last step, and send again.
+    // A new step begins. Otherwise `sendAutomaticallyWhen` could find a finished tool call in the
+    // last step, and send again.
     reply.artifacts.startStep();
     reply.emit(stateChunk('unfinished'));
   }

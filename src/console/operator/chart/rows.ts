@@ -5,7 +5,7 @@ const MOST_ROWS = 24;
 /** Spans that are closer than this share of the chart's width are drawn as one bar. */
 const FINEST = 1 / 300;
 
-/** Its place is in shares of the chart's width. */
+/** One bar of the chart. Its place and length are fractions of the chart's width. */
 export interface Bar {
   kind: SpanKind;
   start: number;
@@ -39,7 +39,10 @@ export function chartOf(spans: Span[]): Chart {
   return { from, to, rows: groupsOf(sorted).map((group) => rowOf(group, shareOf)) };
 }
 
-/** With too many, names that differ only in their numbers share a row, and then the briefest share one. */
+/**
+ * Groups the spans into rows. If there are too many, names that differ only in their numbers share
+ * a row, and after that the shortest spans share one.
+ */
 function groupsOf(spans: Span[]): Span[][] {
   const exact = byCall(spans);
   if (exact.length <= MOST_ROWS) return exact;

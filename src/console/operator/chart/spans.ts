@@ -7,7 +7,7 @@ export type SpanKind = 'step' | 'failed' | 'wait' | 'stopped' | 'queue';
 export interface Span {
   /** What its row calls it, such as "Step" or "Blocked". For a wait it is the wait's kind. */
   what: string;
-  /** The call's. */
+  /** The name of the step or the wait. */
   name?: string;
   kind: SpanKind;
   from: number;
@@ -43,7 +43,7 @@ export function spansOf(events: EventView[], now: number): Span[] {
 
 class SpanLog {
   private readonly spans: Span[] = [];
-  /** By the names of their calls. */
+  /** The spans that have not ended, by the names of their calls. */
   private readonly open = new Map<string, Span>();
   /** When each step that is known to be unfinished began its try. */
   private readonly tries = new Map<string, number>();
@@ -88,7 +88,7 @@ class SpanLog {
         if (event.state !== 'TASK_STATE_CANCELED') this.leaveQueue(this.mark);
         for (const key of this.open.keys()) this.end(key, at);
         this.hasEnded = true;
-        // It is drawn only if a retry ends it.
+        // The time after a failure is drawn only if a retry ends it.
         return this.begin(WHOLE, { what: 'Failed, until retried', kind: 'stopped' }, at);
       case 'waiting':
       case 'suspended':

@@ -18,7 +18,7 @@ export interface Filter {
 }
 
 interface Props {
-  /** The screen's. */
+  /** The path of the screen that the filters are for. */
   path: string;
   filters: Filter[];
   query: Record<string, string>;

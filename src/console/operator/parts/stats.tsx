@@ -10,7 +10,7 @@ import { useOperator } from './use-operator.js';
 interface Tile {
   label: string;
   href?: string;
-  /** Of a count above zero. */
+  /** The colour that the count has while it is above zero. */
   tone?: Tone;
   /** It is shown only while its count is above zero. */
   isRare?: boolean;

@@ -38,7 +38,7 @@ export function fateOf({ question }: TaskSummary, events: EventView[]): Fate {
       if (kind === 'unused' && answer) {
         const unused: Fate = { is: 'unused', answer, reason: event.reason ?? '' };
         if (!event.refused) return unused;
-        // It stands only if what follows is not this question again.
+        // This refusal is the outcome only if the same question is not asked again after it.
         refusal = unused;
       }
       if (kind === 'expired') return { is: 'closed', why: 'This question expired with no answer.' };

@@ -31,7 +31,8 @@ export async function readInbox(api: Api, size: number, known?: InboxItems): Pro
   const asking = paused.items.filter(asksCaller);
   const distinct = oncePerQuestion(asking, (task) => shown.has(cardKeyOf(task)));
   const covered = new Set(asking.filter((task) => !distinct.includes(task)).map(cardKeyOf));
-  // One that was covered a moment ago is about to get the answer that was given on that card.
+  // A task that another's card stood for a moment ago gets no card of its own: the answer given on
+  // that card is on its way to it.
   const tasks = distinct.filter((task) => !known?.covered.has(cardKeyOf(task)));
   tasks.forEach((task, index) => {
     const key = cardKeyOf(task);

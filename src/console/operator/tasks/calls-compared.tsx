@@ -30,7 +30,7 @@ export function CallsCompared({ stored, asked }: NonNullable<BlockedEntry['calls
 
 interface CallProps {
   call?: NamedCall;
-  /** The one beside it. */
+  /** The call in the other column, which this one is compared with. */
   other?: NamedCall;
   /** What to say if there is no call. */
   missing: string;

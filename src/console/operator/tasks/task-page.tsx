@@ -42,7 +42,8 @@ const INBOX_MS = 3000;
 async function follow(api: Api, id: string, known?: Reading): Promise<Reading> {
   const log = await readLog(api, id, known?.log);
   const fresh = log.events.slice(known?.log.events.length);
-  // With no event a task joins the queue, what holds it there changes, and a blocked one is tried.
+  // Some changes make no event: a task joins the queue, its reason for waiting there changes, or a
+  // blocked one is tried again.
   const hasChanged =
     known?.task.queued ||
     (known?.task.blocked && known.task.whyNotRetried) ||
