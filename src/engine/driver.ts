@@ -168,7 +168,7 @@ export class Driver {
   roomFor(holder: { value?: unknown }): Promise<void> | undefined {
     const { buffer } = this.host;
     const { memory } = this.slot;
-    return buffer.isFull || memory?.isShort() ? buffer.setAside(holder, memory) : undefined;
+    return buffer.isFull || memory?.isLow() ? buffer.setAside(holder, memory) : undefined;
   }
 
   private carryOut(command: Command): void {

@@ -2,7 +2,7 @@ import { deferred, type Deferred } from '../lib/deferred.js';
 
 /** A run's share of its replica's heap. */
 export interface HeapShare {
-  isShort(): boolean;
+  isLow(): boolean;
   /** Resolves once the run may hold so much more. */
   roomFor(bytes: number): Promise<void>;
 }

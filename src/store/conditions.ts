@@ -1,5 +1,5 @@
 import { isUuid } from '../lib/ids.js';
-import { keysOf, type Scope } from './task/task-row.js';
+import { keysOf, type OwnerFilter } from './task/task-row.js';
 
 // Builds the conditions of a statement, with each value as a parameter.
 
@@ -11,11 +11,11 @@ export class Params {
     return `$${this.values.push(value)}`;
   }
 
-  /** The condition on the alias `t` that keeps a query within a scope. */
-  within(scope: Scope): string {
-    if (scope === 'all') return 'true';
-    const { callerId, agent } = scope;
-    return `t.caller = ${this.add(callerId)} AND t.agent = ${this.add(agent)} AND t.owner = ANY(${this.add(keysOf(scope))})`;
+  /** The condition on the alias `t` that keeps a query to one owner's tasks. */
+  within(whose: OwnerFilter): string {
+    if (whose === 'all') return 'true';
+    const { callerId, agent } = whose;
+    return `t.caller = ${this.add(callerId)} AND t.agent = ${this.add(agent)} AND t.owner = ANY(${this.add(keysOf(whose))})`;
   }
 }
 

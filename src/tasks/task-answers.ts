@@ -13,7 +13,7 @@ import { isPaused, isTerminal } from '../protocol/task-state.js';
 import { invalidParams } from '../protocol/validation/read-dto.js';
 import type { TransactionHook } from '../store/task/task-change.js';
 import { TaskRepository } from '../store/task/task.repository.js';
-import { keysOf, type Scope, type StoredTask } from '../store/task/task-row.js';
+import { keysOf, type OwnerFilter, type StoredTask } from '../store/task/task-row.js';
 import { AnswerDelivery } from './answer-delivery.js';
 import { blockOf } from './blocked.js';
 import { found, type Call } from './call.js';
@@ -136,8 +136,8 @@ export class TaskAnswers {
     throw new SchemaRefusal('answer', verdict.reason);
   }
 
-  private async read(scope: Scope, id: string): Promise<StoredTask> {
-    return found(await this.tasks.reader.findToAnswer(scope, id));
+  private async read(whose: OwnerFilter, id: string): Promise<StoredTask> {
+    return found(await this.tasks.reader.findToAnswer(whose, id));
   }
 
   /**

@@ -9,7 +9,7 @@ import { TaskChanges } from '../scheduler/changes/task-changes.js';
 import { Database } from '../store/connection/database.js';
 import type { TransactionHook } from '../store/task/task-change.js';
 import { TaskRepository } from '../store/task/task.repository.js';
-import type { Scope } from '../store/task/task-row.js';
+import type { OwnerFilter } from '../store/task/task-row.js';
 import { found } from './call.js';
 
 interface CancelOptions {
@@ -31,24 +31,24 @@ export class TaskCanceler {
   ) {}
 
   cancel(
-    scope: Scope,
+    whose: OwnerFilter,
     id: string,
     { hook, shown, suspensionId }: CancelOptions = {},
   ): Promise<Task> {
     return this.database.transaction(async (tx) => {
-      const task = found(await this.tasks.reader.lock(tx, scope, id));
+      const task = found(await this.tasks.reader.lock(tx, whose, id));
       if (isTerminal(task.state)) {
         throw new A2AError('TASK_NOT_CANCELABLE', `The task has already ended (${task.state}).`);
       }
       if (suspensionId != null) {
-        const { log } = found(await this.tasks.reader.find(scope, id, 'visible', tx));
+        const { log } = found(await this.tasks.reader.find(whose, id, 'visible', tx));
         if (shownQuestion(log)?.suspension.id !== suspensionId) {
           const why = 'The task has moved on: that suspensionId is not its open question.';
           throw new A2AError('TASK_NOT_CANCELABLE', why);
         }
       }
       await this.changes.cancel(tx, [task], shown);
-      const canceled = found(await this.tasks.reader.find(scope, id, 'visible', tx));
+      const canceled = found(await this.tasks.reader.find(whose, id, 'visible', tx));
       await hook?.(tx, canceled);
       return snapshotOf(canceled);
     });

@@ -62,7 +62,7 @@ export class LogMemory {
   open(): MemoryAccount {
     const usage: RunUsage = { used: 0, granted: 0, isClosed: false };
     return {
-      isShort: () => this.free <= 0,
+      isLow: () => this.free <= 0,
       roomFor: (bytes) =>
         new Promise((grant) => {
           this.requests.push({ usage, bytes, grant });

@@ -7,7 +7,7 @@ import { EntryCodec, parseEntries } from './entry-codec.js';
 import { CACHED_FROM_BYTES, LogCache, type Segment } from './log-cache.js';
 import { HIDDEN_KINDS, historyLimit, type LogView } from './log-columns.js';
 import { withSharedEntries } from './shared-entries.js';
-import type { Scope, StoredTask, TaskRow } from './task-row.js';
+import type { OwnerFilter, StoredTask, TaskRow } from './task-row.js';
 
 const ANY_OWNER = { agent: '*', owner: '*' };
 const BATCH_READS = 16;
@@ -16,7 +16,7 @@ const BATCH_READS = 16;
 const WITHOUT_ROUNDS = 'without rounds';
 
 export interface LogRequest {
-  scope: Scope;
+  whose: OwnerFilter;
   id: string;
   view: LogView;
   /**
@@ -44,18 +44,18 @@ export function parsePart(json: string): LogPart {
   return { log: parseEntries(json), bytes: json.length };
 }
 
-interface Wanted extends LogRequest {
+interface LogRead extends LogRequest {
   known: readonly Segment[];
 }
 
 /** `log` has the entries after the event `after`, or is null if they were too large to share a statement. */
-type Found = Omit<StoredTask, 'log' | 'unread'> &
+type FoundRow = Omit<StoredTask, 'log' | 'unread'> &
   Placed & { after: number; stamp: string | null; log: string | null; unread: string[] | null };
 
 /** Reads a task by its id, with one statement that gives its row and what is new in its log. */
 @Injectable()
 export class LogReader {
-  private readonly reads = new Batcher<Wanted, Found | undefined>(
+  private readonly reads = new Batcher<LogRead, FoundRow | undefined>(
     (wanted) => this.query(this.database, wanted),
     { weight: () => 1 / BATCH_READS, failsAll: isUnavailable, overlapping: true },
   );
@@ -106,15 +106,15 @@ export class LogReader {
    * Looks for a task under the owner's next alias, since the statement compares only one owner key.
    */
   private async readUnderAlias(request: LogRequest, tx?: Sql): Promise<StoredTask | undefined> {
-    const { scope } = request;
-    if (scope === 'all') return undefined;
-    const [owner, ...aliases] = scope.aliases ?? [];
-    return owner ? this.read({ ...request, scope: { ...scope, owner, aliases } }, tx) : undefined;
+    const { whose } = request;
+    if (whose === 'all') return undefined;
+    const [owner, ...aliases] = whose.aliases ?? [];
+    return owner ? this.read({ ...request, whose: { ...whose, owner, aliases } }, tx) : undefined;
   }
 
-  private async query(sql: Sql, wanted: Wanted[]): Promise<(Found | undefined)[]> {
-    const owners = wanted.map(({ scope }) => (scope === 'all' ? ANY_OWNER : scope));
-    const rows = await sql.query<Found>(
+  private async query(sql: Sql, wanted: LogRead[]): Promise<(FoundRow | undefined)[]> {
+    const owners = wanted.map(({ whose }) => (whose === 'all' ? ANY_OWNER : whose));
+    const rows = await sql.query<FoundRow>(
       `SELECT * FROM ${this.database.schema}.find_tasks_v3($1, $2, $3, $4, $5, $6, $7, $8, ${CACHED_FROM_BYTES})`,
       [
         wanted.map(({ id }) => id),

@@ -204,7 +204,7 @@ export class TaskQueue {
     for (const until = performance.now() + this.config.runs.leaseMs / 2; ; await sleep(RETRY_MS)) {
       try {
         if (spans) return await this.logs.readSpans(row, spans);
-        return await this.logs.read({ scope: 'all', id: row.id, view: 'whole', upto: row.seq });
+        return await this.logs.read({ whose: 'all', id: row.id, view: 'whole', upto: row.seq });
       } catch (error) {
         if (error instanceof DecryptionError) throw error;
         if (isUnavailable(error) && performance.now() < until) continue;

@@ -10,12 +10,18 @@ import { listedLogOf, parseLog, unreadOf, type LogView } from './log-columns.js'
 import { LogReader } from './log-reader.js';
 import type { LogEntry, LoggedEvent } from '../../log/entries.js';
 import { withKeptMessages } from '../../log/messages.js';
-import { TASK_COLUMNS, type Owner, type Scope, type StoredTask, type TaskRow } from './task-row.js';
+import {
+  TASK_COLUMNS,
+  type Owner,
+  type OwnerFilter,
+  type StoredTask,
+  type TaskRow,
+} from './task-row.js';
 
 const PAGE_EVENTS = 2000;
 const PAGE_BYTES = 256 * 1024;
 
-/** Reads single tasks and their logs. A task outside the given scope is not found. */
+/** Reads single tasks and their logs. Another owner's task is not found. */
 @Injectable()
 export class TaskReader {
   private readonly s: string;
@@ -30,36 +36,41 @@ export class TaskReader {
     this.s = database.schema;
   }
 
-  async find(scope: Scope, id: string, view: LogView, tx?: Sql): Promise<StoredTask | undefined> {
-    return isUuid(id) ? this.logs.read({ scope, id, view }, tx) : undefined;
+  async find(
+    whose: OwnerFilter,
+    id: string,
+    view: LogView,
+    tx?: Sql,
+  ): Promise<StoredTask | undefined> {
+    return isUuid(id) ? this.logs.read({ whose, id, view }, tx) : undefined;
   }
 
   /**
    * Reads a task that is about to be answered. Its log is whole, unless the task has finished
    * rounds of a loop: see `StoredTask.lacksRounds`.
    */
-  async findToAnswer(scope: Scope, id: string): Promise<StoredTask | undefined> {
+  async findToAnswer(whose: OwnerFilter, id: string): Promise<StoredTask | undefined> {
     return isUuid(id)
-      ? this.logs.read({ scope, id, view: 'whole', mayLackRounds: true })
+      ? this.logs.read({ whose, id, view: 'whole', mayLackRounds: true })
       : undefined;
   }
 
   /** The task with only as much of its log as a reply with this much history shows. */
   async findShown(
-    scope: Scope,
+    whose: OwnerFilter,
     id: string,
     historyLength?: number,
   ): Promise<StoredTask | undefined> {
-    return isUuid(id) ? this.logs.read({ scope, id, view: 'visible', historyLength }) : undefined;
+    return isUuid(id) ? this.logs.read({ whose, id, view: 'visible', historyLength }) : undefined;
   }
 
-  findRow(scope: Scope, id: string): Promise<TaskRow | undefined> {
-    return this.select(this.database, scope, id);
+  findRow(whose: OwnerFilter, id: string): Promise<TaskRow | undefined> {
+    return this.select(this.database, whose, id);
   }
 
   /** Locks the task's row until the transaction ends. */
-  lock(tx: Transaction, scope: Scope, id: string): Promise<TaskRow | undefined> {
-    return this.select(tx, scope, id, 'FOR NO KEY UPDATE');
+  lock(tx: Transaction, whose: OwnerFilter, id: string): Promise<TaskRow | undefined> {
+    return this.select(tx, whose, id, 'FOR NO KEY UPDATE');
   }
 
   /** The ids of the caller's tasks in a context that show a question, up to `most`. */
@@ -121,12 +132,12 @@ export class TaskReader {
        WHERE t.dedup_key = ANY(${params.add(keys)}) AND ${params.within(owner)}`,
       params.values,
     );
-    return row && this.logs.read({ scope: owner, id: row.id, view: 'visible' }, tx);
+    return row && this.logs.read({ whose: owner, id: row.id, view: 'visible' }, tx);
   }
 
   /** The task with its log up to an earlier event, by default as callers could see it. */
   findAt(id: string, seq: number, view: LogView = 'visible'): Promise<StoredTask | undefined> {
-    return this.logs.read({ scope: 'all', id, view, upto: seq });
+    return this.logs.read({ whose: 'all', id, view, upto: seq });
   }
 
   /** The next events after `seq`: at least one if there is any, and otherwise a bounded size. */
@@ -214,7 +225,7 @@ export class TaskReader {
 
   private async select(
     sql: Sql,
-    scope: Scope,
+    whose: OwnerFilter,
     id: string,
     locking = '',
   ): Promise<TaskRow | undefined> {
@@ -222,7 +233,7 @@ export class TaskReader {
     const params = new Params();
     const [row] = await sql.query<TaskRow>(
       `SELECT ${TASK_COLUMNS} FROM ${this.s}.task t
-       WHERE t.id = ${params.add(id)} AND ${params.within(scope)} ${locking}`,
+       WHERE t.id = ${params.add(id)} AND ${params.within(whose)} ${locking}`,
       params.values,
     );
     return row;

@@ -18,7 +18,7 @@ export function keysOf({ owner, aliases = [] }: OwnerKeys): string[] {
 }
 
 /** An owner's tasks, or with `'all'` everyone's: for operators and the runner, never for callers. */
-export type Scope = Owner | 'all';
+export type OwnerFilter = Owner | 'all';
 
 export interface SkillRef {
   agent: string;

@@ -26,7 +26,7 @@ import {
 } from './task-brief.js';
 import { filterConditions, statesOf, type TaskFilter } from './task-filter.js';
 import { TaskCounts } from './task-counts.js';
-import type { Owner, Scope, StoredTask } from './task-row.js';
+import type { Owner, OwnerFilter, StoredTask } from './task-row.js';
 
 export interface PageRequest {
   size: number;
@@ -51,13 +51,13 @@ export class TaskSearch {
 
   /** Tasks with their logs. A page of large ones is shorter than `size`. */
   async page(
-    scope: Scope,
+    whose: OwnerFilter,
     filter: TaskFilter,
     { view, historyLength, ...request }: PageRequest & { view: LogView; historyLength?: number },
   ): Promise<TaskPage<DatedTask & StoredTask>> {
     const log = `, ${listedLogOf(this.database.schema, view, LATEST_FIRST, { historyLength })} AS log,
       ${unreadOf(this.database.schema)} AS unread`;
-    const page = await this.select<DatedTask & LogColumns>(scope, filter, request, log);
+    const page = await this.select<DatedTask & LogColumns>(whose, filter, request, log);
     const tasks = await Promise.all(
       page.tasks.filter(({ log }) => log).map((row) => this.listed(row)),
     );
@@ -128,7 +128,7 @@ export class TaskSearch {
 
   /** Indexes are ordered within a state, so this takes a page of each state and merges them. */
   private async select<Task extends DatedTask>(
-    scope: Scope,
+    whose: OwnerFilter,
     filter: TaskFilter,
     { size, cursor }: PageRequest,
     moreColumns = '',
@@ -137,13 +137,13 @@ export class TaskSearch {
     const [time, id] = cursor ? decodeCursor(cursor) : [];
     const after = time ? `(t.updated_at, t.id) < (${params.add(time)}, ${params.add(id)})` : 'true';
     const latest = `${LATEST_FIRST} LIMIT ${params.add(size + 1)}`;
-    const [ranges, inRange] = this.ranges(params, scope, filter);
+    const [ranges, inRange] = this.ranges(params, whose, filter);
     const rows = await this.database.query<Task>(
       `SELECT ${DATED_COLUMNS}${moreColumns}
        FROM (
          SELECT t.* FROM ${ranges}, LATERAL (
            SELECT * FROM ${this.database.schema}.task t
-           WHERE ${inRange} AND ${params.within(scope)}
+           WHERE ${inRange} AND ${params.within(whose)}
              AND ${filterConditions(this.database.schema, params, filter)} AND ${after} ${latest}
          ) t ${latest}
        ) t ${latest}`,
@@ -154,10 +154,10 @@ export class TaskSearch {
   }
 
   /** The index ranges to read, as a table `wanted`, and the condition that puts `t` in one. */
-  private ranges(params: Params, scope: Scope, filter: TaskFilter): [string, string] {
+  private ranges(params: Params, whose: OwnerFilter, filter: TaskFilter): [string, string] {
     const states = `${params.add(statesOf(filter))}::text[]`;
     const inState = 't.state = wanted.state';
-    if (scope !== 'all' || (filter.agent ?? filter.callerId) === undefined) {
+    if (whose !== 'all' || (filter.agent ?? filter.callerId) === undefined) {
       return [`unnest(${states}) wanted(state)`, inState];
     }
     // The index of callers has the agent before the state, so each pair of the two is a range. The

@@ -25,7 +25,7 @@ import { TreeUsage } from './tree-usage.js';
 @Injectable()
 export class TaskRepository {
   constructor(
-    /** One task and its log, within a scope. */
+    /** One task and its log. */
     readonly reader: TaskReader,
     /** Every write to a task and its log. */
     readonly writer: TaskWriter,
