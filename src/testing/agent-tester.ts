@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { DynamicModule, INestApplicationContext } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
@@ -157,7 +156,7 @@ export class AgentTester {
     await this.tasks.steer(handle.taskId, { ...options, ...contentOf(input) });
     // The task may go on showing a question while the message is on its way to the skill.
     const time = new TaskTime(this.module);
-    while (!(await time.isAtRest(handle.taskId))) await sleep(POLL_MS);
+    while (!(await time.isAtRest(handle.taskId))) await time.pass(POLL_MS);
     return this.wait(handle.taskId);
   }
 
@@ -204,10 +203,9 @@ export class AgentTester {
     const [loader, time] = [new RecordLoader(this.module), new TaskTime(this.module)];
     await loader.check(record);
     await time.setIfIdle(Date.parse(record.exportedAt));
-    this.shiftMs = this.module.get(Clock).shiftMs;
     await loader.store(record);
     const { id } = record.tasks[0] as RecordedTask;
-    while (!(await time.isAtRest(id))) await sleep(POLL_MS);
+    while (!(await time.isAtRest(id))) await time.pass(POLL_MS);
     await new ListenerCalls(this.module).settle();
     const task = await this.tasks.get(id);
     const result = toResult(randomUUID(), task);
@@ -234,7 +232,6 @@ export class AgentTester {
     await listeners.retryFailed();
     await new TaskTime(this.module).advance(ms);
     await listeners.settle();
-    this.shiftMs = this.module.get(Clock).shiftMs;
   }
 
   /**
@@ -305,7 +302,7 @@ export class AgentTester {
       if (isSettled(task.status.state) && !mayMove) return toResult(randomUUID(), task);
       if (isWaiting) return { ...toResult(randomUUID(), task), finishReason: 'waiting' };
       time.wakeDue();
-      await sleep(ms);
+      await time.pass(ms);
     }
   }
 
@@ -329,6 +326,7 @@ export class AgentTester {
   private async stop(): Promise<void> {
     const { running } = this;
     this.running = undefined;
+    if (running) this.shiftMs = running.get(Clock).shiftMs;
     await running?.close();
   }
 }

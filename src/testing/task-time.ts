@@ -41,6 +41,19 @@ export class TaskTime {
     this.module.get(RunDispatcher).wake();
   }
 
+  /**
+   * Waits `ms` between two looks at the tasks. If a task is in a short back-off and none is at work
+   * but those `ignored`, it first moves time to whatever comes due next.
+   */
+  async pass(ms = POLL_MS, ignored = new Set<string>()): Promise<void> {
+    const tasks = await this.activity.read();
+    const awaited = tasks.filter(({ mark }) => !ignored.has(mark));
+    if (awaited.some(isBackingOff) && !awaited.some(needsRealTime)) {
+      this.shift(Math.max(this.untilNextDue(tasks), 0));
+    }
+    await sleep(ms);
+  }
+
   /** Sets the time, unless a task is unfinished, whose deadlines that would move. */
   async setIfIdle(now: number): Promise<void> {
     if ((await this.activity.read()).length === 0) this.clock.shiftMs += now - this.clock.now();
@@ -50,23 +63,29 @@ export class TaskTime {
   async advance(ms: number): Promise<void> {
     const stuck = await this.settle(new Set(), STUCK_MS);
     for (let leftMs = ms; ;) {
-      const dues = (await this.activity.read()).flatMap(({ dueAt }) => dueAt ?? []);
-      const untilNext =
-        dues.reduce((least, at) => Math.min(least, at), Infinity) - this.clock.now();
-      const stepMs = Math.min(leftMs, Math.max(Math.ceil(untilNext), 1));
-      this.clock.shiftMs += stepMs;
+      const stepMs = Math.min(leftMs, Math.max(this.untilNextDue(await this.activity.read()), 1));
+      this.shift(stepMs);
       leftMs -= stepMs;
-      for (const { execution } of this.module.get(Runner).runs.values()) execution.hint();
-      this.wakeDue();
       await this.settle(stuck, Infinity);
       if (leftMs <= 0) return;
     }
   }
 
+  private untilNextDue(tasks: Activity[]): number {
+    const next = tasks.reduce((least, { dueAt }) => Math.min(least, dueAt ?? Infinity), Infinity);
+    return Math.ceil(next - this.clock.now());
+  }
+
+  private shift(ms: number): void {
+    this.clock.shiftMs += ms;
+    for (const { execution } of this.module.get(Runner).runs.values()) execution.hint();
+    this.wakeDue();
+  }
+
   /** Resolves when no task moves but those `ignored`, or to those that did nothing for `patienceMs`. */
   private async settle(ignored: Set<string>, patienceMs: number): Promise<Set<string>> {
     let marks = '';
-    for (let since = performance.now(); !(await this.isQuiet(ignored)); await sleep(POLL_MS)) {
+    for (let since = performance.now(); !(await this.isQuiet(ignored));) {
       const moving = (await this.activity.read()).filter((task) => this.isMoving(task));
       const now = moving
         .map(({ mark }) => mark)
@@ -74,6 +93,7 @@ export class TaskTime {
         .join();
       if (now !== marks) [marks, since] = [now, performance.now()];
       if (performance.now() - since > patienceMs) return new Set(moving.map(({ mark }) => mark));
+      await this.pass(POLL_MS, ignored);
     }
     return ignored;
   }
@@ -89,4 +109,13 @@ export class TaskTime {
     const isDue = dueAt !== null && dueAt <= this.clock.now();
     return isMoving || isDue || Boolean(waits?.some(({ isBrief }) => isBrief));
   }
+}
+
+function isBackingOff({ dueAt, waits }: Activity): boolean {
+  return dueAt !== null && Boolean(waits?.some((wait) => wait.isBrief && wait.details?.tries));
+}
+
+/** Moving time would use up the timeout of a step or a remote agent that is at work. */
+function needsRealTime({ isMoving, waits }: Activity): boolean {
+  return isMoving || Boolean(waits?.some(({ kind }) => kind === 'remote'));
 }
