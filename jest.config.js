@@ -7,6 +7,7 @@ const shared = {
     '^nest-a2a/(ai|ai/chat|client|grpc|mcp|protocol|testing)$': '<rootDir>/src/$1/index.ts',
     '^\\./bundle\\.js$': '<rootDir>/test/support/page-bundle.ts',
     '^\\./reply-schemas\\.js$': '<rootDir>/test/support/reply-schemas.ts',
+    '^@electric-sql/pglite$': '<rootDir>/test/support/pglite.ts',
     // Fastify's middie requires an ESM-only copy, which Jest cannot load before Node 24.
     '^path-to-regexp$': '<rootDir>/node_modules/path-to-regexp/dist/index.js',
     '^(\\.{1,2}/.*)\\.js$': '$1',

@@ -13,7 +13,7 @@ export function compile() {
   mkdirSync(join(root, '.build'), { recursive: true });
   const folder = mkdtempSync(join(root, '.build', 'run-'));
   process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
-  tsc('-p', 'test', '--outDir', folder);
+  tsc('-p', 'test', '--noCheck', '--noResolve', '--outDir', folder);
   generate(folder);
   const { name, version, type, exports, imports } = JSON.parse(
     readFileSync(join(root, 'package.json'), 'utf8'),

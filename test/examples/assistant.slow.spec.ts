@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { A2AModule } from 'nest-a2a';
-import ts from 'typescript';
 import { AssistantAgent } from '../../examples/assistant/assistant.agent.js';
 import { chooseModel, MODEL } from '../../examples/assistant/model.js';
 import { BookingAgent } from '../../examples/booking/booking.agent.js';
@@ -12,6 +11,7 @@ import { WeatherAgent } from '../../examples/weather/weather.agent.js';
 import { calls, startProvider } from '../ai/support/provider.js';
 import { startApp } from '../support/app.js';
 import { built } from '../support/build.js';
+import { compileChecked } from '../support/typescript.js';
 import { outputsOf, questionOf, stateOf, statusText } from '../support/wire.js';
 
 /** Type-checks the guide's first example, and imports it. */
@@ -21,12 +21,8 @@ async function importGuideExample() {
   const file = join(folder, 'support.agent.ts');
   mkdirSync(folder, { recursive: true });
   writeFileSync(file, code);
-  const { config } = ts.readConfigFile('tsconfig.json', (path) => readFileSync(path, 'utf8'));
-  const { options } = ts.parseJsonConfigFileContent(config, ts.sys, process.cwd());
-  const program = ts.createProgram([file], { ...options, declaration: false });
-  const problems = program.getSemanticDiagnostics(program.getSourceFile(file));
-  expect(problems.map(({ messageText }) => messageText)).toEqual([]);
-  return import(file);
+  compileChecked(folder, [file]);
+  return import(file.replace(/ts$/, 'js'));
 }
 
 describe('the model examples', () => {

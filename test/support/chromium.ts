@@ -6,9 +6,10 @@ import { chromium, type Browser } from 'playwright-core';
 const FOLDERS = [...(process.env.PATH?.split(delimiter) ?? []), '/usr/bin'];
 const MISSING = 'no Chromium was found: install it, or set CHROMIUM_PATH';
 
+/** The headless shell comes first, since it opens a page at a fraction of the whole browser's cost. */
 const executablePath =
   process.env.CHROMIUM_PATH ||
-  ['chromium', 'chromium-browser']
+  ['chromium-headless-shell', 'chromium', 'chromium-browser']
     .flatMap((name) => FOLDERS.map((folder) => join(folder, name)))
     .find((path) => existsSync(path));
 

@@ -7,13 +7,19 @@ export default async function setUp() {
   const build = (process.env.TEST_BUILD = compile());
   process.once('exit', () => rmSync(build, { recursive: true, force: true }));
   process.env.MASTRA_TELEMETRY_DISABLED = process.env.DO_NOT_TRACK = '1';
+  // The tests' child processes load the same modules, which Node 22 and later then compile only once.
+  process.env.NODE_COMPILE_CACHE ??= join(build, 'cache');
   if (process.env.TEST_DATABASE_URL) return;
 
   const { Postgres, findPostgres } = await import(
     pathToFileURL(join(build, 'test/support/postgres.js')).href
   );
   if (findPostgres()) {
-    globalThis.postgres = await Postgres.create({ fsync: 'off' });
+    globalThis.postgres = await Postgres.create({
+      fsync: 'off',
+      full_page_writes: 'off',
+      max_connections: 500,
+    });
     process.env.TEST_DATABASE_URL = globalThis.postgres.url;
   } else if (process.env.CI) {
     throw new Error('CI allows no skipped suite, and Postgres is not installed.');
