@@ -1,5 +1,11 @@
 import type { LogSpan, LoopedEntry } from './entries.js';
 
+/** The task itself as a dependent. It needs an entry for good. */
+export const TASK = '';
+
+/** `run.lastMessage` as a dependent. It needs the entry with the latest answer. */
+export const LAST_ANSWER = '@said';
+
 interface Span {
   after: number;
   upto: number;
@@ -24,7 +30,7 @@ export class LiveSpans {
   private open = new Set<string>();
 
   /**
-   * Notes who needs the entry that is being added: a loop by its name, the task as `''`, or a key
+   * Notes who needs the entry that is being added: a loop by its name, `TASK`, or a key
    * such as `@label:order`, which needs the entry that last set that label.
    */
   need(dependent: string): void {
