@@ -65,6 +65,11 @@ export class RemoteTasks {
           abortSignal: (abortSignal = AbortSignal.timeout(CANCEL_MS)),
         });
       const { result } = (await this.call(task, delegation, cancel)) ?? {};
+      if (!result) {
+        logger.warn(
+          `Task ${task.id} cannot cancel its delegation "${delegation.name}" yet, since this replica does not find that RemoteAgent. Declare it with A2AModule.forRemote().`,
+        );
+      }
       // An agent may answer a cancel with a task that still waits at its question.
       return result !== undefined && result.finishReason !== 'suspended';
     } catch (error) {
