@@ -2,59 +2,56 @@ import {
   checkedTime,
   CLOCK,
   isNotPaused,
-  lockLimits,
   PLANNED_ONCE,
   ROW,
   ROW_TYPE,
   withReadyHead,
 } from './fragments.js';
+import { lineFunctions } from './line-functions.js';
 
-// How runs leave the queue.
+// How runs leave the queue. `claim_tasks_v3` chooses them, and calls a small function for each change.
 //
-// A task that a limit stops is moved out of the queue into that limit's line (`held_by`), so that
-// later claims do not meet it again. The first tasks of a line are put back when a run under that
-// limit ends, or when another task of the line starts. As a safeguard, the first task also has a
-// time (`due_at`) at which it is put back anyway. Limits are counted and lines are moved under one
-// lock, so that no number of replicas can exceed a limit.
-//
-// The line `task:<id>` holds the tasks that wait for one earlier task of their conversation. It is
-// moved only once, when that task is done, so it is put back whole, and each task in it has the
-// safeguard.
+// The choice is made in Postgres, since the limits of all replicas are counted under one lock. Made in
+// TypeScript, it would hold that lock across round trips, and a frozen replica would stop every claim.
 
-export const claimFunctions = (s: string): string[] => [moveLines(s), roomUnder(s), claimTasks(s)];
+export const claimFunctions = (s: string): string[] => [
+  ...lineFunctions(s),
+  leaseTasks(s),
+  claimTasks(s),
+];
 
-const SAFEGUARD = `clock + least(interval '30 s', greatest(interval '1 s', (now() - t.queued_at) / 10))`;
+const CLAIMED = `TABLE (${ROW_TYPE}, watched boolean, "isSuspect" boolean, spans integer[], log text)`;
 
-/** Puts the first `count` tasks of each line back in the queue, and gives whether there were any. */
-const moveLines = (
-  s: string,
-): string => `CREATE FUNCTION ${s}.move_lines_v3(keys text[], count integer)
-RETURNS boolean ${PLANNED_ONCE} AS $$
-DECLARE
-  key text;
-  moved boolean := false;
+/**
+ * Leases the `picked` tasks, each under its concurrency key in `picked_keys`, and logs that with the
+ * entry `starting` or `resuming`. Those that are `small` come with their logs.
+ */
+const leaseTasks = (s: string): string => `CREATE FUNCTION ${s}.lease_tasks(
+  picked uuid[], picked_keys text[], small uuid[], suspect_at integer,
+  lease_prefix text, lease_ms integer, started_at timestamptz, starting text, resuming text
+) RETURNS ${CLAIMED} ${PLANNED_ONCE} AS $$
+#variable_conflict use_column
 BEGIN
-  ${lockLimits(s)};
-  FOREACH key IN ARRAY keys LOOP
-    UPDATE ${s}.task SET run_state = 'queued', held_by = NULL, due_at = NULL WHERE id = ANY(ARRAY(
-      SELECT id FROM ${s}.task WHERE held_by = key
-      ORDER BY turn, queued_at LIMIT CASE WHEN key NOT LIKE 'task:%' THEN count END
-      FOR NO KEY UPDATE SKIP LOCKED));
-    moved := moved OR FOUND;
-  END LOOP;
-  RETURN moved;
-END $$`;
-
-/** How many more runs a limit allows now. */
-const roomUnder = (s: string): string => `CREATE FUNCTION ${s}.room_under(
-  of_key text, most integer, clock timestamptz
-) RETURNS integer ${PLANNED_ONCE} AS $$
-BEGIN
-  ${lockLimits(s)};
-  IF of_key LIKE 'rate:%' THEN
-    RETURN most - (SELECT count(*) FROM ${s}.rate_start WHERE key = of_key AND until > clock);
-  END IF;
-  RETURN most - (SELECT count(*) FROM ${s}.task WHERE concurrency_key = of_key AND run_state = 'running');
+  -- A queued conversation is read as of this event, so its time must follow the claim's checks.
+  INSERT INTO ${s}.event (task_id, at, seq, kind, body)
+  SELECT t.id, clock_timestamp(), t.seq + 1, 'claimed',
+    CASE WHEN t.state = 'TASK_STATE_SUBMITTED' THEN starting ELSE resuming END
+  FROM ${s}.task t WHERE t.id = ANY(picked);
+  RETURN QUERY UPDATE ${s}.task t SET
+    seq = t.seq + 1,
+    status_seq = CASE WHEN t.state = 'TASK_STATE_SUBMITTED' THEN t.seq + 1 ELSE t.status_seq END,
+    updated_at = CASE WHEN t.state = 'TASK_STATE_SUBMITTED' THEN ${checkedTime('started_at')} ELSE t.updated_at END,
+    state = CASE WHEN t.state = 'TASK_STATE_SUBMITTED' THEN 'TASK_STATE_WORKING' ELSE t.state END,
+    lease = (lease_prefix || substr(gen_random_uuid()::text, length(lease_prefix) + 1))::uuid,
+    leased_at = now(),
+    lease_expires_at = clock_timestamp() + lease_ms * interval '1 ms',
+    concurrency_key = coalesce(picked_keys[array_position(picked, t.id)], t.concurrency_key),
+    run_state = 'running', queued_at = NULL
+  WHERE t.id = ANY(picked)
+  RETURNING ${ROW}, t.watched, t.crashes >= suspect_at, t.replay_spans,
+    CASE WHEN t.id <> ALL(small) THEN NULL
+      WHEN t.replay_spans IS NOT NULL THEN ${s}.read_spans(t.id, t.replay_spans, t.seq)
+      ELSE ${s}.read_log(t.id, 0, t.seq, '{}', NULL, false) END;
 END $$`;
 
 /**
@@ -70,8 +67,7 @@ END $$`;
 const claimTasks = (s: string): string => `CREATE FUNCTION ${s}.claim_tasks_v3(
   skills text, slots integer, bytes bigint, one_anyway boolean, suspect_at integer, suspects integer,
   lease_prefix text, lease_ms integer, shift_ms float8, started_at timestamptz, starting text, resuming text
-) RETURNS TABLE (${ROW_TYPE}, watched boolean, "isSuspect" boolean, spans integer[], log text)
-${PLANNED_ONCE} AS $$
+) RETURNS ${CLAIMED} ${PLANNED_ONCE} AS $$
 #variable_conflict use_column
 DECLARE
   clock timestamptz;
@@ -99,7 +95,7 @@ BEGIN
     quota := ceil((slots - cardinality(picked))::numeric / k.skills_left);
     FOR c IN
       SELECT t.id, t.state, t.turn, t.queued_at, t.crashes, t.in_order, t.concurrency_key, t.rate_key,
-        t.context_id, t.owner, t.created_at, t.seq, t.replay_spans, t.is_retry
+        t.seq, t.replay_spans, t.is_retry
       FROM ${s}.task t WHERE t.agent = k.agent AND t.skill = k.skill AND t.run_state = 'queued'
         AND (t.turn, t.queued_at) >= (k.turn, k.queued_at)
       ORDER BY t.turn, t.queued_at
@@ -125,12 +121,7 @@ BEGIN
       IF c.crashes >= suspect_at AND suspects = 0 THEN
         holder := 'suspect';
       ELSIF c.in_order AND c.state = 'TASK_STATE_SUBMITTED' THEN
-        ${lockLimits(s)};
-        holder := (SELECT 'task:' || t.id FROM ${s}.task t
-          WHERE t.context_id = c.context_id AND t.owner = c.owner AND t.agent = k.agent
-            AND (t.state = 'TASK_STATE_WORKING' OR t.id = ANY(picked)
-              OR t.state = 'TASK_STATE_SUBMITTED' AND (t.created_at, t.id) < (c.created_at, c.id))
-          ORDER BY t.created_at DESC, t.id DESC LIMIT 1);
+        holder := ${s}.line_in_conversation(c.id, picked);
       END IF;
       FOREACH line IN ARRAY array_remove(ARRAY[c_key, r_key], NULL) LOOP
         IF NOT rooms ? line THEN
@@ -138,16 +129,14 @@ BEGIN
             ${s}.room_under(line, CASE WHEN line = c_key THEN k.concurrency ELSE k.rate END, clock));
         END IF;
         IF holder IS NULL AND ((rooms ->> line)::integer <= 0 OR EXISTS (SELECT FROM ${s}.task t
-          WHERE t.held_by = line AND (t.turn, t.queued_at) < (c.turn, c.queued_at))) THEN
+          WHERE t.held_by = line AND (t.turn, t.queued_at) >= (k.turn, k.queued_at)
+            AND (t.turn, t.queued_at) < (c.turn, c.queued_at))) THEN
           holder := line;
         END IF;
       END LOOP;
 
       IF holder IS NOT NULL THEN
-        UPDATE ${s}.task t SET run_state = 'held', held_by = holder,
-          due_at = CASE WHEN holder LIKE 'task:%' THEN ${SAFEGUARD} ELSE clock + interval '1 hour' END,
-          concurrency_key = coalesce(t.concurrency_key, c_key), rate_key = coalesce(t.rate_key, r_key)
-        WHERE t.id = c.id;
+        PERFORM ${s}.hold_task(c.id, holder, c_key, r_key, clock);
         -- If one limit holds this task back, its room under the other limit goes to the next task
         -- in that line.
         advancing := advancing || array_remove(ARRAY[c_key, r_key], NULL);
@@ -186,39 +175,12 @@ BEGIN
     IF quota = 0 THEN stopped := coalesce(stopped, 'more'); END IF;
   END LOOP;
 
-  FOR line, quota IN SELECT r.key, r.value::integer FROM jsonb_each_text(rooms) r LOOP
-    IF quota > 0 AND line = ANY(advancing) AND ${s}.move_lines_v3(ARRAY[line], least(quota, slots)) THEN
-      stopped := coalesce(stopped, 'more');
-    END IF;
-    UPDATE ${s}.task t SET due_at = least(t.due_at, coalesce(
-      CASE WHEN quota <= 0 THEN (SELECT r.until FROM ${s}.rate_start r
-        WHERE r.key = line AND r.until > clock ORDER BY r.until LIMIT 1) END,
-      ${SAFEGUARD}))
-    WHERE t.id = (SELECT h.id FROM ${s}.task h WHERE h.held_by = line
-      ORDER BY h.turn, h.queued_at LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED);
-  END LOOP;
-
+  IF rooms <> '{}' THEN
+    IF ${s}.advance_lines(rooms, advancing, slots, clock) THEN stopped := coalesce(stopped, 'more'); END IF;
+  END IF;
   IF picked <> '{}' THEN
-    -- A queued conversation is read as of this event, so its time must follow the checks above.
-    INSERT INTO ${s}.event (task_id, at, seq, kind, body)
-    SELECT t.id, clock_timestamp(), t.seq + 1, 'claimed',
-      CASE WHEN t.state = 'TASK_STATE_SUBMITTED' THEN starting ELSE resuming END
-    FROM ${s}.task t WHERE t.id = ANY(picked);
-    RETURN QUERY UPDATE ${s}.task t SET
-      seq = t.seq + 1,
-      status_seq = CASE WHEN t.state = 'TASK_STATE_SUBMITTED' THEN t.seq + 1 ELSE t.status_seq END,
-      updated_at = CASE WHEN t.state = 'TASK_STATE_SUBMITTED' THEN ${checkedTime('started_at')} ELSE t.updated_at END,
-      state = CASE WHEN t.state = 'TASK_STATE_SUBMITTED' THEN 'TASK_STATE_WORKING' ELSE t.state END,
-      lease = (lease_prefix || substr(gen_random_uuid()::text, length(lease_prefix) + 1))::uuid,
-      leased_at = now(),
-      lease_expires_at = clock_timestamp() + lease_ms * interval '1 ms',
-      concurrency_key = coalesce(picked_keys[array_position(picked, t.id)], t.concurrency_key),
-      run_state = 'running', queued_at = NULL
-    WHERE t.id = ANY(picked)
-    RETURNING ${ROW}, t.watched, t.crashes >= suspect_at, t.replay_spans,
-      CASE WHEN t.id <> ALL(small) THEN NULL
-        WHEN t.replay_spans IS NOT NULL THEN ${s}.read_spans(t.id, t.replay_spans, t.seq)
-        ELSE ${s}.read_log(t.id, 0, t.seq, '{}', NULL, false) END;
+    RETURN QUERY SELECT * FROM ${s}.lease_tasks(picked, picked_keys, small, suspect_at,
+      lease_prefix, lease_ms, started_at, starting, resuming);
   END IF;
   IF stopped IS NOT NULL THEN
     log := stopped;

@@ -4,8 +4,9 @@ import { headOf, PLANNED_ONCE, queueLock } from './fragments.js';
 //
 // A claimed task stays in the queue's indexes for as long as any older transaction in the database
 // is open, such as a backup's, and a scan from the start would read every one of those. So scans
-// start at the skill's head, before which no task is queued or held. A head only moves forward, and
-// each move is a new row: the newest is found at once, however many old ones Postgres still keeps.
+// start at the skill's head, before which no task is queued, held, or running under a `concurrency`.
+// A head only moves forward, and each move is a new row: the newest is found at once, however many
+// old ones Postgres still keeps.
 //
 // No task may join the queue before the head. Whoever gives out a turn shares the skill's lock until
 // its commit, and the head moves only when nobody holds that.
@@ -18,18 +19,23 @@ export const queueHeads = (s: string): string[] => [
   queued_at timestamptz,
   PRIMARY KEY (agent, skill, turn, queued_at)
 )`,
-  `CREATE INDEX task_held_by_skill ON ${s}.task (agent, skill, turn, queued_at) WHERE run_state = 'held'`,
+  `CREATE INDEX task_limited ON ${s}.task (agent, skill, turn, (${LIMITED_AT})) WHERE ${IS_LIMITED}`,
   moveHead(s),
 ];
 
-const firstFromHead = (s: string, runState: string): string =>
-  `(SELECT turn, queued_at FROM ${s}.task WHERE agent = of_agent AND skill = of_skill AND run_state = '${runState}'
-      AND (turn, queued_at) >= (head.turn, head.queued_at) ORDER BY turn, queued_at LIMIT 1)`;
+const IS_LIMITED = `(run_state = 'held' OR run_state = 'running' AND concurrency_key IS NOT NULL)`;
+
+/** A running task keeps its turn, and counts as the last of that turn. */
+const LIMITED_AT = `coalesce(queued_at, 'infinity')`;
+
+const firstFromHead = (s: string, condition: string, at: string): string =>
+  `(SELECT turn, ${at} AS queued_at FROM ${s}.task WHERE agent = of_agent AND skill = of_skill AND ${condition}
+      AND (turn, ${at}) >= (head.turn, head.queued_at) ORDER BY 1, 2 LIMIT 1)`;
 
 /**
- * Moves a skill's head up to its first waiting task, and gives false if the lock was not free.
+ * Moves a skill's head up to the first such task, and gives false if the lock was not free.
  *
- * If no task is waiting, the head must move past every turn that has been used. Nothing records the
+ * If there is none, the head must move past every turn that has been used. Nothing records the
  * highest of those, so it takes the time in microseconds, which grows faster than turns are given
  * out.
  */
@@ -45,8 +51,8 @@ BEGIN
   PERFORM set_config('synchronous_commit', 'off', true);
   SELECT * INTO head FROM ${headOf(s, 'of_agent', 'of_skill')} h;
   SELECT * INTO first FROM (
-    ${firstFromHead(s, 'queued')} UNION ALL
-    ${firstFromHead(s, 'held')}
+    ${firstFromHead(s, `run_state = 'queued'`, 'queued_at')} UNION ALL
+    ${firstFromHead(s, IS_LIMITED, LIMITED_AT)}
   ) waiting ORDER BY turn, queued_at LIMIT 1;
   INSERT INTO ${s}.queue_head VALUES (of_agent, of_skill,
     coalesce(first.turn, greatest(head.turn + 1, (extract(epoch FROM clock_timestamp()) * 1e6)::bigint)),

@@ -78,7 +78,7 @@ const oldFailures = (s: string): string => `UPDATE ${s}.task t SET failure = (
 ) WHERE state = 'TASK_STATE_FAILED' AND parent_id IS NULL`;
 
 const taskIndexes = (s: string): string[] => [
-  `CREATE INDEX task_running ON ${s}.task (concurrency_key) WHERE run_state = 'running'`,
+  `CREATE INDEX task_running ON ${s}.task (concurrency_key, turn) WHERE run_state = 'running'`,
   `CREATE INDEX task_queued ON ${s}.task (agent, skill, turn, queued_at) WHERE run_state = 'queued'`,
   `CREATE INDEX task_by_lane ON ${s}.task ((${laneOf('')}), agent, skill, turn)
 WHERE run_state IN ('queued', 'held')`,

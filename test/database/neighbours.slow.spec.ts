@@ -1,12 +1,16 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, afterEach, beforeAll, expect, jest, test } from '@jest/globals';
-import { A2AAgent, A2ATasksService, Skill } from 'nest-a2a';
+import { A2AAgent, A2ATasksService, Input, Skill } from 'nest-a2a';
 import pg from 'pg';
 import { DataSource } from 'typeorm';
+import { deferred } from '../../src/lib/deferred.js';
 import { Housekeeping } from '../../src/scheduler/housekeeping.js';
 import { Database } from '../../src/store/connection/database.js';
 import { startApp } from '../support/app.js';
 import { databaseUrl, describeOnPostgres, freshStore } from '../support/database.js';
 import { until } from '../support/until.js';
+
+const pairs = { running: 0, most: 0, ended: 0, release: deferred<void>() };
 
 @A2AAgent({ id: 'desk', name: 'Desk', description: 'Takes work.' })
 class DeskAgent {
@@ -14,6 +18,17 @@ class DeskAgent {
     return 'Done.';
   }
   @Skill({ description: 'Is counted.', rate: { limit: 10, perMs: 1 } }) rated() {
+    return 'Done.';
+  }
+  @Skill({ description: 'Runs two at a time.', concurrency: { limit: 2 } })
+  async paired(@Input() text: string) {
+    pairs.most = Math.max(pairs.most, ++pairs.running);
+    await (text === 'Stay.' ? pairs.release.promise : sleep(2));
+    pairs.running--;
+    pairs.ended++;
+    return 'Done.';
+  }
+  @Skill({ description: 'Is limited.', concurrency: { limit: 20 } }) limited() {
     return 'Done.';
   }
 }
@@ -76,7 +91,7 @@ describeOnPostgres('in a database that others use too', () => {
   });
 
   /** The median of the blocks that our insert and our claim of a lone task read. */
-  async function blocksPerTask() {
+  async function blocksPerTask(skill?) {
     const blocks = { insert_tasks: [], claim_tasks: [] };
     const read = `SELECT sum(pg_stat_get_xact_blocks_fetched(oid))::int AS n FROM pg_class
       WHERE relnamespace = '${store.schema}'::regnamespace`;
@@ -94,25 +109,38 @@ describeOnPostgres('in a database that others use too', () => {
         });
       });
     }
-    for (let n = 0; n < 17; n++) await start('busy').then(drained);
+    for (let n = 0; n < 17; n++) await start('busy', { skill }).then(drained);
     jest.restoreAllMocks();
     const [insert, claim] = Object.values(blocks).map((all) => all.toSorted((a, b) => a - b)[8]);
     return { insert, claim };
   }
 
   test('an insert and a claim stay cheap while a transaction is open and 4,000 tasks pass', async () => {
-    const before = await blocksPerTask();
+    const [before, limitedBefore] = [await blocksPerTask(), await blocksPerTask('limited')];
     await other.query('BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1');
     let sent = 0;
     // Half are one caller's, and take a turn each. The others' callers share turns.
     const sender = async () => {
-      while (sent < 4000) await start(sent++ % 2 ? 'busy' : `caller ${sent}`);
+      while (sent < 4000)
+        await start(sent++ % 2 ? 'busy' : `caller ${sent}`, sent % 5 ? {} : { skill: 'limited' });
     };
     await Promise.all(Array.from({ length: 8 }, sender));
     await drained();
-    const after = await blocksPerTask().finally(() => other.query('COMMIT'));
+    const after = await blocksPerTask();
+    const limitedAfter = await blocksPerTask('limited').finally(() => other.query('COMMIT'));
     expect(after.insert).toBeLessThan(5 * before.insert);
     expect(after.claim).toBeLessThan(5 * before.claim);
+    expect(limitedAfter.claim).toBeLessThan(5 * limitedBefore.claim);
+  });
+
+  test('a long run counts against its limit, however many others have passed it', async () => {
+    const long = await start('ann', { skill: 'paired', text: 'Stay.' });
+    await until(() => pairs.running === 1);
+    await Promise.all(Array.from({ length: 40 }, () => start('busy', { skill: 'paired' })));
+    await until(() => pairs.ended === 40, 150_000);
+    pairs.release.resolve();
+    await front.app.get(A2ATasksService).wait(long.id);
+    expect(pairs.most).toBe(2);
   });
 
   test.each(['READ COMMITTED', 'REPEATABLE READ'])(
