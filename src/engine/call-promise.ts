@@ -22,9 +22,14 @@ export class CallPromise<T> extends Promise<T> {
     this.rejectNow(error);
   }
 
-  /** Resolves once it has settled, and does not count as awaiting it. */
+  /** Resolves once it has settled, to its value if it has one. This does not count as awaiting it. */
   settled(): Promise<unknown> {
     return super.then(undefined, () => {});
+  }
+
+  /** A missing `await` would otherwise put `[object Promise]` in a prompt, or make a sum `NaN`. */
+  [Symbol.toPrimitive](): never {
+    throw new TypeError('A call of run gives a promise, which was used as a value. Await it.');
   }
 
   override then<A = T, B = never>(

@@ -10,6 +10,9 @@ import { isChunks } from './output/chunks.js';
 import { askApproval } from './require-approval.js';
 import type { RunParts } from './run-parts.js';
 
+const IGNORED_NO =
+  'A question or an approval was declined, but the skill never awaited it, and went on. Await each run.suspend() and run.approval().';
+
 /** Calls a task's skill from its top, and resolves to what it returns. */
 export async function invoke(
   skill: SkillDefinition,
@@ -34,8 +37,14 @@ export async function invoke(
   }
   // A question that nothing awaited is waited for here, so that a missing `await` cannot skip an
   // approval. One that lost a `Promise.race` counts as awaited.
-  for (const question of questions) if (!question.isAwaited) await question.settled();
+  for (const question of questions) {
+    if (!question.isAwaited && isRefusal(await question.settled())) throw new Error(IGNORED_NO);
+  }
   return result;
+}
+
+function isRefusal(answer: unknown): boolean {
+  return (Object(answer) as { approved?: unknown }).approved === false;
 }
 
 /** The input passed when the task was made, so a deploy has changed the schema. */

@@ -214,6 +214,22 @@ describe('a question', () => {
     expect([stateOf(forgetful), stateOf(racing)]).toEqual(['INPUT_REQUIRED', 'COMPLETED']);
   });
 
+  test('that is never awaited fails the task if it is declined', async () => {
+    const schema = z.object({ approved: z.boolean() });
+    const forgetful = (run) => void run.suspend('q', { prompt: 'Q', schema });
+    const agreed = await caller.answer(await app.send(forgetful), 'yes');
+    const declined = await caller.answer(await app.send(forgetful), 'no');
+    expect([stateOf(agreed), stateOf(declined)]).toEqual(['COMPLETED', 'FAILED']);
+    expect((await app.admin.get(`tasks/${declined.id}`)).error.message).toMatch('never awaited');
+  });
+
+  test('is not asked with a promise in its prompt', async () => {
+    const task = await app.send((run) =>
+      run.suspend('q', { prompt: `Pay ${run.step('amount', () => 1)}?` }),
+    );
+    expect((await app.admin.get(`tasks/${task.id}`)).error.message).toMatch('Await it.');
+  });
+
   test('for credentials names the field and the rule that an answer broke, and never its value', async () => {
     const schema = z.object({
       password: z.string().min(12),
