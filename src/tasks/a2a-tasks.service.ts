@@ -14,7 +14,6 @@ import type {
 } from '../api/repair.js';
 import type { AppTask, ListTasksOptions, TaskFilterOptions, TaskList } from '../api/task-list.js';
 import type {
-  MessageContent,
   StartTaskOptions,
   SteerTaskOptions,
   SignalTaskOptions,
@@ -41,8 +40,6 @@ import { TaskCanceler } from './task-canceler.js';
 import { TaskFinder } from './task-finder.js';
 import { TaskWatcher } from './events/task-watcher.js';
 import { TaskSignals } from './task-signals.js';
-
-export type { AnswerTaskOptions, MessageContent, StartTaskOptions, VoteOptions };
 
 const CONTENT = ['text', 'data', 'parts'];
 

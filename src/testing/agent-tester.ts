@@ -2,10 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
-import type { DynamicModule, INestApplicationContext } from '@nestjs/common';
+import type { INestApplicationContext } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
 import { A2AModule } from '../a2a.module.js';
+import type { MessageContent, VoteOptions } from '../api/task-options.js';
 import { toResult } from '../client/remote/result.js';
 import type { CallerInput } from '../api/caller.js';
 import type { A2AOptions, AppEntities, DatabaseOptions } from '../api/options.js';
@@ -13,8 +13,6 @@ import type { RecordedTask, TaskRecord } from '../api/repair.js';
 import type { TransactionContext } from '../api/transactions.js';
 import { Clock } from '../lib/clock.js';
 import { A2AConfig } from '../lib/config.js';
-import { isUuid } from '../lib/ids.js';
-import { approvalIdOf } from '../protocol/extensions.js';
 import { receiptFor, taskAfter } from '../protocol/receipts.js';
 import { isSettled } from '../protocol/task-state.js';
 import { TaskRepository } from '../store/task/task.repository.js';
@@ -28,41 +26,16 @@ import { RecordLoader } from './record-loader.js';
 import { ReplayChecks } from './replay-checks.js';
 import { TaskTime } from './task-time.js';
 import type { TestResult } from './test-result.js';
-import {
-  A2ATasksService,
-  SEND_OPTIONS,
-  type AnswerTaskOptions,
-  type MessageContent,
-  type StartTaskOptions,
-  type VoteOptions,
-} from '../tasks/a2a-tasks.service.js';
+import { A2ATasksService, SEND_OPTIONS } from '../tasks/a2a-tasks.service.js';
+import type {
+  TestModuleFactory,
+  TesterOptions,
+  TestSendOptions,
+  TestSteerOptions,
+  TestAnswerOptions,
+} from './tester-options.js';
+import { waitForTask, waitUntilAtRest } from './wait-for-task.js';
 
-/** Makes the module under test, which must import `a2a`. It is called again on each restart. */
-export type TestModuleFactory = (a2a: DynamicModule) => Promise<INestApplicationContext>;
-
-/** The module's options. `database: { entities }` puts the app's tables in the embedded database. */
-export type TesterOptions = Partial<Omit<A2AOptions, 'database'>> & {
-  database?: DatabaseOptions | AppEntities;
-  /** Replays each task once more when it has ended, to see that its skill repeats itself. Default true. */
-  replayAtEnd?: boolean;
-};
-
-/** Where a test's message goes, and who sends it. */
-export type TestSendOptions = Pick<
-  StartTaskOptions,
-  'agent' | 'skill' | 'caller' | 'contextId' | 'messageId' | 'metadata'
->;
-
-/** Who sends a test's message to a working task, which must be theirs. */
-export type TestSteerOptions = Pick<StartTaskOptions, 'caller' | 'messageId' | 'metadata'>;
-
-/** Who gives a test's answer. */
-export type TestAnswerOptions = Pick<AnswerTaskOptions, 'by'> & {
-  /** Answers as this caller would, who must own the task and have its scopes. `by` is an operator. */
-  caller?: CallerInput;
-};
-
-const POLL_MS = 20;
 const REPLAY_GRACE_MS = 2000;
 
 /**
@@ -98,7 +71,7 @@ export class AgentTester {
     const folder = await mkdtemp(join(tmpdir(), 'nest-a2a-'));
     const all: A2AOptions = {
       database: namesDatabase(database) ? database : { ...database, embedded: folder },
-      // Not 'none', under which an agent may not declare scopes.
+      // This is not `auth: 'none'`, under which an agent may not declare scopes.
       auth: { verify: () => undefined },
       encryptionKey: randomUUID(),
       approvals: { routes: false },
@@ -155,8 +128,7 @@ export class AgentTester {
     if (!handle) throw new Error('A direct reply has no task to send a message to.');
     await this.tasks.steer(handle.taskId, { ...options, ...contentOf(input) });
     // The task may go on showing a question while the message is on its way to the skill.
-    const time = new TaskTime(this.module);
-    while (!(await time.isAtRest(handle.taskId))) await time.pass(POLL_MS);
+    await waitUntilAtRest(new TaskTime(this.module), handle.taskId);
     return this.wait(handle.taskId);
   }
 
@@ -189,7 +161,7 @@ export class AgentTester {
    * would not survive a replay.
    */
   async wait(taskId: string): Promise<TestResult> {
-    return this.checked(taskId, await this.untilHeard(taskId));
+    return this.checked(taskId, await waitForTask(this, taskId));
   }
 
   /**
@@ -205,7 +177,7 @@ export class AgentTester {
     await time.setIfIdle(Date.parse(record.exportedAt));
     await loader.store(record);
     const { id } = record.tasks[0] as RecordedTask;
-    while (!(await time.isAtRest(id))) await time.pass(POLL_MS);
+    await waitUntilAtRest(time, id);
     await new ListenerCalls(this.module).settle();
     const task = await this.tasks.get(id);
     const result = toResult(randomUUID(), task);
@@ -277,33 +249,6 @@ export class AgentTester {
     await checks.throwIfBlocked(module, taskId);
     if (this.replaysAtEnd) await checks.replayEnded(module, taskId);
     return result;
-  }
-
-  /** A listener may move the task on, as by answering it, so it is read again after their calls. */
-  private async untilHeard(taskId: string): Promise<TestResult> {
-    const listeners = new ListenerCalls(this.module);
-    for (let before: TestResult | undefined; ;) {
-      const result = await this.untilAtRest(taskId);
-      if (!listeners.areAny) return result;
-      await listeners.settle();
-      if (before && isDeepStrictEqual(before.task?.status, result.task?.status)) return result;
-      before = result;
-    }
-  }
-
-  private async untilAtRest(taskId: string): Promise<TestResult> {
-    for (let ms = 2; ; ms = Math.min(ms * 2, POLL_MS)) {
-      const time = new TaskTime(this.module);
-      const isAtRest = isUuid(taskId) && (await time.isAtRest(taskId));
-      const isWaiting = isAtRest && (await time.isWaiting(taskId));
-      const task = await this.tasks.get(taskId);
-      // A task still shows an approval while its decision is on the way to it.
-      const mayMove = approvalIdOf(task.status) !== undefined && !isAtRest;
-      if (isSettled(task.status.state) && !mayMove) return toResult(randomUUID(), task);
-      if (isWaiting) return { ...toResult(randomUUID(), task), finishReason: 'waiting' };
-      time.wakeDue();
-      await time.pass(ms);
-    }
   }
 
   private async answerAs(

@@ -4,13 +4,7 @@ export type {
   TestFinishReason as FinishReason,
   TestResult as RemoteResult,
 } from './test-result.js';
-export {
-  AgentTester,
-  type TestAnswerOptions,
-  type TesterOptions,
-  type TestModuleFactory,
-  type TestSendOptions,
-  type TestSteerOptions,
-} from './agent-tester.js';
+export { AgentTester } from './agent-tester.js';
+export type * from './tester-options.js';
 export { FakeRemoteAgent, type FakeRemoteOptions } from './fake-remote-agent.js';
 export type { FakeCall, FakeHandler, FakeQuestion, FakeRun } from './fake-task.js';

@@ -3,7 +3,7 @@ import type { INestApplicationContext } from '@nestjs/common';
 import { Clock } from '../lib/clock.js';
 import { RunDispatcher } from '../scheduler/run-dispatcher.js';
 import { Runner } from '../scheduler/runs/runner.js';
-import type { Activity, TaskActivity } from '../store/task/task-activity.js';
+import type { OpenTaskState, TaskActivity } from '../store/task/task-activity.js';
 import { TaskRepository } from '../store/task/task.repository.js';
 
 const POLL_MS = 10;
@@ -31,12 +31,15 @@ export class TaskTime {
     const family = await this.activity.read(taskId);
     if (family.length === 0 || family.some((task) => this.isMoving(task))) return false;
     if (family.some(({ waits }) => waits?.some(({ kind }) => kind === 'remote'))) return false;
-    // One that a limit holds back moves when some other task ends.
+    // A task that a limit holds back will move when some other task ends.
     const isHeld = family.some(({ waits }) => waits === null);
     return !isHeld || (await this.isQuiet(new Set()));
   }
 
-  /** A task unloads for its shortest sleep here, and should not wait for the next poll to wake. */
+  /**
+   * Wakes the tasks that are due. Under the tester a task unloads even for its shortest sleep, and
+   * should not have to wait for the next poll.
+   */
   wakeDue(): void {
     this.module.get(RunDispatcher).wake();
   }
@@ -54,12 +57,15 @@ export class TaskTime {
     await sleep(ms);
   }
 
-  /** Sets the time, unless a task is unfinished, whose deadlines that would move. */
+  /** Sets the time, unless there is an unfinished task, for which that would move the deadlines. */
   async setIfIdle(now: number): Promise<void> {
     if ((await this.activity.read()).length === 0) this.clock.shiftMs += now - this.clock.now();
   }
 
-  /** Stops at each time that comes due on the way, so that what it leads to happens then too. */
+  /**
+   * Moves time on in steps, with a stop at each deadline on the way. So if a sleep leads to another
+   * sleep, the second counts from the end of the first.
+   */
   async advance(ms: number): Promise<void> {
     const stuck = await this.settle(new Set(), STUCK_MS);
     for (let leftMs = ms; ;) {
@@ -71,7 +77,7 @@ export class TaskTime {
     }
   }
 
-  private untilNextDue(tasks: Activity[]): number {
+  private untilNextDue(tasks: OpenTaskState[]): number {
     const next = tasks.reduce((least, { dueAt }) => Math.min(least, dueAt ?? Infinity), Infinity);
     return Math.ceil(next - this.clock.now());
   }
@@ -82,7 +88,10 @@ export class TaskTime {
     this.wakeDue();
   }
 
-  /** Resolves when no task moves but those `ignored`, or to those that did nothing for `patienceMs`. */
+  /**
+   * Waits until no task is moving, apart from those whose marks are `ignored`. If the moving tasks
+   * do nothing for `patienceMs`, it gives up and resolves to their marks.
+   */
   private async settle(ignored: Set<string>, patienceMs: number): Promise<Set<string>> {
     let marks = '';
     for (let since = performance.now(); !(await this.isQuiet(ignored));) {
@@ -98,24 +107,27 @@ export class TaskTime {
     return ignored;
   }
 
-  /** It looks twice, since a task that ends lets the next in its line go a moment later. */
+  /**
+   * Whether no task is moving. It looks twice, since the next task in a limit's line is released a
+   * moment after one ends.
+   */
   private async isQuiet(ignored: Set<string>): Promise<boolean> {
     const look = async (): Promise<boolean> =>
       (await this.activity.read()).every((task) => ignored.has(task.mark) || !this.isMoving(task));
     return (await look()) && (await sleep(POLL_MS).then(look));
   }
 
-  private isMoving({ isMoving, dueAt, waits }: Activity): boolean {
+  private isMoving({ isMoving, dueAt, waits }: OpenTaskState): boolean {
     const isDue = dueAt !== null && dueAt <= this.clock.now();
     return isMoving || isDue || Boolean(waits?.some(({ isBrief }) => isBrief));
   }
 }
 
-function isBackingOff({ dueAt, waits }: Activity): boolean {
+function isBackingOff({ dueAt, waits }: OpenTaskState): boolean {
   return dueAt !== null && Boolean(waits?.some((wait) => wait.isBrief && wait.details?.tries));
 }
 
 /** Moving time would use up the timeout of a step or a remote agent that is at work. */
-function needsRealTime({ isMoving, waits }: Activity): boolean {
+function needsRealTime({ isMoving, waits }: OpenTaskState): boolean {
   return isMoving || Boolean(waits?.some(({ kind }) => kind === 'remote'));
 }

@@ -6,7 +6,7 @@ import { hasPausedSkill } from '../pause.repository.js';
 import type { ListedWait } from './task-change.js';
 
 /** What is going on with a task that has not ended, or that owes its undos. */
-export interface Activity {
+export interface OpenTaskState {
   id: string;
   /** It is running, queued, or has a post that will wake it. */
   isMoving: boolean;
@@ -26,7 +26,7 @@ export class TaskActivity {
   constructor(private readonly database: Database) {}
 
   /** All unfinished tasks, or one and those below it. */
-  read(rootId?: string): Promise<Activity[]> {
+  read(rootId?: string): Promise<OpenTaskState[]> {
     const s = this.database.schema;
     const family = `WITH RECURSIVE family AS (
       SELECT $2::uuid AS id UNION ALL SELECT t.id FROM ${s}.task t JOIN family ON t.parent_id = family.id)`;
