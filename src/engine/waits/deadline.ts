@@ -1,4 +1,5 @@
 import { inspect } from 'node:util';
+import type { StoredCall } from '../../log/stored-calls.js';
 
 export const MAX_MS = 100 * 365 * 24 * 3600_000;
 
@@ -13,6 +14,19 @@ export function checkDuration(subject: string, ms: unknown): asserts ms is numbe
 /** The ISO time that is so long after `now`. It is rounded up, so that no wait ends early. */
 export function timeAfter(now: number, ms: number): string {
   return new Date(Math.ceil(now + ms)).toISOString();
+}
+
+/**
+ * The deadline for a wait on posts. One that an earlier try has opened keeps its deadline. A deadline
+ * is never in the past, so a wait with no time left still takes a post that is already there.
+ */
+export function deadlineFor(
+  now: number,
+  expiresInMs: number | undefined,
+  earlier: StoredCall | undefined,
+): string | undefined {
+  if (expiresInMs === undefined) return undefined;
+  return earlier?.wait?.until ?? timeAfter(now, Math.max(expiresInMs, 0));
 }
 
 export function describeValue(value: unknown): string {

@@ -8,7 +8,7 @@ import type { Post } from '../../store/inbox.repository.js';
 import type { Driver } from '../driver.js';
 import type { WaitKind } from '../machine/state.js';
 import type { Change } from '../run-store.js';
-import { checkDuration, timeAfter } from './deadline.js';
+import { checkDuration, deadlineFor, timeAfter } from './deadline.js';
 import { resolved, waiting, type Wait } from './wait.js';
 
 export const MESSAGE: WaitKind = { noun: 'wait for a message', title: 'Message' };
@@ -32,10 +32,7 @@ export function nextMessage(
         ? `The wait "${name}" would never end, because this task is a child, and nobody can send a child a message. Ask with run.suspend(), which is passed up to the caller, or give the wait an expiresInMs.`
         : undefined,
     open(earlier) {
-      const until =
-        expiresInMs === undefined
-          ? undefined
-          : (earlier?.wait?.until ?? timeAfter(run.host.clock.now(), Math.max(expiresInMs, 0)));
+      const until = deadlineFor(run.host.clock.now(), expiresInMs, earlier);
       return waiting({ name, kind: 'message', topic: MESSAGE_TOPIC, until });
     },
     receive: (posts) => reading(name, posts.slice(0, 1)),

@@ -7,7 +7,7 @@ import { expiryOf } from '../../log/stored-calls.js';
 import { signalTopic } from '../../store/inbox.repository.js';
 import type { Driver } from '../driver.js';
 import type { WaitKind } from '../machine/state.js';
-import { checkDuration, describeValue, timeAfter } from './deadline.js';
+import { checkDuration, deadlineFor, describeValue } from './deadline.js';
 import { resolved, waiting, type Wait } from './wait.js';
 
 export const SIGNAL: WaitKind = { noun: 'wait for a signal', title: 'Signal' };
@@ -43,11 +43,7 @@ export function signal(
     startsNothing: true,
     exclusiveTopic: shared ? undefined : signalTopic(topic),
     open(earlier) {
-      // A wait whose time has already passed still takes a signal that is there.
-      const until =
-        expiresInMs === undefined
-          ? undefined
-          : (earlier?.wait?.until ?? timeAfter(run.host.clock.now(), Math.max(expiresInMs, 0)));
+      const until = deadlineFor(run.host.clock.now(), expiresInMs, earlier);
       return waiting({
         name,
         kind: 'signal',
