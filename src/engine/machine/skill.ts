@@ -87,8 +87,8 @@ export function noteReturn(state: RunState): void {
  */
 export function noteThrow(state: RunState, { failure, from }: Input & { is: 'threw' }): void {
   const { purpose } = state.rules;
-  // Nest calls `onModuleDestroy` before the drain begins, so an error during a drain may only mean
-  // that a provider has closed its connection. The run is handed over, and does not fail.
+  // An error during a shutdown may only mean that something which the skill uses, such as a
+  // database proxy, is stopping too. So the run is handed over, and does not fail.
   if (state.isDraining && !isForCaller(failure.error))
     return handOver(state, 'shutdown', state.tries);
   if (state.skill.is !== 'threw') state.skill = { is: 'threw', failure };

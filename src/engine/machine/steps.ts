@@ -72,8 +72,8 @@ export function timeOutTries(state: RunState): void {
 export function settle(state: RunState, settled: Settled): void {
   const { scope, result, failure, isRunning } = settled;
   const { call } = scope;
-  // As in `noteThrow`: an error during a drain may only mean that a provider has closed its
-  // connection.
+  // As in `noteThrow`: an error during a shutdown may only mean that something which the step uses
+  // is stopping too.
   if (failure && state.isDraining && !isForCaller(failure.error) && !isOver(state)) {
     if (!call.scope.closedBy && !scope.hasTimedOut) handOver(state, 'shutdown', state.tries);
   }
