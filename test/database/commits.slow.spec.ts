@@ -388,6 +388,28 @@ describe.each(SETUPS)('run.transaction (%s)', (setup) => {
     expect(new Set(all)).toEqual(new Set(names.map((name) => Array(5).fill(name).join())));
   });
 
+  if (setup === 'lent') {
+    test.each([
+      ['writes', (repository, task) => repository.save({ task })],
+      ['reads', (repository, task) => repository.countBy({ task })],
+    ])("refuses the app's own repository that %s, and names one that works", async (_, use) => {
+      const own = source.getRepository(Entry);
+      expect(await attempt((_, task) => use(own, task))).toEqual(failure(/withRepository/));
+      const [, rows] = await attempt((manager, task) => use(manager.withRepository(own), task));
+      expect(rows).toBeGreaterThan(0);
+    });
+
+    test('leaves the pool to code that it began, once it is over', async () => {
+      const over = deferred();
+      let counted: Promise<number>;
+      await attempt((_, task) => {
+        counted = over.promise.then(() => source.manager.countBy(Entry, { task }));
+      });
+      over.resolve();
+      expect(await counted).toBe(1);
+    });
+  }
+
   if (setup === 'embedded') return;
 
   test("a connection's events have the context of no tenant", async () => {

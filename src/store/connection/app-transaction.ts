@@ -7,6 +7,7 @@ import { interrupt } from './cancel.js';
 import { CommitGuard, GUARDED_COMMIT } from './commit-guard.js';
 import { driverOf } from './data-source.js';
 import { errorsIn, isAborted, isConflict, isOutage, isTransient } from './errors.js';
+import { withoutOtherConnections } from './other-connections.js';
 import type { Pool } from './pool.js';
 import type { RoleSwitch } from './roles.js';
 import type { Client } from './session.js';
@@ -129,7 +130,8 @@ export class AppTransaction implements StepTransaction {
   }
 
   perform<T>(work: TransactionWork<T>): Promise<T> {
-    return work(this.runner.manager, this.guard.client);
+    const call = (): Promise<T> => work(this.runner.manager, this.guard.client);
+    return this.around.isLent ? withoutOtherConnections(this.source, call) : call();
   }
 
   /** Resolves only if Postgres has committed. `beforeCommit` runs once the app can send nothing more. */
