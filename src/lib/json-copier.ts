@@ -108,7 +108,7 @@ export abstract class JsonCopier {
     return copy;
   }
 
-  private copyRecord(fields: Record<string, unknown>): object {
+  protected copyRecord(fields: Record<string, unknown>): object {
     const copy: Record<string, unknown> = {};
     for (const key of Object.keys(fields)) {
       this.path.push(key);

@@ -1,6 +1,7 @@
 import { quote } from '../protocol/json.js';
-import { copyJson, JsonCopier, type LossyKind } from './json-copier.js';
+import { copyJson, defineField, JsonCopier, type LossyKind } from './json-copier.js';
 import { fromBase64, toBase64, typeOfBytes, type Bytes } from './stored-bytes.js';
+import { gettersOf } from './value-kinds.js';
 
 /**
  * A value as pure JSON. In `value`, bytes are base64, a Map is a list of pairs, a Set is a list,
@@ -16,6 +17,9 @@ export interface Packed {
 type Mark = [type: string, ...keys: (string | number)[]];
 
 type Holder = Record<string | number, unknown>;
+
+/** Begins the type of an instance whose class has getters. Their names follow, as a JSON array. */
+const LOST_GETTERS = 'getters:';
 
 /** Packs one value. It is told how to store an error, whose fields may in turn need packing. */
 export class Packer extends JsonCopier {
@@ -51,6 +55,14 @@ export class Packer extends JsonCopier {
       default:
         return this.mark(kind, String(value));
     }
+  }
+
+  /** Getters are not called, since one may do work or throw. Only their names are kept. */
+  protected override copyRecord(fields: Record<string, unknown>): object {
+    const copy = super.copyRecord(fields);
+    const lost = gettersOf(fields).filter((name) => !Object.hasOwn(copy, name));
+    if (lost.length > 0) this.mark(LOST_GETTERS + JSON.stringify(lost), copy);
+    return copy;
   }
 
   private copyMap(map: Map<unknown, unknown>): unknown[] {
@@ -111,6 +123,29 @@ function revive(type: string, json: unknown): unknown {
     case 'undefined':
       return undefined;
     default:
-      return fromBase64(json as string, type);
+      return type.startsWith(LOST_GETTERS)
+        ? withLostGetters(json as object, JSON.parse(type.slice(LOST_GETTERS.length)) as string[])
+        : fromBase64(json as string, type);
   }
+}
+
+/**
+ * Makes each lost getter throw when it is read. TypeScript cannot tell a getter from a field, so
+ * such a read compiles, and would otherwise give `undefined`.
+ */
+function withLostGetters(fields: object, names: string[]): object {
+  for (const name of names) {
+    Object.defineProperty(fields, name, {
+      configurable: true,
+      get() {
+        throw new TypeError(
+          `"${name}" is a getter, and only the fields of an instance are stored. Read it inside the step, and return its value.`,
+        );
+      },
+      set(value: unknown) {
+        defineField(fields, name, value);
+      },
+    });
+  }
+  return fields;
 }

@@ -90,6 +90,23 @@ describe('pack and unpack', () => {
     expect(unpack({})).toBeUndefined();
   });
 
+  test("say so when a class's getter is read, or when an instance has nothing else", () => {
+    class Money {
+      #cents = 500;
+      get cents() {
+        return this.#cents;
+      }
+    }
+    class Price extends Money {
+      currency = 'EUR';
+    }
+    const price = kept(new Map([['a', new Price()]])).get('a');
+    expect(() => price.cents).toThrow(/"cents" is a getter.*inside the step/);
+    expect(viaJson(price)).toEqual({ currency: 'EUR' });
+    expect(Object.assign(price, { cents: 1 })).toEqual({ currency: 'EUR', cents: 1 });
+    expect(() => asJson({ amount: new Money() }, 'It')).toThrow('It has a Money at amount');
+  });
+
   test('store a value that an operator can read alone', () => {
     const value = { m: new Map([['a', 1n]]), s: new Set([NaN]), b: Buffer.from('hi') };
     expect(pack(value, 'It').value).toEqual({ m: [['a', '1']], s: ['NaN'], b: 'aGk=' });

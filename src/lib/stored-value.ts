@@ -6,7 +6,7 @@ import {
   type ErrorClasses,
   type StoredError,
 } from './stored-error.js';
-import { describeType } from './value-kinds.js';
+import { describeType, gettersOf } from './value-kinds.js';
 
 export type { Packed };
 
@@ -34,6 +34,12 @@ export function asJson(value: unknown, subject: string): unknown {
 class StrictCopier extends JsonCopier {
   protected get advice(): string {
     return 'which JSON cannot hold. Turn it into text, a number, an array or a plain object.';
+  }
+
+  /** An instance that keeps all its state in `#private` fields would be shown as `{}`. */
+  protected override copyRecord(fields: Record<string, unknown>): object {
+    const isOpaque = gettersOf(fields).length > 0 && Object.keys(fields).length === 0;
+    return isOpaque ? this.refuse(describeType(fields)) : super.copyRecord(fields);
   }
 
   protected copyLossy(value: unknown, kind: LossyKind): unknown {

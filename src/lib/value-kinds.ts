@@ -32,6 +32,26 @@ export function kindOf(value: object): ValueKind {
   return isLive(fields) ? 'live' : 'record';
 }
 
+const gettersByPrototype = new WeakMap<object, string[]>();
+
+/**
+ * The names of the getters that an object has from its class, which a copy of its fields lacks.
+ * One with a setter is left out, since an ORM defines its lazy relations that way, and looks for
+ * them on any object that it is given.
+ */
+export function gettersOf(value: object): string[] {
+  const prototype = Object.getPrototypeOf(value) as object | null;
+  if (prototype === Object.prototype || prototype === null) return [];
+  let names = gettersByPrototype.get(prototype);
+  if (!names) {
+    const own = Object.entries(Object.getOwnPropertyDescriptors(prototype))
+      .filter(([, member]) => member.get !== undefined && member.set === undefined)
+      .map(([name]) => name);
+    gettersByPrototype.set(prototype, (names = [...own, ...gettersOf(prototype)]));
+  }
+  return names;
+}
+
 export function isError(value: unknown): value is Error {
   return (
     value instanceof Error || types.isNativeError(value) || builtInTypeOf(value) === 'DOMException'
@@ -47,6 +67,7 @@ export function builtInTypeOf(value: unknown): string {
 export function describeType(value: unknown): string {
   if (typeof value === 'number') return String(value);
   if (typeof value !== 'object') return `a ${typeof value}`;
+  if (value instanceof Promise) return 'a Promise';
   const { name } = Object((value as Fields).constructor) as { name?: string };
   const type = name || builtInTypeOf(value);
   if (type === 'Object') return 'an async iterable';
