@@ -6,6 +6,8 @@ import { AGENT_METADATA, type A2AAgentOptions } from './agent.decorator.js';
 import { checkAgents } from './check-agents.js';
 import type { AgentDefinition, SkillDefinition } from './definitions.js';
 
+const NO_AGENTS = "This app has no agent. List each @A2AAgent class in a module's providers.";
+
 /** The agents that this replica has code for. */
 @Injectable()
 export class AgentRegistry {
@@ -44,6 +46,7 @@ export class AgentRegistry {
   get(id?: string): AgentDefinition {
     const agent = id === undefined ? this.defaultAgent() : this.find(id);
     if (agent) return agent;
+    if (this.byId.size === 0) throw new A2AError('AGENT_NOT_FOUND', NO_AGENTS);
     throw new A2AError(
       'AGENT_NOT_FOUND',
       id === undefined ? 'No agent is the default one.' : 'There is no agent of that id.',

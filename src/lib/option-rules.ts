@@ -9,8 +9,18 @@ type RequiredKeys<T> = string extends keyof T
   : { [K in keyof T]-?: object extends Pick<T, K> ? never : K }[keyof T];
 
 export function rule(expected: string, test: (value: unknown) => boolean): Rule {
-  return (value, path) =>
-    test(value) ? undefined : `${path || 'the options'} must be ${expected}`;
+  return (value, path) => {
+    if (test(value)) return undefined;
+    const problem = `${path || 'the options'} must be ${expected}`;
+    return isUnconverted(value, test) ? `${problem}, and is a string. Convert it first` : problem;
+  };
+}
+
+/** Whether this is the text of a number or a flag that would pass, as an environment variable gives. */
+function isUnconverted(value: unknown, test: (value: unknown) => boolean): boolean {
+  if (typeof value !== 'string') return false;
+  if (value === 'true' || value === 'false') return test(value === 'true');
+  return /^\d+$/.test(value) && test(Number(value));
 }
 
 export const anything: Rule = () => undefined;

@@ -166,7 +166,10 @@ describe('a bad option names its fix', () => {
     ]),
     ['Configure "auth", or remove "admin"', { admin: { scope: 'ops' } }],
     ['admin.scope must be one word', { auth: jwtAuth, admin: { scope: 'a b' } }],
-    ['runs.concurrency must be a whole number of at least 0', { runs: { concurrency: '8' } }],
+    [
+      'runs.concurrency must be a whole number of at least 0, and is a string',
+      { runs: { concurrency: '8' } },
+    ],
     ['retention.maxAgeMs must be a whole number', { retention: { maxAgeMs: NaN } }],
     [
       'limits.bodyBytes must be a whole number from 1 to 104857600',

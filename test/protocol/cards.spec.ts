@@ -275,3 +275,10 @@ test('with no default agent, the root card is a 404 that says so', async () => {
   await host.close();
   expect(error).toMatchObject({ code: 404, message: 'No agent is the default one.' });
 });
+
+test('with no agent at all, the 404 says how to add one', async () => {
+  host = await startApp({ providers: [], options: store });
+  const { error } = await cardAt(ROOT);
+  await host.close();
+  expect(error.message).toMatch("in a module's providers");
+});

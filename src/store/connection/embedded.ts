@@ -41,9 +41,12 @@ export async function openEmbedded(folder: string): Promise<EmbeddedDatabase> {
 /** Two processes on one folder would lose commits silently. A killed one's lock goes stale. */
 async function lock(folder: string): Promise<() => Promise<void>> {
   await mkdir(folder, { recursive: true });
+  const lockfilePath = join(folder, 'lock');
+  if (existsSync(lockfilePath))
+    logger.warn(`Waiting for the embedded database in "${folder}", which another process locked.`);
   try {
     return await lockfile.lock(folder, {
-      lockfilePath: join(folder, 'lock'),
+      lockfilePath,
       stale: 10_000,
       update: 1000,
       retries: { retries: 48, factor: 1, minTimeout: 250 },
