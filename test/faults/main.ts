@@ -32,6 +32,7 @@ const POSTGRES = {
   // The checks compare what a skill did with the moment at which its task's end committed.
   track_commit_timestamp: 'on',
   shared_buffers: '512MB',
+  random_page_cost: 1.1,
   // It bounds the recovery after a crash, in which every task waits.
   checkpoint_timeout: '60s',
 };

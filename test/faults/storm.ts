@@ -13,7 +13,7 @@ import { Strikes, type Strike } from './fleet/strikes.js';
 import { reportProgress } from './progress.js';
 import { seeded } from './random.js';
 import { Traffic, WINDOW } from './traffic.js';
-import { CHANGED } from './workload.js';
+import { CHANGED, HEARD_SHARE } from './workload.js';
 
 /** A task is checked once it has been over for so many rounds, by when a frozen replica has woken. */
 const ROUNDS_KEPT = 2;
@@ -157,7 +157,7 @@ function worldOf(fleet: Fleet, receiver, defer, { patienceMs, rivalAnswers, buil
     replicas: () => fleet.running,
     balancerUrl: fleet.balancer.url,
     webhookUrl: receiver.url,
-    heardShare: build ? 0 : Number(process.env.H ?? 0.2),
+    heardShare: build ? 0 : HEARD_SHARE,
     rivalAnswers,
     patienceMs,
     signal,

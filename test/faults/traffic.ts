@@ -5,7 +5,7 @@ import { queryTasksOf } from './checks/recorder.js';
 import { helperOf, PLAIN, tokenOf } from './workload.js';
 
 /** No further task is sent while so many callers are open. */
-export const WINDOW = Number(process.env.W ?? 600);
+export const WINDOW = 600;
 
 const COLLECT_MS = 300;
 

@@ -41,8 +41,9 @@ export const PATCHED = 'patched';
 /** One step in a blocking send, which costs about a tenth of what the others do. */
 export const PLAIN = 'plain';
 
-/** The agent that has a listener. */
+/** The agent that has a listener, and its share of the mixed tasks. */
 export const HEARD = 'heard';
+export const HEARD_SHARE = 0.2;
 
 /** By skill, how many messages its caller sends while it works. */
 export const MESSAGES = { hears: 8, advises: 3 };

@@ -213,7 +213,8 @@ export class Fleet {
         : { agents: 'test/faults/skills/app.ts', approvals: true, deployed }),
       runs: deployed === 'changed' ? { replayGraceMs: SHORT_GRACE_MS } : {},
       encryptionKey: this.keys,
-      env: { BALANCER_URL: this.balancer.url },
+      // The larger young heap spares collections.
+      env: { BALANCER_URL: this.balancer.url, NODE_OPTIONS: '--max-semi-space-size=64' },
       ...options,
     });
     this.started.push(replica);
