@@ -156,3 +156,20 @@ test('a question that is put before the open one blocks the task at its next rep
   expect(kinds).toEqual(['opened', 'waiting', 'suspended', 'blocked']);
   expect(blocked.message).toMatch(/the question "open".*instead for the question "added"/);
 });
+
+test('a run unloads although a hint comes during each read of its inbox', async () => {
+  const world = new World({ isScripted: true, skill: (run) => run.waitForSignal('never') });
+  const storeOf = world.task.store.bind(world.task);
+  let reads = 0;
+  world.task.store = (...args) => {
+    const store = storeOf(...args);
+    const inbox = async (known) => {
+      if (++reads < 100) world.time.after(1, () => world.check());
+      await new Promise((resolve) => world.time.after(2, resolve));
+      return store.inbox(known);
+    };
+    return { ...store, inbox };
+  };
+  await world.play();
+  expect([world.task.next.to, reads]).toEqual(['sleep', 2]);
+});

@@ -39,6 +39,7 @@ export function takeArrivals(state: RunState, waits: Waits): void {
 
 export function addPosts({ inbox }: Waits, posts: Post[], askedAt: number): void {
   inbox.isBeingRead = false;
+  inbox.wasOutpaced = inbox.isStale;
   inbox.completeAt = askedAt;
   for (const post of posts) {
     inbox.known.add(post.id);
@@ -54,7 +55,12 @@ export function addPosts({ inbox }: Waits, posts: Post[], askedAt: number): void
 /** Whether all that is known to have come has been logged. */
 export function hasTakenAll({ waits }: RunState): boolean {
   if (!waits) return true;
-  const isReading = waits.inbox.isBeingRead && waits.byTopic.size > 0;
+  const { isBeingRead, wasOutpaced } = waits.inbox;
+  // If hints come faster than a slow database answers, each read is followed by another, and the
+  // run would never show its question or unload. So such a further read is waited for only if a
+  // deadline depends on it. A post that the run misses in this way wakes the task again.
+  const isAwaited = !wasOutpaced || waits.contested === 'all';
+  const isReading = isBeingRead && isAwaited && waits.byTopic.size > 0;
   return !waits.needsLook && !waits.consulting && !isReading && waits.opening === 0;
 }
 

@@ -112,6 +112,8 @@ export interface Inbox {
   /** A hint has come since the last read, so there may be new posts. */
   isStale: boolean;
   isBeingRead: boolean;
+  /** A hint came while the last read was under way. */
+  wasOutpaced: boolean;
 }
 
 /** All that a run knows of its open waits. */
@@ -308,6 +310,7 @@ export function waitsOf(state: RunState): Waits {
       completeAt: -Infinity,
       isStale: true,
       isBeingRead: false,
+      wasOutpaced: false,
     },
     needsLook: false,
     consulting: undefined,
