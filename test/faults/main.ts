@@ -15,15 +15,15 @@ const TASKS_PER_FAULT = 2500;
 /** Every storm begins with these, so that one which is stopped early has had all kinds. */
 const FIRST_STRIKES: Strike[] = [
   'kill',
-  'freeze',
   'silence',
   'restart',
   'change',
-  'lock',
   'pause',
+  'retry',
   'patch',
   'delay',
-  'retry',
+  'freeze',
+  'lock',
 ];
 const FURTHER_FAULTS: Fault[] = ['kill', 'freeze', 'silence', 'kill', 'restart', 'lock', 'delay'];
 
