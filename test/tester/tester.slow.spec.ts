@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { Test } from '@nestjs/testing';
 import { A2AAgent, Input, Run, Skill } from 'nest-a2a';
@@ -8,6 +9,7 @@ import { outputsOf, stateOf } from '../support/wire.js';
 
 const performed = [];
 let instances = 0;
+let isUp = true;
 
 @A2AAgent({ id: 'pay', name: 'Pay', description: 'Pays.', scopes: ['pay'] })
 class PayAgent {
@@ -29,6 +31,15 @@ class PayAgent {
     return 'recovered';
   }
 
+  @Skill({ description: 'Backs off for minutes, beside a step that has a timeout.' })
+  async flaky(@Run() run) {
+    const failOnce = () => ((isUp = !isUp) ? 'up' : Promise.reject(new Error('Down.')));
+    const busy = run.step('busy', () => sleep(300, 'in time'), { timeoutMs: 15_000 });
+    for (let n = 0; n < 10; n++)
+      await run.step(`try ${n}`, failOnce, { retries: 1, backoffMs: 20_000 });
+    return busy;
+  }
+
   @Skill({ description: 'Greets.', reply: 'message' })
   greet() {
     return 'Hello.';
@@ -46,6 +57,11 @@ afterAll(() => tester.close());
 const timesRun = (taskId) => performed.filter((id) => id === taskId).length;
 
 describe('AgentTester, on the embedded database', () => {
+  // In real time these back-offs would outlast the test's timeout.
+  test('moves time past short back-offs, but not while a step is at work', async () => {
+    expect((await tester.send('go', { skill: 'flaky' })).text).toBe('in time');
+  });
+
   test('sends, sees the pause, restarts and answers', async () => {
     const paused = await tester.send({ sum: 5 });
     expect(paused).toMatchObject({ finishReason: 'suspended', prompt: 'Pay 5?' });
