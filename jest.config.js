@@ -1,5 +1,6 @@
 const shared = {
   roots: ['src', 'test'],
+  testEnvironment: '<rootDir>/test/support/environment.js',
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': '<rootDir>/test/support/transformer.js' },
   moduleNameMapper: {
@@ -30,7 +31,10 @@ export default {
   // Only a bound on a test that hangs, and so long enough for a slow machine.
   testTimeout: 180_000,
   // The suites spend much of their time waiting for Postgres and for child processes.
-  maxWorkers: 3,
+  maxWorkers: 4,
+  // Node never frees a suite's ES modules, so a worker is replaced when it has grown.
+  workerIdleMemoryLimit: '1500MB',
+  testSequencer: '<rootDir>/test/support/sequencer.js',
   globalSetup: '<rootDir>/test/support/global-setup.js',
   globalTeardown: '<rootDir>/test/support/global-teardown.js',
 };

@@ -2,6 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { cpSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { tsc } from '../../support/typescript.js';
 
 /** The commit of each release, by its number. */
 export const RELEASES = { 1: 'd124a88', 2: 'd447444' };
@@ -29,7 +30,7 @@ export function buildRelease(release, sources) {
   const project = join(folder, 'tsconfig.some.json');
   const include = ['src', 'migrations', ...sources];
   writeFileSync(project, JSON.stringify({ extends: './tsconfig.programs.json', include }));
-  execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '-p', project]);
+  tsc('-p', project);
   return {
     folder,
     built: (source) => join(folder, 'dist', source.replace(/\.ts$/, '.js')),
