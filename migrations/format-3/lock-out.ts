@@ -41,7 +41,10 @@ const FUNCTIONS = [
 const QUEUE_NAMES = `(VALUES ('deliveries', 'webhooks'), ('cancellations', 'remote_cancels'),
     ('delegations', 'delegation_work')) AS names(was, becomes)`;
 
-/** A new schema has no tables of pg-boss yet. The deadlines move to their tasks' rows. */
+/**
+ * A new schema has no tables of pg-boss yet. The deadlines move to their tasks' rows, and the webhooks
+ * get the policy that `JobQueue` gives a new queue.
+ */
 const jobQueues = (s: string): string => `DO $$
 BEGIN
   IF to_regclass('${s}.queue') IS NULL THEN RETURN; END IF;
@@ -49,4 +52,6 @@ BEGIN
   DELETE FROM ${s}.queue WHERE name = 'deadlines';
   UPDATE ${s}.queue SET name = becomes FROM ${QUEUE_NAMES} WHERE name = was;
   UPDATE ${s}.job SET name = becomes FROM ${QUEUE_NAMES} WHERE name = was;
+  UPDATE ${s}.queue SET policy = 'singleton' WHERE name = 'webhooks';
+  UPDATE ${s}.job SET policy = 'singleton' WHERE name = 'webhooks';
 END $$`;

@@ -49,6 +49,8 @@ export abstract class DeliveryWorker extends JobWorker<DeliveryJob> {
   protected async handle(job: DeliveryJob, stopping: AbortSignal): Promise<JobOutcome> {
     const delivery = await this.deliveries.nextInSeries(job.deliveryId);
     if (!delivery) return 'done';
+    const retryAt = await this.deliveries.backsOffUntil(delivery);
+    if (retryAt) return { retryAt };
     let delivered: Delivered;
     try {
       delivered = delivery.isOutdated ? 'unwanted' : await this.deliver(delivery, stopping);

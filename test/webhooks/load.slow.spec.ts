@@ -87,5 +87,15 @@ describeOnPostgres('a replica that sends webhooks', () => {
       AND start_after - created_on BETWEEN '100 s' AND '140 s'`;
     expect(await cluster.sql(putOff)).toHaveLength(2);
     expect(busy.hits[0].headers['user-agent']).toMatch(/^nest-a2a/);
+
+    // A task's later webhook brings on no early try of the one that waits.
+    const paused = await replica.send('', {
+      skill: 'twice',
+      ...withWebhook(`${busy.url}/seconds`),
+    });
+    await until(async () => (await cluster.sql(putOff)).length === 3);
+    await replica.answer(paused, 'one');
+    await until(async () => (await cluster.sql(putOff)).length === 4);
+    expect(triesOf('/seconds')).toBe(2);
   });
 });

@@ -17,7 +17,7 @@ import { queueOf } from '../../store/webhooks/listener.repository.js';
 import type { RunContext } from '../runs/run-context.js';
 import { eventInCall } from './event-in-call.js';
 
-/** A fetch from an ordered queue reads all that wait in it, so a long backlog needs large ones. */
+/** A tenant's whole share of a worker. The events of one fetch share their reads and writes. */
 const BATCH_SIZE = 256;
 
 const logger = new Logger('A2AListeners');

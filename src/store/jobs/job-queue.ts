@@ -30,8 +30,11 @@ const PERSISTENT = {
   retentionSeconds: YEAR_SECONDS,
 } as const;
 
-/** Jobs with the same `singletonKey` go one at a time, and one that fails holds up the rest. */
-const ORDERED = { ...PERSISTENT, policy: 'key_strict_fifo' } as const;
+/**
+ * Jobs with the same `singletonKey` go one at a time. `DeliveryWorker` keeps their order, since with
+ * pg-boss's policy for that, `key_strict_fifo`, each fetch reads every job that waits.
+ */
+const ORDERED = { ...PERSISTENT, policy: 'singleton' } as const;
 
 const QUEUES = {
   /** Webhooks, in order for each config. */
@@ -128,9 +131,9 @@ export class JobQueue {
     await this.boss.touch(queue, jobs);
   }
 
-  /** Deletes a job in progress, unless another replica has taken it over. */
-  async finish(queue: QueueName, job: Job<unknown>): Promise<void> {
-    await this.boss.deleteJob(queue, job);
+  /** Deletes jobs in progress, but for those that another replica has taken over. */
+  async finish(queue: QueueName, jobs: Job<unknown>[]): Promise<void> {
+    await this.boss.deleteJob(queue, jobs);
   }
 
   /** Deletes jobs, whatever their state, if the transaction commits. */
@@ -138,14 +141,26 @@ export class JobQueue {
     await this.boss.deleteJob(queue, ids, { db: on(tx) });
   }
 
-  /** Puts a job in progress back, unless another replica has taken it over. */
-  postpone(queue: QueueName, job: Job<unknown>, delayMs: number): Promise<void> {
+  /**
+   * Puts a job in progress back, unless another replica has taken it over. With a delay in
+   * milliseconds, the jobs that wait under its key are put off as long. A date is for this job alone.
+   */
+  postpone(queue: QueueName, job: JobWithMetadata<unknown>, until: number | Date): Promise<void> {
+    const { id, singletonKey } = job;
+    const isDelay = typeof until === 'number';
+    const startAfter = isDelay ? Math.max(Math.ceil(until), 1) / 1000 : until;
+    const which = isDelay && singletonKey ? ({ singletonKey, match: 'all' } as const) : { id };
     return this.database.transaction(async (tx) => {
       const db = on(tx);
       const { affected } = await this.boss.fail(queue, job, undefined, { db });
-      const startAfter = Math.max(Math.ceil(delayMs), 1) / 1000;
-      if (affected > 0) await this.boss.update(queue, undefined, { id: job.id, startAfter, db });
+      if (affected > 0) await this.boss.update(queue, undefined, { ...which, startAfter, db });
     });
+  }
+
+  /** The time until which a waiting job with this key is put off, if that is after `now`. */
+  async putOffUntil(queue: QueueName, key: string, now: Date): Promise<Date | undefined> {
+    const waiting = await this.boss.findJobs(queue, { key, queued: true });
+    return waiting.find(({ startAfter }) => startAfter > now)?.startAfter;
   }
 
   /** Queues fetched jobs anew under other groups, but for those that another replica has taken over. */

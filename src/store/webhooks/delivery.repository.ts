@@ -1,8 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import type { JobInsert } from 'pg-boss';
+import { Batcher, inPlaces, type Placed } from '../../lib/batcher.js';
 import { A2AConfig } from '../../lib/config.js';
 import type { DecryptionError } from '../../lib/decryption-error.js';
 import { derivedId, timeOrderedId } from '../../lib/ids.js';
+import { isUnavailable } from '../../lib/unavailable.js';
 import { Database, type Transaction } from '../connection/database.js';
 import { ContentCipher } from '../encryption/content-cipher.js';
 import {
@@ -18,6 +20,7 @@ import type { SkillRef, TaskRow } from '../task/task-row.js';
 import { queueOf } from './listener.repository.js';
 
 const MAX_ERROR_LENGTH = 2000;
+const BATCHED = { weight: () => 1 / 256, failsAll: isUnavailable };
 
 /** A delivery's job. It holds no content: the task is read when the job runs. */
 export interface DeliveryJob {
@@ -42,6 +45,8 @@ export interface OwedDelivery
   bytes: number;
   /** It is a webhook that was resent, and its receiver has since been sent a later state. */
   isOutdated: boolean;
+  /** The database's time as this was read, if the delivery has been tried before. */
+  retriedAt: Date | null;
 }
 
 /** The receiver of a task as it now stands. */
@@ -53,6 +58,11 @@ interface Receiver extends Partial<Pick<Addressed, 'configId' | 'listener' | 'ur
 @Injectable()
 export class DeliveryRepository {
   private readonly s: string;
+  private readonly reads = new Batcher((ids: string[]) => this.readNext(ids), BATCHED);
+  private readonly successes = new Batcher(
+    (ids: string[]) => this.record(ids, null, 'SKIP LOCKED'),
+    BATCHED,
+  );
 
   constructor(
     private readonly database: Database,
@@ -115,22 +125,17 @@ export class DeliveryRepository {
    * The earliest delivery still owed in the same line as this one. The queue orders a line's jobs by
    * when their transactions began, which need not be the order in which they committed.
    */
-  async nextInSeries(id: string): Promise<OwedDelivery | undefined> {
-    const { s } = this;
-    const [owed] = await this.database.query<OwedDelivery>(
-      `SELECT d.id, d.task_id AS "taskId", d.config_id AS "configId", d.listener, d.seq,
-         d.task_state AS "taskState", t.agent, t.skill,
-         (SELECT coalesce(sum(octet_length(body)), 0)::float8 FROM ${s}.event
-          WHERE d.listener IS NULL AND task_id = d.task_id AND seq <= d.seq AND kind <> ALL($2)) AS bytes,
-         ${laterWebhook(s, 'd')} IS NOT NULL AS "isOutdated"
-       FROM ${s}.webhook_delivery own JOIN ${s}.task t ON t.id = own.task_id, LATERAL (
-         SELECT * FROM (SELECT * FROM ${s}.webhook_delivery WHERE task_id = own.task_id OFFSET 0) of_task
-         WHERE state = 'pending' AND (config_id = own.config_id OR listener = own.listener)
-         ORDER BY seq, id LIMIT 1
-       ) d WHERE own.id = $1`,
-      [id, HIDDEN_KINDS.visible],
-    );
-    return owed;
+  nextInSeries(id: string): Promise<OwedDelivery | undefined> {
+    return this.reads.add(id);
+  }
+
+  /**
+   * When a delivery that has failed is to be tried next, if that time has yet to come. Any job of its
+   * series would try it, so one that was made during the back-off must wait that out too.
+   */
+  async backsOffUntil(delivery: OwedDelivery): Promise<Date | undefined> {
+    if (!delivery.retriedAt) return undefined;
+    return this.jobs.putOffUntil(queueOfSeries(delivery), keyOf(delivery), delivery.retriedAt);
   }
 
   /**
@@ -143,22 +148,10 @@ export class DeliveryRepository {
   ): Promise<DeliveryState | undefined> {
     // A listener's error may be of any length, and may have a character that Postgres refuses.
     const text = error?.slice(0, MAX_ERROR_LENGTH).replaceAll('\0', '\uFFFD');
-    const [row] = await this.database.query<{ state: DeliveryState }>(
-      `UPDATE ${this.s}.webhook_delivery d SET
-         attempts = attempts + 1, attempted_at = now(), last_error = coalesce($2::text, last_error),
-         state = CASE WHEN $2::text IS NULL AND listener IS NOT NULL AND EXISTS (
-             SELECT FROM (SELECT * FROM ${this.s}.webhook_delivery WHERE task_id = d.task_id OFFSET 0) earlier
-             WHERE earlier.listener = d.listener AND earlier.state = 'pending' AND earlier.seq < d.seq
-           ) THEN 'pending' WHEN $2::text IS NULL THEN 'delivered'
-           WHEN queued_at < now() - $3 * interval '1 ms' THEN 'dead' ELSE 'pending' END
-       WHERE id = $1 AND state = 'pending' RETURNING state`,
-      [
-        id,
-        text === undefined ? null : this.cipher.seal('delivery error', taskId, text),
-        this.config.push.retryForMs,
-      ],
-    );
-    return row?.state;
+    const sealed = text === undefined ? null : this.cipher.seal('delivery error', taskId, text);
+    // A batch waits for no lock, so that it holds up no other delivery. A row that it skips is written alone.
+    const batched = sealed === null ? await this.successes.add(id) : undefined;
+    return batched ?? (await this.record([id], sealed))[0];
   }
 
   /** Shows operators why a line's deliveries wait. The message has no content, and counts as no try. */
@@ -185,6 +178,52 @@ export class DeliveryRepository {
        ORDER BY task_id, listener, seq`,
       [listeners],
     );
+  }
+
+  private async readNext(ids: string[]): Promise<(OwedDelivery | undefined)[]> {
+    const { s } = this;
+    const owed = await this.database.query<OwedDelivery & Placed>(
+      `SELECT place::int, d.id, d.task_id AS "taskId", d.config_id AS "configId", d.listener, d.seq,
+         d.task_state AS "taskState", t.agent, t.skill,
+         (SELECT coalesce(sum(octet_length(body)), 0)::float8 FROM ${s}.event
+          WHERE d.listener IS NULL AND task_id = d.task_id AND seq <= d.seq AND kind <> ALL($2)) AS bytes,
+         ${laterWebhook(s, 'd')} IS NOT NULL AS "isOutdated",
+         CASE WHEN d.attempted_at IS NOT NULL THEN now() END AS "retriedAt"
+       FROM unnest($1::uuid[]) WITH ORDINALITY AS asked(id, place),
+       LATERAL (SELECT * FROM ${s}.webhook_delivery WHERE id = asked.id OFFSET 0) own,
+       LATERAL (SELECT agent, skill FROM ${s}.task WHERE id = own.task_id OFFSET 0) t, LATERAL (
+         SELECT * FROM (SELECT * FROM ${s}.webhook_delivery WHERE task_id = own.task_id OFFSET 0) of_task
+         WHERE state = 'pending' AND (config_id = own.config_id OR listener = own.listener)
+         ORDER BY seq, id LIMIT 1
+       ) d`,
+      [ids, HIDDEN_KINDS.visible],
+    );
+    return inPlaces(ids, owed);
+  }
+
+  /** Gives the new state of each delivery that was pending. `error` is as it is stored. */
+  private async record(
+    ids: string[],
+    error: string | null,
+    locking: 'SKIP LOCKED' | '' = '',
+  ): Promise<(DeliveryState | undefined)[]> {
+    const table = `${this.s}.webhook_delivery`;
+    const rows = await this.database.query<{ id: string; state: DeliveryState }>(
+      `UPDATE ${table} d SET
+         attempts = attempts + 1, attempted_at = now(), last_error = coalesce($2::text, last_error),
+         state = CASE WHEN $2::text IS NULL AND listener IS NOT NULL AND EXISTS (
+             SELECT FROM (SELECT * FROM ${table} WHERE task_id = d.task_id OFFSET 0) earlier
+             WHERE earlier.listener = d.listener AND earlier.state = 'pending' AND earlier.seq < d.seq
+           ) THEN 'pending' WHEN $2::text IS NULL THEN 'delivered'
+           WHEN queued_at < now() - $3 * interval '1 ms' THEN 'dead' ELSE 'pending' END
+       WHERE state || '' = 'pending' AND id = ANY(ARRAY(
+         SELECT free.id FROM unnest($1::uuid[]) AS asked(id),
+         LATERAL (SELECT id FROM ${table} WHERE id = asked.id FOR NO KEY UPDATE ${locking}) free))
+       RETURNING id, state`,
+      [ids, error, this.config.push.retryForMs],
+    );
+    const states = new Map(rows.map(({ id, state }) => [id, state]));
+    return ids.map((id) => states.get(id));
   }
 }
 
