@@ -50,7 +50,7 @@ export class Webhooks {
       );
     }
     const line = { taskId: task.id, configId: config.id, listener: null };
-    if (task.seq > 1) await this.deliveries.hurry(tx, line);
+    if (task.seq > 1) await this.deliveries.endBackOff(tx, line);
     if (isSettled(task.state)) await this.deliveries.enqueue(tx, task, config.id);
     return config;
   }

@@ -39,7 +39,7 @@ export class ListenerCalls {
     for (let left = before; left.length > 0; await sleep(POLL_MS)) {
       // This is repeated, since a job whose try has just failed may not have been put back yet.
       await this.module.get(Database).transaction(async (tx) => {
-        for (const line of left) await this.deliveries.hurry(tx, line);
+        for (const line of left) await this.deliveries.endBackOff(tx, line);
       });
       const owed = await this.deliveries.firstOwedTo(this.ids);
       left = owed.filter(({ id, attempts }) => triesOf.get(id) === attempts);

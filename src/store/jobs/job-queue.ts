@@ -178,7 +178,7 @@ export class JobQueue {
   }
 
   /** Makes the waiting jobs with this key due now. */
-  async hurry(tx: Transaction, queue: QueueName, singletonKey: string): Promise<void> {
+  async endBackOff(tx: Transaction, queue: QueueName, singletonKey: string): Promise<void> {
     await this.loadQueue(tx, queue);
     // In seconds from the database's own time.
     const startAfter = 0;

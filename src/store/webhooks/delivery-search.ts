@@ -133,7 +133,7 @@ export class DeliverySearch {
     const withNoJob = found.filter(({ state }) => state !== 'pending');
     await this.deliveries.schedule(tx, [...withNoJob, ...(await this.oweLater(tx, withNoJob))]);
     // A line's jobs go in order, so any of them that is backing off would hold this one up.
-    for (const delivery of found) await this.deliveries.hurry(tx, delivery);
+    for (const delivery of found) await this.deliveries.endBackOff(tx, delivery);
     return found;
   }
 

@@ -117,8 +117,8 @@ export class DeliveryRepository {
   }
 
   /** Ends the back-off of a line's deliveries. */
-  hurry(tx: Transaction, line: DeliverySeries): Promise<void> {
-    return this.jobs.hurry(tx, queueOfSeries(line), keyOf(line));
+  endBackOff(tx: Transaction, line: DeliverySeries): Promise<void> {
+    return this.jobs.endBackOff(tx, queueOfSeries(line), keyOf(line));
   }
 
   /**
