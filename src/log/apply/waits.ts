@@ -49,7 +49,8 @@ export function applyToWaits(log: Replay, entry: LogEntry): void {
       const call = log.known(entry.name);
       log.close(call);
       if (call) call.closedAs = entry.suspended ? 'suspended' : 'abandoned';
-      if (call && !entry.suspended) call.isOptional = true;
+      // A step that lost its race during a back-off must still be reached, for its undo.
+      if (call && !entry.suspended && !log.undos.has(call.name)) call.isOptional = true;
     }
   }
 }
