@@ -35,6 +35,8 @@ import {
 } from './calls/transaction.js';
 import { Credentials } from './credentials.js';
 import type { Driver } from './driver.js';
+import type { Try } from './machine/calls.js';
+import { OpenQuestions } from './open-questions.js';
 import { RUN_HOOKS, RunHooks } from './run-hooks.js';
 import type { RunParts } from './run-parts.js';
 import { approval } from './waits/approval.js';
@@ -53,10 +55,8 @@ export class DurableRun extends BaseRun implements SkillRun {
   readonly #parts: RunParts;
   #hooks: RunHooks | undefined;
   readonly #last: LastAnswer;
-  /** The questions and approvals that are open. */
-  readonly #questions: Set<CallPromise<unknown>>;
 
-  constructor(opening: Opening, parts: RunParts, questions: Set<CallPromise<unknown>>) {
+  constructor(opening: Opening, parts: RunParts) {
     super(opening);
     const { run } = parts;
     this.taskId = run.task.id;
@@ -65,7 +65,6 @@ export class DurableRun extends BaseRun implements SkillRun {
     this.#run = run;
     this.#parts = parts;
     this.#last = new LastAnswer(run, { message: this.message, by: this.caller });
-    this.#questions = questions;
   }
 
   get [RUN_HOOKS](): RunHooks {
@@ -116,8 +115,11 @@ export class DurableRun extends BaseRun implements SkillRun {
       const { retryInMs, timeoutMs } = triesOf(name, options);
       const undo = options.undo?.bind(options) as UndoableStepOptions<unknown>['undo'];
       if (undo) this.#parts.undos.declare(name, options, undo);
-      const work = async (context: StepContext): Promise<object> =>
-        packResult(run, name, await fn(context));
+      const work = async (context: StepContext, scope: Try): Promise<object> => {
+        const result = await fn(context);
+        if (scope.names) await this.#parts.questions?.settleWithin(scope);
+        return packResult(run, name, result);
+      };
       return step(run, { name, retryInMs, timeoutMs, hasUndo: undo !== undefined, work });
     });
   }
@@ -198,7 +200,7 @@ export class DurableRun extends BaseRun implements SkillRun {
     round: LoopRound<State, Done>,
   ): Promise<Stored<Done>> {
     const body = round as (state: unknown) => unknown;
-    return this.#call((run) => loop(run, this.#last, fullName(run, name), state, body));
+    return this.#call((run) => loop(this.#parts, this.#last, fullName(run, name), state, body));
   }
 
   onClose(fn: () => unknown): void {
@@ -267,9 +269,10 @@ export class DurableRun extends BaseRun implements SkillRun {
 
   #ask<T>(make: (run: Driver) => Promise<unknown>): Promise<T> {
     const asked = this.#call<T>(make);
-    const open = asked as CallPromise<unknown>;
-    this.#questions.add(open);
-    void asked.settled().then(() => this.#questions.delete(open));
+    (this.#parts.questions ??= new OpenQuestions()).add(
+      asked as CallPromise<unknown>,
+      this.#run.callingScope,
+    );
     return asked;
   }
 

@@ -3,15 +3,11 @@ import { readInput } from '../agents/skill-input.js';
 import { asStored } from '../lib/as-stored.js';
 import { never } from '../lib/deferred.js';
 import { FieldError } from '../protocol/error-details.js';
-import type { CallPromise } from './call-promise.js';
 import type { Driver } from './driver.js';
 import { DurableRun } from './durable-run.js';
 import { isChunks } from './output/chunks.js';
 import { askApproval } from './require-approval.js';
 import type { RunParts } from './run-parts.js';
-
-const IGNORED_NO =
-  'A question or an approval was declined, but the skill never awaited it, and went on. Await each run.suspend() and run.approval().';
 
 /** Calls a task's skill from its top, and resolves to what it returns. */
 export async function invoke(
@@ -24,9 +20,8 @@ export async function invoke(
   // A copy, since the reply to a blocking send shares the original.
   const message = asStored(opened.message);
   const metadata = opened.metadata && asStored(opened.metadata);
-  const questions = new Set<CallPromise<unknown>>();
   const opening = { message, caller, extensions, metadata, acceptedOutputModes };
-  const run = new DurableRun(opening, parts, questions);
+  const run = new DurableRun(opening, parts);
   const input = await readInput(skill, message).catch((error: unknown) => unfit(parts.run, error));
   if (skill.options.requireApproval) await askApproval(run, skill, input);
   const request = { caller, user: caller, message, input, run, headers: {} };
@@ -35,16 +30,8 @@ export async function invoke(
     parts.run.send({ is: 'streaming' });
     result = await parts.output.streamResult(result);
   }
-  // A question that nothing awaited is waited for here, so that a missing `await` cannot skip an
-  // approval. One that lost a `Promise.race` counts as awaited.
-  for (const question of questions) {
-    if (!question.isAwaited && isRefusal(await question.settled())) throw new Error(IGNORED_NO);
-  }
+  if (parts.questions) await parts.questions.settleWithin(parts.run.state.root);
   return result;
-}
-
-function isRefusal(answer: unknown): boolean {
-  return (Object(answer) as { approved?: unknown }).approved === false;
 }
 
 /** The input passed when the task was made, so a deploy has changed the schema. */

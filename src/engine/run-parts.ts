@@ -6,6 +6,7 @@ import { Closers } from './closers.js';
 import { Delegations } from './delegation/delegations.js';
 import { KeptConversations } from './delegation/kept-conversations.js';
 import type { Driver } from './driver.js';
+import type { OpenQuestions } from './open-questions.js';
 import { Output } from './output/output.js';
 
 /** What serves a skill's calls in one run, beside the driver. Each is made on first use. */
@@ -17,6 +18,8 @@ export class RunParts {
     delegations?: Delegations;
   } = {};
   readonly closers: Closers;
+  /** Set once the skill has asked one. */
+  questions: OpenQuestions | undefined;
 
   constructor(
     readonly run: Driver,

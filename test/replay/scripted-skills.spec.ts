@@ -169,6 +169,19 @@ describe('an undo', () => {
     expect([undos(), wentOn]).toEqual([[{ kind: 'undone', name: 'seat', tries: 1 }], false]);
   });
 
+  test('is reached after a crash in a slow loser whose step was in a back-off', async () => {
+    let hasCrashed = false;
+    const undo = () => hasCrashed || ((hasCrashed = true), world.crash());
+    const retries = { retries: 1, backoffMs: 2 * HOUR, undo };
+    await play((run) =>
+      run.race('r', {
+        loser: () => lookUp(50).then(() => run.step('seat', refuse, retries)),
+        winner: () => run.sleep('limit', HOUR),
+      }),
+    );
+    expect(undos()).toEqual([{ kind: 'undone', name: 'seat', tries: 1 }]);
+  });
+
   test('is reached behind a patch that was added after its step was cut off', async () => {
     await play(async (run) => {
       later(100, () => world.cancel());
@@ -335,6 +348,31 @@ describe('a step that returns with inner steps in flight', () => {
     });
     expect(logged).toHaveBeenCalledWith(expect.stringMatching(/step "all" when .* "late 1"/));
     logged.mockRestore();
+  });
+});
+
+describe('a question that nothing awaits', () => {
+  const ask = (run) => void run.suspend('sure', { prompt: 'Sure?' });
+  const answers = () => world.task.log.filter(({ kind }) => kind === 'answered');
+
+  test.each([
+    ['step', (run) => run.step('s', () => ask(run))],
+    ['round', (run) => run.loop('l', 0, () => ({ done: ask(run) }))],
+  ])('is still asked before its %s ends', async (_, skill) => {
+    const { result } = await play((run) => skill(run).then(() => answers()), {
+      answerAfterMs: HOUR,
+    });
+    expect(result).toHaveLength(1);
+  });
+
+  test('holds nothing up once its branch has lost', async () => {
+    const { state } = await play((run) =>
+      run.race('r', {
+        slow: () => (ask(run), run.sleep('long', HOUR)),
+        quick: () => run.step('work', () => lookUp(50)),
+      }),
+    );
+    expect([state, answers()]).toEqual(['TASK_STATE_COMPLETED', []]);
   });
 });
 

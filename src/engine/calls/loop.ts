@@ -2,9 +2,9 @@ import { never } from '../../lib/deferred.js';
 import { toStoredError } from '../../lib/stored-error.js';
 import { pack, unpack, type Packed } from '../../lib/stored-value.js';
 import type { Outcome } from '../../log/stored-calls.js';
-import type { Driver } from '../driver.js';
 import { Scope, type LoopCall } from '../machine/calls.js';
 import { describeValue } from '../waits/deadline.js';
+import type { RunParts } from '../run-parts.js';
 import type { LastAnswer } from './last-answer.js';
 
 interface RoundResult {
@@ -14,7 +14,7 @@ interface RoundResult {
 
 /** `run.loop`. It begins at the state that the latest round stored. */
 export async function loop(
-  run: Driver,
+  parts: RunParts,
   answers: LastAnswer,
   name: string,
   initial: unknown,
@@ -23,6 +23,7 @@ export async function loop(
   if (typeof body !== 'function') {
     throw new TypeError(`The loop "${name}" needs a state, and then a function for its rounds.`);
   }
+  const { run } = parts;
   const { scope: around, host } = run;
   const packed = (what: string, value: unknown): Packed =>
     pack(value, `The ${what} of the loop "${name}"`, host.errors);
@@ -47,6 +48,7 @@ export async function loop(
     let ended: { isDone: boolean; state: Packed };
     try {
       const result = (await run.within(scope, async () => body(given))) as RoundResult;
+      if (parts.questions) await parts.questions.settleWithin(scope);
       const isDone = endsLoop(name, result);
       if (!isDone) refuseOpenWait(scope);
       ended = {
