@@ -263,7 +263,7 @@ describeOnPostgres('encryptContent, as replicas and keys change', () => {
     const { problems } = await tasks.check({});
     expect(
       problems.filter(({ code }) => code === 'DECRYPTION_FAILED').map(({ taskId }) => taskId),
-    ).toEqual(expect.arrayContaining([asking.id, approving.id, sleeping.id]));
+    ).toEqual(expect.arrayContaining([asking.id, approving.id, sleeping.id, later.id]));
     expect((await tasks.retry({ state: 'TASK_STATE_FAILED' })).count).toBe(0);
     expect((await admin.get('approvals')).items).toEqual([]);
     await admin.get('audit');

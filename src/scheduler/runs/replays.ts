@@ -5,8 +5,10 @@ import { readInput } from '../../agents/skill-input.js';
 import { Execution, type Problem } from '../../engine/execution.js';
 import { unfitMessage } from '../../engine/invoke.js';
 import type { RunHost, Slot } from '../../engine/run-host.js';
+import type { RunStore } from '../../engine/run-store.js';
 import { asStored } from '../../lib/as-stored.js';
 import { inCleanContext } from '../../lib/clean-context.js';
+import { asUndecrypted } from '../../lib/decryption-error.js';
 import { openingOf } from '../../log/entries.js';
 import { FieldError } from '../../protocol/error-details.js';
 import { skillName, type StoredTask } from '../../store/task/task-row.js';
@@ -30,13 +32,16 @@ export class Replays {
     overrides?: Partial<RunHost>,
     slot?: Slot,
   ): Promise<Problem | undefined> {
-    const execution = this.open(task, overrides, slot);
+    const readErrors: unknown[] = [];
+    const execution = this.open(task, overrides, slot, (error) => readErrors.push(error));
     if (!execution)
       return {
         code: 'SKILL_REMOVED',
         message: `This app has no skill ${skillName(task)}. Put it back, or cancel its tasks. If another service runs it, check only your own agents.`,
       };
     await inCleanContext(() => execution.run());
+    if (readErrors.length > 0)
+      return { code: 'DECRYPTION_FAILED', message: asUndecrypted(readErrors[0]).message };
     return execution.problem ?? (execution.hasEntered ? undefined : this.unfitInput(task));
   }
 
@@ -55,12 +60,32 @@ export class Replays {
       : undefined;
   }
 
-  /** Prepares a replay, or gives `undefined` if this replica lacks the skill. */
-  open(task: StoredTask, overrides?: Partial<RunHost>, slot = NO_SLOT): Execution | undefined {
+  /**
+   * Prepares a replay, or gives `undefined` if this replica lacks the skill. If the skill asks for
+   * earlier tasks that cannot be read, as when their key is missing, the replay ends there.
+   */
+  open(
+    task: StoredTask,
+    overrides?: Partial<RunHost>,
+    slot = NO_SLOT,
+    onReadError?: (error: unknown) => void,
+  ): Execution | undefined {
     const skill = this.registry.findSkill(task);
+    if (!skill) return undefined;
     const unleased = { ...task, lease: null };
     const { store } = this.stores.open(unleased, -Infinity, { onGrow() {}, onLost() {} });
+    const endReplay = (error: unknown): never => {
+      onReadError?.(error);
+      execution.abandon('lease-lost');
+      throw error;
+    };
+    const guarded: RunStore = {
+      ...store,
+      conversation: () => store.conversation().catch(endReplay),
+      remoteContext: (name) => store.remoteContext(name).catch(endReplay),
+    };
     const host = Object.assign({}, this.host, overrides);
-    return skill && new Execution(unleased, task.log, skill, store, slot, host);
+    const execution = new Execution(unleased, task.log, skill, guarded, slot, host);
+    return execution;
   }
 }
