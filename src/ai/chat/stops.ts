@@ -76,7 +76,7 @@ export class Stops {
     for (const request of newestFirst(this.read())) {
       await this.cancelWithRetries(request).catch((error: unknown) => {
         const warning = `The task ${request.id} could not be canceled, and may still be running.`;
-        console.error(warning, error);
+        if (this.isOwed(request)) console.error(warning, error);
       });
     }
   }

@@ -531,6 +531,7 @@ export function describeCases(world, { version, chat }) {
       await until(() => isUnread(ids[1]));
       await act(page);
       await until(async () => (await statesOf(page)).slice(0, 2).join() === 'CANCELED,CANCELED');
+      await page.load();
       expect([...canceled]).toEqual(ids.toReversed());
       expect(world.prompts().join()).not.toContain('Queued');
     });
