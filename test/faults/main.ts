@@ -52,8 +52,12 @@ const mixed = Number(values.mixed);
 const stopping = new AbortController();
 const STORM = { seed, mixed, stop: stopping.signal };
 
-const cleanUps = [];
-const defer = (cleanUp) => void cleanUps.push(cleanUp);
+/** By scenario, what is to be closed after it, in the order in which it was opened. */
+const cleanUps = new Map<string, any[]>();
+
+async function cleanUp(stack) {
+  while (stack.length > 0) await Promise.resolve().then(stack.pop()).catch(console.error);
+}
 
 function summaryOf({ dealt, misses, seconds, counts }) {
   const done = Object.entries<number>(counts).flatMap(([what, count]) =>
@@ -65,7 +69,7 @@ function summaryOf({ dealt, misses, seconds, counts }) {
 
 /** Each resolves to what it did, and to the violations of each of its checks. */
 const SCENARIOS = {
-  async storm(postgres) {
+  async storm(postgres, defer) {
     const length = Math.max(0, Math.ceil(tasks / TASKS_PER_FAULT) - FIRST_STRIKES.length);
     const further = Array.from({ length }, (_, n) => FURTHER_FAULTS[n % FURTHER_FAULTS.length]);
     const result = await storm(postgres, defer, {
@@ -85,7 +89,7 @@ const SCENARIOS = {
     };
   },
 
-  async 'take-over'(postgres) {
+  async 'take-over'(postgres, defer) {
     const verdicts = (await takeOver(postgres, defer)).map(([what, ms]) => [
       `with default settings, ${what} goes on after ${(ms / 1000).toFixed(1)} s`,
       ms <= TAKE_OVER_MS ? [] : [`The limit is ${TAKE_OVER_MS / 1000} s.`],
@@ -94,7 +98,7 @@ const SCENARIOS = {
   },
 
   /** With no rival answers, so that only a frozen replica's late writes can do the harm. */
-  async unfenced(postgres) {
+  async unfenced(postgres, defer) {
     const result = await storm(postgres, defer, {
       ...STORM,
       tasks: 300,
@@ -123,22 +127,26 @@ function report(name, violations) {
 }
 
 async function run(name) {
+  const stack = [];
+  cleanUps.set(name, stack);
+  const defer = (close) => void stack.push(close);
   const outcome = async () => {
     const postgres = await Postgres.create(POSTGRES, { detached: true });
     defer(() => postgres.destroy());
-    return SCENARIOS[name](postgres);
+    return SCENARIOS[name](postgres, defer);
   };
   const { summary, verdicts } = await outcome().catch((error) => ({
     verdicts: { 'it runs': [error.stack] },
   }));
   console.log(`${name}${summary ? `: ${summary}` : ''}`);
   for (const [check, violations] of Object.entries(verdicts)) report(check, violations);
+  await cleanUp(stack);
 }
 
 let exiting;
 function exit() {
   return (exiting ??= (async () => {
-    while (cleanUps.length > 0) await Promise.resolve().then(cleanUps.pop()).catch(console.error);
+    await Promise.all([...cleanUps.values()].map(cleanUp));
     console.log(`${totals.passed} passed, ${totals.failed} failed`);
     process.exit(totals.failed === 0 ? 0 : 1);
   })());

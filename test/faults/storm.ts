@@ -91,19 +91,20 @@ export async function storm(postgres, defer, options: StormOptions) {
   const closed = [];
   let checking = Promise.resolve();
   for (const [round, mark] of marks.entries()) {
-    traffic.allowed = Math.max(traffic.allowed, mark);
+    traffic.allow(mark);
     await until(() => traffic.sent >= mark || stop.aborted);
     if (stop.aborted || traffic.isStuck) break;
     // In a large storm the sending goes on through a long strike, but leaves enough for the next.
-    traffic.allowed = Math.max(endOf(round), (marks[round + 1] ?? 0) - WINDOW);
+    traffic.allow(Math.max(endOf(round), (marks[round + 1] ?? 0) - WINDOW));
     checking = checking.then(() => eraser.run());
     await strikes.next().catch(noteMishap);
     if (closed.push(traffic.takeClosed()) <= ROUNDS_KEPT) continue;
     const callers = closed.shift();
     checking = checking.then(() => checker.check(callers)).catch(noteMishap);
   }
+  if (!stop.aborted) traffic.allow(tasks);
   await until(() => traffic.sent === tasks || stop.aborted);
-  traffic.allowed = 0;
+  traffic.allow(0);
   strikes.callOff();
   await until(() => traffic.open.size === 0);
   await checking;

@@ -26,11 +26,10 @@ interface TrafficOptions {
 export class Traffic {
   readonly open = new Set<Caller>();
   sent = 0;
-  /** Tasks are sent up to this number. */
-  allowed = 0;
   /** Whether every replica encrypts with the new key. */
   isRotated = false;
   private closed: Caller[] = [];
+  private allowed = 0;
   private extras = 0;
   private progressAt = Date.now();
 
@@ -45,6 +44,12 @@ export class Traffic {
   /** Whether no caller has closed for so long that the open ones count as stranded. */
   get isStuck() {
     return Date.now() - this.progressAt > this.world.patienceMs;
+  }
+
+  /** Has tasks sent up to this number. The patience starts anew, since a fault may have held them up. */
+  allow(count: number) {
+    this.allowed = count;
+    this.progressAt = Date.now();
   }
 
   /** The callers that have closed since the last call. */
