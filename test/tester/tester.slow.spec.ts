@@ -9,7 +9,7 @@ import { outputsOf, stateOf } from '../support/wire.js';
 
 const performed = [];
 let instances = 0;
-let isUp = true;
+let calls = 0;
 
 @A2AAgent({ id: 'pay', name: 'Pay', description: 'Pays.', scopes: ['pay'] })
 class PayAgent {
@@ -33,7 +33,7 @@ class PayAgent {
 
   @Skill({ description: 'Backs off for minutes, beside a step that has a timeout.' })
   async flaky(@Run() run) {
-    const failOnce = () => ((isUp = !isUp) ? 'up' : Promise.reject(new Error('Down.')));
+    const failOnce = () => (++calls % 2 === 0 ? 'up' : Promise.reject(new Error('Down.')));
     const busy = run.step('busy', () => sleep(300, 'in time'), { timeoutMs: 15_000 });
     for (let n = 0; n < 10; n++)
       await run.step(`try ${n}`, failOnce, { retries: 1, backoffMs: 20_000 });
