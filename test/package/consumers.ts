@@ -4,6 +4,8 @@ import { readFileSync } from 'node:fs';
 export interface Consumer {
   name: string;
   type: 'module' | 'commonjs';
+  /** How it installs the package. npm builds that anew for each install from git, so one app does. */
+  source: 'tarball' | 'git';
   nest: string;
   dependencies: Record<string, string>;
   /** What it installs later, to use gRPC. */
@@ -55,6 +57,7 @@ export const CONSUMERS: Consumer[] = [
   {
     name: 'nest12-esm',
     type: 'module',
+    source: 'tarball',
     nest: '^12',
     grpc: '@grpc/grpc-js',
     ai: '^7',
@@ -72,6 +75,7 @@ export const CONSUMERS: Consumer[] = [
   {
     name: 'nest11-cjs',
     type: 'commonjs',
+    source: 'tarball',
     nest: '^11',
     grpc: '@grpc/grpc-js',
     ai: '^6',
@@ -83,6 +87,7 @@ export const CONSUMERS: Consumer[] = [
   {
     name: 'lowest-peers',
     type: 'commonjs',
+    source: 'git',
     nest: lowest['@nestjs/core'],
     grpc: '@grpc/grpc-js@1.11.0',
     ai: '6.0.0',

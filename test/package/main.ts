@@ -1,14 +1,16 @@
-// Checks the package as users get it: packed, and from the latest commit by a git URL.
-// An argument, `pack` or `git`, picks one of the two, and a second one picks an app by its name.
-import { spawnSync } from 'node:child_process';
+// Checks the package as users get it: packed, and by a git URL. An argument picks one app by its
+// name. It builds in a copy of the working tree, so it can run beside other checks.
+import { execFileSync, spawnSync } from 'node:child_process';
 import {
   cpSync,
   existsSync,
   mkdirSync,
   mkdtempSync,
   readdirSync,
+  realpathSync,
   renameSync,
   rmSync,
+  symlinkSync,
   writeFileSync,
 } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -27,11 +29,8 @@ const APP_SOURCES = [
   BUNDLED_APP,
 ];
 
-const sources = ['pack', 'git'].filter((source) => (process.argv[2] ?? source) === source);
-if (sources.length === 0) throw new Error('The argument must be "pack" or "git".');
-
-const consumers = CONSUMERS.filter(({ name }) => (process.argv[3] ?? name) === name);
-if (consumers.length === 0) throw new Error(`No app is named "${process.argv[3]}".`);
+const consumers = CONSUMERS.filter(({ name }) => (process.argv[2] ?? name) === name);
+if (consumers.length === 0) throw new Error(`No app is named "${process.argv[2]}".`);
 
 const root = process.cwd();
 const folder = mkdtempSync(join(tmpdir(), 'nest-a2a-package-'));
@@ -48,23 +47,36 @@ function run(cwd: string, command: string, ...args: string[]): void {
   if (status !== 0) throw new Error(`"${command} ${args.join(' ')}" failed in ${cwd}.`);
 }
 
-function pack(): string {
-  run(root, 'npm', 'pack', '--loglevel=error', '--pack-destination', folder);
-  const tarball = join(folder, readdirSync(folder)[0] ?? '');
+/** Makes a git repository whose one commit is the working tree. */
+function copyRepository(): string {
+  const copy = join(folder, 'repository');
+  const list = ['ls-files', '-z', '--cached', '--others', '--exclude-standard', ':!node_modules'];
+  for (const file of execFileSync('git', list, { encoding: 'utf8' }).split('\0')) {
+    if (existsSync(file)) cpSync(file, join(copy, file));
+  }
+  const settings = ['user.name=test', 'user.email=test@example.com', 'commit.gpgSign=false'];
+  run(copy, 'git', 'init', '--quiet');
+  run(copy, 'git', 'add', '--all');
+  run(copy, 'git', ...settings.flatMap((one) => ['-c', one]), 'commit', '--quiet', '-m', 'Copy');
+  symlinkSync(realpathSync('node_modules'), join(copy, 'node_modules'), 'junction');
+  return copy;
+}
+
+function pack(repository: string): string {
+  run(repository, 'npm', 'pack', '--loglevel=error');
+  const tarball = join(
+    repository,
+    readdirSync(repository).find((name) => name.endsWith('.tgz')),
+  );
   run(root, 'npx', '--no', '--', 'publint', 'run', tarball, '--strict');
   // CommonJS apps load the one ESM build with Node's require(esm), which the apps below prove.
   run(root, 'npx', '--no', '--', 'attw', tarball, '--ignore-rules', 'cjs-resolves-to-esm');
   return tarball;
 }
 
-async function tryOut(
-  consumer: Consumer,
-  source: string,
-  spec: string,
-  url: string,
-): Promise<void> {
-  console.log(`\n${consumer.name}, from ${source}`);
-  const name = `${consumer.name}_${source}`.replace('-', '_');
+async function tryOut(consumer: Consumer, spec: string, url: string): Promise<void> {
+  console.log(`\n${consumer.name}, from ${consumer.source}`);
+  const name = consumer.name.replace('-', '_');
   const app = join(folder, name);
   mkdirSync(app);
   for (const path of APP_SOURCES) cpSync(join(root, path), join(app, path), { recursive: true });
@@ -78,9 +90,6 @@ async function tryOut(
   for (const flags of consumer.otherCompilerFlags) node(tsc, '--noEmit', ...flags);
   run(app, 'npx', '--no', '--', 'nest-a2a', 'migrate', '--url', url, '--schema', name);
   node('dist/test/package/consumer/main.js', JSON.stringify({ url }), name);
-
-  // A git URL is only another way to get the files that the tarball has.
-  if (source === 'git') return;
 
   const { withFlag, withoutFlag } = consumer.jest;
   const jest = (config: object): string[] => [
@@ -140,12 +149,9 @@ async function tryBundled(
 
 const postgres = await Postgres.create({ fsync: 'off' });
 try {
-  for (const source of sources) {
-    const spec = source === 'pack' ? pack() : `git+${pathToFileURL(root).href}`;
-    // npm builds the package anew for each install from git, and it is the same package each time.
-    const apps = source === 'pack' ? consumers : consumers.slice(0, 1);
-    for (const consumer of apps) await tryOut(consumer, source, spec, postgres.url);
-  }
+  const repository = copyRepository();
+  const specs = { tarball: pack(repository), git: `git+${pathToFileURL(repository).href}` };
+  for (const consumer of consumers) await tryOut(consumer, specs[consumer.source], postgres.url);
   console.log('\nThe package passed every check.');
 } finally {
   await postgres.destroy();
