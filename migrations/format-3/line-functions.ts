@@ -99,9 +99,11 @@ BEGIN
 END $$`;
 
 /**
- * Follows a claim. `rooms` has the room that is left under each line that the claim met. Those of them
- * that are `advancing` put back as many tasks as fit, up to `most`, and it gives whether any did. The
- * first task that stays in each line gets its time: when the rate has room again, or the safeguard.
+ * Moves the lines on after a claim, and gives whether any task was put back.
+ *
+ * `rooms` has the room that is left under each line that the claim met. Each line in `advancing`
+ * puts back as many tasks as fit, up to `most`. The first task that stays in each line gets a
+ * `due_at`: the time when its rate has room again, or else the safeguard.
  */
 const advanceLines = (s: string): string => `CREATE FUNCTION ${s}.advance_lines(
   rooms jsonb, advancing text[], most integer, clock timestamptz

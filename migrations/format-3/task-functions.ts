@@ -8,7 +8,7 @@ export const taskFunctions = (s: string): string[] => [insertTasks(s), writeTask
 const FENCE = 't.seq = c.seq AND t.lease IS NOT DISTINCT FROM c.lease';
 
 /** Lines of which most are empty, as an array with nulls for those. With none, the text is null too. */
-const splitSparse = (lines: string): string => `string_to_array(${lines}, chr(10), '')`;
+const splitSparse = (text: string): string => `string_to_array(${text}, chr(10), '')`;
 
 /** Read once for a batch, since a join would cost each of its tasks a look at the table. */
 const pausedSkills = (s: string): string =>
@@ -20,10 +20,10 @@ const pausedSkills = (s: string): string =>
  * whose hashes are `unkeyed` gets one null instead, if the store has begun to key them.
  */
 const insertTasks = (s: string): string => `CREATE FUNCTION ${s}.insert_tasks_v3(
-  ids uuid[], tasks text, lines text, heads text, leans text, lease_ms integer, unkeyed boolean
+  ids uuid[], tasks text, body_text text, heads text, leans text, lease_ms integer, unkeyed boolean
 ) RETURNS SETOF uuid ${PLANNED_ONCE} AS $$
 DECLARE
-  bodies text[] := string_to_array(lines, chr(10));
+  bodies text[] := string_to_array(body_text, chr(10));
   head_of text[] := ${splitSparse('heads')};
   lean_of text[] := ${splitSparse('leans')};
   paused text[] := ${pausedSkills(s)};
@@ -77,14 +77,14 @@ const listenersOf = (s: string): string => `CASE WHEN has_listeners AND c.is_eve
  * `queued` means that a task which was going to sleep had a post, and is queued instead.
  */
 const writeTasks = (s: string): string => `CREATE FUNCTION ${s}.write_tasks_v3(
-  ids uuid[], changes text, kinds text[], lines text, heads text, leans text, tags uuid[],
+  ids uuid[], changes text, kinds text[], body_text text, heads text, leans text, tags uuid[],
   lease_ms integer, shift_ms float8, in_transaction boolean, has_posts boolean, gives_leases boolean,
   owes_events boolean
 ) RETURNS TABLE (places json, notes json, queued boolean)
 ${PLANNED_ONCE} AS $$
 #variable_conflict use_column
 DECLARE
-  bodies text[] := string_to_array(lines, chr(10));
+  bodies text[] := string_to_array(body_text, chr(10));
   head_of text[] := ${splitSparse('heads')};
   lean_of text[] := ${splitSparse('leans')};
   written uuid[];

@@ -1,9 +1,12 @@
 import type { Packed } from '../lib/stored-value.js';
 
-/** An answer's other fields, such as a user's name, may well be in a result. */
+/**
+ * The names of the fields that count as secret. An answer's other fields, such as a user's name,
+ * may well be in a result.
+ */
 const SECRET_FIELD = /(^key|authorization|token|secret|password|(api|secret|private)[_-]?key)$/i;
 
-/** A shorter text could be in a result by chance. */
+/** A shorter secret is not looked for, since it could be in a result by chance. */
 const MIN_LENGTH = 8;
 
 /**

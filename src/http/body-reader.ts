@@ -44,14 +44,18 @@ const JSON_TYPES = ['application/json', 'application/a2a+json'];
 
 /**
  * Reads the bodies of our routes, after their guards and under our own limits. The host's parser
- * would run before the guards, under its limit, so until then the request seems to have no body.
+ * would run before the guards, and under the host's limit. So a middleware hides the body's headers
+ * from it, and the request seems to have no body until `read` is called.
  */
 @Injectable()
 export class BodyReader {
   private ownPaths: string[] | undefined;
   private mcpPath: string | undefined;
 
-  /** From the constructor, which is the only time to get ahead of the host's parser. */
+  /**
+   * Installs the middleware. The constructor is the only place that runs before the host adds its
+   * parser.
+   */
   constructor(
     host: HttpAdapterHost,
     private readonly paths: RoutePaths,
@@ -84,7 +88,8 @@ export class BodyReader {
   async read(request: HttpRequest): Promise<unknown> {
     const raw = rawRequest(request);
     revealBody(raw.headers);
-    // A parser that was in place before Nest was, such as a serverless platform's.
+    // The body may have been read by a parser that was in place before Nest, such as a serverless
+    // platform's.
     if (!raw.readable && request.body !== undefined) return request.body;
     const bytes = await this.bytesOf(raw);
     // A body that says nothing needs no Content-Type.
@@ -138,7 +143,7 @@ export class BodyReader {
   isOwn(method: string | undefined, url: string): boolean {
     if (this.config.options.root && method === 'POST' && /^\/(\?|$)/.test(url)) return true;
     const path = url.toLowerCase();
-    // The host may have routes of its own below that one.
+    // The MCP path must match exactly, since the host may have routes of its own below it.
     if (
       this.config.mcpPath &&
       path.replace(/\/?(\?.*)?$/s, '') === (this.mcpPath ??= this.paths.mcp.toLowerCase())
@@ -149,7 +154,10 @@ export class BodyReader {
     );
   }
 
-  /** Agent by agent, since the host may have routes of its own under `/a2a`. */
+  /**
+   * The paths of our routes. Each agent's is listed, since the host may have routes of its own
+   * under `/a2a`.
+   */
   private findOwnPaths(): string[] {
     const before = (route: string): string => this.paths.before(route, RequestMethod.POST);
     const ids = [':agent', ...this.registry.agents.map(({ id }) => id)];

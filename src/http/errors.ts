@@ -5,7 +5,10 @@ import { A2AError, ERROR_KINDS, REASONS_BY_STATUS } from '../protocol/errors.js'
 
 const logger = new Logger('A2AHttp');
 
-/** JSON-RPC errors that keep their HTTP status, since HTTP's own tools must act on them. */
+/**
+ * The errors that keep their HTTP status under JSON-RPC too, since proxies and HTTP clients must
+ * act on them.
+ */
 const TRANSPORT_REASONS = new Set([...Object.values(REASONS_BY_STATUS), 'AGENT_NOT_FOUND']);
 
 /** What the caller may know of an error. Any other is logged, and shown as an internal one. */
@@ -22,7 +25,10 @@ export function publicError(error: unknown): A2AError {
   return new A2AError(reason, message, { status, headers });
 }
 
-/** A host's interceptor that sets a header after the handler finds our reply already sent. */
+/**
+ * Whether the error only says that our reply has already been sent, as when a host's interceptor
+ * sets a header after the handler.
+ */
 export function cameAfterReply(error: unknown): boolean {
   return (error as { code?: string } | undefined)?.code === 'ERR_HTTP_HEADERS_SENT';
 }

@@ -60,8 +60,9 @@ export class JsonRpcBinding implements Binding {
   }
 
   /**
-   * Under 0.3, an event is the one form that all clients raise. Under 1.0 the official servers refuse
-   * with plain JSON, and the official test kit takes any stream for a call that was accepted.
+   * Whether a refused stream is answered with an error event. Under 0.3 it is, since that is the
+   * only form that all clients turn into an error. Under 1.0 it is not: the official servers refuse
+   * with plain JSON, and the official test kit takes any stream for an accepted call.
    */
   streamsError(error: A2AError): boolean {
     return this.isV03Stream && !keepsStatus(error);

@@ -3,7 +3,10 @@ import type { HttpRequest, HttpResponse } from '../lib/http-request.js';
 import { cameAfterReply, publicError } from './errors.js';
 import { bindingOf, replyError } from './protocol-handler.js';
 
-/** Gives the errors of guards, the host's too, the protocol's shape. They keep their HTTP status. */
+/**
+ * Gives the errors of guards, including the host's, the shape of the protocol's errors. They keep
+ * their HTTP status.
+ */
 @Catch()
 export class ProtocolErrorFilter implements ExceptionFilter {
   catch(thrown: unknown, host: ArgumentsHost): void {

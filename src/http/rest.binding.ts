@@ -31,7 +31,7 @@ export class RestBinding implements Binding {
 
   constructor(private readonly request: HttpRequest) {}
 
-  /** That of the request's body or, where it has none, the one that it accepts. */
+  /** The reply's type, which follows the request's `Content-Type` or else its `Accept`. */
   get contentType(): string {
     const asked = headerOf(this.request, 'content-type') || headerOf(this.request, 'accept');
     return asked.toLowerCase().startsWith(A2A_JSON) ? A2A_JSON : 'application/json';
@@ -65,7 +65,10 @@ export class RestBinding implements Binding {
   }
 }
 
-/** Routers disagree on a colon in a path, so they pass each segment on whole. */
+/**
+ * Works out the route from the path's segments. Routers disagree on what a colon in a path means,
+ * so they are given none, and `:cancel` and the like are split off here.
+ */
 function routeOf({ action = '', task, config }: HttpRequest['params']): {
   route: string;
   ids: JsonObject;

@@ -40,7 +40,10 @@ export class SseStreams {
     this.pinger.start();
   }
 
-  /** Cuts the streams that are still open, whose readers have stalled: the server waits for them. */
+  /**
+   * Cuts the streams that are still open. Their readers have stalled, and the server would wait for
+   * them for ever.
+   */
   async stop(): Promise<void> {
     await this.pinger.stop();
     for (const raw of this.open) raw.destroy();
@@ -95,7 +98,10 @@ async function pump(raw: ServerResponse, source: SseSource): Promise<void> {
   }
 }
 
-/** A function of its own, so that what it wrote is garbage while the reader stalls. */
+/**
+ * Writes the next frames. It is a function of its own so that they can be collected while a stalled
+ * reader is waited for.
+ */
 async function writeNext(raw: ServerResponse, source: SseSource): Promise<boolean> {
   const pieces = await source.next();
   for (const piece of pieces ?? []) raw.write(piece);

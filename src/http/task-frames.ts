@@ -51,7 +51,10 @@ export class TaskFrames implements SseSource {
   }
 }
 
-/** A socket keeps the buffer that it is given, so stalled readers of one event can share a copy. */
+/**
+ * One buffer for all the readers of a large event. A socket keeps the buffer that it is given until
+ * that is sent, so stalled readers would otherwise each hold a copy.
+ */
 function shared(json: string): Buffer {
   const key = hash('sha256', json, 'base64');
   let buffer = unsent.get(key)?.deref();

@@ -1,4 +1,5 @@
 import type { LogEntry } from './entries.js';
+import { isProgress } from './traits.js';
 
 /** After an entry of one of these kinds the task has work to do, even if it has open waits. */
 const SET_GOING = new Set<unknown>([
@@ -10,9 +11,6 @@ const SET_GOING = new Set<unknown>([
   'undone',
   'late',
 ]);
-
-/** An entry of one of these kinds is progress, which resets the count of crashes. */
-const PROGRESS = new Set<unknown>(['step', 'resolved', 'raced', 'looped', 'undone']);
 
 /** How often a task's run has been interrupted since the task was started, woken or retried. */
 export class Attempts {
@@ -46,7 +44,7 @@ export class Attempts {
       this.wasCutOff ||= !this.isWaking;
     } else if (kind !== 'claimed') {
       this.isWaking = false;
-      if (PROGRESS.has(kind)) this.crashes = 0;
+      if (isProgress(entry)) this.crashes = 0;
       if (kind === 'suspended' || kind === 'ended' || kind === 'undoing') this.reset();
     } else if (previous !== 'interrupted') {
       // The last run unloaded or ended, and was not interrupted.

@@ -183,9 +183,7 @@ export function backOffOf(tried: { name: string; tries: number; until: string })
   return { name: tried.name, kind: 'timer', until: tried.until, details: { tries: tried.tries } };
 }
 
-/**
- * Patches and undos are stored under prefixed names, which cannot clash with a step's or a wait's.
- */
+/** Patches and undos are stored under prefixed names, apart from those of steps and waits. */
 export const patchName = (name: string): string => `@patch:${name}`;
 export const undoName = (step: string): string => `@undo:${step}`;
 

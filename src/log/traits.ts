@@ -35,6 +35,13 @@ export function concernsParent(entry: LogEntry, streams = false): boolean {
   return entry.kind !== 'progress' && entry.kind !== 'answered' && statusOf(entry) !== undefined;
 }
 
+const PROGRESS = new Set<LogEntry['kind']>(['step', 'resolved', 'raced', 'looped', 'undone']);
+
+/** Whether the entry shows that a run got further than the last, which resets the count of crashes. */
+export function isProgress({ kind }: LogEntry): boolean {
+  return PROGRESS.has(kind);
+}
+
 export function delegates({ kind }: LogEntry): boolean {
   return kind === 'delegated';
 }

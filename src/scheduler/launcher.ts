@@ -34,15 +34,16 @@ export class BusyError extends A2AError {
   }
 }
 
-interface Written {
+interface SizedTask {
   task: StoredTask;
   /** The size of its log. */
   bytes: number;
 }
 
 /**
- * Sets tasks going. One that finds room on this replica, and has no limit to wait for, is written
- * already leased and runs at once. Any other joins the queue, from which `RunDispatcher` takes it.
+ * Starts and resumes tasks. A task that finds room on this replica, and has no limit to wait for,
+ * is written already leased and runs at once. Any other joins the queue, from which `RunDispatcher`
+ * takes it.
  */
 @Injectable()
 export class Launcher {
@@ -101,7 +102,7 @@ export class Launcher {
     entry: LogEntry,
     next: Next,
     hook?: TransactionHook,
-  ): Promise<Written | undefined> {
+  ): Promise<SizedTask | undefined> {
     const encoded = encode(entry);
     const row = await this.changes.apply({ task, entries: [encoded], next }, { hook });
     return (
@@ -129,7 +130,7 @@ export class Launcher {
   private async withSlot(
     skill: SkillRef,
     mustQueue: boolean,
-    write: (lease: string | null) => Promise<Written | undefined>,
+    write: (lease: string | null) => Promise<SizedTask | undefined>,
   ): Promise<StoredTask | undefined> {
     const { slots, runner } = this;
     const mayRun = !mustQueue && !slots.isContended && slots.memory.free > 0;
@@ -137,7 +138,7 @@ export class Launcher {
       return (await write(null))?.task;
     const leasedAt = performance.now();
     const launched = await runner.expecting(async () => {
-      let written: Written | undefined;
+      let written: SizedTask | undefined;
       try {
         written = await write(newLease(this.hints.replicaId));
         return written?.task;
@@ -146,7 +147,8 @@ export class Launcher {
         else slots.hold().close();
       }
     });
-    // The database gives a paused skill no lease. Any other reason for the refusal will hold again.
+    // The database refuses a lease for a paused skill, so the write is tried again with none. If it
+    // was refused for another reason, it is refused again.
     return launched ?? (await write(null))?.task;
   }
 }

@@ -55,7 +55,9 @@ function textOfChunk(chunk: unknown): string {
   return Array.isArray(value) && !encoder ? textOf(value) : '?';
 }
 
-/** A proxy may give nothing else for such a property. */
+/**
+ * Whether a property is frozen. JavaScript does not let a proxy give another value for such a one.
+ */
 function isFixed(target: object, key: PropertyKey): boolean {
   const { configurable, writable } = Reflect.getOwnPropertyDescriptor(target, key) ?? {};
   return configurable === false && writable === false;

@@ -3,7 +3,7 @@ import type { Clock } from '../../lib/clock.js';
 import { encode, type Encoded, type OpenedEntry } from '../../log/entries.js';
 import { failureKeyOf } from '../../log/failure.js';
 import { statusNow } from '../../log/status.js';
-import { concernsParent } from '../../log/traits.js';
+import { concernsParent, isProgress } from '../../log/traits.js';
 import type { Sql } from '../connection/database.js';
 import type { Hasher } from '../encryption/hasher.js';
 import type { SharedHashes } from '../encryption/shared-hashes.js';
@@ -44,7 +44,10 @@ export function newTask(
 export interface Applied {
   /** Another replica may be following the log. */
   watched: boolean;
-  /** It has webhooks, credentials or delegations, so a pause or an end means more than an event. */
+  /**
+   * The task has webhooks, credentials, messages or delegations, so its pauses and its end have
+   * follow-ups.
+   */
   attached: boolean;
   undo: TaskRow['undo'];
   /** The keys of the limits under which other tasks may have been waiting for this one. */
@@ -72,7 +75,7 @@ export function parentToTell({ task, entries, streamsToParent }: TaskChange): st
 }
 
 /** What `write_tasks_v3` gives. */
-interface WriteResult {
+interface WriteRow {
   places: number[] | null;
   notes: (Applied & Placed)[] | null;
   queued: boolean | null;
@@ -112,7 +115,7 @@ export class TaskStatements {
     const made = await sql.query<{ id: string | null }>(this.insertSql, [
       tasks.map(({ row }) => row.id),
       JSON.stringify(fields),
-      ...linesOf(events),
+      ...textColumnsOf(events),
       this.leaseMs,
       mayChange,
     ]);
@@ -125,8 +128,9 @@ export class TaskStatements {
   }
 
   /**
-   * Applies each change that passes the fence. It passes over a change with which more must commit
-   * than the caller `commits`: the follow-ups of an attached task, or an event for a listener.
+   * Applies each change whose lease and log length still hold. It skips a change that needs more to
+   * commit with it than the caller `commits`: the follow-ups of an attached task, or an event for a
+   * listener.
    */
   async write(sql: Sql, changes: TaskChange[], commits: Commits): Promise<(Applied | undefined)[]> {
     const events: EventRow[] = [];
@@ -144,11 +148,11 @@ export class TaskStatements {
     for (const one of failed) one.failure = this.hashes.current.failure(one.failure as string);
     // In the order of their ids, which is the order in which transactions lock several tasks.
     const idAt = ({ place }: Placed): string => changes[place - 1]?.task.id ?? '';
-    const [result] = await sql.query<WriteResult>(this.writeSql, [
+    const [result] = await sql.query<WriteRow>(this.writeSql, [
       changes.map(({ task }) => task.id),
       JSON.stringify(fields.sort((a, b) => compare(idAt(a), idAt(b)))),
       changes.flatMap(({ entries }) => entries.map(({ entry }) => entry.kind)),
-      ...linesOf(events),
+      ...textColumnsOf(events),
       events.some(({ tag }) => tag) ? events.map(({ tag }) => tag ?? null) : null,
       this.leaseMs,
       this.clock.shiftMs,
@@ -157,7 +161,7 @@ export class TaskStatements {
       fields.some(({ holder, lease }) => holder && !lease),
       commits !== 'nothing',
     ]);
-    const { places, notes, queued } = result as WriteResult;
+    const { places, notes, queued } = result as WriteRow;
     const applied: (Applied | undefined)[] = inPlaces(changes, notes ?? []);
     for (const place of places ?? []) {
       const noted = applied[place - 1] ?? PLAINLY_APPLIED;
@@ -177,13 +181,10 @@ const RUN_STATES: Record<Next['to'], string> = {
   end: 'none',
 };
 
-/** The kinds of entry which show that a run got further than the last. */
-const PROGRESS = new Set<string>(['step', 'resolved', 'raced', 'looped', 'undone']);
-
 type Fields = Placed & Record<string, unknown>;
 
-/** The events' bodies, heads and lean forms, with a line for each event. */
-function linesOf(events: EventRow[]): (string | null)[] {
+/** The events' bodies, heads and lean forms, each as one text with a line for each event. */
+function textColumnsOf(events: EventRow[]): (string | null)[] {
   const sparse = (column: 'head' | 'lean'): string | null =>
     events.some((event) => event[column]) ? events.map((event) => event[column]).join('\n') : null;
   return [events.map(({ body }) => body).join('\n'), sparse('head'), sparse('lean')];
@@ -253,11 +254,14 @@ function writeFields(change: TaskChange, place: number, first: number): Fields {
   };
 }
 
-/** Progress, or a run that stops by itself, starts the count of a task's crashes again. */
+/**
+ * How the change affects the task's count of crashes. Progress resets it, and so does a run that
+ * unloads, blocks or ends.
+ */
 function crashesAfter({ entries, next }: TaskChange): 'add' | 'reset' | undefined {
   if (next.to === 'queue' && next.crashed) return 'add';
   const hasStopped = next.to !== 'hold' && next.to !== 'queue';
-  return hasStopped || entries.some(({ entry }) => PROGRESS.has(entry.kind)) ? 'reset' : undefined;
+  return hasStopped || entries.some(({ entry }) => isProgress(entry)) ? 'reset' : undefined;
 }
 
 function compare(a: string, b: string): number {

@@ -50,8 +50,8 @@ export class TaskWriter {
     { weight: ({ entries }) => weightOf(entries), failsAll: isUnavailable },
   );
   /**
-   * The kinds of event that had a listener the last time. Postgres decides at each write, so this
-   * only spares such a change a first try with no transaction.
+   * The kinds of event that had a listener when they were last written. Postgres decides anew at
+   * each write, so this only spares such a change a wasted first try with no transaction.
    */
   private readonly heard = new Set<string>();
 
@@ -76,7 +76,7 @@ export class TaskWriter {
     );
   }
 
-  /** Hears of each entry that this replica commits, but for a task's first. */
+  /** Calls the listener with each entry that this replica commits, except a task's first. */
   onCommit(listener: CommitListener): void {
     this.listeners.push(listener);
   }
@@ -114,7 +114,10 @@ export class TaskWriter {
     return made;
   }
 
-  /** As `createIn`, for tasks whose conversation must include what the transaction has logged. */
+  /**
+   * As `createIn`, but the tasks are dated just after the transaction, so that their
+   * `run.conversation()` includes what the transaction has logged.
+   */
   async createAfter(tx: Transaction, tasks: NewTask[]): Promise<void> {
     if (tasks.length === 0) return;
     await this.createIn(tx, tasks);
@@ -124,7 +127,10 @@ export class TaskWriter {
     );
   }
 
-  /** Resolves to `undefined` if the fence refused the change, or if it needs a transaction. */
+  /**
+   * Resolves to `undefined` if the task's lease or log is not what the change expects, or if the
+   * change needs a transaction.
+   */
   async write(change: TaskChange): Promise<TaskRow | undefined> {
     const isHeard = this.heard.size > 0 && isEvent(change) && this.heard.has(kindOfEvent(change));
     const applied = await (isHeard ? this.heardWrites : this.writes).add(change);
@@ -134,7 +140,7 @@ export class TaskWriter {
     return task;
   }
 
-  /** Resolves to the changes that passed the fence. */
+  /** As `write`, in a transaction. Resolves to the changes that were applied. */
   async writeIn(tx: Transaction, changes: TaskChange[]): Promise<Written[]> {
     if (changes.length === 0) return [];
     const results = await this.writeWithEvents(tx, changes, 'all');
