@@ -10,6 +10,7 @@ export async function chat(caller: Caller) {
     headers: { Authorization: `Bearer ${caller.token}` },
     // A page gives up on a message after six seconds, and a fault can last longer.
     retries: 60,
+    timeoutMs: world.patienceMs,
     maxBackoffMs: 1500,
     abortSignal: world.signal,
   });

@@ -181,8 +181,12 @@ export class Fleet {
     await holder.end();
   }
 
-  /** Resolves once every task that has a lease now has been through the queue, or has left it. */
+  /**
+   * Resolves once every task that has a lease now has been through the queue, or has left it. It
+   * gives up after five leases, since a run on another replica may be waiting for the frozen one.
+   */
   private async untilTakenOver() {
+    const deadline = Date.now() + 5 * LEASE_MS;
     const held = await this.cluster.sql(
       'SELECT id, lease FROM $schema.task WHERE lease IS NOT NULL',
     );
@@ -191,7 +195,7 @@ export class Fleet {
         'SELECT FROM $schema.task WHERE id = ANY($1) AND (lease = ANY($2) OR queued_at IS NOT NULL)',
         [held.map(({ id }) => id), held.map(({ lease }) => lease)],
       );
-      return left.length === 0;
+      return left.length === 0 || Date.now() > deadline;
     });
   }
 
