@@ -15,7 +15,7 @@ const SHARED = { ...OPERATED, agents: 'test/support/replicas/durable-agents.ts' 
 // Prisma reads results with the parsers of `pg`, which the hostile set-up spoils.
 const ORMS = ALL_ORMS.filter((orm) => !isHostile || orm !== 'Prisma');
 
-beforeAll(() => generateLedger(built('ledger')));
+if (ORMS.includes('Prisma')) beforeAll(() => generateLedger(built('ledger')));
 
 /** A URL whose user is no superuser, and acts as another role, which may not see or end its sessions. */
 async function actingAsOwner() {
