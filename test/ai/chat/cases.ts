@@ -516,9 +516,13 @@ export function describeCases(world, { version, chat }) {
     });
 
     it.each([
-      ['A stop', (page) => page.stop()],
-      ['An edit', (page) => say(page, 'Other', { messageId: page.messages[0].id })],
-    ])('%s cancels a queued task before the one that it waits for', async (_, act) => {
+      ['A stop', (page) => page.stop(), 'CANCELED,CANCELED'],
+      [
+        'An edit',
+        (page) => say(page, 'Other', { messageId: page.messages[0].id }),
+        'CANCELED,CANCELED,COMPLETED',
+      ],
+    ])('%s cancels a queued task before the one that it waits for', async (_, act, states) => {
       const canceled = new Set();
       const noting = (url, init) => {
         if (init.body?.includes('CancelTask')) canceled.add(JSON.parse(init.body).params.id);
@@ -530,7 +534,7 @@ export function describeCases(world, { version, chat }) {
       const ids = (await world.tasksOf(page)).map(({ id }) => id);
       await until(() => isUnread(ids[1]));
       await act(page);
-      await until(async () => (await statesOf(page)).slice(0, 2).join() === 'CANCELED,CANCELED');
+      await until(async () => (await statesOf(page)).join() === states);
       await page.load();
       expect([...canceled]).toEqual(ids.toReversed());
       expect(world.prompts().join()).not.toContain('Queued');
