@@ -208,7 +208,9 @@ export class TaskQueue {
       } catch (error) {
         if (error instanceof DecryptionError) throw error;
         if (isUnavailable(error) && performance.now() < until) continue;
-        new Logger('A2ADispatcher').error(`Task ${row.id} could not be read.`, error);
+        // The database logs an outage once, and the task loses nothing by it.
+        if (!isUnavailable(error))
+          new Logger('A2ADispatcher').error(`Task ${row.id} could not be read.`, error);
         return undefined;
       }
     }
