@@ -5,6 +5,12 @@ import { checkedTime, nextTurn, PLANNED_ONCE } from './fragments.js';
 
 export const taskFunctions = (s: string): string[] => [insertTasks(s), writeTasks(s)];
 
+/**
+ * The change leases a task that has a `concurrency`, with no claim, as a replica without that option
+ * does during a deploy. It needs a new turn too, since runs before the queue's head are not counted.
+ */
+const PASSES_QUEUE = '(c.holder IS NOT NULL AND c.lease IS NULL AND t.concurrency_key IS NOT NULL)';
+
 const FENCE = 't.seq = c.seq AND t.lease IS NOT DISTINCT FROM c.lease';
 
 /** Lines of which most are empty, as an array with nulls for those. With none, the text is null too. */
@@ -106,7 +112,7 @@ BEGIN
       leased_at = CASE WHEN c.holder IS NOT NULL AND c.lease IS NULL THEN now() ELSE t.leased_at END,
       lease_expires_at = CASE WHEN c.holder IS NOT NULL THEN now() + lease_ms * interval '1 ms' END,
       queued_at = CASE WHEN c.run_state = 'queued' THEN now() END,
-      turn = CASE WHEN c.run_state = 'queued' THEN ${nextTurn(s, 't.', 'c.is_retry')} ELSE t.turn END,
+      turn = CASE WHEN c.run_state = 'queued' OR ${PASSES_QUEUE} THEN ${nextTurn(s, 't.', 'c.is_retry')} ELSE t.turn END,
       held_by = NULL, due_at = c.until, topics = c.topics, waits = c.waits,
       undo = nullif(coalesce(c.undo, t.undo), 'none'),
       crashes = CASE c.crashes WHEN 'add' THEN t.crashes + 1 WHEN 'reset' THEN 0 ELSE t.crashes END,
