@@ -20,9 +20,11 @@ import type { ArtifactInput, ConversationTurn, SkillRun, TextChunks } from '../a
 import type { Stored } from '../api/stored.js';
 import type { RemoteAgent } from '../client/remote/remote-agent.js';
 import type { RemoteInput, RemoteResult } from '../client/remote/types.js';
+import { MisuseError } from '../lib/misuse-error.js';
 import type { Message } from '../protocol/model.js';
 import { BaseRun, type Opening } from './base-run.js';
 import { CallPromise } from './call-promise.js';
+import { checkOptions, checkWork, NO_OPTIONS } from './calls/arguments.js';
 import { LastAnswer } from './calls/last-answer.js';
 import { loop } from './calls/loop.js';
 import { checkName, fullName } from './calls/names.js';
@@ -108,10 +110,11 @@ export class DurableRun extends BaseRun implements SkillRun {
   step<T>(
     given: string,
     fn: (context: StepContext) => T | PromiseLike<T>,
-    options: UndoableStepOptions<Stored<T>> = {},
+    options: UndoableStepOptions<Stored<T>> = NO_OPTIONS,
   ): Promise<Stored<T>> {
     return this.#call((run) => {
       const name = fullName(run, given);
+      checkWork('step', name, fn, options);
       const { retryInMs, timeoutMs } = triesOf(name, options);
       const undo = options.undo?.bind(options) as UndoableStepOptions<unknown>['undo'];
       if (undo) this.#parts.undos.declare(name, options, undo);
@@ -125,13 +128,15 @@ export class DurableRun extends BaseRun implements SkillRun {
   }
 
   transaction<T>(
-    name: string,
+    given: string,
     fn: TransactionFunction,
-    options: AnyTransactionOptions = {},
+    options: AnyTransactionOptions = NO_OPTIONS,
   ): Promise<Stored<T>> {
-    return this.#call((run) =>
-      transaction(run, this.#parts.undos, fullName(run, name), fn, options),
-    );
+    return this.#call((run) => {
+      const name = fullName(run, given);
+      checkWork('transaction', name, fn, options);
+      return transaction(run, this.#parts.undos, name, fn, options);
+    });
   }
 
   suspend<T>(name: string, options: SuspendOptions<T>): Promise<T> {
@@ -164,16 +169,18 @@ export class DurableRun extends BaseRun implements SkillRun {
     return this.#call((run) => waitFor(run, timer(run, fullName(run, name), msOrDate)));
   }
 
-  waitForSignal<T>(name: string, options: SignalOptions<T> = {}): Promise<T> {
+  waitForSignal<T>(name: string, options: SignalOptions<T> = NO_OPTIONS): Promise<T> {
     return this.#call((run) => {
+      checkOptions('wait for a signal', checkName(name), options);
       const { topic = name } = options;
       return waitFor(run, signal(run, fullName(run, name), Object.assign({}, options, { topic })));
     });
   }
 
-  nextMessage(name: string, options: NextMessageOptions = {}): Promise<Message> {
+  nextMessage(name: string, options: NextMessageOptions = NO_OPTIONS): Promise<Message> {
     return this.#call((run) => {
       this.#requireMessages('nextMessage');
+      checkOptions('wait for a message', checkName(name), options);
       const isChild = this.#parts.opened.parent !== undefined;
       return waitFor(run, nextMessage(run, fullName(run, name), options, isChild));
     });
@@ -226,10 +233,11 @@ export class DurableRun extends BaseRun implements SkillRun {
   stream(
     given: string,
     chunks: (context: StepContext) => TextChunks | PromiseLike<TextChunks>,
-    options: StepOptions = {},
+    options: StepOptions = NO_OPTIONS,
   ): Promise<string> {
     return this.#call((run) => {
       const name = fullName(run, given);
+      checkWork('stream', name, chunks, options);
       const key = `stream:${name}`;
       const work = async (context: StepContext): Promise<object> => {
         await this.#parts.output.streams.stream({ key, name: given }, await chunks(context));
@@ -243,11 +251,12 @@ export class DurableRun extends BaseRun implements SkillRun {
     name: string,
     agent: RemoteAgent | Type | string,
     input: RemoteInput,
-    options: DelegateOptions = {},
+    options: DelegateOptions = NO_OPTIONS,
   ): Promise<RemoteResult> {
-    return this.#call((run) =>
-      this.#parts.delegations.delegate(fullName(run, name), agent, input, options),
-    );
+    return this.#call((run) => {
+      checkOptions('delegation', checkName(name), options);
+      return this.#parts.delegations.delegate(fullName(run, name), agent, input, options);
+    });
   }
 
   #requireMessages(method: string): void {
@@ -264,6 +273,7 @@ export class DurableRun extends BaseRun implements SkillRun {
   ): Promise<Reply> {
     const run = this.#run;
     const own = { name: fullName(run, name), state, resumeSchema: undefined };
+    checkOptions('question', name, options);
     return waitFor(run, question(run, Object.assign({}, options, own)));
   }
 
@@ -278,7 +288,7 @@ export class DurableRun extends BaseRun implements SkillRun {
 
   /**
    * Makes a call. Any error becomes a rejection of its promise, which fails the task if nothing
-   * awaits it.
+   * awaits it. A `MisuseError` fails the task in any case.
    */
   #call<T>(make: (run: Driver) => Promise<unknown>): CallPromise<T> {
     const run = this.#run;
@@ -291,9 +301,14 @@ export class DurableRun extends BaseRun implements SkillRun {
     if (made instanceof CallPromise) return made as CallPromise<T>;
     const promise = new CallPromise<T>();
     const scope = run.callingScope;
-    (made as Promise<T>).then(promise.resolve, (error: unknown) =>
-      run.failures.reject(promise, error, scope),
-    );
+    (made as Promise<T>).then(promise.resolve, (error: unknown) => {
+      if (error instanceof MisuseError && !run.hasStopped(scope)) {
+        run.fail(error);
+        // Inside a step the call must still settle, or that step would never end.
+        if (!scope.step) return;
+      }
+      run.failures.reject(promise, error, scope);
+    });
     return promise;
   }
 }

@@ -367,8 +367,8 @@ describe('the life of an approval', () => {
       'needs 2 to say yes, and names 1',
     ],
   ])('%j throws', async (options, problem) => {
-    const task = await app.send((run) => ask(run, options).catch(({ message }) => message));
-    expect(outputsOf(task)[0]).toMatch(problem);
+    const task = await app.send((run) => ask(run, options));
+    expect((await app.admin.get(`tasks/${task.id}`)).error.message).toMatch(problem);
   });
 });
 

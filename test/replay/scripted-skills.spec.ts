@@ -236,13 +236,6 @@ describe('an undo', () => {
   });
 });
 
-test('retries that are no number mean none for a step, and the usual number for its undo', async () => {
-  const tries = { step: 0, undo: 0 };
-  const failing = (what) => () => (++tries[what] < 50 ? refuse() : undefined);
-  await play((run) => run.step('s', failing('step'), { retries: NaN, undo: failing('undo') }));
-  expect(tries).toEqual({ step: 1, undo: 5 });
-});
-
 describe('a name that the skill now gives to another kind of call blocks the task', () => {
   const calls = {
     step: (run) => run.step('x', () => 1),

@@ -220,8 +220,8 @@ describe("a step's timeoutMs", () => {
   });
 
   test.each([0, -1, NaN, '5'])('of %p is refused', async (timeoutMs) => {
-    const task = await rig.send((run) => run.step('s', () => 1, { timeoutMs }).catch(String));
-    expect(outputsOf(task)[0]).toMatch('"timeoutMs" of the step "s"');
+    const task = await rig.send((run) => run.step('s', () => 1, { timeoutMs }));
+    expect((await rig.detail(task)).error.message).toMatch('"timeoutMs" of the step "s"');
   });
 });
 

@@ -78,12 +78,6 @@ class DeskAgent {
     return [error instanceof RangeError, error.message];
   }
 
-  @Skill({ description: 'Repeats a name.' })
-  async repeats(@Run() run) {
-    await run.step('x', () => 1);
-    return run.step('x', () => 2).catch((error) => error.message);
-  }
-
   @Skill({ description: 'Is guarded.', requireApproval: true })
   guarded(@Input() text: string, @Run() run) {
     note(run, 'ran')();
@@ -228,10 +222,6 @@ describe('a step', () => {
   test('that failed fails the same way on a replay, without running', async () => {
     const done = await desk.answer(await desk.send('go', { skill: 'failing' }), 'x');
     expect([outputsOf(done), performedBy(done)]).toEqual([[[true, 'No.']], ['try']]);
-  });
-
-  test('with a name already used throws an error that says so', async () => {
-    expect(outputsOf(await desk.send('go', { skill: 'repeats' }))[0]).toMatch(/"x" is used twice/);
   });
 });
 

@@ -82,10 +82,28 @@ test.each([
   [(run) => run.waitForSignal('a', { expiresInMs: null }), /"expiresInMs" of the wait "a".*null/],
   [(run) => run.race('a', {}), /race "a" needs at least one branch/],
   [(run) => run.race('a', { b: 1 }), /branch "b" of the race "a" must be a function/],
-])('a bad argument is named: %#', async (call, problem) => {
-  expect(outputsOf(await app.send((run) => call(run).catch((error) => error.message)))[0]).toMatch(
-    problem,
-  );
+  [(run) => run.sleep('a', Date.now() + 1000), /sleep "a".*give it a Date/],
+  [(run) => run.sleep(1000), /name as its first argument.*1000/],
+  [(run) => run.step('a', Promise.resolve()), /step "a" needs a function/],
+  [(run) => run.step('a', () => 1, { compensate() {} }), /compensate is not an option.*undo/],
+  [(run) => run.step('a', () => 1, { retries: '2' }), /retries must be a number, and is a string/],
+  [(run) => run.transaction('a', () => 1, { retries: NaN }), /"a": retries must be a number/],
+  [(run) => run.suspend('a', { prompt: 'A?', approverScope: ['b'] }), /approverScope is not an/],
+  [
+    (run) => run.suspend('a', { prompt: 'A?', expiresInMs: '100' }),
+    /"expiresInMs" of the question/,
+  ],
+  [(run) => run.waitForSignal('a', { timeoutMs: 1 }), /timeoutMs is not an option.*expiresInMs/],
+  [(run) => run.delegate('a', 'script', 'x', { skillId: 'b' }), /skillId is not an option/],
+  [(run) => run.step('a', () => run.step('a', () => 1).catch(() => {})), /"a" is used twice/],
+])('a bad argument is named, and fails the task in spite of a catch: %#', async (call, problem) => {
+  const { notes, note } = notebook();
+  const task = await app.send(async (run) => {
+    await call(run).catch(() => {});
+    await run.step('pay', note('paid'));
+  });
+  expect([stateOf(task), notes]).toEqual(['FAILED', []]);
+  expect((await app.admin.get(`tasks/${task.id}`)).error.message).toMatch(problem);
 });
 
 describe('a signal', () => {

@@ -1,3 +1,4 @@
+import { MisuseError } from '../../lib/misuse-error.js';
 import type { Behaviour, Driver } from '../driver.js';
 import type { RaceCall } from '../machine/calls.js';
 import type { Undos } from './undos.js';
@@ -43,9 +44,9 @@ export async function race<Key extends string>(
 function checkedKeys(name: string, branches: Record<string, unknown>): string[] {
   const keys = Object.keys(Object(branches) as object);
   const wrong = keys.find((key) => typeof branches[key] !== 'function');
-  if (keys.length === 0) throw new TypeError(`The race "${name}" needs at least one branch.`);
+  if (keys.length === 0) throw new MisuseError(`The race "${name}" needs at least one branch.`);
   if (wrong === undefined) return keys;
-  throw new TypeError(
+  throw new MisuseError(
     `The branch "${wrong}" of the race "${name}" must be a function, such as () => run.sleep(…).`,
   );
 }

@@ -4,6 +4,7 @@ import { backoffDelay } from '../../client/backoff.js';
 import { isFinal, markFinal } from '../../lib/final-errors.js';
 import { derivedId } from '../../lib/ids.js';
 import { KeptContext } from '../../lib/kept-context.js';
+import { MisuseError } from '../../lib/misuse-error.js';
 import { pack, unpack, type Packed } from '../../lib/stored-value.js';
 import { inSpan } from '../../lib/telemetry.js';
 import type { Outcome } from '../../log/stored-calls.js';
@@ -44,7 +45,7 @@ export function triesOf(
   if (backoffMs !== BACKOFF_MS) checkDuration(`"backoffMs" of the step "${name}"`, backoffMs);
   if (timeoutMs !== undefined) checkDuration(`"timeoutMs" of the step "${name}"`, timeoutMs);
   if (timeoutMs !== undefined && timeoutMs <= 0) {
-    throw new TypeError(
+    throw new MisuseError(
       `"timeoutMs" of the step "${name}" must be more than 0, and is ${describeValue(timeoutMs)}.`,
     );
   }

@@ -1,3 +1,4 @@
+import { MisuseError } from '../../lib/misuse-error.js';
 import { isForCaller } from '../../lib/stored-error.js';
 import type { LateEntry } from '../../log/entries.js';
 import { isOutput, type Call, type Scope } from './calls.js';
@@ -133,7 +134,7 @@ function takeName(state: RunState, call: Call): void {
   const { name, scope } = call;
   // An undo's name may be used twice: by its race, and again when the task ends.
   if (state.names.has(name) && !(call.is === 'step' && call.undoes !== undefined)) {
-    throw new Error(
+    throw new MisuseError(
       `The name "${name}" is used twice in this run. Each name must be unique: in a loop, add the item's id, or use run.loop().`,
     );
   }

@@ -10,6 +10,7 @@ import {
   type ApprovalPolicy,
 } from '../../lib/approval-policy.js';
 import { timeOrderedId } from '../../lib/ids.js';
+import { MisuseError } from '../../lib/misuse-error.js';
 import * as is from '../../lib/option-rules.js';
 import { asJson } from '../../lib/stored-value.js';
 import { asksOf, differenceIn } from '../../log/asks.js';
@@ -167,7 +168,7 @@ function decision(name: string, value: ApprovalResult): Change {
 function checkApproval(name: string, options: RunApprovalOptions): void {
   const problem =
     OPTIONS(options, '') ?? APPROVAL_RULES.approvers(options.approvers ?? {}, 'approvers');
-  if (problem) throw new TypeError(`The approval "${name}": ${problem}.`);
+  if (problem) throw new MisuseError(`The approval "${name}": ${problem}.`);
   if (options.expiresInMs !== undefined)
     checkDuration(`"expiresInMs" of the approval "${name}"`, options.expiresInMs);
 }

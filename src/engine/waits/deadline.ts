@@ -1,4 +1,5 @@
 import { inspect } from 'node:util';
+import { MisuseError } from '../../lib/misuse-error.js';
 import type { StoredCall } from '../../log/stored-calls.js';
 
 export const MAX_MS = 100 * 365 * 24 * 3600_000;
@@ -6,7 +7,7 @@ export const MAX_MS = 100 * 365 * 24 * 3600_000;
 /** Throws unless the duration is one that a wait can have. `subject` begins the message. */
 export function checkDuration(subject: string, ms: unknown): asserts ms is number {
   if (typeof ms === 'number' && Number.isFinite(ms) && ms <= MAX_MS) return;
-  throw new TypeError(
+  throw new MisuseError(
     `${subject} must be a number of milliseconds, up to 100 years, and is ${describeValue(ms)}.`,
   );
 }

@@ -3,6 +3,7 @@ import { isSchema, jsonSchemaOf } from '../../agents/schema.js';
 import { isScopeList } from '../../api/caller.js';
 import type { SuspendOptions } from '../../api/run-options.js';
 import { asStored } from '../../lib/as-stored.js';
+import { MisuseError } from '../../lib/misuse-error.js';
 import { asJson } from '../../lib/stored-value.js';
 import { asksOf, promptAfter } from '../../log/asks.js';
 import type { Answer, AnsweredEntry, SentMessage, Suspension } from '../../log/entries.js';
@@ -125,7 +126,7 @@ function checkQuestion({
   compare,
 }: QuestionOptions): void {
   const refuse = (problem: string): never => {
-    throw new TypeError(`The question "${name}" ${problem}.`);
+    throw new MisuseError(`The question "${name}" ${problem}.`);
   };
   if (typeof prompt !== 'string') refuse('needs a "prompt"');
   if (schema && !isSchema(schema)) {

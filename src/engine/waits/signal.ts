@@ -2,6 +2,7 @@ import { checkReadings, isSchema, jsonSchemaOf, type Checked } from '../../agent
 import type { SignalOptions } from '../../api/run-options.js';
 import { asStored } from '../../lib/as-stored.js';
 import { isKey, KEY_RULE } from '../../lib/keys.js';
+import { MisuseError } from '../../lib/misuse-error.js';
 import type { LogEntry } from '../../log/entries.js';
 import { expiryOf } from '../../log/stored-calls.js';
 import { signalTopic } from '../../store/inbox.repository.js';
@@ -25,12 +26,12 @@ export function signal(
   { topic = name, schema, expiresInMs, shared }: SignalOptions,
 ): Wait<unknown> {
   if (!isKey(topic)) {
-    throw new TypeError(
+    throw new MisuseError(
       `The topic of the wait "${name}" must be ${KEY_RULE}, and is ${describeValue(topic)}.`,
     );
   }
   if (schema && !isSchema(schema)) {
-    throw new TypeError(
+    throw new MisuseError(
       `The wait "${name}" has a "schema" that is neither a class-validator DTO nor a Standard Schema.`,
     );
   }
