@@ -364,8 +364,8 @@ test('a branch that a stored step left behind asks nothing, since no replay woul
   const task = await app.send(async (run) => {
     const slow = () =>
       run.step('slow', () => gate.promise).then(() => run.suspend('stray', { prompt: 'Stray' }));
-    await run.step('outer', () => Promise.race([slow(), run.step('fast', () => 1)]));
-    gate.resolve();
+    const race = () => Promise.race([slow(), run.step('fast', () => 1)]);
+    await run.step('outer', () => race().then(() => gate.resolve()));
     await run.sleep('nap', 50);
     return run.suspend('q', { prompt: 'Q' });
   });
