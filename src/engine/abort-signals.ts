@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { RunAbortedError } from '../api/skill-errors.js';
-import type { Scope } from './machine/calls.js';
+import type { Scope } from './machine/scope.js';
 
 /** The abort signals of a run's scopes. Each is made on first use, since many steps need none. */
 export class AbortSignals {

@@ -28,6 +28,7 @@ import { checkOptions, checkWork, NO_OPTIONS } from './calls/arguments.js';
 import { LastAnswer } from './calls/last-answer.js';
 import { loop } from './calls/loop.js';
 import { checkName, fullName } from './calls/names.js';
+import { orderedRead } from './calls/ordered-read.js';
 import { race } from './calls/race.js';
 import { packResult, step, triesOf } from './calls/step.js';
 import {
@@ -37,7 +38,7 @@ import {
 } from './calls/transaction.js';
 import { Credentials } from './credentials.js';
 import type { Driver } from './driver.js';
-import type { Try } from './machine/calls.js';
+import type { Try } from './machine/scope.js';
 import { OpenQuestions } from './open-questions.js';
 import { RUN_HOOKS, RunHooks } from './run-hooks.js';
 import type { RunParts } from './run-parts.js';
@@ -85,26 +86,8 @@ export class DurableRun extends BaseRun implements SkillRun {
     return this.#last.get().by;
   }
 
-  /**
-   * Nothing else is delivered during the read, so its duration cannot change the order of outcomes.
-   */
   conversation(): Promise<ConversationTurn[]> {
-    return this.#call((run) => {
-      let turns: ConversationTurn[] = [];
-      const read = async (): Promise<'fits'> => {
-        turns = await run.store.conversation();
-        return 'fits';
-      };
-      const call = {
-        is: 'note',
-        kind: 'read',
-        name: '@conversation',
-        scope: run.scope,
-        position: 0,
-        isRead: true,
-      } as const;
-      return run.ask({ ...call, read, valueFor: () => turns });
-    });
+    return this.#call((run) => orderedRead(run, '@conversation', () => run.store.conversation()));
   }
 
   step<T>(

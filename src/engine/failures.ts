@@ -2,8 +2,8 @@ import { RunAbortedError } from '../api/skill-errors.js';
 import { fromStoredError, toStoredError, type ErrorClasses } from '../lib/stored-error.js';
 import type { StoredError } from '../log/entries.js';
 import type { CallPromise } from './call-promise.js';
-import type { Scope } from './machine/calls.js';
 import type { Failure } from './machine/inputs-and-commands.js';
+import type { Scope } from './machine/scope.js';
 import { catchStray, isStray } from './stray-rejections.js';
 
 /** The errors that a run has given its skill, and what the skill has done with them. */

@@ -1,6 +1,6 @@
 import { markFinal } from '../lib/final-errors.js';
 import type { CallPromise } from './call-promise.js';
-import type { Scope } from './machine/calls.js';
+import type { Scope } from './machine/scope.js';
 
 const IGNORED_NO =
   'A question or an approval was declined, but the skill never awaited it, and went on. Await each run.suspend() and run.approval().';

@@ -5,7 +5,7 @@ import { shownWith } from '../log/asks.js';
 import type { Message } from '../protocol/model.js';
 import { messagesGiven } from './calls/given-messages.js';
 import { fullName } from './calls/names.js';
-import type { Scope } from './machine/calls.js';
+import type { Scope } from './machine/scope.js';
 import type { StreamTarget } from './output/text-streams.js';
 import type { RunParts } from './run-parts.js';
 import { takeMessages } from './waits/message.js';

@@ -4,6 +4,7 @@ import { messagesReadIn } from '../../log/messages.js';
 import type { StoredCall } from '../../log/stored-calls.js';
 import type { Message } from '../../protocol/model.js';
 import type { Driver } from '../driver.js';
+import { orderedRead } from './ordered-read.js';
 
 /**
  * The caller's messages that the skill has read up to this point, oldest first. A replay must get
@@ -42,14 +43,10 @@ function withRounds(
   const given = new Set(loaded.map(({ postedAs }) => postedAs));
   const isOfFinishedRound = (name: string): boolean =>
     !run.log.calls.get(name) && loops.some((loop) => name.startsWith(`${loop}#`));
-  let messages: LoggedMessage[] = [];
-  const read = async (): Promise<'fits'> => {
-    messages = (await run.store.history()).flatMap((entry) => {
+  return orderedRead(run, '@messages', async () =>
+    (await run.store.history()).flatMap((entry) => {
       const isPast = entry.kind === 'resolved' && isOfFinishedRound(entry.name);
       return messagesReadIn(entry).filter(({ postedAs }) => isPast || given.has(postedAs));
-    });
-    return 'fits';
-  };
-  const call = { is: 'note', kind: 'read', name: '@messages', position: 0, isRead: true } as const;
-  return run.ask({ ...call, scope: run.scope, read, valueFor: () => messages });
+    }),
+  );
 }

@@ -1,6 +1,6 @@
 import { isWithin, patchName } from '../../log/stored-calls.js';
 import type { Driver } from '../driver.js';
-import type { Scope } from '../machine/calls.js';
+import type { Scope } from '../machine/scope.js';
 
 /** Answers `run.patched`, once for each name and task. */
 export class Patches {

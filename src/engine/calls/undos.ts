@@ -3,7 +3,7 @@ import { derivedId } from '../../lib/ids.js';
 import { unpack } from '../../lib/stored-value.js';
 import { undoName } from '../../log/stored-calls.js';
 import type { Driver } from '../driver.js';
-import { Scope } from '../machine/calls.js';
+import { Scope } from '../machine/scope.js';
 import { step, triesOf, type StepSpec } from './step.js';
 
 const MIN_RETRIES = 4;

@@ -1,6 +1,7 @@
 import type { RemoteResult } from '../../client/remote/types.js';
 import { derivedId } from '../../lib/ids.js';
 import type { ConversedEntry } from '../../log/entries.js';
+import { orderedRead } from '../calls/ordered-read.js';
 import type { Driver } from '../driver.js';
 
 type SendInContext = (contextId: string | undefined) => Promise<RemoteResult>;
@@ -67,19 +68,9 @@ export class KeptConversations {
     });
   }
 
-  /**
-   * Reads the context that earlier tasks left. Nothing else is delivered during the read, so its
-   * duration cannot change the order of outcomes.
-   */
+  /** The context that earlier tasks of our own context have left. */
   private ofEarlierTasks(conversation: string): Promise<string | undefined> {
-    const { run } = this;
-    let contextId: string | undefined;
-    const read = async (): Promise<'fits'> => {
-      contextId = await run.store.remoteContext(conversation);
-      return 'fits';
-    };
-    const call = { is: 'note', kind: 'read', name: '@context', position: 0, isRead: true } as const;
-    return run.ask({ ...call, scope: run.scope, read, valueFor: () => contextId });
+    return orderedRead(this.run, '@context', () => this.run.store.remoteContext(conversation));
   }
 
   private log(entry: ConversedEntry): void {

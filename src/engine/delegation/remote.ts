@@ -16,7 +16,7 @@ import type { Part } from '../../protocol/model.js';
 import { isTransient } from '../../remotes/transient.js';
 import { step, triesOf } from '../calls/step.js';
 import type { Driver } from '../driver.js';
-import type { Try } from '../machine/calls.js';
+import type { Try } from '../machine/scope.js';
 import type { WaitKind } from '../machine/state.js';
 import type { TextStreams } from '../output/text-streams.js';
 import type { Effect, RemoteWatch } from '../run-store.js';

@@ -1,10 +1,11 @@
 import type { Post } from '../../store/inbox.repository.js';
 import type { Change } from '../run-store.js';
-import type { RaceCall, Scope, StepCall, WaitCall } from './calls.js';
+import type { RaceCall, StepCall, WaitCall } from './calls.js';
 import { failForSize } from './closing.js';
 import { log, logWithinLimit, withStatus } from './journal.js';
 import type { Arrival } from './inputs-and-commands.js';
 import { route, stopListening } from './route.js';
+import type { Scope } from './scope.js';
 import { abandonBranch } from './scopes.js';
 import { isOver, type RunState, type Waits } from './state.js';
 import { bookTurn } from './resources.js';

@@ -18,10 +18,10 @@ import {
 } from '../../log/status.js';
 import type { Next, UndoState } from '../../store/task/task-change.js';
 import type { Change } from '../run-store.js';
-import type { Try } from './calls.js';
 import { flush, keepOnlyResults, log, logWithinLimit, outputTooLarge } from './journal.js';
 import type { Failure } from './inputs-and-commands.js';
 import { outcomesToForget } from './outcomes.js';
+import type { Try } from './scope.js';
 import { abort, stopCalls } from './scopes.js';
 import { isOver, type Closing, type RunState } from './state.js';
 import { releaseSlot } from './resources.js';

@@ -1,4 +1,4 @@
-import type { Call, NoteCall, RaceCall, StepCall, Try } from './calls.js';
+import type { Call, NoteCall, RaceCall, StepCall } from './calls.js';
 import { ABORT_GRACE_MS, failForSize } from './closing.js';
 import { hasSteps } from './in-flight.js';
 import { logWithinLimit } from './journal.js';
@@ -6,6 +6,7 @@ import { giveTicket } from './outcomes.js';
 import { decide } from './races.js';
 import { endRound } from './rounds.js';
 import { outcomeOf, route, stopsAtReturn } from './route.js';
+import type { Try } from './scope.js';
 import { isOver, isReplayBehind, type RunState } from './state.js';
 import { beginTry } from './steps.js';
 import { bookTurn, holdsSlot } from './resources.js';

@@ -1,5 +1,5 @@
-import type { Scope } from './calls.js';
 import { ABORT_GRACE_MS } from './closing.js';
+import type { Scope } from './scope.js';
 import type { RunState } from './state.js';
 
 // What a run has under way that is not in the log, and that an unload would lose.

@@ -3,7 +3,8 @@ import type { LateEntry, LogEntry, StepEntry, StoredError } from '../../log/entr
 import type { Outcome, StoredCall } from '../../log/stored-calls.js';
 import type { Post } from '../../store/inbox.repository.js';
 import type { Change, RunWrite, WriteResult } from '../run-store.js';
-import type { Call, NoteCall, RaceCall, Scope, StepCall, Try, WaitCall } from './calls.js';
+import type { Call, NoteCall, RaceCall, StepCall, WaitCall } from './calls.js';
+import type { Scope, Try } from './scope.js';
 
 // The machine's inputs, and the commands that it gives in return.
 

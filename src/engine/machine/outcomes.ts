@@ -1,8 +1,9 @@
 import { dueInRun } from '../../log/reachable.js';
 import { statusNow } from '../../log/status.js';
 import { awaitsVerdict, type Outcome } from '../../log/stored-calls.js';
-import type { Call, Scope } from './calls.js';
+import type { Call } from './calls.js';
 import { latestWrite, log } from './journal.js';
+import type { Scope } from './scope.js';
 import { checkOf, isReplayBehind, type RunState, type Ticket } from './state.js';
 import { bookTurn, holdsSlot } from './resources.js';
 import type { Change } from '../run-store.js';

@@ -1,7 +1,8 @@
-import { Scope, type RaceCall } from './calls.js';
+import type { RaceCall } from './calls.js';
 import { log } from './journal.js';
 import { finish } from './outcomes.js';
 import { route } from './route.js';
+import { Scope } from './scope.js';
 import { abandonBranch } from './scopes.js';
 import type { RunState } from './state.js';
 

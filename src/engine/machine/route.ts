@@ -1,6 +1,7 @@
 import { SIDE_BRANCH, type Outcome } from '../../log/stored-calls.js';
-import { Scope, type Call, type StepCall, type WaitCall } from './calls.js';
+import type { Call, StepCall, WaitCall } from './calls.js';
 import { finish, giveTicket } from './outcomes.js';
+import { Scope } from './scope.js';
 import { hasReturned, waitsOf, type RunState } from './state.js';
 import { bookTurn } from './resources.js';
 

@@ -3,10 +3,11 @@ import type { LogEntry } from '../../log/entries.js';
 import { unusedAnswer } from '../../log/questions.js';
 import { isWithin, type DelegatedTask, type StoredCall } from '../../log/stored-calls.js';
 import type { Effect } from '../run-store.js';
-import type { Call, Scope } from './calls.js';
+import type { Call } from './calls.js';
 import { latestWrite, log, withStatus } from './journal.js';
 import { finish } from './outcomes.js';
 import { stopListening } from './route.js';
+import type { Scope } from './scope.js';
 import type { Closure, RunState } from './state.js';
 
 // Closing a scope calls off all that was opened inside it. A scope that is over for good is

@@ -1,7 +1,7 @@
 import { MisuseError } from '../../lib/misuse-error.js';
 import { isForCaller } from '../../lib/stored-error.js';
 import type { LateEntry } from '../../log/entries.js';
-import { isOutput, type Call, type Scope } from './calls.js';
+import { isOutput, type Call } from './calls.js';
 import { fail, failOrBlock, finishUndos, giveUp, handOver } from './closing.js';
 import { admit } from './gate.js';
 import { log } from './journal.js';
@@ -12,6 +12,7 @@ import { reach, unreachedAtStart } from './replay-check.js';
 import { conclude, failReplay } from './rest.js';
 import { passOnThrow } from './rounds.js';
 import { route, stopListening, stopsAtReturn } from './route.js';
+import type { Scope } from './scope.js';
 import { refuse } from './scopes.js';
 import { isOver, isReplayBehind, type RunState } from './state.js';
 import { bookTurn } from './resources.js';

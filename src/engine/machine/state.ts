@@ -7,16 +7,9 @@ import { outputBytesOf } from '../../log/traits.js';
 import type { Post } from '../../store/inbox.repository.js';
 import type { Next } from '../../store/task/task-change.js';
 import type { Change, Effect, RunWrite } from '../run-store.js';
-import {
-  Scope,
-  type Call,
-  type LoopCall,
-  type RaceCall,
-  type StepCall,
-  type Try,
-  type WaitCall,
-} from './calls.js';
+import type { Call, LoopCall, RaceCall, StepCall, WaitCall } from './calls.js';
 import type { Arrival, Command, Failure, Settled } from './inputs-and-commands.js';
+import { Scope, type Try } from './scope.js';
 
 /**
  * - `replaying`: the skill is given the stored outcomes, and then those that have come due since

@@ -1,5 +1,5 @@
 import type { OutputOrigin } from '../../log/entries.js';
-import type { Scope } from '../machine/calls.js';
+import type { Scope } from '../machine/scope.js';
 
 /**
  * Where output in this scope is given. The loop is recorded so that the output can be dropped from

@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import type { TextChunks } from '../../api/skill-run.js';
 import type { ArtifactEntry } from '../../log/entries.js';
 import type { Driver } from '../driver.js';
-import type { Scope } from '../machine/calls.js';
 import { markLastChunk } from '../machine/journal.js';
+import type { Scope } from '../machine/scope.js';
 import { forEachChunk } from './chunks.js';
 import { outputOriginOf } from './origin.js';
 
