@@ -44,7 +44,7 @@ import { RUN_HOOKS, RunHooks } from './run-hooks.js';
 import type { RunParts } from './run-parts.js';
 import { approval } from './waits/approval.js';
 import { nextMessage, takeMessages } from './waits/message.js';
-import { question, type QuestionOptions, type Reply } from './waits/question.js';
+import { question, type QuestionOptions, type AcceptedAnswer } from './waits/question.js';
 import { signal } from './waits/signal.js';
 import { timer } from './waits/timer.js';
 import { waitFor } from './waits/wait.js';
@@ -54,20 +54,20 @@ export class DurableRun extends BaseRun implements SkillRun {
   readonly taskId: string;
   readonly contextId: string;
   readonly attempt: number;
-  readonly #run: Driver;
+  readonly #driver: Driver;
   readonly #parts: RunParts;
   #hooks: RunHooks | undefined;
   readonly #last: LastAnswer;
 
   constructor(opening: Opening, parts: RunParts) {
     super(opening);
-    const { run } = parts;
-    this.taskId = run.task.id;
-    this.contextId = run.task.contextId;
-    this.attempt = run.log.attempts.number;
-    this.#run = run;
+    const { driver } = parts;
+    this.taskId = driver.task.id;
+    this.contextId = driver.task.contextId;
+    this.attempt = driver.log.attempts.number;
+    this.#driver = driver;
     this.#parts = parts;
-    this.#last = new LastAnswer(run, { message: this.message, by: this.caller });
+    this.#last = new LastAnswer(driver, { message: this.message, by: this.caller });
   }
 
   get [RUN_HOOKS](): RunHooks {
@@ -75,7 +75,7 @@ export class DurableRun extends BaseRun implements SkillRun {
   }
 
   get signal(): AbortSignal {
-    return this.#run.signals.of(this.#run.state.root);
+    return this.#driver.signals.of(this.#driver.state.root);
   }
 
   get lastMessage(): Message {
@@ -87,7 +87,9 @@ export class DurableRun extends BaseRun implements SkillRun {
   }
 
   conversation(): Promise<ConversationTurn[]> {
-    return this.#call((run) => orderedRead(run, '@conversation', () => run.store.conversation()));
+    return this.#call((driver) =>
+      orderedRead(driver, '@conversation', () => driver.store.conversation()),
+    );
   }
 
   step<T>(
@@ -95,8 +97,8 @@ export class DurableRun extends BaseRun implements SkillRun {
     fn: (context: StepContext) => T | PromiseLike<T>,
     options: UndoableStepOptions<Stored<T>> = NO_OPTIONS,
   ): Promise<Stored<T>> {
-    return this.#call((run) => {
-      const name = fullName(run, given);
+    return this.#call((driver) => {
+      const name = fullName(driver, given);
       checkWork('step', name, fn, options);
       const { retryInMs, timeoutMs } = triesOf(name, options);
       const undo = options.undo?.bind(options) as UndoableStepOptions<unknown>['undo'];
@@ -104,9 +106,9 @@ export class DurableRun extends BaseRun implements SkillRun {
       const work = async (context: StepContext, scope: Try): Promise<object> => {
         const result = await fn(context);
         if (scope.names) await this.#parts.questions?.settleWithin(scope);
-        return packResult(run, name, result);
+        return packResult(driver, name, result);
       };
-      return step(run, { name, retryInMs, timeoutMs, hasUndo: undo !== undefined, work });
+      return step(driver, { name, retryInMs, timeoutMs, hasUndo: undo !== undefined, work });
     });
   }
 
@@ -115,10 +117,10 @@ export class DurableRun extends BaseRun implements SkillRun {
     fn: TransactionFunction,
     options: AnyTransactionOptions = NO_OPTIONS,
   ): Promise<Stored<T>> {
-    return this.#call((run) => {
-      const name = fullName(run, given);
+    return this.#call((driver) => {
+      const name = fullName(driver, given);
       checkWork('transaction', name, fn, options);
-      return transaction(run, this.#parts.undos, name, fn, options);
+      return transaction(driver, this.#parts.undos, name, fn, options);
     });
   }
 
@@ -131,9 +133,9 @@ export class DurableRun extends BaseRun implements SkillRun {
   }
 
   requireAuth<T>(name: string, options: SuspendOptions<T>): Promise<T> {
-    return this.#ask(async (run) => {
+    return this.#ask(async (driver) => {
       const { value } = await this.#question(name, options, 'TASK_STATE_AUTH_REQUIRED');
-      (run.credentials ??= new Credentials()).add(name, value);
+      (driver.credentials ??= new Credentials()).add(name, value);
       return value;
     });
   }
@@ -143,36 +145,39 @@ export class DurableRun extends BaseRun implements SkillRun {
     options: RunApprovalOptions<Data>,
   ): Promise<ApprovalResultWithData<Data>>;
   approval(name: string, options: RunApprovalOptions): Promise<ApprovalResult> {
-    return this.#ask((run) =>
-      waitFor(run, approval(run, this.caller, fullName(run, name), options)),
+    return this.#ask((driver) =>
+      waitFor(driver, approval(driver, this.caller, fullName(driver, name), options)),
     );
   }
 
   sleep(name: string, msOrDate: number | Date): Promise<void> {
-    return this.#call((run) => waitFor(run, timer(run, fullName(run, name), msOrDate)));
+    return this.#call((driver) => waitFor(driver, timer(driver, fullName(driver, name), msOrDate)));
   }
 
   waitForSignal<T>(name: string, options: SignalOptions<T> = NO_OPTIONS): Promise<T> {
-    return this.#call((run) => {
+    return this.#call((driver) => {
       checkOptions('wait for a signal', checkName(name), options);
       const { topic = name } = options;
-      return waitFor(run, signal(run, fullName(run, name), Object.assign({}, options, { topic })));
+      return waitFor(
+        driver,
+        signal(driver, fullName(driver, name), Object.assign({}, options, { topic })),
+      );
     });
   }
 
   nextMessage(name: string, options: NextMessageOptions = NO_OPTIONS): Promise<Message> {
-    return this.#call((run) => {
+    return this.#call((driver) => {
       this.#requireMessages('nextMessage');
       checkOptions('wait for a message', checkName(name), options);
       const isChild = this.#parts.opened.parent !== undefined;
-      return waitFor(run, nextMessage(run, fullName(run, name), options, isChild));
+      return waitFor(driver, nextMessage(driver, fullName(driver, name), options, isChild));
     });
   }
 
   takeMessages(name: string): Promise<Message[]> {
-    return this.#call((run) => {
+    return this.#call((driver) => {
       this.#requireMessages('takeMessages');
-      return waitFor(run, takeMessages(run, fullName(run, name)));
+      return waitFor(driver, takeMessages(driver, fullName(driver, name)));
     });
   }
 
@@ -181,7 +186,7 @@ export class DurableRun extends BaseRun implements SkillRun {
     branches: Branches,
   ): Promise<RaceResult<Branches>> {
     const { undos } = this.#parts;
-    return this.#call((run) => race(run, fullName(run, name), branches, { undos }));
+    return this.#call((driver) => race(driver, fullName(driver, name), branches, { undos }));
   }
 
   loop<State, Done>(
@@ -190,7 +195,9 @@ export class DurableRun extends BaseRun implements SkillRun {
     round: LoopRound<State, Done>,
   ): Promise<Stored<Done>> {
     const body = round as (state: unknown) => unknown;
-    return this.#call((run) => loop(this.#parts, this.#last, fullName(run, name), state, body));
+    return this.#call((driver) =>
+      loop(this.#parts, this.#last, fullName(driver, name), state, body),
+    );
   }
 
   onClose(fn: () => unknown): void {
@@ -218,15 +225,15 @@ export class DurableRun extends BaseRun implements SkillRun {
     chunks: (context: StepContext) => TextChunks | PromiseLike<TextChunks>,
     options: StepOptions = NO_OPTIONS,
   ): Promise<string> {
-    return this.#call((run) => {
-      const name = fullName(run, given);
+    return this.#call((driver) => {
+      const name = fullName(driver, given);
       checkWork('stream', name, chunks, options);
       const key = `stream:${name}`;
       const work = async (context: StepContext): Promise<object> => {
         await this.#parts.output.streams.stream({ key, name: given }, await chunks(context));
         return { streamed: key };
       };
-      return step(run, { name, ...triesOf(name, options), work });
+      return step(driver, { name, ...triesOf(name, options), work });
     });
   }
 
@@ -236,9 +243,9 @@ export class DurableRun extends BaseRun implements SkillRun {
     input: RemoteInput,
     options: DelegateOptions = NO_OPTIONS,
   ): Promise<RemoteResult> {
-    return this.#call((run) => {
+    return this.#call((driver) => {
       checkOptions('delegation', checkName(name), options);
-      return this.#parts.delegations.delegate(fullName(run, name), agent, input, options);
+      return this.#parts.delegations.delegate(fullName(driver, name), agent, input, options);
     });
   }
 
@@ -253,18 +260,18 @@ export class DurableRun extends BaseRun implements SkillRun {
     name: string,
     options: SuspendOptions,
     state: QuestionOptions['state'],
-  ): Promise<Reply> {
-    const run = this.#run;
-    const own = { name: fullName(run, name), state, resumeSchema: undefined };
+  ): Promise<AcceptedAnswer> {
+    const driver = this.#driver;
+    const own = { name: fullName(driver, name), state, resumeSchema: undefined };
     checkOptions('question', name, options);
-    return waitFor(run, question(run, Object.assign({}, options, own)));
+    return waitFor(driver, question(driver, Object.assign({}, options, own)));
   }
 
-  #ask<T>(make: (run: Driver) => Promise<unknown>): Promise<T> {
+  #ask<T>(make: (driver: Driver) => Promise<unknown>): Promise<T> {
     const asked = this.#call<T>(make);
     (this.#parts.questions ??= new OpenQuestions()).add(
       asked as CallPromise<unknown>,
-      this.#run.callingScope,
+      this.#driver.callingScope,
     );
     return asked;
   }
@@ -273,24 +280,24 @@ export class DurableRun extends BaseRun implements SkillRun {
    * Makes a call. Any error becomes a rejection of its promise, which fails the task if nothing
    * awaits it. A `MisuseError` fails the task in any case.
    */
-  #call<T>(make: (run: Driver) => Promise<unknown>): CallPromise<T> {
-    const run = this.#run;
+  #call<T>(make: (driver: Driver) => Promise<unknown>): CallPromise<T> {
+    const driver = this.#driver;
     let made: Promise<unknown>;
     try {
-      made = make(run);
+      made = make(driver);
     } catch (error) {
       made = Promise.reject(error as Error);
     }
     if (made instanceof CallPromise) return made as CallPromise<T>;
     const promise = new CallPromise<T>();
-    const scope = run.callingScope;
+    const scope = driver.callingScope;
     (made as Promise<T>).then(promise.resolve, (error: unknown) => {
-      if (error instanceof MisuseError && !run.hasStopped(scope)) {
-        run.fail(error);
+      if (error instanceof MisuseError && !driver.hasStopped(scope)) {
+        driver.fail(error);
         // Inside a step the call must still settle, or that step would never end.
         if (!scope.step) return;
       }
-      run.failures.reject(promise, error, scope);
+      driver.failures.reject(promise, error, scope);
     });
     return promise;
   }

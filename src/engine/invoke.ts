@@ -22,22 +22,24 @@ export async function invoke(
   const metadata = opened.metadata && asStored(opened.metadata);
   const opening = { message, caller, extensions, metadata, acceptedOutputModes };
   const run = new DurableRun(opening, parts);
-  const input = await readInput(skill, message).catch((error: unknown) => unfit(parts.run, error));
+  const input = await readInput(skill, message).catch((error: unknown) =>
+    unfit(parts.driver, error),
+  );
   if (skill.options.requireApproval) await askApproval(run, skill, input);
   const request = { caller, user: caller, message, input, run, headers: {} };
   let result = await skill.handler(request, watch);
   if (isChunks(result)) {
-    parts.run.send({ is: 'streaming' });
+    parts.driver.send({ is: 'streaming' });
     result = await parts.output.streamResult(result);
   }
-  if (parts.questions) await parts.questions.settleWithin(parts.run.state.root);
+  if (parts.questions) await parts.questions.settleWithin(parts.driver.state.root);
   return result;
 }
 
 /** The input passed when the task was made, so a deploy has changed the schema. */
-function unfit(run: Driver, error: unknown): Promise<never> {
-  if (!(error instanceof FieldError) || run.state.rules.purpose === 'undo') throw error;
-  run.send({ is: 'unfit', message: unfitMessage(error) });
+function unfit(driver: Driver, error: unknown): Promise<never> {
+  if (!(error instanceof FieldError) || driver.state.rules.purpose === 'undo') throw error;
+  driver.send({ is: 'unfit', message: unfitMessage(error) });
   return never();
 }
 

@@ -22,13 +22,13 @@ export class RunHooks {
 
   /** The name of the step or the round that the calling code is in, or `''`. */
   get scope(): string {
-    return this.parts.run.scope.unitName;
+    return this.parts.driver.scope.unitName;
   }
 
   /** That step or round, and then those around it and the run. */
   private get units(): Scope[] {
     const units: Scope[] = [];
-    let unit: Scope | undefined = this.parts.run.scope.unit;
+    let unit: Scope | undefined = this.parts.driver.scope.unit;
     for (; unit; unit = unit.parent?.unit) units.push(unit);
     return units;
   }
@@ -45,27 +45,27 @@ export class RunHooks {
    * steps can use the same inner names.
    */
   nestNames(): void {
-    this.parts.run.scope.namePrefix = `${this.scope}/`;
+    this.parts.driver.scope.namePrefix = `${this.scope}/`;
   }
 
   /** Counts a use of this key in the present try or round, and gives the count. */
   count(key: string): number {
-    return this.parts.run.scope.occurrence(key);
+    return this.parts.driver.scope.occurrence(key);
   }
 
   isStored(step: string): boolean {
-    return this.parts.run.log.calls.get(step)?.outcome !== undefined;
+    return this.parts.driver.log.calls.get(step)?.outcome !== undefined;
   }
 
   /** Whether the log has the call, finished or not. */
   hasCall(name: string): boolean {
-    return this.parts.run.log.calls.get(name) !== undefined;
+    return this.parts.driver.log.calls.get(name) !== undefined;
   }
 
   /** The payload that the question of this name was shown with, if it has been asked. */
   payloadOf(question: string): unknown {
-    const { run } = this.parts;
-    const asked = run.log.calls.get(fullName(run, question))?.asked;
+    const { driver } = this.parts;
+    const asked = driver.log.calls.get(fullName(driver, question))?.asked;
     return asked && shownWith(asked).payload;
   }
 
@@ -79,13 +79,13 @@ export class RunHooks {
    * stored messages after a deploy has removed that option.
    */
   takeMessages(name: string): Promise<Message[]> {
-    const { run } = this.parts;
-    return waitFor(run, takeMessages(run, name));
+    const { driver } = this.parts;
+    return waitFor(driver, takeMessages(driver, name));
   }
 
   /** The messages that the skill has read so far, by whichever call. */
   async messagesGiven(): Promise<Message[]> {
-    const messages = await messagesGiven(this.parts.run, this.takesMessages);
+    const messages = await messagesGiven(this.parts.driver, this.takesMessages);
     this.latestGiven = messages;
     return messages;
   }
@@ -95,14 +95,14 @@ export class RunHooks {
    * finished rounds, which `messagesGiven` has fetched.
    */
   get messagesRead(): Message[] {
-    const loaded = [...this.parts.run.log.calls.all()].flatMap(
+    const loaded = [...this.parts.driver.log.calls.all()].flatMap(
       ({ outcome }) => outcome?.messages?.map(({ message }) => message) ?? [],
     );
     return [...this.latestGiven, ...loaded];
   }
 
   get allowHosts(): readonly string[] {
-    return this.parts.run.host.allowHosts;
+    return this.parts.driver.host.allowHosts;
   }
 
   /** Streams into an artifact with no step of its own. The same key starts that artifact again. */
@@ -112,11 +112,11 @@ export class RunHooks {
 
   /** Ends the run as if the skill had thrown this. */
   fail(error: unknown): void {
-    this.parts.run.fail(error);
+    this.parts.driver.fail(error);
   }
 
   agent(named: Type | string): AgentDefinition {
-    return this.parts.run.host.agents.named(named);
+    return this.parts.driver.host.agents.named(named);
   }
 }
 

@@ -22,32 +22,32 @@ export class RunParts {
   questions: OpenQuestions | undefined;
 
   constructor(
-    readonly run: Driver,
+    readonly driver: Driver,
     readonly opened: OpenedEntry,
     readonly options: SkillOptions,
     private readonly agentId: string,
   ) {
-    this.closers = new Closers(run.context);
+    this.closers = new Closers(driver.context);
   }
 
   get output(): Output {
-    return (this.made.output ??= new Output(this.run));
+    return (this.made.output ??= new Output(this.driver));
   }
 
   get undos(): Undos {
-    return (this.made.undos ??= new Undos(this.run));
+    return (this.made.undos ??= new Undos(this.driver));
   }
 
   get patches(): Patches {
-    return (this.made.patches ??= new Patches(this.run));
+    return (this.made.patches ??= new Patches(this.driver));
   }
 
   get delegations(): Delegations {
-    const { run, output, opened, options } = this;
+    const { driver, output, opened, options } = this;
     return (this.made.delegations ??= new Delegations(
-      run,
+      driver,
       output.streams,
-      new KeptConversations(run, this.agentId),
+      new KeptConversations(driver, this.agentId),
       opened.parent,
       options.concurrency !== undefined,
     ));

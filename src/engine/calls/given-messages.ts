@@ -11,17 +11,17 @@ import { orderedRead } from './ordered-read.js';
  * the same list. So this includes the reads inside finished steps and rounds, which the replay
  * skips, and leaves out the stored reads that the replay has not reached yet.
  */
-export async function messagesGiven(run: Driver, takesMessages: boolean): Promise<Message[]> {
-  const { log, state } = run;
+export async function messagesGiven(driver: Driver, takesMessages: boolean): Promise<Message[]> {
+  const { log, state } = driver;
   const passed = [...log.calls.all()].filter(
     ({ outcome }) => outcome && outcome.position <= state.cursor,
   );
   const loaded = passed
-    .filter((call) => call.outcome?.messages && !comesAgain(run, call))
+    .filter((call) => call.outcome?.messages && !comesAgain(driver, call))
     .sort((a, b) => (a.outcome?.position ?? 0) - (b.outcome?.position ?? 0))
     .flatMap(({ outcome }) => outcome?.messages ?? []);
   const loops = passed.flatMap(({ kind, name }) => (kind === 'loop' ? name : []));
-  const all = takesMessages && loops.length > 0 ? await withRounds(run, loaded, loops) : loaded;
+  const all = takesMessages && loops.length > 0 ? await withRounds(driver, loaded, loops) : loaded;
   return all.map(({ message }) => asStored(message));
 }
 
@@ -36,15 +36,15 @@ function comesAgain({ log, state }: Driver, { name, scope = [] }: StoredCall): b
 
 /** A run does not keep the finished rounds of these loops, so their reads come from the store. */
 function withRounds(
-  run: Driver,
+  driver: Driver,
   loaded: LoggedMessage[],
   loops: string[],
 ): Promise<LoggedMessage[]> {
   const given = new Set(loaded.map(({ postedAs }) => postedAs));
   const isOfFinishedRound = (name: string): boolean =>
-    !run.log.calls.get(name) && loops.some((loop) => name.startsWith(`${loop}#`));
-  return orderedRead(run, '@messages', async () =>
-    (await run.store.history()).flatMap((entry) => {
+    !driver.log.calls.get(name) && loops.some((loop) => name.startsWith(`${loop}#`));
+  return orderedRead(driver, '@messages', async () =>
+    (await driver.store.history()).flatMap((entry) => {
       const isPast = entry.kind === 'resolved' && isOfFinishedRound(entry.name);
       return messagesReadIn(entry).filter(({ postedAs }) => isPast || given.has(postedAs));
     }),

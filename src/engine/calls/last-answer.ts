@@ -10,14 +10,14 @@ export class LastAnswer {
   private position = 0;
 
   constructor(
-    private readonly run: Driver,
+    private readonly driver: Driver,
     private said: SentMessage,
   ) {}
 
   /** The skill is being given this answer. */
   set({ message, by }: SentMessage): void {
     this.said = { message, by };
-    this.position = this.run.state.cursor;
+    this.position = this.driver.state.cursor;
   }
 
   /**
@@ -25,7 +25,7 @@ export class LastAnswer {
    * answers are found in the log, and count once the replay has passed their position.
    */
   get(): SentMessage {
-    const { log, state } = this.run;
+    const { log, state } = this.driver;
     const skipped = [...log.answers.values()].flatMap(({ name, outcome }) => {
       const { answer, verdict, position = 0 } = outcome ?? {};
       if (verdict !== 'accepted' || !answer?.message || state.names.has(name)) return [];
@@ -42,6 +42,6 @@ export class LastAnswer {
   /** Whether the question was another agent's, which a delegation put to the caller. */
   private isPassedUp(name: string): boolean {
     const delegation = PASSED_UP.exec(name)?.[1];
-    return delegation !== undefined && this.run.log.calls.get(delegation) !== undefined;
+    return delegation !== undefined && this.driver.log.calls.get(delegation) !== undefined;
   }
 }

@@ -24,12 +24,14 @@ export async function loop(
   if (typeof body !== 'function') {
     throw new TypeError(`The loop "${name}" needs a state, and then a function for its rounds.`);
   }
-  const { run } = parts;
-  const { scope: around, host } = run;
+  const { driver } = parts;
+  const { scope: around, host } = driver;
   const packed = (what: string, value: unknown): Packed =>
     pack(value, `The ${what} of the loop "${name}"`, host.errors);
-  const ask = (end?: Pick<LoopCall, 'ends' | 'threw' | 'isOwn'>): Promise<Outcome | undefined> =>
-    run.ask({
+  const ask = (
+    end?: Pick<LoopCall, 'ends' | 'threw' | 'isInternal'>,
+  ): Promise<Outcome | undefined> =>
+    driver.ask({
       is: 'loop',
       kind: 'loop',
       name,
@@ -48,7 +50,7 @@ export async function loop(
     const given = unpack(last ?? first, host.errors);
     let ended: { isDone: boolean; state: Packed };
     try {
-      const result = (await run.within(scope, async () => body(given))) as RoundResult;
+      const result = (await driver.within(scope, async () => body(given))) as RoundResult;
       if (parts.questions) await parts.questions.settleWithin(scope);
       const isDone = endsLoop(name, result);
       if (!isDone) refuseOpenWait(scope);
@@ -57,14 +59,14 @@ export async function loop(
         state: isDone ? packed('result', result.done) : packed('state', result.next),
       };
     } catch (error) {
-      await ask({ threw: { scope, error: toStoredError(error) }, isOwn: true });
+      await ask({ threw: { scope, error: toStoredError(error) }, isInternal: true });
       throw error;
     }
     const said = answers.get() === before ? undefined : answers.get();
-    const hasIgnoredFailure = (): boolean => run.failures.firstIgnored(scope) !== undefined;
+    const hasIgnoredFailure = (): boolean => driver.failures.firstIgnored(scope) !== undefined;
     last = await ask({ ends: { scope, round, ...ended, said, hasIgnoredFailure } });
     if (last) continue;
-    run.fail(run.failures.firstIgnored(scope)?.error);
+    driver.fail(driver.failures.firstIgnored(scope)?.error);
     return never();
   }
   return unpack(last, host.errors);

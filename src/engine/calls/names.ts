@@ -10,7 +10,7 @@ export function checkName(name: string): string {
 }
 
 /** The name with the prefix of the calling code's scope, such as its round. */
-export function fullName(run: Driver, name: string): string {
-  const { namePrefix } = run.scope;
+export function fullName(driver: Driver, name: string): string {
+  const { namePrefix } = driver.scope;
   return checkName(name).startsWith(namePrefix) ? name : namePrefix + name;
 }

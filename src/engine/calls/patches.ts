@@ -7,22 +7,22 @@ export class Patches {
   /** The answers of this run, which may not have been logged yet. */
   private readonly answers = new Map<string, boolean>();
 
-  constructor(private readonly run: Driver) {}
+  constructor(private readonly driver: Driver) {}
 
   async patched(name: string): Promise<boolean> {
-    const { run, answers } = this;
-    const { scope } = run;
-    const known = (run.log.calls.get(patchName(name))?.outcome?.value ?? answers.get(name)) as
+    const { driver, answers } = this;
+    const { scope } = driver;
+    const known = (driver.log.calls.get(patchName(name))?.outcome?.value ?? answers.get(name)) as
       boolean | undefined;
     const value = known ?? !this.hasPassed(name, scope);
     const change = { entries: [{ kind: 'patched', name, value } as const] };
     if (!scope.replaysOnly) answers.set(name, value);
     // `false` is returned with no ticket. The code without the patch awaited nothing here, and an
     // extra turn would change the order of its branches.
-    if (!value && known === undefined) run.send({ is: 'output', scope, change });
+    if (!value && known === undefined) driver.send({ is: 'output', scope, change });
     if (!value) return false;
     const call = { is: 'note', kind: 'patch', name: patchName(name), scope, change } as const;
-    return run.ask({ ...call, startsNothing: true, valueFor: () => true });
+    return driver.ask({ ...call, startsNothing: true, valueFor: () => true });
   }
 
   /**
@@ -31,7 +31,7 @@ export class Patches {
    * in.
    */
   private hasPassed(name: string, scope: Scope): boolean {
-    const { log, state } = this.run;
+    const { log, state } = this.driver;
     if (log.late?.name === patchName(name)) return false;
     if (scope.path.some(([race, key]) => typeof key === 'string' && log.calls.get(race)?.outcome)) {
       return true;

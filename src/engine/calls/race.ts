@@ -10,29 +10,29 @@ interface RaceOptions {
 
 /** Runs each branch in a scope of its own, and settles as the winner does, once its losers are undone. */
 export async function race<Key extends string>(
-  run: Driver,
+  driver: Driver,
   name: string,
   branches: Record<Key, () => unknown>,
   { undos }: RaceOptions = {},
 ): Promise<{ key: Key; value: unknown }> {
-  const { scope } = run;
+  const { scope } = driver;
   const call: RaceCall & Behaviour<Key> = {
     is: 'race',
     kind: 'race',
     name,
     scope,
-    isOwn: !undos,
+    isInternal: !undos,
     startsNothing: true,
     keys: checkedKeys(name, branches),
     branches: new Map(),
     tickets: 0,
     valueFor: (outcome) => outcome?.value as Key,
   };
-  const winner = run.ask(call);
+  const winner = driver.ask(call);
   const results = new Map<string, Promise<unknown>>();
   for (const [key, branch] of call.branches) {
-    const result = run.within(branch, async () => branches[key as Key]());
-    const end = (): void => run.tell({ is: 'branchEnded', race: call, key });
+    const result = driver.within(branch, async () => branches[key as Key]());
+    const end = (): void => driver.tell({ is: 'branchEnded', race: call, key });
     results.set(key, result);
     result.then(end, end);
   }

@@ -33,8 +33,12 @@ export interface StepSpec extends Omit<StepCall, 'is' | 'scope' | 'kind'> {
 }
 
 /** Runs `work` until one try has a result or the failure is final, and gives every run that outcome. */
-export function step(run: Driver, spec: StepSpec, scope: Scope = run.scope): CallPromise<unknown> {
-  return run.ask(new Step(run, spec, scope));
+export function step(
+  driver: Driver,
+  spec: StepSpec,
+  scope: Scope = driver.scope,
+): CallPromise<unknown> {
+  return driver.ask(new Step(driver, spec, scope));
 }
 
 /** Reads a step's `retries`, `backoffMs` and `timeoutMs`. Throws if one is invalid. */
@@ -59,11 +63,11 @@ export function triesOf(
   return { retryInMs, timeoutMs };
 }
 
-export function packResult(run: Driver, name: string, value: unknown): Packed {
+export function packResult(driver: Driver, name: string, value: unknown): Packed {
   try {
     const subject = `The result of the step "${name}"`;
-    const packed = pack(value, subject, run.host.errors);
-    run.credentials?.refuseIn(packed, subject);
+    const packed = pack(value, subject, driver.host.errors);
+    driver.credentials?.refuseIn(packed, subject);
     return packed;
   } catch (error) {
     // A result that cannot be stored is no reason to repeat the work.
@@ -76,7 +80,7 @@ class Step implements StepCall, Behaviour<unknown> {
   readonly kind = 'step';
   readonly name: string;
   readonly asks: StepCall['asks'];
-  readonly isOwn: boolean | undefined;
+  readonly isInternal: boolean | undefined;
   readonly isFailure: StepCall['isFailure'];
   readonly hasUndo: boolean | undefined;
   readonly undoes: string | undefined;
@@ -93,14 +97,19 @@ class Step implements StepCall, Behaviour<unknown> {
   private timeOuts: WeakMap<Try, Promise<void>> | undefined;
 
   constructor(
-    private readonly run: Driver,
+    private readonly driver: Driver,
     private readonly spec: StepSpec,
     readonly scope: Scope,
   ) {
-    ({ name: this.name, asks: this.asks, isOwn: this.isOwn, isFailure: this.isFailure } = spec);
+    ({
+      name: this.name,
+      asks: this.asks,
+      isInternal: this.isInternal,
+      isFailure: this.isFailure,
+    } = spec);
     ({ hasUndo: this.hasUndo, undoes: this.undoes, forbidsCalls: this.forbidsCalls } = spec);
     ({ isPassive: this.isPassive, isDispensable: this.isDispensable } = spec);
-    if (!run.log.calls.get(spec.name)?.outcome) this.context.keep();
+    if (!driver.log.calls.get(spec.name)?.outcome) this.context.keep();
   }
 
   get timeoutMs(): number | undefined {
@@ -108,7 +117,7 @@ class Step implements StepCall, Behaviour<unknown> {
   }
 
   valueFor(outcome: Outcome | undefined): unknown {
-    return unpack(outcome as Outcome, this.run.host.errors);
+    return unpack(outcome as Outcome, this.driver.host.errors);
   }
 
   /** Called when the step's back-off is over. */
@@ -131,50 +140,51 @@ class Step implements StepCall, Behaviour<unknown> {
   }
 
   private async attempt(scope: Try): Promise<void> {
-    const { run, name, undoes } = this;
-    const attributes = { 'a2a.task.id': run.task.id, 'a2a.step': undoes ?? name };
+    const { driver, name, undoes } = this;
+    const attributes = { 'a2a.task.id': driver.task.id, 'a2a.step': undoes ?? name };
     let isTurnedBack = false;
     const context = this.contextOf(scope, () => (isTurnedBack = true));
-    const work = (): Promise<StepResult> => run.within(scope, () => this.spec.work(context, scope));
+    const work = (): Promise<StepResult> =>
+      driver.within(scope, () => this.spec.work(context, scope));
     try {
       const result = await inSpan(
         undoes === undefined ? 'a2a.step' : 'a2a.undo',
         { attributes },
         work,
       );
-      if (scope.names && !run.hasStopped(scope) && hasSteps(scope)) await this.innerSteps(scope);
+      if (scope.names && !driver.hasStopped(scope) && hasSteps(scope)) await this.innerSteps(scope);
       // No replay goes inside a finished step, so a failure that nothing awaited there must count now.
-      const ignored = scope.names && run.failures.takeIgnored(scope);
+      const ignored = scope.names && driver.failures.takeIgnored(scope);
       if (ignored) throw ignored.error;
-      const room = run.roomFor(result);
+      const room = driver.roomFor(result);
       if (room) await room;
-      if (!scope.hasTimedOut && !isTurnedBack) return run.tell({ is: 'settled', scope, result });
+      if (!scope.hasTimedOut && !isTurnedBack) return driver.tell({ is: 'settled', scope, result });
     } catch (error) {
       if (!scope.hasTimedOut && !isTurnedBack) return this.fail(scope, error);
     }
-    if (!scope.hasTimedOut) return run.tell({ is: 'settled', scope, isTurnedBack });
+    if (!scope.hasTimedOut) return driver.tell({ is: 'settled', scope, isTurnedBack });
     await this.timeOuts?.get(scope);
-    run.tell({ is: 'finished', scope });
+    driver.tell({ is: 'finished', scope });
   }
 
   /** Resolves once the steps that the try left in flight have ended, and those that they lead to. */
   private innerSteps(scope: Try): Promise<void> {
     const call = { is: 'note', kind: 'end', name: this.name, scope, ends: scope } as const;
-    return this.run.ask({ ...call, change: { entries: [] }, valueFor: () => {} });
+    return this.driver.ask({ ...call, change: { entries: [] }, valueFor: () => {} });
   }
 
   private async fail(scope: Try, error: unknown): Promise<void> {
-    const { run, spec } = this;
-    if (scope.names) run.failures.takeIgnored(scope);
+    const { driver, spec } = this;
+    if (scope.names) driver.failures.takeIgnored(scope);
     const retryInMs = spec.retryInMs(error, scope.number);
-    let ending: Omit<Settled, 'scope'> = { failure: { ...run.failures.of(error), retryInMs } };
-    if (retryInMs === undefined && spec.recover && !run.hasStopped(this.scope)) {
+    let ending: Omit<Settled, 'scope'> = { failure: { ...driver.failures.of(error), retryInMs } };
+    if (retryInMs === undefined && spec.recover && !driver.hasStopped(this.scope)) {
       // If it cannot be found out whether the work took effect, the run fails, and the step gets no
       // outcome.
-      const result = await spec.recover().catch(run.fail);
+      const result = await spec.recover().catch(driver.fail);
       if (result) ending = { result };
     }
-    run.tell({ is: 'settled', scope, ...ending, isRunning: this.timeOuts?.has(scope) });
+    driver.tell({ is: 'settled', scope, ...ending, isRunning: this.timeOuts?.has(scope) });
   }
 
   /**
@@ -182,21 +192,21 @@ class Step implements StepCall, Behaviour<unknown> {
    * steps use neither.
    */
   private contextOf(scope: Try, onTurnedBack: () => void): StepContext {
-    const { run, name } = this;
+    const { driver, name } = this;
     return {
       get idempotencyKey() {
         // A step that wants its key before it has made any call does its own work. See `unplaced.ts`.
-        if (scope.isTentative && !scope.names && isReplayBehind(run.state)) {
+        if (scope.isTentative && !scope.names && isReplayBehind(driver.state)) {
           onTurnedBack();
           throw new RunAbortedError('blocked');
         }
-        return derivedId(run.task.id, name);
+        return derivedId(driver.task.id, name);
       },
       get signal() {
-        return run.signals.of(scope);
+        return driver.signals.of(scope);
       },
       recordUsage(usage) {
-        run.send({
+        driver.send({
           is: 'fact',
           change: { entries: [{ kind: 'used', name, usage: checked(usage) }] },
         });

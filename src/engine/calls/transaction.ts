@@ -21,13 +21,13 @@ export interface AnyTransactionOptions extends StepOptions {
  * then logs that as it does any step's. A run that finds a receipt and no entry only logs.
  */
 export function transaction(
-  run: Driver,
+  driver: Driver,
   undos: Undos,
   name: string,
   work: TransactionFunction,
   options: AnyTransactionOptions,
 ): CallPromise<unknown> {
-  const { task, log, store, host } = run;
+  const { task, log, store, host } = driver;
   const key = (): string => receiptKey(task.id, name, log.calls.get(name));
   // `via: undefined`, as from a provider that was not injected, is refused. Otherwise the function
   // would get an `EntityManager` in place of its ORM's transaction.
@@ -45,7 +45,7 @@ export function transaction(
       await store.transact(context.undoKey, undo, context.signal, via);
     });
   }
-  return step(run, {
+  return step(driver, {
     name,
     ...triesOf(name, options),
     forbidsCalls: true,
@@ -54,7 +54,7 @@ export function transaction(
       const packed = async (tx: unknown, client?: TransactionClient): Promise<Packed> => {
         const result = await work(tx as never, withClient(context, client) as never);
         refuseUnsent(name, result);
-        return packResult(run, name, result);
+        return packResult(driver, name, result);
       };
       return store.transact(key(), packed, context.signal, via);
     },

@@ -20,10 +20,10 @@ export class Undos {
   private readonly actions = new Map<string, Action>();
   private whyMissing: { error: unknown } | undefined;
 
-  constructor(private readonly run: Driver) {}
+  constructor(private readonly driver: Driver) {}
 
   declare(name: string, options: StepOptions, perform: Action['perform']): void {
-    const { unit } = this.run.scope;
+    const { unit } = this.driver.scope;
     if (unit.parent) {
       const [around] = unit.path.at(-1) ?? [];
       const [place, advice] =
@@ -49,7 +49,7 @@ export class Undos {
 
   /** Performs the undos of a task that has ended, newest first. One that fails stops no other. */
   async performAll(): Promise<void> {
-    const { state, log } = this.run;
+    const { state, log } = this.driver;
     // The undos get a scope of their own, since nothing may begin in the root scope of an undo run.
     const scope = new Scope('branch', state.root);
     scope.replaysOnly = false;
@@ -58,7 +58,7 @@ export class Undos {
 
   /** Performs the undos of a race's losers, newest first. */
   async performLost(race: string, scope: Scope): Promise<void> {
-    const { calls, undos } = this.run.log;
+    const { calls, undos } = this.driver.log;
     const { value: winner, unseen } = calls.get(race)?.outcome ?? {};
     // A decision with no `unseen` does not say how far the losers had come, so their undos are left
     // to the end of the task.
@@ -80,12 +80,12 @@ export class Undos {
    * replay a slow loser may declare it after the race has resolved.
    */
   private perform(name: string, scope: Scope): Promise<unknown> {
-    const { run, actions } = this;
-    const { id } = run.task;
+    const { driver, actions } = this;
+    const { id } = driver.task;
     const spec: StepSpec = {
       name: undoName(name),
       undoes: name,
-      isOwn: true,
+      isInternal: true,
       forbidsCalls: true,
       get timeoutMs() {
         return actions.get(name)?.timeoutMs;
@@ -94,13 +94,13 @@ export class Undos {
       work: async ({ signal }) => {
         const action = actions.get(name);
         if (!action) throw this.whyMissing ? this.whyMissing.error : unreached(name);
-        const result = unpack(run.log.calls.get(name)?.outcome ?? {}, run.host.errors);
+        const result = unpack(driver.log.calls.get(name)?.outcome ?? {}, driver.host.errors);
         const [idempotencyKey, undoKey] = [derivedId(id, name), derivedId(id, name, 'undo')];
         await action.perform({ result, idempotencyKey, undoKey, signal });
         return {};
       },
     };
-    return step(run, spec, scope);
+    return step(driver, spec, scope);
   }
 }
 

@@ -51,7 +51,7 @@ export class ChildDelegate implements Delegate {
   private id = '';
 
   constructor(
-    private readonly run: Driver,
+    private readonly driver: Driver,
     private readonly streams: TextStreams,
     private readonly call: ChildCall,
   ) {}
@@ -66,8 +66,8 @@ export class ChildDelegate implements Delegate {
         { type: 'retryChild', id, byOperator: failed.by === 'operator' },
       ]);
     };
-    const first = name === call.name && { asks: call.asks, isOwn: false, makesTask: true };
-    const turn = await waitFor(this.run, {
+    const first = name === call.name && { asks: call.asks, isInternal: false, makesTask: true };
+    const turn = await waitFor(this.driver, {
       ...this.turn(name, open, this.turnAfter(name)),
       ...first,
     });
@@ -82,23 +82,23 @@ export class ChildDelegate implements Delegate {
 
   resume(name: string, pause: DelegationTurn, answer?: PassedDown): Promise<DelegationTurn> {
     const turnAfter = this.turnAfter(name, pause);
-    const postedAs = derivedId(this.run.task.id, name);
+    const postedAs = derivedId(this.driver.task.id, name);
     const look: Look = (child, log) => {
       if (!answer || !pause.asks) return turnAfter(child, log);
       const verdict = verdictOfPost(log, pause.asks.topic, postedAs);
-      return [...verdictEntries(this.run, answer.question, verdict), ...turnAfter(child, log)];
+      return [...verdictEntries(this.driver, answer.question, verdict), ...turnAfter(child, log)];
     };
     const open = (): Change =>
       this.reopen(name, this.id, answer ? [answerEffect(pause, answer, postedAs)] : []);
-    return waitFor(this.run, this.turn(name, open, look));
+    return waitFor(this.driver, this.turn(name, open, look));
   }
 
   stored(): DelegatedTask | undefined {
-    return this.run.log.children.get(this.id);
+    return this.driver.log.children.get(this.id);
   }
 
   private async create(name: string): Promise<Change> {
-    const { task, host, store } = this.run;
+    const { task, host, store } = this.driver;
     const { agent, parts, options, above } = this.call;
     const depth = (above?.depth ?? 0) + 1;
     if (depth > host.limits.delegationDepth) {
@@ -146,15 +146,15 @@ export class ChildDelegate implements Delegate {
   }
 
   private wait<T>(name: string, open: Wait<T>['open'], look: Look): Wait<T> {
-    const { run, streams, call } = this;
-    const { scope } = run;
+    const { driver, streams, call } = this;
+    const { scope } = driver;
     const receive: Wait<T>['receive'] = async (posts) => {
       const taken = posts.map(({ id }) => id);
-      const id = run.log.calls.get(name)?.wait?.details?.taskId as string;
+      const id = driver.log.calls.get(name)?.wait?.details?.taskId as string;
       // The write that opened this wait may change the child, as a retry does, so it must commit
       // first.
-      await run.flushed();
-      const stored = await run.store.child(id);
+      await driver.flushed();
+      const stored = await driver.store.child(id);
       if (!stored) {
         const error = toStoredError(new TaskFailedError(`The task of "${name}" was deleted.`));
         return { ...resolved(name, { error }), taken };
@@ -165,7 +165,7 @@ export class ChildDelegate implements Delegate {
         : [];
       return { entries: [...text, ...look(child, stored.log)], taken };
     };
-    return { name, kind: 'child', isOwn: true, arrivesWithLatestPost: true, open, receive };
+    return { name, kind: 'child', isInternal: true, arrivesWithLatestPost: true, open, receive };
   }
 }
 

@@ -5,7 +5,7 @@ import { unusedAnswer, type Verdict } from '../../log/questions.js';
 import { awaitsVerdict, type DelegatedTask } from '../../log/stored-calls.js';
 import { compact } from '../../protocol/json.js';
 import type { Driver } from '../driver.js';
-import type { Reply } from '../waits/question.js';
+import type { AcceptedAnswer } from '../waits/question.js';
 import type { Wait } from '../waits/wait.js';
 
 /** The other task at its next pause or its end. */
@@ -18,7 +18,7 @@ export interface DelegationTurn extends RemoteResult {
  * Our caller's answer to a question of the other task. `question` is the name under which we asked
  * it.
  */
-export interface PassedDown extends Reply {
+export interface PassedDown extends AcceptedAnswer {
   question: string;
 }
 

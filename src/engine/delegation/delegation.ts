@@ -7,7 +7,7 @@ import { refusalIn } from '../../protocol/refusals.js';
 import { race } from '../calls/race.js';
 import type { Driver } from '../driver.js';
 import type { TextStreams } from '../output/text-streams.js';
-import { question, type Reply } from '../waits/question.js';
+import { question, type AcceptedAnswer } from '../waits/question.js';
 import { waitFor } from '../waits/wait.js';
 import type { Delegate, FailedDelegation, PassedDown, DelegationTurn } from './delegate.js';
 import { outputOf, relayTarget } from './relay-text.js';
@@ -19,7 +19,7 @@ import { outputOf, relayTarget } from './relay-text.js';
  */
 export class Delegation {
   constructor(
-    private readonly run: Driver,
+    private readonly driver: Driver,
     private readonly streams: TextStreams,
     private readonly delegate: Delegate,
     private readonly name: string,
@@ -39,7 +39,7 @@ export class Delegation {
         storedAs = `${name}:answer:${count}`;
         turn = await delegate.resume(storedAs, turn, answer);
       }
-      const { calls } = this.run.log;
+      const { calls } = this.driver.log;
       const by = calls.get(storedAs)?.retriedBy ?? calls.get(`${storedAs}:sent`)?.retriedBy;
       failed = by && { turn, by };
       if (failed || (turn.finishReason === 'canceled' && delegate.stored()?.wasStopped)) continue;
@@ -54,25 +54,25 @@ export class Delegation {
     turn: DelegationTurn,
     count: number,
   ): Promise<PassedDown | undefined> {
-    const { run } = this;
+    const { driver } = this;
     const movedOn = this.delegate.movedOn(`${name}:moved:${count}`, turn);
     if (turn.approvalId) {
       const show = (): LogEntry => this.approvalEntry(movedOn.name, turn);
-      await waitFor(run, { ...movedOn, pause: 'notice', show });
+      await waitFor(driver, { ...movedOn, pause: 'notice', show });
       return undefined;
     }
     const asked = `${name}:question:${count}`;
-    const { value } = await race(run, `${name}:asking:${count}`, {
+    const { value } = await race(driver, `${name}:asking:${count}`, {
       answer: async () => ({ ...(await this.passUp(asked, turn)), question: asked }),
-      moved: () => waitFor(run, movedOn),
+      moved: () => waitFor(driver, movedOn),
     });
     return value as PassedDown | undefined;
   }
 
-  private passUp(name: string, turn: DelegationTurn): Promise<Reply> {
+  private passUp(name: string, turn: DelegationTurn): Promise<AcceptedAnswer> {
     const scopes = [...(this.options.approverScopes ?? []), ...(turn.asks?.approverScopes ?? [])];
     const wantsCredentials = turn.task?.status.state === 'TASK_STATE_AUTH_REQUIRED';
-    const asked = question(this.run, {
+    const asked = question(this.driver, {
       name,
       state: wantsCredentials ? 'TASK_STATE_AUTH_REQUIRED' : 'TASK_STATE_INPUT_REQUIRED',
       prompt: turn.prompt ?? '',
@@ -83,7 +83,7 @@ export class Delegation {
       approverScopes: scopes.length > 0 ? [...new Set(scopes)] : undefined,
       expiresInMs: this.options.expiresInMs,
     });
-    return waitFor(this.run, asked);
+    return waitFor(this.driver, asked);
   }
 
   /**
@@ -97,7 +97,7 @@ export class Delegation {
   /** Other people decide an approval, so our task shows it as the other does, and asks nothing. */
   private approvalEntry(name: string, { task: other }: DelegationTurn): LogEntry {
     const { parts = [], extensions } = other?.status.message ?? {};
-    const status = statusSaying(this.run.task, 'TASK_STATE_AUTH_REQUIRED', ...parts);
+    const status = statusSaying(this.driver.task, 'TASK_STATE_AUTH_REQUIRED', ...parts);
     Object.assign(status.message ?? {}, { extensions });
     return { kind: 'paused', name, status };
   }
@@ -107,13 +107,13 @@ export class Delegation {
    * whatever chunks were relayed during it.
    */
   private relay(turn: DelegationTurn): void {
-    const { run } = this;
+    const { driver } = this;
     const isLast = turn.finishReason !== 'suspended';
     // A replay of an earlier turn must not take back what later turns added.
-    const isPast = !isLast && run.state.cursor <= run.state.storedLength;
+    const isPast = !isLast && driver.state.cursor <= driver.state.storedLength;
     if (!this.options.stream || isPast) return;
-    const { scope } = run;
+    const { scope } = driver;
     const entries = this.streams.mirror(relayTarget(this.name), scope, outputOf(turn), isLast);
-    if (entries.length > 0) run.send({ is: 'output', scope, change: { entries } });
+    if (entries.length > 0) driver.send({ is: 'output', scope, change: { entries } });
   }
 }

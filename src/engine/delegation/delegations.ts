@@ -24,7 +24,7 @@ export class Delegations {
   private tooMany: Error | undefined;
 
   constructor(
-    private readonly run: Driver,
+    private readonly driver: Driver,
     private readonly streams: TextStreams,
     private readonly kept: KeptConversations,
     /** The link of this task to its own parent, if it has one. */
@@ -47,7 +47,7 @@ export class Delegations {
       (asJson(given.metadata, `The metadata of the delegation "${name}"`) as JsonObject);
     const options = { ...given, metadata };
     const perform = (delegate: Delegate): Promise<RemoteResult> =>
-      new Delegation(this.run, this.streams, delegate, name, options).perform();
+      new Delegation(this.driver, this.streams, delegate, name, options).perform();
     const kept = given.contextId === undefined ? given.conversation : undefined;
     if (typeof agent === 'string' || typeof agent === 'function') {
       const contextId = kept === undefined ? given.contextId : this.kept.childContext(kept);
@@ -56,7 +56,7 @@ export class Delegations {
     const call = this.remote(name, agent, input, options);
     const send = (contextId: string | undefined): Promise<RemoteResult> => {
       const sent = { ...call, options: { ...call.options, contextId } };
-      return perform(new RemoteDelegate(this.run, this.streams, sent));
+      return perform(new RemoteDelegate(this.driver, this.streams, sent));
     };
     if (kept === undefined) return send(given.contextId);
     return this.kept.remote(`${call.declaredAs ?? addressOf(call.remote)} ${kept}`, name, send);
@@ -68,10 +68,10 @@ export class Delegations {
     input: RemoteInput,
     options: DelegateOptions,
   ): ChildDelegate {
-    const { run, streams, above, unmade } = this;
-    const { limits, agents } = run.host;
-    const isNew = !run.log.calls.get(name) && !run.scope.replaysOnly;
-    if (isNew && run.log.children.size + unmade.size >= limits.children) {
+    const { driver, streams, above, unmade } = this;
+    const { limits, agents } = driver.host;
+    const isNew = !driver.log.calls.get(name) && !driver.scope.replaysOnly;
+    if (isNew && driver.log.children.size + unmade.size >= limits.children) {
       throw (this.tooMany ??= new TaskFailedError(
         `The delegation "${name}" is past the limit of ${limits.children} children of one task (limits.children).`,
       ));
@@ -84,7 +84,15 @@ export class Delegations {
     );
     if (isNew) unmade.add(name);
     const onOpened = (): void => void unmade.delete(name);
-    return new ChildDelegate(run, streams, { name, options, asks, agent, parts, above, onOpened });
+    return new ChildDelegate(driver, streams, {
+      name,
+      options,
+      asks,
+      agent,
+      parts,
+      above,
+      onOpened,
+    });
   }
 
   private remote(
@@ -93,7 +101,7 @@ export class Delegations {
     input: RemoteInput,
     given: DelegateOptions,
   ): RemoteCall {
-    const { remotes } = this.run.host;
+    const { remotes } = this.driver.host;
     if (typeof (agent as Partial<RemoteAgent> | undefined)?.stream !== 'function') {
       throw new TypeError(
         `The delegation "${name}" needs a RemoteAgent, or the class or the id of an agent of this app.`,
@@ -115,9 +123,9 @@ export class Delegations {
   ): Part[] {
     const subject = `The input of the delegation "${name}"`;
     const parts = inputParts(asJson(input, subject) as RemoteInput);
-    const bytes = this.run.host.limits[limit];
+    const bytes = this.driver.host.limits[limit];
     if (
-      this.run.log.calls.get(name) ||
+      this.driver.log.calls.get(name) ||
       Buffer.byteLength(JSON.stringify([parts, metadata])) <= bytes
     )
       return parts;

@@ -15,10 +15,10 @@ export class KeptConversations {
   private readonly latest: Map<string, ConversedEntry>;
 
   constructor(
-    private readonly run: Driver,
+    private readonly driver: Driver,
     private readonly agentId: string,
   ) {
-    this.latest = new Map(run.log.conversations);
+    this.latest = new Map(driver.log.conversations);
   }
 
   /**
@@ -26,7 +26,7 @@ export class KeptConversations {
    * share a conversation, even with the same id.
    */
   childContext(conversation: string): string {
-    return derivedId('conversation', this.agentId, this.run.task.contextId, conversation);
+    return derivedId('conversation', this.agentId, this.driver.task.contextId, conversation);
   }
 
   /**
@@ -35,7 +35,7 @@ export class KeptConversations {
    * the same one the agent might queue it, refuse it, or take it for the answer to a question.
    */
   async remote(conversation: string, name: string, send: SendInContext): Promise<RemoteResult> {
-    const { calls } = this.run.log;
+    const { calls } = this.driver.log;
     if (!calls.get(name) && !calls.get(`${name}:sent`)) await this.begin(conversation, name);
     const own = this.latest.get(conversation);
     if (own?.name !== name) return send(undefined);
@@ -49,7 +49,7 @@ export class KeptConversations {
     } catch (error) {
       // After an error the context is dropped. The agent may have lost it, and would then refuse
       // every message in it.
-      if (!this.run.hasStopped(this.run.scope)) end(undefined);
+      if (!this.driver.hasStopped(this.driver.scope)) end(undefined);
       throw error;
     }
   }
@@ -70,12 +70,14 @@ export class KeptConversations {
 
   /** The context that earlier tasks of our own context have left. */
   private ofEarlierTasks(conversation: string): Promise<string | undefined> {
-    return orderedRead(this.run, '@context', () => this.run.store.remoteContext(conversation));
+    return orderedRead(this.driver, '@context', () =>
+      this.driver.store.remoteContext(conversation),
+    );
   }
 
   private log(entry: ConversedEntry): void {
-    const { run } = this;
+    const { driver } = this;
     this.latest.set(entry.conversation, entry);
-    run.send({ is: 'output', scope: run.scope, change: { entries: [entry] } });
+    driver.send({ is: 'output', scope: driver.scope, change: { entries: [entry] } });
   }
 }

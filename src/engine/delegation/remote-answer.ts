@@ -15,7 +15,7 @@ const DELIVERED: Verdict = { is: 'delivered' };
 /** Finds out, and logs, what a remote agent made of an answer that is passed down to it. */
 export class RemoteAnswer {
   constructor(
-    private readonly run: Driver,
+    private readonly driver: Driver,
     private readonly question: string,
     private readonly pause: DelegationTurn,
     private readonly messageId: string,
@@ -98,8 +98,8 @@ export class RemoteAnswer {
   }
 
   private log(verdict: Verdict): void {
-    const { run } = this;
-    const entries = verdictEntries(run, this.question, verdict);
-    if (!run.hasStopped(run.state.root)) run.tell({ is: 'fact', change: { entries } });
+    const { driver } = this;
+    const entries = verdictEntries(driver, this.question, verdict);
+    if (!driver.hasStopped(driver.state.root)) driver.tell({ is: 'fact', change: { entries } });
   }
 }

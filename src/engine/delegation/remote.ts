@@ -63,7 +63,7 @@ export class RemoteDelegate implements Delegate {
   private name: string;
 
   constructor(
-    private readonly run: Driver,
+    private readonly driver: Driver,
     private readonly streams: TextStreams,
     private readonly call: RemoteCall,
   ) {
@@ -71,11 +71,11 @@ export class RemoteDelegate implements Delegate {
   }
 
   async start(name: string): Promise<DelegationTurn> {
-    const { run } = this;
+    const { driver } = this;
     const { remote, parts, declaredAs } = this.call;
-    const known = (): RemoteHandle | undefined => run.log.delegations.get(name)?.handle;
+    const known = (): RemoteHandle | undefined => driver.log.delegations.get(name)?.handle;
     this.name = name;
-    if (declaredAs === undefined) run.host.remotes.remember(run.task.id, name, remote);
+    if (declaredAs === undefined) driver.host.remotes.remember(driver.task.id, name, remote);
     if (!this.unloads(name)) {
       return this.connected(name, (call, scope) => {
         const handle = known();
@@ -91,7 +91,7 @@ export class RemoteDelegate implements Delegate {
       return { handle, result: result && toStoredTurn(result) };
     })) as RemoteReceipt;
     const { handle, result } = receipt;
-    return result ?? waitFor(run, this.followed(name, { handle, until: 'settled' }));
+    return result ?? waitFor(driver, this.followed(name, { handle, until: 'settled' }));
   }
 
   movedOn(name: string, { handle }: DelegationTurn): Wait<void> {
@@ -100,15 +100,15 @@ export class RemoteDelegate implements Delegate {
   }
 
   async resume(name: string, pause: DelegationTurn, answer?: PassedDown): Promise<DelegationTurn> {
-    const { run } = this;
+    const { driver } = this;
     const { remote } = this.call;
     const handle = pause.handle as RemoteHandle;
     const verdict =
-      answer && new RemoteAnswer(run, answer.question, pause, derivedId(run.task.id, name));
+      answer && new RemoteAnswer(driver, answer.question, pause, derivedId(driver.task.id, name));
     const parts = answer?.message.parts;
     /** Resolves to whether the answer is being sent for the first time. */
     const isFirstTry: Send<boolean> = async ({ abortSignal }, { call }) => {
-      if (run.log.attempts.wasCutOff || run.log.calls.get(call.name)) return false;
+      if (driver.log.attempts.wasCutOff || driver.log.calls.get(call.name)) return false;
       await verdict?.checkStillAsked(remote, abortSignal as AbortSignal);
       return true;
     };
@@ -132,11 +132,11 @@ export class RemoteDelegate implements Delegate {
     const watch = verdict
       ? { handle, pausedAt: pause.task?.status.timestamp }
       : { handle: { taskId: handle.taskId, contextId: handle.contextId } };
-    return waitFor(run, this.followed(name, { ...watch, until: 'settled' }));
+    return waitFor(driver, this.followed(name, { ...watch, until: 'settled' }));
   }
 
   stored(): DelegatedTask | undefined {
-    const { calls } = this.run.log;
+    const { calls } = this.driver.log;
     return calls.get(this.name)?.delegation ?? calls.get(`${this.name}:sent`)?.delegation;
   }
 
@@ -145,7 +145,7 @@ export class RemoteDelegate implements Delegate {
    * holds, whatever the options say now.
    */
   private unloads(name: string): boolean {
-    const { calls } = this.run.log;
+    const { calls } = this.driver.log;
     if (calls.get(`${name}:sent`)) return true;
     const kind = calls.get(name)?.kind;
     return kind === undefined ? Boolean(this.call.options.unload) : kind === 'remote';
@@ -173,7 +173,7 @@ export class RemoteDelegate implements Delegate {
   }
 
   private async record({ taskId, contextId }: RemoteHandle, { call }: Try): Promise<void> {
-    const { run, name } = this;
+    const { driver, name } = this;
     const { remote, declaredAs } = this.call;
     const handle = { taskId, contextId };
     const origin = { step: call.name, scope: call.scope.path, asks: call.asks };
@@ -181,12 +181,12 @@ export class RemoteDelegate implements Delegate {
     const effects: Effect[] = call.scope.closedBy
       ? [{ type: 'cancelRemote', delegation: name }]
       : [];
-    const wasOver = run.hasStopped(run.state.root);
-    if (!wasOver) run.tell({ is: 'fact', change: { entries, effects } });
-    if (await run.flushed()) return;
+    const wasOver = driver.hasStopped(driver.state.root);
+    if (!wasOver) driver.tell({ is: 'fact', change: { entries, effects } });
+    if (await driver.flushed()) return;
     // Our task ended before this delegation was in its log, so nobody else will cancel the remote
     // task.
-    const { reason, cause } = run.state.closing ?? {};
+    const { reason, cause } = driver.state.closing ?? {};
     if (cause === 'canceled' || (wasOver && reason === 'ended')) await remote.cancel({ handle });
     throw new RunAbortedError('lease-lost');
   }
@@ -211,15 +211,15 @@ export class RemoteDelegate implements Delegate {
    * spot a repeat.
    */
   private send(name: string, turn: string, work: Send<unknown>): Promise<unknown> {
-    const { id } = this.run.task;
+    const { id } = this.driver.task;
     const span = { kind: SpanKind.CLIENT, attributes: { 'a2a.task.id': id, 'a2a.step': turn } };
     const messageId = derivedId(id, turn);
     const isFirst = turn === this.call.name;
-    return step(this.run, {
+    return step(this.driver, {
       name,
       ...triesOf(name, RETRIES, isTransient),
       asks: isFirst ? this.call.asks : undefined,
-      isOwn: !isFirst,
+      isInternal: !isFirst,
       isPassive: true,
       isDispensable: true,
       isFailure,
@@ -243,7 +243,7 @@ export class RemoteDelegate implements Delegate {
     return {
       name,
       kind: 'remote',
-      isOwn: true,
+      isInternal: true,
       isFailure,
       open: () => ({ ...waiting({ name, kind: 'remote', topic, details }), effects }),
       receive: (posts) => ({

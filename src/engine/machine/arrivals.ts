@@ -6,7 +6,7 @@ import { log, logWithinLimit, withStatus } from './journal.js';
 import type { Arrival } from './inputs-and-commands.js';
 import { route, stopListening } from './route.js';
 import type { Scope } from './scope.js';
-import { abandonBranch } from './scopes.js';
+import { abandonBranch } from './close-scope.js';
 import { isOver, type RunState, type Waits } from './state.js';
 import { bookTurn } from './resources.js';
 

@@ -19,7 +19,7 @@ interface CallBase {
    * The engine makes this call as part of another, as it does an approval's reminders. Such a call
    * is no sign that the skill has handled an earlier failure.
    */
-  isOwn?: boolean;
+  isInternal?: boolean;
   /**
    * Beginning the call only adds to the log, and has no effect outside. So it may begin before the
    * run has found out which waits have come due.

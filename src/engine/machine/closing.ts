@@ -22,7 +22,7 @@ import { flush, keepOnlyResults, log, logWithinLimit, outputTooLarge } from './j
 import type { Failure } from './inputs-and-commands.js';
 import { outcomesToForget } from './outcomes.js';
 import type { Try } from './scope.js';
-import { abort, stopCalls } from './scopes.js';
+import { abort, stopCalls } from './close-scope.js';
 import { isOver, type Closing, type RunState } from './state.js';
 import { releaseSlot } from './resources.js';
 

@@ -133,7 +133,7 @@ function noteUnhandled(state: RunState, call: Call, outcome: Outcome): void {
   const { name, scope } = call;
   const hasExpired = call.is === 'wait' && outcome.error !== undefined;
   const timeOut = call.is === 'race' ? call.branches.get(call.winner ?? '')?.lastTimer : undefined;
-  if (scope.branch && !call.isOwn) {
+  if (scope.branch && !call.isInternal) {
     scope.branch.lastTimer = hasExpired || call.kind === 'timer' ? name : timeOut;
   }
   if (scope.replaysOnly) return;

@@ -3,7 +3,7 @@ import { log } from './journal.js';
 import { finish } from './outcomes.js';
 import { route } from './route.js';
 import { Scope } from './scope.js';
-import { abandonBranch } from './scopes.js';
+import { abandonBranch } from './close-scope.js';
 import type { RunState } from './state.js';
 
 // Only the key of a race's winner is stored. A replay gets the winner's value by running that

@@ -6,7 +6,7 @@ import { divergenceOf } from './divergence.js';
 import { busyBranch, hasSteps, inFlight } from './in-flight.js';
 import { log } from './journal.js';
 import { route, stopListening } from './route.js';
-import { withdraw } from './scopes.js';
+import { withdraw } from './close-scope.js';
 import { hasReturned, isReplayBehind, type RunState, type Waits } from './state.js';
 import { bookTurn, releaseSlot } from './resources.js';
 import { failed, nextToShow } from './waits.js';

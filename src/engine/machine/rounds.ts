@@ -5,7 +5,7 @@ import { logWithinLimit, nextWrite } from './journal.js';
 import { finish, outcomesToForget } from './outcomes.js';
 import { bookTurn } from './resources.js';
 import { route } from './route.js';
-import { closeScope, freeNames } from './scopes.js';
+import { closeScope, freeNames } from './close-scope.js';
 import { checkOf, type RunState } from './state.js';
 
 // How a round of a loop ends: with the next state, or with an error.

@@ -13,7 +13,7 @@ import { conclude, failReplay } from './rest.js';
 import { passOnThrow } from './rounds.js';
 import { route, stopListening, stopsAtReturn } from './route.js';
 import type { Scope } from './scope.js';
-import { refuse } from './scopes.js';
+import { refuse } from './close-scope.js';
 import { isOver, isReplayBehind, type RunState } from './state.js';
 import { bookTurn } from './resources.js';
 
@@ -52,7 +52,7 @@ export function ask(state: RunState, call: Call): void {
   if (isOver(state) || scope.closedBy) return refuseLate(state, call);
   const isNamed = call.is !== 'note' && !(call.is === 'loop' && (call.ends ?? call.threw));
   if (isNamed) takeName(state, call);
-  if (call.is !== 'note' && !call.isOwn) clearUnhandled(state, scope);
+  if (call.is !== 'note' && !call.isInternal) clearUnhandled(state, scope);
   state.activeAt = state.now;
   for (let around: Scope | undefined = scope; around; around = around.parent)
     around.calls.add(call);

@@ -9,7 +9,7 @@ import type { Failure, Settled, StepResult } from './inputs-and-commands.js';
 import { outcomesToForget } from './outcomes.js';
 import { route } from './route.js';
 import { Try } from './scope.js';
-import { abort, closeScope, freeNames, refuse } from './scopes.js';
+import { abort, closeScope, freeNames, refuse } from './close-scope.js';
 import { checkOf, isOver, type RunState } from './state.js';
 import { bookTurn } from './resources.js';
 import { isTentative } from './unplaced.js';

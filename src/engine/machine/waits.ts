@@ -9,7 +9,7 @@ import type { Reading } from './inputs-and-commands.js';
 import { finish, logKept, takeTicket } from './outcomes.js';
 import { differ, isChecked } from './replay-check.js';
 import { listen, outcomeOf, route } from './route.js';
-import { withdraw } from './scopes.js';
+import { withdraw } from './close-scope.js';
 import { waitsOf, type RunState, type Ticket } from './state.js';
 import { bookTurn } from './resources.js';
 

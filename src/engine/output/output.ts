@@ -39,14 +39,14 @@ export class Output {
   private unrepeated = 0;
   private readonly skipped: ArtifactEntry[] = [];
 
-  constructor(private readonly run: Driver) {
-    this.streams = new TextStreams(run);
-    for (const [key, { isOutdated }] of run.log.output.artifacts)
+  constructor(private readonly driver: Driver) {
+    this.streams = new TextStreams(driver);
+    for (const [key, { isOutdated }] of driver.log.output.artifacts)
       if (key.startsWith(UNNAMED) && !isOutdated) this.unrepeated++;
   }
 
   async progress(text: string): Promise<void> {
-    const { scope, log, task } = this.run;
+    const { scope, log, task } = this.driver;
     const key = keyOf(scope, 'progress', text);
     const position = log.output.progress.get(key);
     if (position !== undefined && this.isStored(position))
@@ -67,7 +67,7 @@ export class Output {
    * set.
    */
   async label(given: unknown): Promise<void> {
-    const { scope, log, state } = this.run;
+    const { scope, log, state } = this.driver;
     const wanted = readLabels(given);
     const current = log.output.labels;
     const key = keyOf(scope, 'label', wanted);
@@ -85,7 +85,7 @@ export class Output {
   }
 
   async artifact(input: ArtifactInput): Promise<void> {
-    const { scope, log } = this.run;
+    const { scope, log } = this.driver;
     const artifact = toArtifact(input);
     const name = input.artifactId ?? input.name;
     const isUnnamed = name === undefined && !scope.step;
@@ -120,7 +120,7 @@ export class Output {
   result(value: unknown): ArtifactEntry | undefined {
     const part = partOf(value);
     if (!part) return undefined;
-    const artifactId = this.run.log.output.artifacts.get(RESULT_KEY)?.artifactId ?? randomUUID();
+    const artifactId = this.driver.log.output.artifacts.get(RESULT_KEY)?.artifactId ?? randomUUID();
     const artifact = { artifactId, parts: [part] };
     return { kind: 'artifact', key: RESULT_KEY, artifact, lastChunk: true };
   }
@@ -130,8 +130,8 @@ export class Output {
    * calls that the replay must reach may come after it, so waiting would be a deadlock.
    */
   private write(scope: Scope, given: KeyedEntry, effects?: Effect[]): Promise<void> | undefined {
-    const { run } = this;
-    const isEarly = isReplayBehind(run.state) || isInTryThatIsBehind(scope) || scope.replaysOnly;
+    const { driver } = this;
+    const isEarly = isReplayBehind(driver.state) || isInTryThatIsBehind(scope) || scope.replaysOnly;
     const entry = Object.assign(
       { kind: given.kind },
       outputOriginOf(scope),
@@ -140,7 +140,7 @@ export class Output {
     );
     const change = { entries: [entry], effects };
     if (!isEarly) return this.turn(scope, given.key, { change });
-    run.send({ is: 'output', scope, change });
+    driver.send({ is: 'output', scope, change });
     return undefined;
   }
 
@@ -149,7 +149,7 @@ export class Output {
     key: string,
     what: Pick<NoteCall, 'position' | 'change'>,
   ): Promise<void> {
-    return this.run.ask({
+    return this.driver.ask({
       is: 'note',
       name: key,
       scope,
@@ -160,7 +160,7 @@ export class Output {
   }
 
   private isStored(position: number): boolean {
-    return position <= this.run.state.storedLength;
+    return position <= this.driver.state.storedLength;
   }
 
   /**
@@ -169,12 +169,12 @@ export class Output {
    */
   private isCurrent({ step }: Scope, position: number): boolean {
     if (!step) return true;
-    const { triedAt = 0 } = this.run.log.calls.get(step.call.name) ?? {};
+    const { triedAt = 0 } = this.driver.log.calls.get(step.call.name) ?? {};
     return (triedAt === 0 || position > triedAt) && this.isCurrent(step.call.scope, position);
   }
 
   private isRepeating(scope: Scope): boolean {
-    return !scope.step && isReplayBehind(this.run.state);
+    return !scope.step && isReplayBehind(this.driver.state);
   }
 }
 

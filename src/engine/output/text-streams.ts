@@ -22,17 +22,17 @@ export class TextStreams {
   /** The keys that this run has streamed into. A step's next try starts its artifact again. */
   private readonly begun = new Set<string>();
 
-  constructor(private readonly run: Driver) {}
+  constructor(private readonly driver: Driver) {}
 
   /**
    * Streams chunks into an artifact. On a replay after a wait, text that repeats what was committed
    * is skipped. After a crash, or if the text differs, the artifact starts again.
    */
   async stream(target: StreamTarget, source: TextChunks): Promise<void> {
-    const { run } = this;
+    const { driver } = this;
     const { key, staysOpen } = target;
-    const { scope } = run;
-    const past = run.log.output.artifacts.get(key);
+    const { scope } = driver;
+    const past = driver.log.output.artifacts.get(key);
     const goesOn = past && (staysOpen || (past.intact && !this.begun.has(key)));
     let known = goesOn ? past.text : '';
     let length = 0;
@@ -40,15 +40,15 @@ export class TextStreams {
     this.begun.add(key);
     const artifactId = past?.artifactId ?? randomUUID();
     const add = (entry: ArtifactEntry): void =>
-      run.send({ is: 'output', scope, change: { entries: [entry] } });
+      driver.send({ is: 'output', scope, change: { entries: [entry] } });
     const emit = (chunk: string, append: boolean): Promise<unknown> | undefined => {
-      if (run.hasStopped(scope)) throw new Error('The stream has been stopped.');
+      if (driver.hasStopped(scope)) throw new Error('The stream has been stopped.');
       isOpen = true;
       add(chunkOf(target, scope, artifactId, chunk, append));
-      return run.state.journal.chars > CONGESTED_CHARS ? run.flushed() : undefined;
+      return driver.state.journal.chars > CONGESTED_CHARS ? driver.flushed() : undefined;
     };
 
-    await forEachChunk(source, run.signals.of(scope), (chunk) => {
+    await forEachChunk(source, driver.signals.of(scope), (chunk) => {
       const before = length;
       length += chunk.length;
       if (!known) return emit(chunk, before > 0);
@@ -62,9 +62,9 @@ export class TextStreams {
     // This run's text is shorter than what callers have been shown, so the artifact is replaced.
     if (known ? length < known.length : past && length === 0)
       await emit(known.slice(0, length), false);
-    if (staysOpen || !isOpen || run.hasStopped(scope)) return;
+    if (staysOpen || !isOpen || driver.hasStopped(scope)) return;
     // Some clients keep an artifact only when they see its last chunk.
-    if (!markLastChunk(run.state, key))
+    if (!markLastChunk(driver.state, key))
       add({ ...chunkOf(target, scope, artifactId, '', true), lastChunk: true });
   }
 
@@ -73,7 +73,7 @@ export class TextStreams {
    * chunk.
    */
   mirror(target: StreamTarget, scope: Scope, text: string, isLast: boolean): ArtifactEntry[] {
-    const past = this.run.log.output.artifacts.get(target.key);
+    const past = this.driver.log.output.artifacts.get(target.key);
     if (!past && !text) return [];
     if (past?.text === text && (past.closed || !isLast)) return [];
     const append = past !== undefined && text.startsWith(past.text);

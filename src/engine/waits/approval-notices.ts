@@ -23,7 +23,7 @@ const logger = new Logger('A2AApprovals');
 
 /** Calls an approval's `notify` at each of its times. The names of the calls are part of the stored format. */
 export async function sendNotices(
-  run: Driver,
+  driver: Driver,
   name: string,
   options: RunApprovalOptions,
   { approvalId: id, openedAt }: ApprovalWaitDetails,
@@ -31,7 +31,7 @@ export async function sendNotices(
   // One at a time, so that notices which are due together are sent in their order.
   let lastCheck: Promise<unknown> = Promise.resolve();
   const checkInTurn = (): Promise<boolean> => {
-    const check = lastCheck.then(() => isOpen(run, id));
+    const check = lastCheck.then(() => isOpen(driver, id));
     lastCheck = check.catch(() => {});
     return check;
   };
@@ -41,16 +41,16 @@ export async function sendNotices(
     const key = `${reason}${reason === 'reminder' ? `:${afterMs}` : ''}:${id.slice(-8)}`;
     const at = new Date(Math.ceil(Date.parse(openedAt) + afterMs));
     if (afterMs > 0)
-      await waitFor(run, { ...timer(run, `${name}:@until:${key}`, at), isOwn: true });
+      await waitFor(driver, { ...timer(driver, `${name}:@until:${key}`, at), isInternal: true });
     // Not awaited, so that a notice which keeps failing delays no later one.
-    step(run, {
+    step(driver, {
       name: `${name}:notify:${key}`,
-      isOwn: true,
+      isInternal: true,
       isDispensable: true,
       retryInMs: (_error, tries) => Math.round(backoffDelay(BACKOFF, tries - 1)),
       async work({ idempotencyKey, signal }) {
         if (!(await checkInTurn())) return {};
-        const url = run.host.approvals.urlOf(id);
+        const url = driver.host.approvals.urlOf(id);
         try {
           await options.notify?.({ id, url, reason, approvers, idempotencyKey, signal });
         } catch (error) {
@@ -63,10 +63,10 @@ export async function sendNotices(
   }
 }
 
-async function isOpen(run: Driver, approvalId: string): Promise<boolean> {
+async function isOpen(driver: Driver, approvalId: string): Promise<boolean> {
   // The link works only once the approval's row is committed.
-  if (!(await run.flushed())) throw new Error('The run was stopped before the notice was sent.');
-  return (await run.store.approval(approvalId))?.state === 'open';
+  if (!(await driver.flushed())) throw new Error('The run was stopped before the notice was sent.');
+  return (await driver.store.approval(approvalId))?.state === 'open';
 }
 
 function scheduleOf(options: RunApprovalOptions): Due[] {

@@ -58,13 +58,13 @@ const OPTIONS = is.shape(
 
 /** `run.approval`. Votes go to its row, and the one that decides it posts the result. */
 export function approval(
-  run: Driver,
+  driver: Driver,
   requester: Caller,
   name: string,
   options: RunApprovalOptions,
 ): Wait<ApprovalResult> {
   checkApproval(name, options);
-  const { host, log, store } = run;
+  const { host, log, store } = driver;
   const { prompt, schema, expiresInMs, compare } = options;
   const payload = asJson(options.payload ?? {}, `The payload of the approval "${name}"`);
   const form = schema && jsonSchemaOf(schema);
@@ -128,11 +128,11 @@ export function approval(
         { text: `Waiting for approval: ${prompt}` },
         { data: { approvalId: opened().approvalId } },
       ];
-      const status = statusSaying(run.task, 'TASK_STATE_AUTH_REQUIRED', ...parts);
+      const status = statusSaying(driver.task, 'TASK_STATE_AUTH_REQUIRED', ...parts);
       Object.assign(status.message ?? {}, { extensions: [A2A_EXTENSIONS.approval] });
       return { kind: 'paused', name, status };
     },
-    sideBranch: options.notify && (() => sendNotices(run, name, options, opened())),
+    sideBranch: options.notify && (() => sendNotices(driver, name, options, opened())),
     async receive([first]) {
       const { id, body } = first as Post & { body: ApprovalResult | DataToJudge };
       if (!('postedAs' in body)) return { ...decision(name, body), taken: [id] };
@@ -147,7 +147,7 @@ export function approval(
      * time.
      */
     async expire() {
-      await run.flushed();
+      await driver.flushed();
       const value = await store.expireApproval(opened().approvalId);
       return value ? decision(name, value) : expiry();
     },

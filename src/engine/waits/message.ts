@@ -16,7 +16,7 @@ export const MESSAGES: WaitKind = { noun: 'look for messages', title: 'Unread me
 
 /** `run.nextMessage`. */
 export function nextMessage(
-  run: Driver,
+  driver: Driver,
   name: string,
   { expiresInMs }: NextMessageOptions,
   isChild: boolean,
@@ -32,7 +32,7 @@ export function nextMessage(
         ? `The wait "${name}" would never end, because this task is a child, and nobody can send a child a message. Ask with run.suspend(), which is passed up to the caller, or give the wait an expiresInMs.`
         : undefined,
     open(earlier) {
-      const until = deadlineFor(run.host.clock.now(), expiresInMs, earlier);
+      const until = deadlineFor(driver.host.clock.now(), expiresInMs, earlier);
       return waiting({ name, kind: 'message', topic: MESSAGE_TOPIC, until });
     },
     receive: (posts) => reading(name, posts.slice(0, 1)),
@@ -42,14 +42,14 @@ export function nextMessage(
 }
 
 /** `run.takeMessages`: a wait that is due as it opens, and takes whatever is there. */
-export function takeMessages(run: Driver, name: string): Wait<Message[]> {
+export function takeMessages(driver: Driver, name: string): Wait<Message[]> {
   return {
     name,
     kind: 'messages',
     startsNothing: true,
     drainsInbox: true,
     open() {
-      const until = timeAfter(Math.floor(run.host.clock.now()), 0);
+      const until = timeAfter(Math.floor(driver.host.clock.now()), 0);
       return waiting({ name, kind: 'messages', topic: MESSAGE_TOPIC, until });
     },
     receive: (posts) => reading(name, posts),

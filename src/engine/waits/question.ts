@@ -35,7 +35,7 @@ export interface QuestionOptions extends SuspendOptions {
   isForApproversBelow?: boolean;
 }
 
-export interface Reply extends SentMessage {
+export interface AcceptedAnswer extends SentMessage {
   value: unknown;
 }
 
@@ -43,11 +43,11 @@ export interface Reply extends SentMessage {
  * A question to the caller. It is logged only when it is shown, which is when its deadline begins.
  * Its schema lives in the skill, so an answer is logged first, and checked when it is read.
  */
-export function question(run: Driver, options: QuestionOptions): Wait<Reply> {
+export function question(driver: Driver, options: QuestionOptions): Wait<AcceptedAnswer> {
   checkQuestion(options);
   const { name, state, prompt, schema, resumeSchema, approverScopes, expiresInMs } = options;
   const payload = asJson(options.payload ?? {}, `The payload of the question "${name}"`);
-  const lastShown = (): Suspension => run.log.calls.get(name)?.asked?.suspension as Suspension;
+  const lastShown = (): Suspension => driver.log.calls.get(name)?.asked?.suspension as Suspension;
   /** Why the latest answer did not fit, until the question has been shown again. */
   let refusal: string | undefined;
 
@@ -57,9 +57,9 @@ export function question(run: Driver, options: QuestionOptions): Wait<Reply> {
    */
   function suspensionToShow(): Suspension {
     if (refusal !== undefined) return { ...lastShown(), refusal };
-    if (run.log.waits.has(name)) return lastShown();
+    if (driver.log.waits.has(name)) return lastShown();
     const expiresAt =
-      expiresInMs === undefined ? undefined : timeAfter(run.host.clock.now(), expiresInMs);
+      expiresInMs === undefined ? undefined : timeAfter(driver.host.clock.now(), expiresInMs);
     return { id: randomUUID(), name, approverScopes, expiresAt };
   }
 
@@ -67,9 +67,9 @@ export function question(run: Driver, options: QuestionOptions): Wait<Reply> {
     name,
     kind: 'question',
     pause: 'question',
-    asks: run.log.calls.get(name) && asksOf({ payload, prompt }),
+    asks: driver.log.calls.get(name) && asksOf({ payload, prompt }),
     compare: options.compare,
-    isOwn: resumeSchema !== undefined,
+    isInternal: resumeSchema !== undefined,
     judgesAnswer: resumeSchema === undefined,
     open: () =>
       (expiresInMs ?? Infinity) > 0
@@ -84,7 +84,7 @@ export function question(run: Driver, options: QuestionOptions): Wait<Reply> {
         suspensionId: suspension.id,
       };
       const text = promptAfter(suspension.refusal, prompt);
-      const status = statusSaying(run.task, state, { text }, { data });
+      const status = statusSaying(driver.task, state, { text }, { data });
       const reason = suspension.refusal ?? options.refusedBelow;
       if (status.message && reason !== undefined) status.message.metadata = refusalMetadata(reason);
       if (status.message && (suspension.approverScopes?.length || options.isForApproversBelow))
@@ -102,7 +102,7 @@ export function question(run: Driver, options: QuestionOptions): Wait<Reply> {
     async read({ answer, verdict }) {
       const { message: logged, by } = answer as AnsweredEntry;
       // A copy, since the skill may change what it is given, and replies are made from the original.
-      const message = asStored(logged) ?? (await run.store.credential(lastShown().id));
+      const message = asStored(logged) ?? (await driver.store.credential(lastShown().id));
       // Credentials are erased when a task fails, so after an operator's retry they are asked anew.
       if (!message) return 'again';
       const checked = await readAnswer(asStored(message), schema);

@@ -21,7 +21,7 @@ const SHOWN_SCHEMA_CHARS = 8192;
 
 /** `run.waitForSignal`. */
 export function signal(
-  run: Driver,
+  driver: Driver,
   name: string,
   { topic = name, schema, expiresInMs, shared }: SignalOptions,
 ): Wait<unknown> {
@@ -44,7 +44,7 @@ export function signal(
     startsNothing: true,
     exclusiveTopic: shared ? undefined : signalTopic(topic),
     open(earlier) {
-      const until = deadlineFor(run.host.clock.now(), expiresInMs, earlier);
+      const until = deadlineFor(driver.host.clock.now(), expiresInMs, earlier);
       return waiting({
         name,
         kind: 'signal',

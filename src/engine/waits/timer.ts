@@ -11,8 +11,8 @@ export const TIMER: WaitKind = { noun: 'sleep', title: 'Timer' };
 const TEN_YEARS_MS = 10 * 365 * 24 * 3600_000;
 
 /** `run.sleep`. Its end is fixed when it is first reached, and holds through a retry. */
-export function timer(run: Driver, name: string, msOrDate: number | Date): Wait<void> {
-  const now = run.host.clock.now();
+export function timer(driver: Driver, name: string, msOrDate: number | Date): Wait<void> {
+  const now = driver.host.clock.now();
   const ms = types.isDate(msOrDate) ? msOrDate.getTime() - now : msOrDate;
   if (typeof ms !== 'number' || Number.isNaN(ms)) {
     throw new MisuseError(

@@ -19,7 +19,7 @@ type Traits = Pick<
   | 'name'
   | 'asks'
   | 'compare'
-  | 'isOwn'
+  | 'isInternal'
   | 'startsNothing'
   | 'isFailure'
   | 'pause'
@@ -58,24 +58,24 @@ export interface Wait<T> extends Traits {
   sideBranch?(): Promise<void>;
 }
 
-export function waitFor<T>(run: Driver, wait: Wait<T>): CallPromise<T> {
+export function waitFor<T>(driver: Driver, wait: Wait<T>): CallPromise<T> {
   // The wait may open in a later turn. It keeps the call's async context, so that a child is made
   // in the call's trace.
   const context = new KeptContext();
   context.keep();
   let value: T;
-  const opened = (change: Change): void => run.tell({ is: 'opened', call, change });
+  const opened = (change: Change): void => driver.tell({ is: 'opened', call, change });
   const refused = (error: unknown): void => opened(failed(call, error));
   // The fields are copied one by one. V8 gives an object that begins with a spread a hidden class
   // of its own, which slows all the code that reads it.
   const call: WaitCall & Behaviour<T> = {
     is: 'wait',
-    scope: run.scope,
+    scope: driver.scope,
     name: wait.name,
     kind: wait.kind,
     asks: wait.asks,
     compare: wait.compare,
-    isOwn: wait.isOwn,
+    isInternal: wait.isInternal,
     startsNothing: wait.startsNothing,
     isFailure: wait.isFailure,
     pause: wait.pause,
@@ -107,17 +107,17 @@ export function waitFor<T>(run: Driver, wait: Wait<T>): CallPromise<T> {
     valueFor: () => value,
     show() {
       try {
-        run.send({ is: 'shown', call, entry: wait.show?.() as LogEntry });
+        driver.send({ is: 'shown', call, entry: wait.show?.() as LogEntry });
       } catch (error) {
-        run.fail(error);
+        driver.fail(error);
       }
     },
     runSideBranch() {
       const scope = call.sideBranch as NonNullable<WaitCall['sideBranch']>;
-      context.run(() => run.within(scope, async () => wait.sideBranch?.())).catch(run.fail);
+      context.run(() => driver.within(scope, async () => wait.sideBranch?.())).catch(driver.fail);
     },
   };
-  return run.ask(call);
+  return driver.ask(call);
 }
 
 export function waiting(wait: WaitRecord): Change {
