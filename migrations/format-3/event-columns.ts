@@ -36,7 +36,10 @@ export const UNINDEXED_EVENTS = 256;
 const IS_SHOWN = `seq > ${UNINDEXED_EVENTS} AND kind NOT IN ('step', 'looped')
   AND (kind <> 'artifact' OR head IS NULL OR head LIKE '%"loop":%')`;
 
-/** Only `event_shown` is in this order, so a plan that was made on an empty table takes it too. */
+/**
+ * An order that only the index `event_shown` has. Asking for it makes even a plan that was made on
+ * an empty table use that index.
+ */
 const SHOWN_SEQ = 'seq + 0';
 
 /** Neither JSON nor ciphertext has a line break, so a reader can find each entry that it must decrypt. */

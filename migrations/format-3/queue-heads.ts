@@ -25,7 +25,9 @@ export const queueHeads = (s: string): string[] => [
 
 const IS_LIMITED = `(run_state = 'held' OR run_state = 'running' AND concurrency_key IS NOT NULL)`;
 
-/** A running task keeps its turn, and counts as the last of that turn. */
+/**
+ * A running task keeps its turn. For the head's position, it counts as the last task of that turn.
+ */
 const LIMITED_AT = `coalesce(queued_at, 'infinity')`;
 
 const firstFromHead = (s: string, condition: string, at: string): string =>

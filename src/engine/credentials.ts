@@ -23,7 +23,10 @@ export class Credentials {
     }
   }
 
-  /** Throws a `TypeError` about `subject` if the value has one of them, unchanged, at any depth. */
+  /**
+   * Throws a `TypeError` about `subject` if the value holds one of the secrets, unchanged, at any
+   * depth.
+   */
   refuseIn({ value }: Packed, subject: string): void {
     const json = JSON.stringify(value) ?? '';
     for (const [secret, question] of this.questions) {

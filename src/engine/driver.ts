@@ -55,7 +55,7 @@ export class Driver {
    * in it.
    */
   readonly context = new KeptContext();
-  /** Set once the skill has been given any. */
+  /** The credentials that the skill has been given. It is unset until there are any. */
   credentials: Credentials | undefined;
   private madeSignals: AbortSignals | undefined;
   private madeFailures: Failures | undefined;

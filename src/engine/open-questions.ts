@@ -15,8 +15,9 @@ export class OpenQuestions {
   }
 
   /**
-   * Waits for those in this scope that nothing has awaited, and throws at a no. One that lost a
-   * `Promise.race` counts as awaited, and one whose own scope has ended was withdrawn with it.
+   * Waits for the questions and approvals in this scope that nothing has awaited, and throws if one
+   * is declined. One that lost a `Promise.race` counts as awaited, and one whose own scope has
+   * ended was withdrawn with it.
    */
   async settleWithin(around: Scope): Promise<void> {
     for (const [asked, scope] of this.scopes) {

@@ -18,7 +18,7 @@ export class RunParts {
     delegations?: Delegations;
   } = {};
   readonly closers: Closers;
-  /** Set once the skill has asked one. */
+  /** The open questions and approvals. It is unset until the skill asks its first. */
   questions: OpenQuestions | undefined;
 
   constructor(

@@ -16,7 +16,7 @@ export function mayHoldUnplaced(state: RunState, call: Call): boolean {
   if (!canHoldCalls(state, call)) return false;
   for (const name of root.unreached ?? []) if (log.calls.get(name)?.scope) return false;
   if (call.scope.step || !isTentative(state, call)) return true;
-  // A tentative step has already finished without them, so the code has changed.
+  // If a tentative step has already finished without reaching those calls, the code has changed.
   return ![...log.calls.all()].some(
     ({ kind, scope, outcome }) => kind === 'step' && scope && outcome,
   );
@@ -32,7 +32,11 @@ export function isTentative({ log, root }: RunState, call: Call): boolean {
   return false;
 }
 
-/** No replay enters a finished step, or all of a decided race. Earlier work may lie inside either. */
+/**
+ * The replay has reached a finished step or a decided race that has no scope. The unscoped work
+ * that was logged before its outcome may lie inside it, where no replay goes, so that work is no
+ * longer required.
+ */
 export function excuseWorkBefore({ log, root }: RunState, reached: StoredCall): void {
   const { kind, scope, outcome } = reached;
   if (scope || !outcome || (kind !== 'step' && kind !== 'race')) return;
