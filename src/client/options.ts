@@ -68,16 +68,8 @@ export interface A2AClientOptions {
   allowedOrigins?: string[];
   /** `fetch`'s cookie mode, in a browser. */
   credentials?: 'omit' | 'same-origin' | 'include';
-  /**
-   * Further attempts after a network error, 408, 429 or 5xx. Default 2. If it is left out, a send
-   * that another vendor's agent may have taken is not repeated, since that could do the work twice.
-   */
+  /** Further attempts after a network error, 408, 429 or 5xx. Default 2. */
   retries?: number;
-  /**
-   * What `retries` is if it is left out.
-   * @internal
-   */
-  defaultRetries?: number;
   /** Attempts in a row to get back to a task whose stream dropped. Default 6. */
   reconnects?: number;
   /** The first wait between attempts or polls; it doubles each time. Default 250. */

@@ -32,16 +32,13 @@ export type Settings = Omit<A2AClientOptions, 'headers' | 'oauth2' | 'trace'> &
     url: URL;
     endpoint?: URL;
     sendTimeoutMs: number;
-    /** The user has set `retries`, and so accepts that another server may get a send twice. */
-    repeatsAnySend: boolean;
     identities: Identities;
     /** The origins that may receive credentials. */
     trustedOrigins: ReadonlySet<string>;
   };
 
 export function toSettings({ headers, oauth2, trace, ...options }: A2AClientOptions): Settings {
-  const { defaultRetries: retries = DEFAULTS.retries } = options;
-  const numbers = { ...DEFAULTS, retries, ...compact(options) };
+  const numbers = { ...DEFAULTS, ...compact(options) };
   for (const name of Object.keys(DEFAULTS) as (keyof typeof DEFAULTS)[]) {
     const least = /timeout|bytes/i.test(name) ? 1 : 0;
     if (typeof numbers[name] !== 'number' || !(numbers[name] >= least)) {
@@ -63,7 +60,6 @@ export function toSettings({ headers, oauth2, trace, ...options }: A2AClientOpti
     url,
     endpoint,
     sendTimeoutMs: options.timeoutMs ?? SEND_TIMEOUT_MS,
-    repeatsAnySend: options.retries !== undefined,
     trustedOrigins: new Set([url, endpoint ?? url, ...allowed].map(({ origin }) => origin)),
   };
 }

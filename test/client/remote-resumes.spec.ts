@@ -109,8 +109,7 @@ describe('an answer', () => {
       GetTask: (call, nth) => call.result(nth ? task('COMPLETED', 'booked') : asking('s1')),
       SendMessage: (call, nth) => (nth ? call.error(-32004) : call.response.destroy()),
     });
-    const remote = agent.remote({ retries: 1 });
-    expect((await remote.resumeGenerate('yes', { handle })).text).toBe('booked');
+    expect((await agent.remote().resumeGenerate('yes', { handle })).text).toBe('booked');
   });
 
   it('throws when it is refused and the question stays open', async () => {

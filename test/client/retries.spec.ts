@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, describe, expect, it, jest } from '@jest/globals';
 import { A2AClient, A2AClientError } from 'nest-a2a/client';
 import { until } from '../support/until.js';
-import { collect, lastState, listen, say, textIn } from './support/helpers.js';
+import { collect, lastState, say, textIn } from './support/helpers.js';
 import { CARD, GET_CARD, mockAgent, type Call } from './support/mock-agent.js';
 import { chunk, DONE, task, WORKING } from './support/replies.js';
 
@@ -18,47 +18,18 @@ describe('a retry', () => {
     ['429', (call) => call.json({}, 429)],
     ['a JSON-RPC error with 500', (call) => call.error(-32603, 500)],
     ["a gateway's 502 page", (call) => call.response.writeHead(502).end('<html>')],
-  ])('that was asked for follows %s, with the same messageId', async (_, fail) => {
+  ])('follows %s, with the same messageId', async (_, fail) => {
     const agent = await mockAgent({
       SendMessage: (call, nth) => (nth < 2 ? fail(call) : succeed(call)),
       SendStreamingMessage: (call, nth) =>
         nth < 2 ? fail(call) : call.events(WORKING, DONE).end(),
     });
-    expect((await agent.remote({ retries: 2 }).generate('a')).finishReason).toBe('stop');
-    expect((await (await agent.remote({ retries: 2 }).stream('a')).result).finishReason).toBe(
-      'stop',
-    );
+    expect((await agent.remote().generate('a')).finishReason).toBe('stop');
+    expect((await (await agent.remote().stream('a')).result).finishReason).toBe('stop');
     for (const method of ['SendMessage', 'SendStreamingMessage']) {
       const ids = agent.callsTo(method).map(({ body }) => body.params.message.messageId);
       expect(ids).toEqual(Array(3).fill(ids[0]));
     }
-  });
-
-  const replays = { streaming: true, extensions: [{ uri: 'urn:nest-a2a:replay:v1' }] };
-  it.each<[string, number, (call: Call) => void, object]>([
-    ['a lost reply', 1, (call) => call.response.destroy(), {}],
-    ['502', 1, (call) => call.json({}, 502), {}],
-    ['429', 3, (call) => call.json({}, 429), {}],
-    ['503', 3, (call) => call.json({}, 503), {}],
-    ["this package's lost reply", 3, (call) => call.response.destroy(), { capabilities: replays }],
-  ])('by default, after %s, makes %i sends in all', async (_, count, fail, card) => {
-    const agent = await mockAgent({ SendMessage: fail, SendStreamingMessage: fail }, card);
-    const client = agent.client();
-    const sends = [client.sendMessage(say('a')), collect(client.sendMessageStream(say('a')))];
-    const errors = await Promise.all(sends.map((send) => send.catch(String)));
-    expect(errors.map((error) => /may have taken/.test(error))).toEqual([count === 1, count === 1]);
-    for (const method of ['SendMessage', 'SendStreamingMessage'])
-      expect(agent.callsTo(method)).toHaveLength(count);
-  });
-
-  it('follows a send that found no server', async () => {
-    const gone = await listen(() => {});
-    gone.close();
-    const agent = await mockAgent({ SendMessage: succeed });
-    let sends = 0;
-    const late = (url, init) => fetch(init.body && sends++ === 0 ? gone.url : url, init);
-    expect((await agent.remote({ fetch: late }).generate('a')).finishReason).toBe('stop');
-    expect(sends).toBe(2);
   });
 
   it.each<[object, (call: Call) => void]>([

@@ -155,7 +155,7 @@ export class A2AChatTransport<
     return new A2AClient({
       ...given,
       reconnects: given.reconnects ?? RECONNECTS,
-      defaultRetries: RETRIES,
+      retries: given.retries ?? RETRIES,
       url: url && globalThis.location ? new URL(url, location.href) : url,
       headers: extra ? withExtra : headers,
       extensions: [...extensions, A2A_EXTENSIONS.transcript],

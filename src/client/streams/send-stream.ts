@@ -3,7 +3,7 @@ import type { SendMessageRequest } from '../../protocol/operations.js';
 import { isPaused, isSettled } from '../../protocol/task-state.js';
 import { A2AClientError } from '../client-error.js';
 import type { Connection, Frame } from '../transport/connection.js';
-import { isDrop, startTimer, unlessUnsupported } from '../transport/retry.js';
+import { isDrop, startTimer, unlessUnsupported, withRetries } from '../transport/retry.js';
 import { followTask } from './follow-task.js';
 import { TaskProgress, type Events } from './task-progress.js';
 import { watchQuiet } from './watch-quiet.js';
@@ -77,11 +77,11 @@ export async function* sendStream(
   yield* followTask(connection, view.id, progress, polls);
 }
 
-/** The stream's frames. Until the first has come, the request is tried again as any send is. */
+/** The stream's frames. Until the first has come, the request is tried again as any other is. */
 async function* open(connection: Connection, request: SendMessageRequest): AsyncGenerator<Frame> {
   const closer = new AbortController();
   const scoped = connection.until(closer.signal);
-  const { first, rest } = await scoped.retryingSend(async () => {
+  const { first, rest } = await withRetries(scoped.settings, scoped.signal, async () => {
     const frames = scoped.sendStreaming(request);
     const next = await frames.next();
     if (next.done) throw new A2AClientError('STREAM_ENDED', 'The stream closed with no event.');

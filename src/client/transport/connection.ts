@@ -16,7 +16,6 @@ import { callGrpc } from './grpc-link.js';
 import { callHttp } from './http-link.js';
 import type { LinkRequest, Reply } from './link.js';
 import { eitherSignal, withRetries } from './retry.js';
-import { withSafeRetries } from './send-retries.js';
 import { WIRE_FORMATS, type Decoded, type Decoder, type WireFormat } from './versions.js';
 
 /** An event with its SSE id. */
@@ -63,15 +62,11 @@ export class Connection {
   }
 
   send(request: SendMessageRequest): Promise<SendMessageResponse> {
-    return this.retryingSend(() =>
-      this.attempt('SendMessage', (wire) => wire.encodeSendRequest(request), 'decodeSendResponse'),
+    return this.call(
+      'SendMessage',
+      (wire) => wire.encodeSendRequest(request),
+      'decodeSendResponse',
     );
-  }
-
-  /** This package's servers give a repeated send the same task, so any failed try may be repeated. */
-  retryingSend<T>(send: () => Promise<T>): Promise<T> {
-    const retry = this.isOurs || this.settings.repeatsAnySend ? withRetries : withSafeRetries;
-    return retry(this.settings, this.signal, send);
   }
 
   getTask(request: GetTaskRequest): Promise<Task> {

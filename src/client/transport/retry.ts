@@ -68,13 +68,12 @@ export async function withRetries<T>(
   settings: Settings,
   signal: AbortSignal | undefined,
   attempt: () => Promise<T>,
-  mayRetry: (error: unknown) => boolean = isTransient,
 ): Promise<T> {
   for (let failures = 0; ; failures++) {
     try {
       return await attempt();
     } catch (error) {
-      if (failures >= settings.retries || !mayRetry(error)) throw error;
+      if (failures >= settings.retries || !isTransient(error)) throw error;
       await backOff(settings, failures, signal, error);
     }
   }
