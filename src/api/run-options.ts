@@ -120,10 +120,7 @@ export type RaceResult<Branches extends Record<string, () => unknown>> = {
   [Key in keyof Branches & string]: { key: Key; value: Awaited<ReturnType<Branches[Key]>> };
 }[keyof Branches & string];
 
-/**
- * How a run delegates. `approverScopes` and `expiresInMs` apply to each question passed up. An MCP
- * client's model may answer another vendor's questions only with `approverScopes: []`.
- */
+/** How a run delegates. `approverScopes` and `expiresInMs` apply to each question passed up. */
 export interface DelegateOptions extends Pick<SuspendOptions, 'approverScopes' | 'expiresInMs'> {
   /** Streams the other agent's text into an artifact of this task, under the delegation's name. */
   stream?: boolean;

@@ -19,7 +19,7 @@ export interface McpQuestion {
   payload?: unknown;
   scopes: string[];
   /** Anything but a plain question is for a person alone. */
-  asksFor: 'an answer' | 'an approval' | 'what may be an approval' | 'credentials';
+  asksFor: 'an answer' | 'an approval' | 'credentials';
 }
 
 export function questionOf({ status, suspension, showing }: ShownQuestion): McpQuestion {
@@ -28,10 +28,9 @@ export function questionOf({ status, suspension, showing }: ShownQuestion): McpQ
   const { suspendPayload, resumeSchema: schema = {} } = (dataOf(parts) ?? {}) as SuspensionData;
   const isEmpty = isJsonObject(suspendPayload) && Object.keys(suspendPayload).length === 0;
   const scopes = suspension.approverScopes ?? [];
-  let asksFor: McpQuestion['asksFor'] = 'an answer';
-  if (status.state === 'TASK_STATE_AUTH_REQUIRED') asksFor = 'credentials';
-  else if (scopes.length > 0 || namesWhatToRun(suspendPayload, schema)) asksFor = 'an approval';
-  else if (isForApprovers(status)) asksFor = 'what may be an approval';
+  const isApproval =
+    scopes.length > 0 || isForApprovers(status) || namesWhatToRun(suspendPayload, schema);
+  const kind = isApproval ? 'an approval' : 'an answer';
   return {
     id: suspension.id,
     key: showing === 1 ? name : `${name}#${showing}`,
@@ -39,7 +38,7 @@ export function questionOf({ status, suspension, showing }: ShownQuestion): McpQ
     schema,
     payload: isEmpty ? undefined : suspendPayload,
     scopes,
-    asksFor,
+    asksFor: status.state === 'TASK_STATE_AUTH_REQUIRED' ? 'credentials' : kind,
   };
 }
 

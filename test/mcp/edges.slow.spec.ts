@@ -36,7 +36,7 @@ class EdgeAgent {
     return (await run.delegate('ask', remote, 'go', { skill })).text;
   }
   @Skill({ description }) async foreign(@Input() who: string, @Run() run) {
-    const approverScopes = who === 'anyone' ? [] : undefined;
+    const approverScopes = who === 'anyone' ? undefined : ['manage'];
     return (await run.delegate('ask', vendor, 'go', { approverScopes })).text;
   }
 }
@@ -88,7 +88,7 @@ test.each(['wipe', 'managed'])(
   },
 );
 
-test("a model answers another vendor's question only if the skill lets anyone", async () => {
+test("a model answers another vendor's question unless the delegation has approverScopes", async () => {
   let state = task(status('INPUT_REQUIRED', 'Pay 500?'));
   const agent = await mockAgent(
     {
@@ -101,7 +101,7 @@ test("a model answers another vendor's question only if the skill lets anyone", 
     { capabilities: {} },
   );
   vendor = agent.remote();
-  const refused = await answer(await call('edge_foreign', { message: 'default' }), 'yes');
+  const refused = await answer(await call('edge_foreign', { message: 'managers' }), 'yes');
   expect([refused.isError, textOf(refused)]).toEqual([true, expect.stringContaining('a person')]);
   expect(textOf(await answer(await call('edge_foreign', { message: 'anyone' }), 'yes'))).toBe(
     'Paid.',

@@ -78,20 +78,12 @@ export class Delegation {
       prompt: turn.prompt ?? '',
       payload: turn.suspendPayload,
       resumeSchema: turn.resumeSchema ?? {},
-      isForApproversBelow: isForApprovers(turn.task?.status) || this.mayBeUnmarkedApproval(turn),
+      isForApproversBelow: isForApprovers(turn.task?.status),
       refusedBelow: refusalIn(turn.task?.status.message),
       approverScopes: scopes.length > 0 ? [...new Set(scopes)] : undefined,
       expiresInMs: this.options.expiresInMs,
     });
     return waitFor(this.driver, asked);
-  }
-
-  /**
-   * Another vendor's agent does not mark its approvals, so each of its questions counts as one, until
-   * the skill says who may answer. Only this package gives a question a `suspensionId`.
-   */
-  private mayBeUnmarkedApproval({ handle }: DelegationTurn): boolean {
-    return handle?.questionId !== undefined && this.options.approverScopes === undefined;
   }
 
   /** Other people decide an approval, so our task shows it as the other does, and asks nothing. */
