@@ -1,5 +1,4 @@
 import type { UIMessage } from 'ai';
-import { openQuestionsIn } from './questions.js';
 import type { TaskFollower } from './task-follower.js';
 
 /** Runs jobs one after another. */
@@ -44,9 +43,6 @@ export class ChatSession {
    */
   readonly writes = new Queue();
 
-  /** The tasks that have stopped at a question during this session. */
-  private readonly asking = new Set<string>();
-
   private constructor(
     readonly transport: object,
     readonly chatId: string,
@@ -70,21 +66,8 @@ export class ChatSession {
       return await work;
     } finally {
       members.delete(member);
-      if ('place' in member) this.asking[member.writer.question ? 'add' : 'delete'](member.taskId);
       if (this.requests.size + this.followers.size === 0) sessions.delete(this);
     }
-  }
-
-  /**
-   * Keeps the page's latest request open while earlier replies are being written, because `useChat`
-   * passes a stop only to that request. It does not wait if the page shows a question, because
-   * `useChat` sends no answer while a request is open.
-   */
-  async waitForEarlierReplies(request: OpenRequest, messages: UIMessage[]): Promise<void> {
-    const isAsking =
-      this.asking.size > 0 || openQuestionsIn(messages).some(({ answer }) => !answer);
-    if (isAsking || [...this.requests].at(-1) !== request) return;
-    await Promise.allSettled([...this.followers].map(({ done }) => done));
   }
 
   followerOf(taskId: string): TaskFollower | undefined {

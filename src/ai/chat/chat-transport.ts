@@ -63,7 +63,7 @@ export class A2AChatTransport<
     const isRetry = last && hasFailed(last) && !hasUnsentAnswer({ messages });
     const failed = isRetry && before && unsent.get(before.id);
 
-    return this.streamOf(request, (emit) => {
+    return this.streamOf(abortSignal, (emit) => {
       if (last?.role === 'user') {
         const isReplacing = trigger === 'regenerate-message' || messageId === last.id;
         const given = { message: last, messageId: isReplacing ? generateId() : last.id };
@@ -88,7 +88,7 @@ export class A2AChatTransport<
     const { session } = resumption.context;
     const hasTasks = await session.track(resumption, resumption.list(abortSignal));
     if (!hasTasks || abortSignal?.aborted || resumption.signal.aborted) return null;
-    return this.streamOf(request, (emit) => resumption.into(emit));
+    return this.streamOf(abortSignal, (emit) => resumption.into(emit));
   }
 
   /**
@@ -103,17 +103,17 @@ export class A2AChatTransport<
 
   /**
    * Stops all of a chat's replies that this transport is writing. `useChat`'s own `stop()` does the
-   * same, but tells the transport nothing once the last reply has failed or has asked a question.
+   * same, but tells the transport nothing once the latest reply has ended or has asked a question.
    */
   stop(chatId: string): void {
     this.stopAll(this.contextOf({ chatId }));
   }
 
   private streamOf(
-    given: { abortSignal?: AbortSignal; messages?: UIMessage[] },
+    abortSignal: AbortSignal | undefined,
     begin: (emit: Sink) => ChatRequest,
   ): ReadableStream<UIMessageChunk> {
-    return streamOf(begin, given, (request) => {
+    return streamOf(begin, abortSignal, (request) => {
       const { chatId } = request.context.session;
       const before = resumes.get(chatId);
       queueMicrotask(() => {

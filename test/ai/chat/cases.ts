@@ -496,12 +496,13 @@ export function describeCases(world, { version, chat }) {
       expect(await statesOf(page)).toEqual(['CANCELED', 'CANCELED']);
     });
 
-    it('reaches an earlier reply that outlasts the latest', async () => {
+    it("of the transport's own reaches an earlier reply, which the latest does not wait for", async () => {
       const page = await holding();
-      say(page, 'hello');
+      await page.sendMessage({ text: 'hello' });
       const lines = ['hold', '<1 (unfinished)', 'hello', '<2>'];
-      await sees(page, lines, 'streaming');
-      await page.stop();
+      await until(() => linesOf(page.messages).join() === lines.join());
+      page.transport.stop(page.id);
+      await until(async () => (await statesOf(page))[0] === 'CANCELED');
       await seesAfterReload(page, lines);
       expect(await statesOf(page)).toEqual(['CANCELED', 'COMPLETED']);
     });

@@ -1,14 +1,14 @@
-import type { UIMessage, UIMessageChunk } from 'ai';
+import type { UIMessageChunk } from 'ai';
 import type { Sink } from '../replies.js';
 import type { ChatRequest } from './chat-request.js';
 
 /**
  * Performs a request, and gives its chunks as a stream. `onAbort` is called if the signal aborts
- * while it is under way. `messages` are the page's.
+ * while it is under way.
  */
 export function streamOf(
   begin: (emit: Sink) => ChatRequest,
-  { abortSignal, messages = [] }: { abortSignal?: AbortSignal; messages?: UIMessage[] },
+  abortSignal: AbortSignal | undefined,
   onAbort: (request: ChatRequest) => void,
 ): ReadableStream<UIMessageChunk> {
   let request: ChatRequest;
@@ -25,12 +25,7 @@ export function streamOf(
     const abort = (): void => onAbort(request);
     abortSignal?.addEventListener('abort', abort, { once: true });
     const { session } = request.context;
-    const perform = async (): Promise<void> => {
-      await request.perform();
-      // An error is not held back, since an earlier reply may go on for days.
-      if (!error && !request.signal.aborted) await session.waitForEarlierReplies(request, messages);
-    };
-    const [result] = await Promise.allSettled([session.track(request, perform())]);
+    const [result] = await Promise.allSettled([session.track(request, request.perform())]);
     abortSignal?.removeEventListener('abort', abort);
     if (error ?? result.status === 'rejected') {
       // A stream that fails loses the chunks in its queue.
