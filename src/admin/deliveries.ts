@@ -60,8 +60,8 @@ export class Deliveries {
   }
 
   /**
-   * Resends and audits those that still match the filter. Resolves to the deliveries that will be
-   * sent, in the state that they had before.
+   * Resends and audits those that still match the filter. Resolves to them, in the state that they
+   * had before.
    */
   private resend(by: Caller, ids: string[], filter?: DeliveryFilter): Promise<AddressedDelivery[]> {
     return this.database.transaction(async (tx) => {

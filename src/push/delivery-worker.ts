@@ -53,7 +53,7 @@ export abstract class DeliveryWorker extends JobWorker<DeliveryJob> {
     if (retryAt) return { retryAt };
     let delivered: Delivered;
     try {
-      delivered = delivery.isOutdated ? 'unwanted' : await this.deliver(delivery, stopping);
+      delivered = await this.deliver(delivery, stopping);
     } catch (error) {
       // That is no try, so the delivery is not given up however long its key is missing.
       if (error instanceof DecryptionError) {

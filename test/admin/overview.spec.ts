@@ -148,7 +148,7 @@ describe('a webhook delivery', () => {
     expect(ids).toEqual([...new Set<string>(ids)].toSorted().toReversed());
   });
 
-  test('that is dead gives way to a later one, so its receiver is not set back', async () => {
+  test('that is resent is followed by the later ones, so its receiver ends on the latest', async () => {
     receiver.status = 500;
     const task = await ann.send('Oslo', { skill: 'book', ...withWebhook({ url: receiver.url }) });
     const paused = await deliveryOf(task, ({ attempts }) => attempts > 0);
@@ -160,10 +160,11 @@ describe('a webhook delivery', () => {
     const ended = await untilState(paused, 'delivered');
 
     receiver.requests.length = 0;
-    expect((await admin.post(`deliveries/${paused.id}/retry`)).body.id).toBe(ended.id);
+    expect((await admin.post(`deliveries/${paused.id}/retry`)).body.id).toBe(paused.id);
     await deliveryOf(task, ({ id, attempts }) => id === ended.id && attempts === 2);
-    expect(receiver.requests.map((got) => got['x-a2a-delivery-id'])).toEqual([ended.id]);
-    expect(idsOf((await admin.get(`deliveries?taskId=${task.id}`)).items)).toEqual([ended.id]);
+    expect(receiver.requests.map((got) => got['x-a2a-delivery-id'])).toEqual([paused.id, ended.id]);
+    const { items } = await admin.get(`deliveries?taskId=${task.id}`);
+    expect(items.map(({ state }) => state)).toEqual(['delivered', 'delivered']);
   });
 
   test('that does not exist is not found', async () => {

@@ -4,7 +4,7 @@ import { conditionsOf, Params, taskIdCondition } from '../conditions.js';
 import { Database, type Sql, type Transaction } from '../connection/database.js';
 import { ContentCipher } from '../encryption/content-cipher.js';
 import type { DeliveryRow, DeliveryState } from '../entities.js';
-import { DeliveryRepository, laterWebhook } from './delivery.repository.js';
+import { DeliveryRepository } from './delivery.repository.js';
 import { calledListeners } from './listener.repository.js';
 
 export interface AddressedDelivery extends Omit<DeliveryRow, 'queuedAt'> {
@@ -110,8 +110,8 @@ export class DeliverySearch {
   }
 
   /**
-   * Begins a new series of tries now, for those that match. Resolves to the deliveries that will be
-   * sent, as they were, oldest first.
+   * Begins a new series of tries now, for those that match. Resolves to them as they were, oldest
+   * first.
    */
   async redeliver(
     tx: Transaction,
@@ -122,55 +122,33 @@ export class DeliverySearch {
     // All the deliveries of these tasks, since later ones may be sent again too.
     await tx.query(
       `SELECT FROM ${table} WHERE task_id = ANY(ARRAY(SELECT task_id FROM ${table} WHERE id = ANY($1)))
-       ORDER BY id FOR UPDATE`,
+       ORDER BY id FOR NO KEY UPDATE`,
       [ids],
     );
-    const matches = await this.list({ ...filter, ids }, ids.length, tx);
-    const found = (await this.replaceOutdated(tx, matches)).reverse();
+    const found = (await this.list({ ...filter, ids }, ids.length, tx)).reverse();
     await tx.query(`UPDATE ${table} SET state = 'pending', queued_at = now() WHERE id = ANY($1)`, [
       found.map(({ id }) => id),
     ]);
     const withNoJob = found.filter(({ state }) => state !== 'pending');
     await this.deliveries.schedule(tx, [...withNoJob, ...(await this.oweLater(tx, withNoJob))]);
-    // A line's jobs go in order, so any of them that is backing off would hold this one up.
+    // A series' jobs go in order, so any of them that is backing off would hold this one up.
     for (const delivery of found) await this.deliveries.endBackOff(tx, delivery);
     return found;
   }
 
-  /**
-   * A webhook carries the whole task, so an old one would set its receiver back. The latest that went
-   * out is sent in its place, and the old one is no longer owed. Sending both would not do: a
-   * receiver that drops repeats would take only the old one.
-   */
-  private async replaceOutdated(
-    tx: Transaction,
-    wanted: AddressedDelivery[],
-  ): Promise<AddressedDelivery[]> {
-    const table = `${this.s}.webhook_delivery`;
-    const rows = await tx.query<{ id: string }>(
-      `WITH wanted AS (
-         SELECT d.id, d.state, ${laterWebhook(this.s, 'd')} AS later_id FROM ${table} d WHERE d.id = ANY($1)
-       ), dropped AS (
-         DELETE FROM ${table} WHERE id = ANY(ARRAY(SELECT id FROM wanted WHERE later_id IS NOT NULL AND state = 'dead'))
-       ) SELECT DISTINCT coalesce(later_id, id) AS id FROM wanted`,
-      [wanted.map(({ id }) => id)],
-    );
-    return this.list({ ids: rows.map(({ id }) => id) }, rows.length, tx);
-  }
-
-  /** Owes again the delivered events that followed these, so that no listener is left with an old state. */
+  /** Owes again what was delivered after these, so that no receiver is left with an old state. */
   private async oweLater(
     tx: Transaction,
     resent: AddressedDelivery[],
   ): Promise<AddressedDelivery[]> {
     const table = `${this.s}.webhook_delivery`;
-    const events = resent.flatMap(({ id, listener }) => (listener === null ? [] : id));
-    if (events.length === 0) return [];
+    if (resent.length === 0) return [];
     const later = await tx.query<{ id: string }>(
       `UPDATE ${table} d SET state = 'pending', queued_at = now() FROM ${table} resent
-       WHERE resent.id = ANY($1) AND d.task_id = resent.task_id AND d.listener = resent.listener
+       WHERE resent.id = ANY($1) AND d.task_id = resent.task_id
+         AND (d.config_id = resent.config_id OR d.listener = resent.listener)
          AND d.seq > resent.seq AND d.state = 'delivered' RETURNING d.id`,
-      [events],
+      [resent.map(({ id }) => id)],
     );
     return this.list({ ids: later.map(({ id }) => id) }, later.length, tx);
   }

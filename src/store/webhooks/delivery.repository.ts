@@ -43,8 +43,6 @@ export interface OwedDelivery
   extends DeliverySeries, SkillRef, Pick<DeliveryRow, 'id' | 'seq' | 'taskState'> {
   /** The size of the events that a webhook's body is made from. */
   bytes: number;
-  /** It is a webhook that was resent, and its receiver has since been sent a later state. */
-  isOutdated: boolean;
   /** The database's time as this was read, if the delivery has been tried before. */
   retriedAt: Date | null;
 }
@@ -116,13 +114,13 @@ export class DeliveryRepository {
     }
   }
 
-  /** Ends the back-off of a line's deliveries. */
-  endBackOff(tx: Transaction, line: DeliverySeries): Promise<void> {
-    return this.jobs.endBackOff(tx, queueOfSeries(line), keyOf(line));
+  /** Ends the back-off of a series' deliveries. */
+  endBackOff(tx: Transaction, series: DeliverySeries): Promise<void> {
+    return this.jobs.endBackOff(tx, queueOfSeries(series), keyOf(series));
   }
 
   /**
-   * The earliest delivery still owed in the same line as this one. The queue orders a line's jobs by
+   * The earliest delivery still owed in the same series as this one. The queue orders a series' jobs by
    * when their transactions began, which need not be the order in which they committed.
    */
   nextInSeries(id: string): Promise<OwedDelivery | undefined> {
@@ -140,7 +138,7 @@ export class DeliveryRepository {
 
   /**
    * Records a try. A failure stays `pending` until the delivery has been owed for too long. So does
-   * an event during whose call an earlier one was resent, since its listener must hear of it last.
+   * a success during which an earlier one was resent, since its receiver must hear of it last.
    */
   async recordAttempt(
     { id, taskId }: Pick<DeliveryRow, 'id' | 'taskId'>,
@@ -154,12 +152,12 @@ export class DeliveryRepository {
     return batched ?? (await this.record([id], sealed))[0];
   }
 
-  /** Shows operators why a line's deliveries wait. The message has no content, and counts as no try. */
-  async recordUndecrypted(line: DeliverySeries, { message }: DecryptionError): Promise<void> {
+  /** Shows operators why a series' deliveries wait. The message has no content, and counts as no try. */
+  async recordUndecrypted(series: DeliverySeries, { message }: DecryptionError): Promise<void> {
     await this.database.query(
       `UPDATE ${this.s}.webhook_delivery SET attempted_at = now(), last_error = $4
        WHERE task_id = $1 AND state || '' = 'pending' AND (config_id = $2 OR listener = $3)`,
-      [line.taskId, line.configId, line.listener, message],
+      [series.taskId, series.configId, series.listener, message],
     );
   }
 
@@ -187,7 +185,6 @@ export class DeliveryRepository {
          d.task_state AS "taskState", t.agent, t.skill,
          (SELECT coalesce(sum(octet_length(body)), 0)::float8 FROM ${s}.event
           WHERE d.listener IS NULL AND task_id = d.task_id AND seq <= d.seq AND kind <> ALL($2)) AS bytes,
-         ${laterWebhook(s, 'd')} IS NOT NULL AS "isOutdated",
          CASE WHEN d.attempted_at IS NOT NULL THEN now() END AS "retriedAt"
        FROM unnest($1::uuid[]) WITH ORDINALITY AS asked(id, place),
        LATERAL (SELECT * FROM ${s}.webhook_delivery WHERE id = asked.id OFFSET 0) own,
@@ -211,9 +208,10 @@ export class DeliveryRepository {
     const rows = await this.database.query<{ id: string; state: DeliveryState }>(
       `UPDATE ${table} d SET
          attempts = attempts + 1, attempted_at = now(), last_error = coalesce($2::text, last_error),
-         state = CASE WHEN $2::text IS NULL AND listener IS NOT NULL AND EXISTS (
+         state = CASE WHEN $2::text IS NULL AND EXISTS (
              SELECT FROM (SELECT * FROM ${table} WHERE task_id = d.task_id OFFSET 0) earlier
-             WHERE earlier.listener = d.listener AND earlier.state = 'pending' AND earlier.seq < d.seq
+             WHERE (earlier.config_id = d.config_id OR earlier.listener = d.listener)
+               AND earlier.state = 'pending' AND earlier.seq < d.seq
            ) THEN 'pending' WHEN $2::text IS NULL THEN 'delivered'
            WHEN queued_at < now() - $3 * interval '1 ms' THEN 'dead' ELSE 'pending' END
        WHERE state || '' = 'pending' AND id = ANY(ARRAY(
@@ -225,16 +223,6 @@ export class DeliveryRepository {
     const states = new Map(rows.map(({ id, state }) => [id, state]));
     return ids.map((id) => states.get(id));
   }
-}
-
-/**
- * The id of the latest webhook that went out after the one at the alias `d`, to the same receiver. A
- * try that failed counts, since the receiver may have taken it and only its reply been lost.
- */
-export function laterWebhook(s: string, d: string): string {
-  return `(SELECT id FROM (SELECT * FROM ${s}.webhook_delivery WHERE task_id = ${d}.task_id OFFSET 0) later
-    WHERE later.config_id = ${d}.config_id AND later.seq > ${d}.seq AND later.attempts > 0
-    ORDER BY later.seq DESC, later.id DESC LIMIT 1)`;
 }
 
 function queueOfSeries({ listener }: DeliverySeries): QueueName {
