@@ -61,6 +61,7 @@ CREATE TABLE a2a.event (
   tag uuid,
   PRIMARY KEY (task_id, seq)
 );
+CREATE INDEX event_shown ON a2a.event USING btree (task_id, ((seq + 0))) WHERE ((seq > 256) AND (kind <> ALL (ARRAY['step'::text, 'looped'::text])) AND ((kind <> 'artifact'::text) OR (head IS NULL) OR (head ~~ '%"loop":%'::text)));
 
 CREATE TABLE a2a.hash_secret (
   id uuid NOT NULL,
@@ -109,7 +110,6 @@ CREATE TABLE a2a.listener (
   agent text COLLATE "C",
   skill text COLLATE "C",
   states text[],
-  is_called boolean NOT NULL,
   registered_at timestamp with time zone NOT NULL DEFAULT now(),
   lost_at timestamp with time zone,
   PRIMARY KEY (id, replica)
@@ -234,10 +234,10 @@ CREATE INDEX task_by_tenant ON a2a.task USING btree (tenant, state, updated_at, 
 CREATE UNIQUE INDEX task_dedup ON a2a.task USING btree (dedup_key) WHERE (dedup_key IS NOT NULL);
 CREATE INDEX task_due ON a2a.task USING btree (due_at) WHERE (due_at IS NOT NULL);
 CREATE INDEX task_held ON a2a.task USING btree (held_by, turn, queued_at) WHERE (held_by IS NOT NULL);
-CREATE INDEX task_held_by_skill ON a2a.task USING btree (agent, skill, turn, queued_at) WHERE (run_state = 'held'::text);
+CREATE INDEX task_limited ON a2a.task USING btree (agent, skill, turn, COALESCE(queued_at, 'infinity'::timestamp with time zone)) WHERE ((run_state = 'held'::text) OR ((run_state = 'running'::text) AND (concurrency_key IS NOT NULL)));
 CREATE INDEX task_paused_child ON a2a.task USING btree (state) WHERE ((parent_id IS NOT NULL) AND (state = ANY (ARRAY['TASK_STATE_INPUT_REQUIRED'::text, 'TASK_STATE_AUTH_REQUIRED'::text])));
 CREATE INDEX task_queued ON a2a.task USING btree (agent, skill, turn, queued_at) WHERE (run_state = 'queued'::text);
-CREATE INDEX task_running ON a2a.task USING btree (concurrency_key) WHERE (run_state = 'running'::text);
+CREATE INDEX task_running ON a2a.task USING btree (concurrency_key, turn) WHERE (run_state = 'running'::text);
 CREATE INDEX task_undoing ON a2a.task USING btree (undo) WHERE (undo = ANY (ARRAY['due'::text, 'failed'::text]));
 CREATE TRIGGER count_delete AFTER DELETE ON a2a.task REFERENCING OLD TABLE AS removed FOR EACH STATEMENT EXECUTE FUNCTION a2a.count_delete();
 CREATE TRIGGER count_insert AFTER INSERT ON a2a.task REFERENCING NEW TABLE AS added FOR EACH STATEMENT EXECUTE FUNCTION a2a.count_insert();
@@ -276,6 +276,40 @@ CREATE INDEX delivery_by_config ON a2a.webhook_delivery USING btree (task_id, co
 CREATE INDEX delivery_by_listener ON a2a.webhook_delivery USING btree (listener, id) WHERE ((state <> 'delivered'::text) AND (listener IS NOT NULL));
 CREATE INDEX delivery_undelivered ON a2a.webhook_delivery USING btree (state, id) WHERE (state <> 'delivered'::text);
 CREATE INDEX webhook_delivery_last_error_by_key ON a2a.webhook_delivery USING btree (split_part(substr(last_error, 1, 80), '.'::text, 1) COLLATE "C", task_id) WHERE (substr(last_error, 1, 1) = '~'::text);
+
+CREATE OR REPLACE FUNCTION a2a.advance_lines(rooms jsonb, advancing text[], most integer, clock timestamp with time zone)
+ RETURNS boolean
+ LANGUAGE plpgsql
+ SET plan_cache_mode TO 'force_generic_plan'
+ SET enable_seqscan TO 'off'
+ SET enable_bitmapscan TO 'off'
+ SET enable_hashjoin TO 'off'
+ SET enable_mergejoin TO 'off'
+ SET enable_sort TO 'off'
+ SET jit TO 'off'
+AS $function$
+DECLARE
+  line text;
+  room integer;
+  head record;
+  moved boolean := false;
+BEGIN
+  FOR line, room IN SELECT r.key, r.value::integer FROM jsonb_each_text(rooms) r LOOP
+    IF room > 0 AND line = ANY(advancing) THEN
+      IF "a2a".move_lines_v3(ARRAY[line], least(room, most)) THEN moved := true; END IF;
+    END IF;
+    SELECT * INTO head FROM (SELECT coalesce(q.turn, 0) AS turn, coalesce(q.queued_at, '-infinity') AS queued_at FROM (SELECT) one LEFT JOIN (
+      SELECT q.turn, q.queued_at FROM "a2a".queue_head q WHERE q.agent = split_part(split_part(line, ':', 2), '/', 1) AND q.skill = split_part(split_part(line, ':', 2), '/', 2)
+      ORDER BY q.turn DESC, q.queued_at DESC LIMIT 1) q ON true OFFSET 0) h;
+    UPDATE "a2a".task t SET due_at = least(t.due_at, coalesce(
+      CASE WHEN room <= 0 THEN (SELECT r.until FROM "a2a".rate_start r
+        WHERE r.key = line AND r.until > clock ORDER BY r.until LIMIT 1) END,
+      clock + least(interval '30 s', greatest(interval '1 s', (now() - t.queued_at) / 10))))
+    WHERE t.id = (SELECT id FROM "a2a".task WHERE held_by = line AND (turn, queued_at) >= (head.turn, head.queued_at)
+      ORDER BY turn, queued_at LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED);
+  END LOOP;
+  RETURN moved;
+END $function$;
 
 CREATE OR REPLACE FUNCTION a2a.claim_tasks_v3(skills text, slots integer, bytes bigint, one_anyway boolean, suspect_at integer, suspects integer, lease_prefix text, lease_ms integer, shift_ms double precision, started_at timestamp with time zone, starting text, resuming text)
  RETURNS TABLE(id uuid, "contextId" text, agent text, skill text, "callerId" text, owner text, state text, seq integer, "statusSeq" integer, lease uuid, "parentId" uuid, undo text, watched boolean, "isSuspect" boolean, spans integer[], log text)
@@ -320,7 +354,7 @@ BEGIN
     quota := ceil((slots - cardinality(picked))::numeric / k.skills_left);
     FOR c IN
       SELECT t.id, t.state, t.turn, t.queued_at, t.crashes, t.in_order, t.concurrency_key, t.rate_key,
-        t.context_id, t.owner, t.created_at, t.seq, t.replay_spans, t.is_retry
+        t.seq, t.replay_spans, t.is_retry
       FROM "a2a".task t WHERE t.agent = k.agent AND t.skill = k.skill AND t.run_state = 'queued'
         AND (t.turn, t.queued_at) >= (k.turn, k.queued_at)
       ORDER BY t.turn, t.queued_at
@@ -346,12 +380,7 @@ BEGIN
       IF c.crashes >= suspect_at AND suspects = 0 THEN
         holder := 'suspect';
       ELSIF c.in_order AND c.state = 'TASK_STATE_SUBMITTED' THEN
-        PERFORM pg_advisory_xact_lock(hashtext('nest-a2a limits "a2a"'));
-        holder := (SELECT 'task:' || t.id FROM "a2a".task t
-          WHERE t.context_id = c.context_id AND t.owner = c.owner AND t.agent = k.agent
-            AND (t.state = 'TASK_STATE_WORKING' OR t.id = ANY(picked)
-              OR t.state = 'TASK_STATE_SUBMITTED' AND (t.created_at, t.id) < (c.created_at, c.id))
-          ORDER BY t.created_at DESC, t.id DESC LIMIT 1);
+        holder := "a2a".line_in_conversation(c.id, picked);
       END IF;
       FOREACH line IN ARRAY array_remove(ARRAY[c_key, r_key], NULL) LOOP
         IF NOT rooms ? line THEN
@@ -359,17 +388,16 @@ BEGIN
             "a2a".room_under(line, CASE WHEN line = c_key THEN k.concurrency ELSE k.rate END, clock));
         END IF;
         IF holder IS NULL AND ((rooms ->> line)::integer <= 0 OR EXISTS (SELECT FROM "a2a".task t
-          WHERE t.held_by = line AND (t.turn, t.queued_at) < (c.turn, c.queued_at))) THEN
+          WHERE t.held_by = line AND (t.turn, t.queued_at) >= (k.turn, k.queued_at)
+            AND (t.turn, t.queued_at) < (c.turn, c.queued_at))) THEN
           holder := line;
         END IF;
       END LOOP;
 
       IF holder IS NOT NULL THEN
-        UPDATE "a2a".task t SET run_state = 'held', held_by = holder,
-          due_at = CASE WHEN holder LIKE 'task:%' THEN clock + least(interval '30 s', greatest(interval '1 s', (now() - t.queued_at) / 10)) ELSE clock + interval '1 hour' END,
-          concurrency_key = coalesce(t.concurrency_key, c_key), rate_key = coalesce(t.rate_key, r_key)
-        WHERE t.id = c.id;
-        -- The room that it leaves unused goes to the next in line.
+        PERFORM "a2a".hold_task(c.id, holder, c_key, r_key, clock);
+        -- If one limit holds this task back, its room under the other limit goes to the next task
+        -- in that line.
         advancing := advancing || array_remove(ARRAY[c_key, r_key], NULL);
         IF NOT rooms ? holder THEN rooms := rooms || jsonb_build_object(holder, 0); END IF;
         stopped := coalesce(stopped, 'more');
@@ -406,41 +434,12 @@ BEGIN
     IF quota = 0 THEN stopped := coalesce(stopped, 'more'); END IF;
   END LOOP;
 
-  FOR line, quota IN SELECT r.key, r.value::integer FROM jsonb_each_text(rooms) r LOOP
-    IF quota > 0 AND line = ANY(advancing) AND "a2a".move_lines_v3(ARRAY[line], least(quota, slots)) THEN
-      stopped := coalesce(stopped, 'more');
-    END IF;
-    UPDATE "a2a".task t SET due_at = least(t.due_at, coalesce(
-      CASE WHEN quota <= 0 THEN (SELECT r.until FROM "a2a".rate_start r
-        WHERE r.key = line AND r.until > clock ORDER BY r.until LIMIT 1) END,
-      clock + least(interval '30 s', greatest(interval '1 s', (now() - t.queued_at) / 10))))
-    WHERE t.id = (SELECT h.id FROM "a2a".task h WHERE h.held_by = line
-      ORDER BY h.turn, h.queued_at LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED);
-  END LOOP;
-
+  IF rooms <> '{}' THEN
+    IF "a2a".advance_lines(rooms, advancing, slots, clock) THEN stopped := coalesce(stopped, 'more'); END IF;
+  END IF;
   IF picked <> '{}' THEN
-    -- A queued conversation is read as of this event, so its time must follow the checks above.
-    INSERT INTO "a2a".event (task_id, at, seq, kind, body)
-    SELECT t.id, clock_timestamp(), t.seq + 1, 'claimed',
-      CASE WHEN t.state = 'TASK_STATE_SUBMITTED' THEN starting ELSE resuming END
-    FROM "a2a".task t WHERE t.id = ANY(picked);
-    RETURN QUERY UPDATE "a2a".task t SET
-      seq = t.seq + 1,
-      status_seq = CASE WHEN t.state = 'TASK_STATE_SUBMITTED' THEN t.seq + 1 ELSE t.status_seq END,
-      updated_at = CASE WHEN t.state = 'TASK_STATE_SUBMITTED' THEN CASE WHEN started_at NOT BETWEEN statement_timestamp() - interval '1 s' AND statement_timestamp() + interval '1 s'
-        THEN date_trunc('milliseconds', statement_timestamp()) ELSE started_at END ELSE t.updated_at END,
-      state = CASE WHEN t.state = 'TASK_STATE_SUBMITTED' THEN 'TASK_STATE_WORKING' ELSE t.state END,
-      lease = (lease_prefix || substr(gen_random_uuid()::text, length(lease_prefix) + 1))::uuid,
-      leased_at = now(),
-      lease_expires_at = clock_timestamp() + lease_ms * interval '1 ms',
-      concurrency_key = coalesce(picked_keys[array_position(picked, t.id)], t.concurrency_key),
-      run_state = 'running', queued_at = NULL
-    WHERE t.id = ANY(picked)
-    RETURNING t.id, t.context_id, t.agent, t.skill, t.caller, t.owner, t.state, t.seq,
-  t.status_seq, t.lease, t.parent_id, t.undo, t.watched, t.crashes >= suspect_at, t.replay_spans,
-      CASE WHEN t.id <> ALL(small) THEN NULL
-        WHEN t.replay_spans IS NOT NULL THEN "a2a".read_spans(t.id, t.replay_spans, t.seq)
-        ELSE "a2a".read_log(t.id, 0, t.seq, '{}', NULL, false) END;
+    RETURN QUERY SELECT * FROM "a2a".lease_tasks(picked, picked_keys, small, suspect_at,
+      lease_prefix, lease_ms, started_at, starting, resuming);
   END IF;
   IF stopped IS NOT NULL THEN
     log := stopped;
@@ -549,13 +548,16 @@ AS $function$
 DECLARE
   upto integer;
   is_attached boolean;
+  spans integer[];
+  kinds text[];
+  shown_from integer;
 BEGIN
   FOR n IN 1..cardinality(ids) LOOP
     SELECT n, t.id, t.context_id, t.agent, t.skill, t.caller, t.owner, t.state, t.seq,
   t.status_seq, t.lease, t.parent_id, t.undo, t.run_state IN ('queued', 'held') OR (t.due_at <= now()) IS TRUE,
-      hidden[n] = 'rounds' AND t.replay_spans IS NOT NULL, t.attached
+      hidden[n] = 'rounds' AND t.replay_spans IS NOT NULL, t.attached, t.replay_spans
     INTO place, id, "contextId", agent, skill, "callerId", owner, state, seq, "statusSeq", lease,
-      "parentId", undo, "isDue", "lacksRounds", is_attached
+      "parentId", undo, "isDue", "lacksRounds", is_attached, spans
     FROM "a2a".task t
     WHERE t.id = ids[n] AND (owners[n] = '*' OR t.owner = owners[n] AND t.agent = agents[n]);
     CONTINUE WHEN NOT FOUND;
@@ -575,9 +577,13 @@ BEGIN
       SELECT coalesce(sum(octet_length(e.body)), 0) FROM "a2a".event e
       WHERE e.task_id = ids[n] AND e.seq > after AND e.seq <= upto
     ) THEN
-      log := "a2a".read_log(id, after, upto,
-        CASE WHEN "lacksRounds" THEN '{step,looped}' ELSE string_to_array(hidden[n], ',') END,
-        CASE WHEN histories[n] IS NOT NULL THEN "a2a".first_shown(id, upto, histories[n]) END, false);
+      kinds := CASE WHEN "lacksRounds" THEN '{step,looped}' ELSE string_to_array(hidden[n], ',') END;
+      shown_from := CASE WHEN histories[n] IS NOT NULL THEN "a2a".first_shown(id, upto, histories[n]) END;
+      IF spans IS NOT NULL AND kinds @> '{step,looped}' AND upto - after > 256 THEN
+        log := "a2a".read_past_rounds(id, spans, after, upto, kinds, shown_from);
+      ELSE
+        log := "a2a".read_log(id, after, upto, kinds, shown_from, false);
+      END IF;
       IF after > 0 OR octet_length(log) >= stamp_from THEN stamp := (SELECT (extract(epoch FROM e.at) * 1e6)::bigint FROM "a2a".event e WHERE e.task_id = ids[n] AND e.seq = upto); END IF;
     END IF;
     RETURN NEXT;
@@ -603,7 +609,25 @@ BEGIN
     ORDER BY seq DESC OFFSET history - 1 LIMIT 1), 0);
 END $function$;
 
-CREATE OR REPLACE FUNCTION a2a.insert_tasks_v3(ids uuid[], tasks text, lines text, heads text, leans text, lease_ms integer, unkeyed boolean)
+CREATE OR REPLACE FUNCTION a2a.hold_task(of_task uuid, line text, c_key text, r_key text, clock timestamp with time zone)
+ RETURNS void
+ LANGUAGE plpgsql
+ SET plan_cache_mode TO 'force_generic_plan'
+ SET enable_seqscan TO 'off'
+ SET enable_bitmapscan TO 'off'
+ SET enable_hashjoin TO 'off'
+ SET enable_mergejoin TO 'off'
+ SET enable_sort TO 'off'
+ SET jit TO 'off'
+AS $function$
+BEGIN
+  UPDATE "a2a".task t SET run_state = 'held', held_by = line,
+    due_at = CASE WHEN line LIKE 'task:%' THEN clock + least(interval '30 s', greatest(interval '1 s', (now() - t.queued_at) / 10)) ELSE clock + interval '1 hour' END,
+    concurrency_key = coalesce(t.concurrency_key, c_key), rate_key = coalesce(t.rate_key, r_key)
+  WHERE t.id = of_task;
+END $function$;
+
+CREATE OR REPLACE FUNCTION a2a.insert_tasks_v3(ids uuid[], tasks text, body_text text, heads text, leans text, lease_ms integer, unkeyed boolean)
  RETURNS SETOF uuid
  LANGUAGE plpgsql
  SET plan_cache_mode TO 'force_generic_plan'
@@ -615,7 +639,7 @@ CREATE OR REPLACE FUNCTION a2a.insert_tasks_v3(ids uuid[], tasks text, lines tex
  SET jit TO 'off'
 AS $function$
 DECLARE
-  bodies text[] := string_to_array(lines, chr(10));
+  bodies text[] := string_to_array(body_text, chr(10));
   head_of text[] := string_to_array(heads, chr(10), '');
   lean_of text[] := string_to_array(leans, chr(10), '');
   paused text[] := ARRAY(SELECT agent || '/' || skill FROM "a2a".paused_skill);
@@ -715,6 +739,66 @@ BEGIN
   ) SELECT * FROM found) k;
 END $function$;
 
+CREATE OR REPLACE FUNCTION a2a.lease_tasks(picked uuid[], picked_keys text[], small uuid[], suspect_at integer, lease_prefix text, lease_ms integer, started_at timestamp with time zone, starting text, resuming text)
+ RETURNS TABLE(id uuid, "contextId" text, agent text, skill text, "callerId" text, owner text, state text, seq integer, "statusSeq" integer, lease uuid, "parentId" uuid, undo text, watched boolean, "isSuspect" boolean, spans integer[], log text)
+ LANGUAGE plpgsql
+ SET plan_cache_mode TO 'force_generic_plan'
+ SET enable_seqscan TO 'off'
+ SET enable_bitmapscan TO 'off'
+ SET enable_hashjoin TO 'off'
+ SET enable_mergejoin TO 'off'
+ SET enable_sort TO 'off'
+ SET jit TO 'off'
+AS $function$
+#variable_conflict use_column
+BEGIN
+  -- A queued conversation is read as of this event, so its time must follow the claim's checks.
+  INSERT INTO "a2a".event (task_id, at, seq, kind, body)
+  SELECT t.id, clock_timestamp(), t.seq + 1, 'claimed',
+    CASE WHEN t.state = 'TASK_STATE_SUBMITTED' THEN starting ELSE resuming END
+  FROM "a2a".task t WHERE t.id = ANY(picked);
+  RETURN QUERY UPDATE "a2a".task t SET
+    seq = t.seq + 1,
+    status_seq = CASE WHEN t.state = 'TASK_STATE_SUBMITTED' THEN t.seq + 1 ELSE t.status_seq END,
+    updated_at = CASE WHEN t.state = 'TASK_STATE_SUBMITTED' THEN CASE WHEN started_at NOT BETWEEN statement_timestamp() - interval '1 s' AND statement_timestamp() + interval '1 s'
+        THEN date_trunc('milliseconds', statement_timestamp()) ELSE started_at END ELSE t.updated_at END,
+    state = CASE WHEN t.state = 'TASK_STATE_SUBMITTED' THEN 'TASK_STATE_WORKING' ELSE t.state END,
+    lease = (lease_prefix || substr(gen_random_uuid()::text, length(lease_prefix) + 1))::uuid,
+    leased_at = now(),
+    lease_expires_at = clock_timestamp() + lease_ms * interval '1 ms',
+    concurrency_key = coalesce(picked_keys[array_position(picked, t.id)], t.concurrency_key),
+    run_state = 'running', queued_at = NULL
+  WHERE t.id = ANY(picked)
+  RETURNING t.id, t.context_id, t.agent, t.skill, t.caller, t.owner, t.state, t.seq,
+  t.status_seq, t.lease, t.parent_id, t.undo, t.watched, t.crashes >= suspect_at, t.replay_spans,
+    CASE WHEN t.id <> ALL(small) THEN NULL
+      WHEN t.replay_spans IS NOT NULL THEN "a2a".read_spans(t.id, t.replay_spans, t.seq)
+      ELSE "a2a".read_log(t.id, 0, t.seq, '{}', NULL, false) END;
+END $function$;
+
+CREATE OR REPLACE FUNCTION a2a.line_in_conversation(of_task uuid, starting uuid[])
+ RETURNS text
+ LANGUAGE plpgsql
+ SET plan_cache_mode TO 'force_generic_plan'
+ SET enable_seqscan TO 'off'
+ SET enable_bitmapscan TO 'off'
+ SET enable_hashjoin TO 'off'
+ SET enable_mergejoin TO 'off'
+ SET enable_sort TO 'off'
+ SET jit TO 'off'
+AS $function$
+DECLARE
+  own record;
+BEGIN
+  PERFORM pg_advisory_xact_lock(hashtext('nest-a2a limits "a2a"'));
+  SELECT context_id, owner, agent, created_at INTO own FROM "a2a".task WHERE id = of_task;
+  RETURN (SELECT 'task:' || t.id FROM "a2a".task t
+    WHERE t.context_id = own.context_id AND t.owner = own.owner AND t.agent = own.agent
+      AND (t.state = 'TASK_STATE_WORKING' OR t.id = ANY(starting)
+        OR t.state = 'TASK_STATE_SUBMITTED' AND (t.created_at, t.id) < (own.created_at, of_task))
+    ORDER BY t.created_at DESC, t.id DESC LIMIT 1);
+END $function$;
+
 CREATE OR REPLACE FUNCTION a2a.listeners_of(of_agent text, of_skill text, in_state text)
  RETURNS text[]
  LANGUAGE plpgsql
@@ -784,12 +868,16 @@ CREATE OR REPLACE FUNCTION a2a.move_lines_v3(keys text[], count integer)
 AS $function$
 DECLARE
   key text;
+  head record;
   moved boolean := false;
 BEGIN
   PERFORM pg_advisory_xact_lock(hashtext('nest-a2a limits "a2a"'));
   FOREACH key IN ARRAY keys LOOP
+    SELECT * INTO head FROM (SELECT coalesce(q.turn, 0) AS turn, coalesce(q.queued_at, '-infinity') AS queued_at FROM (SELECT) one LEFT JOIN (
+      SELECT q.turn, q.queued_at FROM "a2a".queue_head q WHERE q.agent = split_part(split_part(key, ':', 2), '/', 1) AND q.skill = split_part(split_part(key, ':', 2), '/', 2)
+      ORDER BY q.turn DESC, q.queued_at DESC LIMIT 1) q ON true OFFSET 0) h;
     UPDATE "a2a".task SET run_state = 'queued', held_by = NULL, due_at = NULL WHERE id = ANY(ARRAY(
-      SELECT id FROM "a2a".task WHERE held_by = key
+      SELECT id FROM "a2a".task WHERE held_by = key AND (turn, queued_at) >= (head.turn, head.queued_at)
       ORDER BY turn, queued_at LIMIT CASE WHEN key NOT LIKE 'task:%' THEN count END
       FOR NO KEY UPDATE SKIP LOCKED));
     moved := moved OR FOUND;
@@ -819,10 +907,10 @@ BEGIN
       SELECT q.turn, q.queued_at FROM "a2a".queue_head q WHERE q.agent = of_agent AND q.skill = of_skill
       ORDER BY q.turn DESC, q.queued_at DESC LIMIT 1) q ON true OFFSET 0) h;
   SELECT * INTO first FROM (
-    (SELECT turn, queued_at FROM "a2a".task WHERE agent = of_agent AND skill = of_skill AND run_state = 'queued'
-      AND (turn, queued_at) >= (head.turn, head.queued_at) ORDER BY turn, queued_at LIMIT 1) UNION ALL
-    (SELECT turn, queued_at FROM "a2a".task WHERE agent = of_agent AND skill = of_skill AND run_state = 'held'
-      AND (turn, queued_at) >= (head.turn, head.queued_at) ORDER BY turn, queued_at LIMIT 1)
+    (SELECT turn, queued_at AS queued_at FROM "a2a".task WHERE agent = of_agent AND skill = of_skill AND run_state = 'queued'
+      AND (turn, queued_at) >= (head.turn, head.queued_at) ORDER BY 1, 2 LIMIT 1) UNION ALL
+    (SELECT turn, coalesce(queued_at, 'infinity') AS queued_at FROM "a2a".task WHERE agent = of_agent AND skill = of_skill AND (run_state = 'held' OR run_state = 'running' AND concurrency_key IS NOT NULL)
+      AND (turn, coalesce(queued_at, 'infinity')) >= (head.turn, head.queued_at) ORDER BY 1, 2 LIMIT 1)
   ) waiting ORDER BY turn, queued_at LIMIT 1;
   INSERT INTO "a2a".queue_head VALUES (of_agent, of_skill,
     coalesce(first.turn, greatest(head.turn + 1, (extract(epoch FROM clock_timestamp()) * 1e6)::bigint)),
@@ -930,15 +1018,81 @@ AS $function$
 BEGIN
   IF upto - after <= 8 THEN
     RETURN (SELECT coalesce(string_agg(CASE WHEN seq < shown_from AND kind <> 'artifact' AND head IS NOT NULL THEN head
-      WHEN without_files AND lean IS NOT NULL THEN lean ELSE "a2a".entry_json(kind, head, body) END, ',' || chr(10) ORDER BY seq), '') FROM "a2a".event
-    WHERE task_id = of_task AND seq > after AND seq <= upto AND kind <> ALL(hidden));
+      WHEN without_files AND lean IS NOT NULL THEN lean ELSE "a2a".entry_json(kind, head, body) END, ',' || chr(10) ORDER BY seq), '') FROM "a2a".event WHERE task_id = of_task AND seq > after AND seq <= upto
+    AND kind <> ALL(hidden) AND true);
   END IF;
   RETURN (WITH placed AS (
     SELECT seq, kind, head, lean, body,
       max(seq) FILTER (WHERE NOT (kind = 'artifact' AND head IS NOT NULL) AND kind NOT IN ('step', 'progress', 'used'))
         OVER (ORDER BY seq ROWS UNBOUNDED PRECEDING) AS stretch
-    FROM "a2a".event
-    WHERE task_id = of_task AND seq > after AND seq <= upto AND kind <> ALL(hidden)
+    FROM "a2a".event WHERE task_id = of_task AND seq > after AND seq <= upto
+    AND kind <> ALL(hidden) AND true
+  )
+  SELECT coalesce(string_agg(entry, ',' || chr(10) ORDER BY seq), '') FROM (
+    SELECT seq, CASE WHEN seq < shown_from AND kind <> 'artifact' AND head IS NOT NULL THEN head
+      WHEN without_files AND lean IS NOT NULL THEN lean ELSE "a2a".entry_json(kind, head, body) END COLLATE "C" AS entry FROM placed WHERE NOT (kind = 'artifact' AND head IS NOT NULL)
+    UNION ALL
+    SELECT max(seq), '{"head":' || head COLLATE "C" || ',"text":"' || string_agg(body, '' ORDER BY seq)
+      || '","mergedBytes":' || (count(*) - 1) * octet_length(head COLLATE "C") || '}'
+    FROM placed WHERE kind = 'artifact' AND head IS NOT NULL GROUP BY stretch, head COLLATE "C"
+  ) entries);
+END $function$;
+
+CREATE OR REPLACE FUNCTION a2a.read_past_rounds(of_task uuid, spans integer[], after integer, upto integer, hidden text[], shown_from integer)
+ RETURNS text
+ LANGUAGE plpgsql
+ STABLE
+ SET plan_cache_mode TO 'force_generic_plan'
+ SET enable_seqscan TO 'off'
+ SET enable_bitmapscan TO 'off'
+ SET enable_hashjoin TO 'off'
+ SET enable_mergejoin TO 'off'
+ SET enable_sort TO 'off'
+ SET jit TO 'off'
+AS $function$
+DECLARE
+  parts text[] := '{}';
+  rounds_from integer;
+  rounds_upto integer;
+BEGIN
+  FOR n IN 2..cardinality(spans) - 1 BY 2 LOOP
+    rounds_from := greatest(spans[n], after, 256);
+    rounds_upto := least(spans[n + 1], upto);
+    CONTINUE WHEN rounds_from >= rounds_upto;
+    parts := parts || "a2a".read_log(of_task, after, rounds_from, hidden, shown_from, false)
+      || "a2a".read_shown(of_task, rounds_from, rounds_upto, hidden, shown_from, false);
+    after := rounds_upto;
+  END LOOP;
+  parts := parts || "a2a".read_log(of_task, after, upto, hidden, shown_from, false);
+  RETURN array_to_string(array_remove(parts, ''), ',' || chr(10));
+END $function$;
+
+CREATE OR REPLACE FUNCTION a2a.read_shown(of_task uuid, after integer, upto integer, hidden text[], shown_from integer, without_files boolean)
+ RETURNS text
+ LANGUAGE plpgsql
+ STABLE
+ SET plan_cache_mode TO 'force_generic_plan'
+ SET enable_seqscan TO 'off'
+ SET enable_bitmapscan TO 'off'
+ SET enable_hashjoin TO 'off'
+ SET enable_mergejoin TO 'off'
+ SET enable_sort TO 'off'
+ SET jit TO 'off'
+AS $function$
+BEGIN
+  IF upto - after <= 8 THEN
+    RETURN (SELECT coalesce(string_agg(CASE WHEN seq < shown_from AND kind <> 'artifact' AND head IS NOT NULL THEN head
+      WHEN without_files AND lean IS NOT NULL THEN lean ELSE "a2a".entry_json(kind, head, body) END, ',' || chr(10) ORDER BY seq), '') FROM "a2a".event WHERE task_id = of_task AND seq + 0 > after AND seq + 0 <= upto
+    AND kind <> ALL(hidden) AND seq > 256 AND kind NOT IN ('step', 'looped')
+  AND (kind <> 'artifact' OR head IS NULL OR head LIKE '%"loop":%'));
+  END IF;
+  RETURN (WITH placed AS (
+    SELECT seq, kind, head, lean, body,
+      max(seq) FILTER (WHERE NOT (kind = 'artifact' AND head IS NOT NULL) AND kind NOT IN ('step', 'progress', 'used'))
+        OVER (ORDER BY seq + 0 ROWS UNBOUNDED PRECEDING) AS stretch
+    FROM "a2a".event WHERE task_id = of_task AND seq + 0 > after AND seq + 0 <= upto
+    AND kind <> ALL(hidden) AND seq > 256 AND kind NOT IN ('step', 'looped')
+  AND (kind <> 'artifact' OR head IS NULL OR head LIKE '%"loop":%')
   )
   SELECT coalesce(string_agg(entry, ',' || chr(10) ORDER BY seq), '') FROM (
     SELECT seq, CASE WHEN seq < shown_from AND kind <> 'artifact' AND head IS NOT NULL THEN head
@@ -982,12 +1136,18 @@ CREATE OR REPLACE FUNCTION a2a.room_under(of_key text, most integer, clock times
  SET enable_sort TO 'off'
  SET jit TO 'off'
 AS $function$
+DECLARE
+  head record;
 BEGIN
   PERFORM pg_advisory_xact_lock(hashtext('nest-a2a limits "a2a"'));
   IF of_key LIKE 'rate:%' THEN
     RETURN most - (SELECT count(*) FROM "a2a".rate_start WHERE key = of_key AND until > clock);
   END IF;
-  RETURN most - (SELECT count(*) FROM "a2a".task WHERE concurrency_key = of_key AND run_state = 'running');
+  SELECT * INTO head FROM (SELECT coalesce(q.turn, 0) AS turn, coalesce(q.queued_at, '-infinity') AS queued_at FROM (SELECT) one LEFT JOIN (
+      SELECT q.turn, q.queued_at FROM "a2a".queue_head q WHERE q.agent = split_part(split_part(of_key, ':', 2), '/', 1) AND q.skill = split_part(split_part(of_key, ':', 2), '/', 2)
+      ORDER BY q.turn DESC, q.queued_at DESC LIMIT 1) q ON true OFFSET 0) h;
+  RETURN most - (SELECT count(*) FROM (SELECT FROM "a2a".task
+    WHERE concurrency_key = of_key AND run_state = 'running' AND turn >= head.turn ORDER BY turn) runs);
 END $function$;
 
 CREATE OR REPLACE FUNCTION a2a.settle_posts(ids uuid[], written uuid[], changes text, shift_ms double precision)
@@ -1177,8 +1337,8 @@ BEGIN
     WHERE due_at IS NOT NULL ORDER BY due_at LIMIT 1);
 END $function$;
 
-CREATE OR REPLACE FUNCTION a2a.write_tasks_v3(ids uuid[], changes text, kinds text[], lines text, heads text, leans text, tags uuid[], lease_ms integer, shift_ms double precision, in_transaction boolean, has_posts boolean, gives_leases boolean, owes_events boolean)
- RETURNS TABLE(place integer, watched boolean, attached boolean, undo text, "linesLeft" text[], listeners text[])
+CREATE OR REPLACE FUNCTION a2a.write_tasks_v3(ids uuid[], changes text, kinds text[], body_text text, heads text, leans text, tags uuid[], lease_ms integer, shift_ms double precision, in_transaction boolean, has_posts boolean, gives_leases boolean, owes_events boolean)
+ RETURNS TABLE(places json, notes json, queued boolean)
  LANGUAGE plpgsql
  SET plan_cache_mode TO 'force_generic_plan'
  SET enable_seqscan TO 'off'
@@ -1190,16 +1350,15 @@ CREATE OR REPLACE FUNCTION a2a.write_tasks_v3(ids uuid[], changes text, kinds te
 AS $function$
 #variable_conflict use_column
 DECLARE
-  bodies text[] := string_to_array(lines, chr(10));
+  bodies text[] := string_to_array(body_text, chr(10));
   head_of text[] := string_to_array(heads, chr(10), '');
   lean_of text[] := string_to_array(leans, chr(10), '');
-  written uuid[] := '{}';
+  written uuid[];
   paused text[];
   has_listeners boolean := EXISTS (SELECT FROM "a2a".listener);
-  one record;
 BEGIN
   IF gives_leases THEN paused := ARRAY(SELECT agent || '/' || skill FROM "a2a".paused_skill); END IF;
-  FOR one IN WITH changed AS (
+  WITH changed AS (
     UPDATE "a2a".task t SET
       seq = t.seq + c.count,
       status_seq = coalesce(t.seq + c.status_at, t.status_seq),
@@ -1214,7 +1373,7 @@ BEGIN
       leased_at = CASE WHEN c.holder IS NOT NULL AND c.lease IS NULL THEN now() ELSE t.leased_at END,
       lease_expires_at = CASE WHEN c.holder IS NOT NULL THEN now() + lease_ms * interval '1 ms' END,
       queued_at = CASE WHEN c.run_state = 'queued' THEN now() END,
-      turn = CASE WHEN c.run_state = 'queued' THEN "a2a".next_turn(t.agent, t.skill, CASE WHEN c.is_retry THEN '' ELSE coalesce(t.tenant, t.owner) END, coalesce(t.concurrency_key, t.rate_key)) ELSE t.turn END,
+      turn = CASE WHEN c.run_state = 'queued' OR (c.holder IS NOT NULL AND c.lease IS NULL AND t.concurrency_key IS NOT NULL) THEN "a2a".next_turn(t.agent, t.skill, CASE WHEN c.is_retry THEN '' ELSE coalesce(t.tenant, t.owner) END, coalesce(t.concurrency_key, t.rate_key)) ELSE t.turn END,
       held_by = NULL, due_at = c.until, topics = c.topics, waits = c.waits,
       undo = nullif(coalesce(c.undo, t.undo), 'none'),
       crashes = CASE c.crashes WHEN 'add' THEN t.crashes + 1 WHEN 'reset' THEN 0 ELSE t.crashes END,
@@ -1239,17 +1398,14 @@ BEGIN
           CASE WHEN t.in_order THEN 'task:' || t.id END], NULL) END AS lines_left
   ), logged AS (
     INSERT INTO "a2a".event (task_id, seq, kind, body, head, lean, tag)
-    SELECT id, base + n, kind, body, head, lean, tag
-    FROM changed, unnest(kinds[first:last], bodies[first:last], head_of[first:last], lean_of[first:last], tags[first:last])
-      WITH ORDINALITY AS e(kind, body, head, lean, tag, n)
-  ) SELECT * FROM changed LOOP
-    place := one.place; watched := one.watched; attached := one.attached; undo := one.undo;
-    "linesLeft" := one.lines_left; listeners := one.listeners;
-    written := written || one.id;
-    RETURN NEXT;
-  END LOOP;
-  IF has_posts AND "a2a".settle_posts(ids, written, changes, shift_ms) THEN
-    place := 0;
-    RETURN NEXT;
-  END IF;
+    SELECT id, base + n - first + 1, kinds[n], bodies[n], head_of[n], lean_of[n], tags[n]
+    FROM (SELECT id, base, first, generate_series(first, last) AS n FROM changed) numbered
+  )
+  SELECT array_to_json(array_agg(place)), array_agg(id),
+    json_agg(json_build_object('place', place, 'watched', watched, 'attached', attached, 'undo', undo,
+      'linesLeft', lines_left, 'listeners', listeners))
+      FILTER (WHERE watched OR attached OR num_nonnulls(undo, lines_left, listeners) > 0)
+  INTO places, written, notes FROM changed;
+  IF has_posts THEN queued := "a2a".settle_posts(ids, written, changes, shift_ms); END IF;
+  RETURN NEXT;
 END $function$;
