@@ -25,7 +25,7 @@ export interface Consumer {
 const jest = { testRegex: 'check\\.ts$', moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' } };
 
 const commonJs = { ...jest, transform: { '^.+\\.(t|j)s$': 'ts-jest' } };
-/** The pattern that release 1's docs gave, which must keep working: the package, and what is ESM only. */
+/** A pattern that users' apps have, which must keep working: the package, and what is ESM only. */
 const transformed = {
   ...commonJs,
   transformIgnorePatterns: [

@@ -1,7 +1,7 @@
 import type { Readable } from 'node:stream';
 import type { A2AOptions, AbortCause, LoopResult, SkillRun, Stored } from 'nest-a2a';
 
-// Only compiled, by types.spec.ts.
+// Only compiled, by `npm run typecheck`.
 type Same<A, B> =
   (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false;
 declare function same<A, B>(...proof: Same<A, B> extends true ? [] : [never]): void;
