@@ -55,7 +55,8 @@ export abstract class DeliveryWorker extends JobWorker<DeliveryJob> {
     try {
       delivered = await this.deliver(delivery, stopping);
     } catch (error) {
-      // That is no try, so the delivery is not given up however long its key is missing.
+      // A missing key does not count as a try, so the delivery is not given up however long the key
+      // is away.
       if (error instanceof DecryptionError) {
         await this.deliveries.recordUndecrypted(delivery, error);
         throw error;
