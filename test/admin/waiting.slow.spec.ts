@@ -1,14 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { A2AAgent, Run, Skill, TaskFailedError } from 'nest-a2a';
 import { z } from 'zod';
-import {
-  fail,
-  play,
-  script,
-  ScriptAgent,
-  scriptFor,
-  startScripts,
-} from '../support/scripts.js';
+import { fail, play, script, ScriptAgent, scriptFor, startScripts } from '../support/scripts.js';
 import { until } from '../support/until.js';
 import { idsOf } from './support/admin.js';
 

@@ -386,12 +386,8 @@ describe('after a deploy', () => {
 });
 
 test('a schema that is none is refused, with the name of the option', async () => {
-  const task = await rig.acme.send(
-    script((run) =>
-      Promise.resolve()
-        .then(() => ask(run, { schema: { type: 'object' } }))
-        .catch(String),
-    ),
+  const task = await rig.acme.send(script((run) => ask(run, { schema: { type: 'object' } })));
+  expect((await rig.detail(task)).error.message).toContain(
+    'schema must be a class-validator DTO or a Standard Schema',
   );
-  expect(outputsOf(task)[0]).toContain('schema must be a class-validator DTO or a Standard Schema');
 });

@@ -5,7 +5,14 @@ import { z } from 'zod';
 import { deferred } from '../../src/lib/deferred.js';
 import { until } from '../support/until.js';
 import { outputsOf, questionOf, stateOf, statusText } from '../support/wire.js';
-import { fail, notebook, script, ScriptAgent, scriptFor, startScripts } from '../support/scripts.js';
+import {
+  fail,
+  notebook,
+  script,
+  ScriptAgent,
+  scriptFor,
+  startScripts,
+} from '../support/scripts.js';
 
 const DAY = 24 * 3600_000;
 const schema = z.object({ approved: z.boolean() });
