@@ -10,7 +10,7 @@ import { script } from '../support/scripts.js';
 import { startApp } from '../support/app.js';
 import { describeOnPostgres } from '../support/database.js';
 import { tokenFor } from '../support/tokens.js';
-import { outputsOf, questionOf } from '../support/wire.js';
+import { questionOf } from '../support/wire.js';
 
 const rig = useRig();
 
