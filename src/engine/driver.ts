@@ -197,7 +197,11 @@ export class Driver {
       case 'read': {
         const { call, outcome } = command;
         const reading = (call as LiveCall).read?.(outcome) as Promise<Reading>;
-        return this.reply(reading, (read) => ({ is: 'read', call, reading: read }));
+        const failed = (error: unknown): Reading => {
+          this.fail(error);
+          return 'failed';
+        };
+        return this.reply(reading.catch(failed), (read) => ({ is: 'read', call, reading: read }));
       }
       case 'write':
         return void this.store.write(command.write).then((result) => {

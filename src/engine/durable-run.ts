@@ -292,7 +292,8 @@ export class DurableRun extends BaseRun implements SkillRun {
     const promise = new CallPromise<T>();
     const scope = driver.callingScope;
     (made as Promise<T>).then(promise.resolve, (error: unknown) => {
-      if (error instanceof MisuseError && !driver.hasStopped(scope)) {
+      // A replay may take a race's loser past the point at which it was stopped.
+      if (error instanceof MisuseError && !driver.hasStopped(scope) && !scope.isInLoser) {
         driver.fail(error);
         // Inside a step the call must still settle, or that step would never end.
         if (!scope.step) return;

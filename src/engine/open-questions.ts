@@ -11,7 +11,10 @@ export class OpenQuestions {
 
   add(asked: CallPromise<unknown>, scope: Scope): void {
     this.scopes.set(asked, scope);
-    void asked.settled().then(() => this.scopes.delete(asked));
+    // One that is declined before anything has awaited it is kept for the end of its scope.
+    void asked.settled().then((answer) => {
+      if (asked.isAwaited || !isRefusal(answer)) this.scopes.delete(asked);
+    });
   }
 
   /**

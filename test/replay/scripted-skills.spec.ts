@@ -119,6 +119,19 @@ describe('a race', () => {
     expect(childNamed('c').log.at(-1).status.state).toBe('TASK_STATE_CANCELED');
   });
 
+  test('is not failed by a call that only a replay of its loser comes to', async () => {
+    const { state } = await play(async (run) => {
+      await run.race('r', {
+        slow: () => lookUp(500).then(() => run.step('quote', () => 'fresh')),
+        quick: () => run.sleep('limit', 10),
+      });
+      await run.step('quote', () => 'cached');
+      await run.sleep('rest', HOUR);
+      await lookUp(1000);
+    });
+    expect(state).toBe('TASK_STATE_COMPLETED');
+  });
+
   test('blocks if a branch no longer reaches its wait', async () => {
     const skill = (run) =>
       run.race('r', {
@@ -358,6 +371,28 @@ describe('a question that nothing awaits', () => {
     expect(result).toHaveLength(1);
   });
 
+  describe('and that is declined while the skill waits for something else', () => {
+    const validate = () => ({ value: { approved: false } });
+    const schema = { '~standard': { version: 1, vendor: 'test', validate } };
+    const declined = (awaitsLater: boolean) =>
+      play(
+        async (run) => {
+          const asked = run.suspend('sure', { prompt: 'Sure?', schema });
+          await run.sleep('rest', 2 * HOUR);
+          if (awaitsLater) return await asked;
+        },
+        { answerAfterMs: HOUR },
+      );
+
+    test('fails the task', async () => {
+      expect((await declined(false)).error?.message).toMatch('never awaited');
+    });
+
+    test('may still be awaited', async () => {
+      expect((await declined(true)).result).toEqual({ approved: false });
+    });
+  });
+
   test('holds nothing up once its branch has lost', async () => {
     const { state } = await play((run) =>
       run.race('r', {
@@ -367,6 +402,19 @@ describe('a question that nothing awaits', () => {
     );
     expect([state, answers()]).toEqual(['TASK_STATE_COMPLETED', []]);
   });
+});
+
+test.each([
+  ['at the top of the skill', (_run, work) => work()],
+  ['inside a step', (run, work) => run.step('outer', work)],
+])('a replay whose read fails %s is tried again', async (_, around) => {
+  const onLoad = ({ execution }) => {
+    if (world.runs === 2) execution.driver.store.conversation = refuse;
+  };
+  const skill = (run) => around(run, () => run.conversation().then(() => run.sleep('rest', HOUR)));
+  const { state } = await play(skill, { onLoad });
+  expect(state).toBe('TASK_STATE_COMPLETED');
+  expect(world.task.log.find(({ kind }) => kind === 'stumbled').error.message).toBe('No.');
 });
 
 describe("a child's wait for a message", () => {

@@ -38,8 +38,9 @@ export interface Arrival {
 /**
  * The result of reading a wait's outcome. `again` means that the wait is still open, as after an
  * answer that its schema refuses. `differs` means that a stored outcome no longer fits the code.
+ * `failed` means that the read threw, and that the run has been given its error.
  */
-export type Reading = 'fits' | 'again' | { differs: string };
+export type Reading = 'fits' | 'again' | 'failed' | { differs: string };
 
 export type Input =
   | { is: 'start' }

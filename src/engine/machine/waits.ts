@@ -82,6 +82,9 @@ export function noteReading(state: RunState, call: WaitCall | NoteCall, reading:
   const index = state.tickets.findIndex((ticket) => ticket.call === call);
   if (index < 0) return;
   bookTurn(state);
+  // Its ticket would keep a replay from ever coming to rest. The call stays in its scope, so that a
+  // step around it does not count as working.
+  if (reading === 'failed') return void takeTicket(state, index);
   if (reading === 'fits' || call.is === 'note') {
     (state.tickets[index] as Ticket).isBeingRead = false;
     return;

@@ -61,8 +61,8 @@ export class Replays {
   }
 
   /**
-   * Prepares a replay, or gives `undefined` if this replica lacks the skill. If the skill asks for
-   * earlier tasks that cannot be read, as when their key is missing, the replay ends there.
+   * Prepares a replay, or gives `undefined` if this replica lacks the skill. If the skill needs
+   * something that cannot be read, such as earlier tasks whose key is missing, the replay ends there.
    */
   open(
     task: StoredTask,
@@ -81,6 +81,9 @@ export class Replays {
     };
     const guarded: RunStore = {
       ...store,
+      approval: (id) => store.approval(id).catch(endReplay),
+      credential: (id) => store.credential(id).catch(endReplay),
+      history: () => store.history().catch(endReplay),
       conversation: () => store.conversation().catch(endReplay),
       remoteContext: (name) => store.remoteContext(name).catch(endReplay),
     };
