@@ -1,5 +1,6 @@
 import vm from 'node:vm';
 import { TestEnvironment } from 'jest-environment-node';
+import './code-cache.js';
 
 /**
  * Jest's Node environment, with an ordinary global object. In Jest's own, each read of a global such
