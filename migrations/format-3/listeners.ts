@@ -3,8 +3,7 @@ import { PLANNED_ONCE } from './fragments.js';
 // A replica must record an event for every listener that any replica has, even if it lacks the
 // module that listens. So each replica stores its `@OnTaskEvent` methods here, with their filters,
 // and the rows outlive it. `heartbeat` says whether the replica is alive, and `lost_at` since when
-// it is known not to be. A replica that only serves HTTP stores its listeners too, with `is_called`
-// false.
+// it is known not to be.
 //
 // A recorded event is a row of `webhook_delivery`, with a `listener` in place of a webhook's
 // `config_id`.
