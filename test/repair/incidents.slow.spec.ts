@@ -197,6 +197,8 @@ describe('GET failures', () => {
       count: 1,
       skills: [{ agent: 'script', skill: 'plain', code: 'DIVERGED', count: 1 }],
     });
+    const { items } = await rig.tasks.failures({ blocked: true, since: undefined });
+    expect((await rig.tasks.retry(items[0].filter, { dryRun: true })).count).toBe(1);
     expect((await rig.tasks.retry(group.filter, { accept: true })).count).toBe(1);
     expect((await rig.ends(task, 'INPUT_REQUIRED')).question.suspendPayload).toEqual({ sum: 9000 });
   });

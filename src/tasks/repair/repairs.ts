@@ -62,7 +62,8 @@ export class Repairs {
     const { accept, from, by, dryRun, limit, ...filter } = options;
     const how = { accept, from, dryRun, limit };
     check('tasks.retry()', how, BULK);
-    return this.retries.many(actorOf({ by }), compact(filter), this.finder.filterOf(filter), how);
+    refuseUndefined('tasks.retry()', filter);
+    return this.retries.many(actorOf({ by }), filter, this.finder.filterOf(filter), how);
   }
 
   async purge(given: TaskFilterOptions, options: BulkOptions & ActorOptions): Promise<PurgeResult> {
@@ -71,13 +72,7 @@ export class Repairs {
     checkCallOptions('tasks.purge()', options, others);
     const { by, dryRun, limit, ...filter } = { ...given, ...options };
     check('tasks.purge()', { dryRun, limit }, MANY);
-    // An undefined field is refused, since ignoring it would delete more than was meant.
-    const [unset] = Object.entries(filter).find(([, value]) => value === undefined) ?? [];
-    if (unset !== undefined)
-      throw invalidParams(
-        unset,
-        'is undefined. Give tasks.purge() a value for it, or leave the key out on purpose',
-      );
+    refuseUndefined('tasks.purge()', filter);
     const matching = this.finder.filterOf(filter);
     return this.purges.many(actorOf({ by }), Object.keys(filter), matching, { dryRun, limit });
   }
@@ -86,7 +81,7 @@ export class Repairs {
     checkCallOptions('tasks.failures()', options, [...FILTERS, 'cursor', 'limit']);
     const { cursor: _cursor, limit: _limit, ...filter } = options;
     return this.groups.list(
-      filter as JsonObject,
+      compact(filter) as JsonObject,
       this.finder.filterOf(filter),
       pageRequestOf(options),
     );
@@ -117,6 +112,16 @@ function check(
   checkCallOptions(method, options, Object.keys(rules));
   const problem = (areRequired ? is.shape(rules) : is.shape({}, rules))(options, '');
   if (problem) throw new A2AError('INVALID_PARAMS', `Invalid params: ${problem}.`);
+}
+
+/** A bulk action that ignored an undefined field of its filter would change more tasks than were meant. */
+function refuseUndefined(method: string, filter: TaskFilterOptions): void {
+  const [unset] = Object.entries(filter).find(([, value]) => value === undefined) ?? [];
+  if (unset === undefined) return;
+  throw invalidParams(
+    unset,
+    `is undefined. Give ${method} a value for it, or leave the key out on purpose`,
+  );
 }
 
 function actorOf({ by = { id: APP_ID } }: ActorOptions): Caller {
