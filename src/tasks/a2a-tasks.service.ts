@@ -136,17 +136,18 @@ export class A2ATasksService {
     return this.finder.get(id);
   }
 
-  /** The task, once it has paused or ended. */
+  /** The task, once it has paused or ended. An approval that has been decided is no longer a pause. */
   async wait(id: string, options: { signal?: AbortSignal } = {}): Promise<Task> {
     checkCallOptions('tasks.wait()', options, ['signal']);
     const { signal } = options;
     const task = found(await this.repository.reader.find('all', id, 'visible'));
+    const isLeavingPause = await this.votes.isShowingDecided(task);
     signal?.throwIfAborted();
     let giveUp = (): void => {};
     const onAbort = (): void => giveUp();
     signal?.addEventListener('abort', onAbort);
     const result = await this.watcher
-      .settled(task, { onHangUp: (stop) => (giveUp = stop) })
+      .settled(task, { isLeavingPause, onHangUp: (stop) => (giveUp = stop) })
       .finally(() => signal?.removeEventListener('abort', onAbort));
     signal?.throwIfAborted();
     return result;
@@ -254,7 +255,8 @@ export class A2ATasksService {
   /** Sets a failed or a blocked task going. It throws, with the reason, if that cannot be done. */
   retry(id: string, options?: RetryOptions): Promise<Task>;
   /**
-   * Retries the failed and blocked tasks that match, each once.
+   * Retries the failed and blocked tasks that match, each once. It refuses an empty filter, and any
+   * field that is `undefined`.
    *
    * @example
    * for (const { filter } of (await tasks.failures()).items) await tasks.retry(filter);

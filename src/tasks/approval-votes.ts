@@ -29,6 +29,7 @@ import {
 import { AuditRepository } from '../store/audit.repository.js';
 import { Database, type Transaction } from '../store/connection/database.js';
 import { InboxRepository } from '../store/inbox.repository.js';
+import type { StoredTask } from '../store/task/task-row.js';
 import { TaskRepository } from '../store/task/task.repository.js';
 import { TaskWatcher } from './events/task-watcher.js';
 import { VoteData } from './vote-data.js';
@@ -97,6 +98,15 @@ export class ApprovalVotes {
     const task = state !== 'open' && (await this.tasks.reader.find('all', taskId, 'messages'));
     if (!task || approvalIdOf(snapshotOf(task).status) !== id) return;
     await this.watcher.until(task, statusOf, TAKE_MS);
+  }
+
+  /** Whether the task's status names an approval whose decision its run has yet to take. */
+  async isShowingDecided(task: StoredTask): Promise<boolean> {
+    if (task.state !== 'TASK_STATE_AUTH_REQUIRED') return false;
+    const id = approvalIdOf(snapshotOf(task, 0).status);
+    // A remote agent's approval may have any id.
+    const [approval] = id && isUuid(id) ? await this.approvals.find([id]) : [];
+    return approval?.state === 'approved' || approval?.state === 'declined';
   }
 
   /**

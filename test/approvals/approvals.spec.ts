@@ -4,6 +4,7 @@ import { FastifyAdapter } from '@nestjs/platform-fastify';
 import { A2AAgent, Run, Skill } from 'nest-a2a';
 import { RemoteAgent } from 'nest-a2a/client';
 import { Database } from '../../src/store/connection/database.js';
+import { ApprovalVotes } from '../../src/tasks/approval-votes.js';
 import { Admin } from '../admin/support/admin.js';
 import { script, ScriptAgent, startScripts } from '../support/scripts.js';
 import { BINDINGS, GRPC } from '../support/bindings.js';
@@ -111,6 +112,28 @@ describe('voting', () => {
     expect((await resultOf(task)).votes).toHaveLength(2);
     expect((await app.admin.get(`audit?taskId=${task.id}`)).items).toHaveLength(2);
     expect((await joe.post(id, YES)).status).toBe(200);
+  });
+
+  test.each([
+    ['its own', (run) => ask(run)],
+    ["a child's", (run) => run.delegate('d', GateAgent, 'door')],
+  ])('tasks.wait passes over %s approval once that is decided', async (_name, skill) => {
+    const task = await app.send(skill);
+    expect(idOf(await app.tasks.wait(task.id))).toBe(idOf(task));
+    // While its skill is paused, the task cannot take the decision.
+    await app.unloaded(task);
+    await app.tasks.pause('script', 'plain');
+    try {
+      const by = { id: 'maria', claims: { iss: jwtAuth.jwt.issuer }, ...MANAGERS };
+      await app.app.get(ApprovalVotes).cast(idOf(task), { ...YES, by });
+      const signal = AbortSignal.timeout(200);
+      await expect(app.tasks.wait(task.id, { signal })).rejects.toMatchObject({
+        name: 'TimeoutError',
+      });
+    } finally {
+      await app.tasks.resume('script', 'plain');
+    }
+    expect(stateOf(await app.tasks.wait(task.id))).toBe('COMPLETED');
   });
 
   test('one no decides, and a late voter learns who gave it', async () => {

@@ -14,6 +14,8 @@ export interface WaitOptions {
   historyLength?: number;
   /** Whether the wait also ends when the task is blocked. */
   endsIfBlocked?: boolean;
+  /** Whether the task's present pause is over, though its status does not say so yet. */
+  isLeavingPause?: boolean;
   /** Sees each new entry, and may end the wait by throwing. */
   inspect?(entry: LogEntry): void;
   /** Gets a function that ends the wait early, with the task as it then stands. */
@@ -34,8 +36,8 @@ export class TaskWatcher {
   /** The task, once it has paused or ended. */
   async settled(task: StoredTask, options: WaitOptions = {}): Promise<Task> {
     const snapshot = new TaskSnapshot(task, task.log);
-    const { endsIfBlocked } = options;
-    if (isSettled(task.state) || (endsIfBlocked && blockOf(task.log)))
+    const { endsIfBlocked, isLeavingPause } = options;
+    if ((isSettled(task.state) && !isLeavingPause) || (endsIfBlocked && blockOf(task.log)))
       return snapshot.toTask(options.historyLength);
     const follower = this.feed.follow(task);
     options.onHangUp?.(() => follower.close());
@@ -44,7 +46,8 @@ export class TaskWatcher {
         for (const { entry } of events) {
           snapshot.apply(entry);
           options.inspect?.(entry);
-          if (isSettled(snapshot.status.state) || (endsIfBlocked && entry.kind === 'blocked')) {
+          const status = statusOf(entry);
+          if ((status && isSettled(status.state)) || (endsIfBlocked && entry.kind === 'blocked')) {
             const reading = this.unreadAt(task, entry);
             if (reading) snapshot.noteUnread(await reading);
             return snapshot.toTask(options.historyLength);
