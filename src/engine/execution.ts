@@ -248,7 +248,7 @@ export class Execution {
       logger.warn(`${subject} could not be replayed, and is tried again: ${stack ?? message}`);
     } else if (cause === 'blocked') {
       logger.error(
-        `${subject} is blocked (${blocked?.code}). The reason, which may quote its data, is in the admin API and in its latest event.`,
+        `${subject} is blocked (${blocked?.code}). The reason, which may quote its data, is given by A2ATasksService.failures(), and by the admin API if that is on.`,
         ...[blocked?.error?.stack ?? []].flat(),
       );
     } else if (

@@ -312,6 +312,19 @@ describe('a skill that returns with steps in flight', () => {
   });
 });
 
+test.each([
+  ['progress that is no text', (run) => run.progress({ percent: 5 }), /progress\(\) needs text/],
+  [
+    'a field that an artifact does not have',
+    (run) => run.artifact({ parts: [{ text: 'a' }], append: true }),
+    /append is not an option/,
+  ],
+  ['a step that gives its work uncalled', (run) => run.step('s', () => () => 1), /is a function/],
+  ['a stream of a whole text', (run) => run.stream('s', () => 'text'), /must give an AsyncIter/],
+])('%s fails the task, and names the fix', async (_name, skill, problem) => {
+  expect(await failureOf(skill)).toMatch(problem);
+});
+
 describe('a delegation is refused at once, and no child runs,', () => {
   const child = script(() => 1);
   test.each([

@@ -208,6 +208,19 @@ describe("a step's timeoutMs", () => {
     expect(signals.map(({ aborted }) => aborted)).toEqual([true, true, true]);
   });
 
+  test('that is caught leaves the effect in place, and the log names a step that returns late', async () => {
+    const { notes, note } = notebook();
+    const bank = deferred();
+    const options = { timeoutMs: 20, undo: note('undone') };
+    const task = await rig.send((run) =>
+      run.step('pay', () => bank.promise, options).catch(({ code }) => code),
+    );
+    bank.resolve();
+    const line = await until(() => rig.lines.find((one) => one.includes(task.id)));
+    expect(line).toMatch(/"pay".*returned after it had timed out/);
+    expect([outputsOf(task), notes]).toEqual([['STEP_TIMED_OUT'], []]);
+  });
+
   test('counts a wait inside the step, through an unload', async () => {
     const task = await rig.start((run) =>
       run

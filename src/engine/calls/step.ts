@@ -1,3 +1,4 @@
+import { Logger } from '@nestjs/common';
 import type { StepContext, StepOptions, TokenUsage } from '../../api/run-options.js';
 import { RunAbortedError, TaskFailedError, TaskRejectedError } from '../../api/skill-errors.js';
 import { backoffDelay } from '../../client/backoff.js';
@@ -20,6 +21,8 @@ import { checkDuration, describeValue, MAX_MS } from '../waits/deadline.js';
 
 const BACKOFF_MS = 200;
 const MAX_BACKOFF_MS = 30_000;
+
+const logger = new Logger('A2ARun');
 
 export interface StepSpec extends Omit<StepCall, 'is' | 'scope' | 'kind'> {
   work(context: StepContext, scope: Try): Promise<StepResult>;
@@ -66,6 +69,11 @@ export function triesOf(
 export function packResult(driver: Driver, name: string, value: unknown): Packed {
   try {
     const subject = `The result of the step "${name}"`;
+    if (typeof value === 'function') {
+      throw new TypeError(
+        `${subject} is a function, which cannot be stored. If it is the step's work, call it.`,
+      );
+    }
     const packed = pack(value, subject, driver.host.errors);
     driver.credentials?.refuseIn(packed, subject);
     return packed;
@@ -152,6 +160,7 @@ class Step implements StepCall, Behaviour<unknown> {
         { attributes },
         work,
       );
+      if (scope.hasTimedOut) this.reportLateResult();
       if (scope.names && !driver.hasStopped(scope) && hasSteps(scope)) await this.innerSteps(scope);
       // No replay goes inside a finished step, so a failure that nothing awaited there must count now.
       const ignored = scope.names && driver.failures.takeIgnored(scope);
@@ -165,6 +174,17 @@ class Step implements StepCall, Behaviour<unknown> {
     if (!scope.hasTimedOut) return driver.tell({ is: 'settled', scope, isTurnedBack });
     await this.timeOuts?.get(scope);
     driver.tell({ is: 'finished', scope });
+  }
+
+  /**
+   * A step with an undo has an effect, which the skill may now believe did not happen. A
+   * transaction needs no report, since `recover` finds out whether it committed.
+   */
+  private reportLateResult(): void {
+    if (!this.hasUndo || this.spec.recover) return;
+    logger.warn(
+      `The step "${this.name}" of task ${this.driver.task.id} returned after it had timed out, so its work may have taken effect. It is not undone if the task completes.`,
+    );
   }
 
   /** Resolves once the steps that the try left in flight have ended, and those that they lead to. */

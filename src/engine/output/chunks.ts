@@ -41,6 +41,11 @@ export async function forEachChunk(
 
 /** A generator, async or not, is its own iterator. */
 function iteratorOf(source: TextChunks): AsyncIterator<unknown> | Iterator<unknown> {
+  if (!isChunks(source)) {
+    throw new TypeError(
+      'The function of run.stream() must give an AsyncIterable or an Observable of strings. For a whole text, use run.artifact().',
+    );
+  }
   if (isObservable(source)) return iterate(source);
   return types.isGeneratorObject(source) ? source : source[Symbol.asyncIterator]();
 }

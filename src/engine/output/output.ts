@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { ArtifactInput, TextChunks } from '../../api/skill-run.js';
 import { derivedId } from '../../lib/ids.js';
 import { MAX_LABELS, readLabels, tooManyLabels } from '../../lib/labels.js';
+import { MisuseError } from '../../lib/misuse-error.js';
 import type { ArtifactEntry, LogEntry } from '../../log/entries.js';
 import { statusSaying } from '../../log/status.js';
 import type { Driver } from '../driver.js';
@@ -10,7 +11,7 @@ import type { Scope } from '../machine/scope.js';
 import { isReplayBehind } from '../machine/state.js';
 import type { Effect } from '../run-store.js';
 import { outputOriginOf } from './origin.js';
-import { partOf, toArtifact } from './parts.js';
+import { partOf, refuseUnknownFields, toArtifact } from './parts.js';
 import { TextStreams } from './text-streams.js';
 
 /** The key of the artifact that a skill returns. */
@@ -52,6 +53,9 @@ export class Output {
     if (position !== undefined && this.isStored(position))
       return this.turn(scope, key, { position });
     if (this.isRepeating(scope)) return;
+    if (typeof text !== 'string' && typeof text !== 'number') {
+      throw new MisuseError('run.progress() needs text. Use run.artifact() for data.');
+    }
     const isPaused = log.shown !== undefined;
     const status = isPaused
       ? undefined
@@ -105,6 +109,7 @@ export class Output {
       this.unrepeated--;
       if (!stored) return void this.skipped.push(entry);
     } else if (!stored) {
+      refuseUnknownFields(input);
       return this.write(scope, entry);
     } else if (isUnnamed && this.skipped.length > 0) {
       return this.write(scope, this.skipped.pop() as ArtifactEntry);
