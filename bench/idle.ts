@@ -7,7 +7,7 @@ import type { Target } from './target.js';
 const IDLE_SECONDS = 40;
 
 /** For each second in which a server has nothing to do. */
-export interface IdleCost {
+interface IdleCost {
   serverCpuMs: number;
   postgresCpuMs: number;
   statements: number;

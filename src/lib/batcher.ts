@@ -7,7 +7,7 @@ interface Queued<Item, Result> {
   reject(error: unknown): void;
 }
 
-export interface BatcherOptions<Item> {
+interface BatcherOptions<Item> {
   /** An item's share of a batch. A batch takes no more items once its sum reaches 1. */
   weight(item: Item): number;
   /** Whether an error says nothing about the items, so that trying each alone is pointless. */

@@ -33,9 +33,9 @@ import {
   trimmed,
 } from './spellings.js';
 
-export const DELIVERY_STATES: DeliveryState[] = ['pending', 'delivered', 'dead'];
+const DELIVERY_STATES: DeliveryState[] = ['pending', 'delivered', 'dead'];
 export const STATES = TASK_STATES.slice(1);
-export const WAIT_KIND_NAMES = Object.keys(WAIT_KINDS);
+const WAIT_KIND_NAMES = Object.keys(WAIT_KINDS);
 export const UNDO_STATES = ['owed', 'due', 'done', 'failed'] as const;
 
 const BAD_CURSOR = { message: 'cursor is not one that this server gave' };

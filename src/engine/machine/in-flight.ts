@@ -8,7 +8,7 @@ import type { RunState } from './state.js';
  * With `work` in flight, the run keeps its slot and shows no question. With something `passive`, it
  * gives up its slot and only stays loaded.
  */
-export interface InFlight {
+interface InFlight {
   is: 'work' | 'passive';
   /** When this stops counting as in flight, if nothing else happens first. */
   until: number;

@@ -17,7 +17,7 @@ import { noteReading, opened, show } from './waits.js';
 const MAX_LATE_OUTPUTS = 100;
 
 /** What the machine is told of the world with each input, since it has no clock of its own. */
-export interface Moment {
+interface Moment {
   now: number;
   isLeaseCertain: boolean;
 }

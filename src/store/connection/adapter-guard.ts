@@ -34,7 +34,7 @@ export function guarded<Tx>(tx: Tx, refuse: () => never): Tx {
 }
 
 /** Whether any statement in this SQL is a `COMMIT` or a `ROLLBACK`, in any spelling. */
-export function endsTransaction(sql: string): boolean {
+function endsTransaction(sql: string): boolean {
   const statements = sql.replace(NOT_CODE, ' ').split(';');
   return statements.some((statement) => ENDING.test(statement.trimStart()));
 }

@@ -15,7 +15,7 @@ const BATCH_READS = 16;
 /** The cache's name for a log that lacks its rounds. Only a task that has looped has one, and it stays so. */
 const WITHOUT_ROUNDS = 'without rounds';
 
-export interface LogRequest {
+interface LogRequest {
   whose: OwnerFilter;
   id: string;
   view: LogView;

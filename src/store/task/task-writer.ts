@@ -17,7 +17,7 @@ import { TaskQueue } from './task-queue.js';
 import { rowOf, skillName, type TaskRow } from './task-row.js';
 import { parentToTell, TaskStatements, type Applied, type NewTask } from './task-statements.js';
 
-export type CommitListener = (task: TaskRow, events: LoggedEvent[]) => void;
+type CommitListener = (task: TaskRow, events: LoggedEvent[]) => void;
 
 /** A change that was applied, and the task as it left it. */
 export interface Written {

@@ -28,10 +28,10 @@ export interface DeliveryJob {
 }
 
 /** A task and one of its receivers: a webhook's config, or a listener. Its deliveries go in order. */
-export type DeliverySeries = Pick<DeliveryRow, 'taskId' | 'configId' | 'listener'>;
+type DeliverySeries = Pick<DeliveryRow, 'taskId' | 'configId' | 'listener'>;
 
 /** A delivery, with the fields that decide which group's share of a replica it uses. */
-export interface Addressed extends DeliverySeries {
+interface Addressed extends DeliverySeries {
   id: string;
   /** The URL, if the receiver is a webhook. */
   url: string | null;
