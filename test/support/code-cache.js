@@ -23,7 +23,7 @@ vm.SourceTextModule = class extends SourceTextModule {
 };
 
 vm.compileFunction = (source, parameters, options = {}) => {
-  const file = `${options.filename}(${parameters})`;
+  const file = `${options.filename}(${String(parameters)})`;
   const cachedData = codeFor(file, source);
   const produceCachedData = !cachedData && !CALLS_BACK.test(source);
   const made = compileFunction(source, parameters, { ...options, cachedData, produceCachedData });
